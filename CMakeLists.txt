@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.25)
+project(castcheck VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Differential fuzzing and conformance checks for number conversion")
+
+option(CASTCHECK_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CASTCHECK_WERROR "Treat compiler warnings as errors" OFF)
+option(CASTCHECK_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage (clang only)" OFF)
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(model)

@@ -1,0 +1,59 @@
+# How every library and test program of the project is declared.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+if(CASTCHECK_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(CASTCHECK_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  include(GoogleTest)
+endif()
+
+# Internal headers are included by their path from the repository root.
+function(castcheck_source_settings target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         $<$<BOOL:${CASTCHECK_WERROR}>:-Werror>)
+endfunction()
+
+function(castcheck_glob variable)
+  set(patterns ${ARGN})
+  list(TRANSFORM patterns APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# castcheck_library(NAME FOLDER...): castcheck::NAME, from the sources in those folders.
+# Its public headers, if it has any, are in include/.
+function(castcheck_library name)
+  castcheck_glob(sources ${ARGN})
+  add_library(castcheck_${name} STATIC ${sources})
+  add_library(castcheck::${name} ALIAS castcheck_${name})
+  castcheck_source_settings(castcheck_${name})
+  target_compile_features(castcheck_${name} PUBLIC cxx_std_20)
+  target_include_directories(castcheck_${name}
+                             PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+endfunction()
+
+# castcheck_tests(NAME FOLDER LIBRARY...): the program NAME_tests, from the sources in FOLDER.
+function(castcheck_tests name folder)
+  if(NOT CASTCHECK_TESTS)
+    return()
+  endif()
+  castcheck_glob(sources ${folder})
+  add_executable(${name}_tests ${sources})
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR})
+  # Optimizing the test macros takes longer than running them unoptimized.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} rapidcheck GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()

@@ -1,0 +1,2 @@
+castcheck_library(model .)
+castcheck_tests(model tests castcheck::model)

@@ -1,0 +1,23 @@
+// The exact model of a conversion: slow, plain, and the judge of everything else.
+#pragma once
+
+#include <cstdint>
+
+#include "castcheck/types.h"
+
+namespace castcheck::reference {
+
+struct Result {
+  std::uint64_t bits = 0;
+  Flags flags = 0;
+  CaseClass case_class = CaseClass::exact;
+  bool open = false;  // the profile lets another implementation answer differently
+
+  friend bool operator==(const Result&, const Result&) = default;
+};
+
+// Input bits above the source's width are ignored.
+// Throws std::invalid_argument for a cell that does not exist.
+Result convert(const Conversion& conversion, std::uint64_t input);
+
+}  // namespace castcheck::reference
