@@ -9,3 +9,4 @@ option(CASTCHECK_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage (clan
 include(cmake/Targets.cmake)
 
 add_subdirectory(model)
+add_subdirectory(reference)

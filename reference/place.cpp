@@ -1,0 +1,89 @@
+#include "model/format.h"
+#include "reference/decode.h"
+#include "reference/encode.h"
+#include "reference/placement.h"
+#include "reference/ranks.h"
+
+namespace castcheck::reference {
+namespace {
+
+Placement::Kind kind_of(const Value& value) {
+  switch (value.kind) {
+    case Value::Kind::infinity: return Placement::Kind::infinity;
+    case Value::Kind::quiet_nan: return Placement::Kind::quiet_nan;
+    case Value::Kind::signalling_nan: return Placement::Kind::signalling_nan;
+    case Value::Kind::finite: break;
+  }
+  return value.is_zero() ? Placement::Kind::zero : Placement::Kind::number;
+}
+
+Neighbour neighbour_at(Format to, bool negative, const Integer& rank) {
+  const bool out_of_range = rank > largest_rank(to, negative);
+  if (out_of_range && is_float(to)) return {0, true};
+  return {encode(to, negative, static_cast<std::uint64_t>(rank & code_mask(to))), out_of_range};
+}
+
+Position approach_to_normal(Format to, const Exact& x) {
+  const int least = least_normal_exponent(to);
+  const int precision = mantissa_bits_in_binade(to, least) + 1;
+  const bool in_last_step = whole_steps(x, least - precision) + 1 == power_of_two(precision);
+  return in_last_step ? position_in_step(x, least - precision) : Position::on_lower;
+}
+
+bool hybrid_takes_upper(Format from, const Exact& x, const Bracket& around) {
+  if (binade(x) < -23) return false;
+  if (binade(x) >= -3 && binade(x) < 4) return around.position >= Position::midpoint;
+
+  // floor(p * 2^bits), where p is the fraction of the step that x has covered.
+  const auto fraction = [&](int bits) {
+    return whole_steps(x, around.step_exponent - bits) % power_of_two(bits);
+  };
+  const Integer normalised = whole_steps(x, binade(x) - info(from).mantissa_bits);
+  if (from == Format::f32) return fraction(14) >= normalised % power_of_two(14);
+  return fraction(2) >= 2 * (normalised % 2) + 1;
+}
+
+// The neighbours are integers, written in the float format.
+void place_among_integers(Format format, const Exact& x, Placement& placed) {
+  const Bracket around = bracket(Format::u64, x);
+  placed.position = around.position;
+  placed.lower_rank_is_odd = bit_test(around.lower_rank, 0);
+  const auto integer = [&](const Integer& n) {
+    return neighbour_at(format, placed.negative, bracket(format, {n}).lower_rank);
+  };
+  placed.lower = integer(around.lower_rank);
+  placed.upper = integer(around.lower_rank + 1);
+}
+
+}  // namespace
+
+Placement place(const Value& value, Format to) {
+  Placement placed{.kind = kind_of(value), .negative = value.negative};
+  if (!value.is_finite()) return placed;
+
+  const Exact& x = value.magnitude;
+  const Bracket around = bracket(to, x);
+  placed.position = around.position;
+  placed.lower_rank_is_odd = bit_test(around.lower_rank, 0);
+  placed.lower = neighbour_at(to, value.negative, around.lower_rank);
+  placed.upper = neighbour_at(to, value.negative, around.lower_rank + 1);
+  if (is_float(to) && !value.is_zero() && binade(x) < least_normal_exponent(to)) {
+    placed.below_least_normal = true;
+    placed.approach_to_normal = approach_to_normal(to, x);
+  }
+  return placed;
+}
+
+Placement place(Format from, Format to, std::uint64_t input) {
+  const Value value = decode(from, input);
+  Placement placed = place(value, to);
+  if (placed.kind != Placement::Kind::number) return placed;
+  if (rounds_to_integral(from, to)) place_among_integers(to, value.magnitude, placed);
+  if (exists({from, to, Round::hybrid, false, Profile::ascend})) {
+    placed.hybrid_takes_upper =
+        hybrid_takes_upper(from, value.magnitude, bracket(to, value.magnitude));
+  }
+  return placed;
+}
+
+}  // namespace castcheck::reference

@@ -1,0 +1,48 @@
+// A conversion in two steps. `place` does the exact arithmetic once for a pair of formats;
+// `conclude` then applies any mode, saturation and profile to it.
+#pragma once
+
+#include <cstdint>
+
+#include "castcheck/reference.h"
+#include "reference/round.h"
+
+namespace castcheck::reference {
+
+struct Value;
+
+struct Neighbour {
+  std::uint64_t code = 0;  // with the input's sign; the low bits of an out-of-range integer
+  bool out_of_range = false;
+};
+
+struct Placement {
+  enum class Kind : std::uint8_t { number, zero, infinity, quiet_nan, signalling_nan };
+
+  Neighbour lower;
+  Neighbour upper;
+  Kind kind = Kind::number;
+  bool negative = false;
+  Position position = Position::on_lower;
+  bool lower_rank_is_odd = false;
+  bool hybrid_takes_upper = false;
+  bool below_least_normal = false;
+  // Between the least normal and its lower neighbour under an unbounded exponent; `on_lower` for
+  // a magnitude below that neighbour too.
+  Position approach_to_normal = Position::on_lower;
+};
+
+Placement place(Format from, Format to, std::uint64_t input);
+
+// For a value that belongs to no format, such as a sum. Conclude it with a conversion whose source
+// is not `to`.
+Placement place(const Value& value, Format to);
+
+struct Conclusion {
+  Result result;
+  const char* rule;  // the rule that decided, in words
+};
+
+Conclusion conclude(const Conversion& conversion, const Placement& input);
+
+}  // namespace castcheck::reference
