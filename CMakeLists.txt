@@ -9,4 +9,5 @@ option(CASTCHECK_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage (clan
 include(cmake/Targets.cmake)
 
 add_subdirectory(model)
+add_subdirectory(impl)
 add_subdirectory(reference)

@@ -1,0 +1,7 @@
+// Limits Highway to the targets that InstructionSet names. Include it before any Highway header.
+#pragma once
+
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
+
+// Without this, a flag such as -mavx2 would drop the lesser targets.
+#define HWY_COMPILE_ALL_ATTAINABLE

@@ -1,0 +1,233 @@
+#include "impl/plan.h"
+
+#include "impl/value_tables.h"
+#include "model/format.h"
+
+namespace castcheck::impl {
+namespace {
+
+constexpr std::uint64_t bit(int index) { return std::uint64_t{1} << index; }
+
+constexpr bool is_fixed_field(Format format) {
+  return info(format).encoding == Encoding::fixed_field;
+}
+
+constexpr bool is_ieee(Format format) { return info(format).specials == Specials::ieee; }
+
+constexpr bool is_f32_or_f64(Format format) {
+  return format == Format::f32 || format == Format::f64;
+}
+
+constexpr std::uint64_t sign_bit(Format format) {
+  const bool has_sign = is_float(format) ? format != Format::e8m0 : is_signed_integer(format);
+  return has_sign ? bit(info(format).bits - 1) : 0;
+}
+
+constexpr std::uint64_t magnitude_mask(Format format) {
+  return code_mask(format) & ~sign_bit(format);
+}
+
+// In a format that has infinity or NaN, the next rank is what lies beyond the finite values.
+constexpr std::uint64_t largest_rank(Format format) {
+  switch (info(format).specials) {
+    case Specials::ieee: return magnitude_mask(format) - bit(info(format).mantissa_bits);
+    case Specials::nan_all_ones: return magnitude_mask(format) - 1;
+    case Specials::tapered: return (15 + kHif8Bias) << kHif8RankBits;
+    default: return magnitude_mask(format);
+  }
+}
+
+constexpr std::uint64_t canonical_nan(Format format) {
+  switch (info(format).specials) {
+    case Specials::ieee: return largest_rank(format) + 1 + bit(info(format).mantissa_bits - 1);
+    case Specials::nan_all_ones: return magnitude_mask(format);
+    default: return sign_bit(format);
+  }
+}
+
+// The kernel that converts the pair in one pass, if there is one.
+std::optional<Kernel> direct_kernel(Format from, Format to) {
+  if (to == Format::boolean) return Kernel::to_bool;
+  if (!is_float(from)) {
+    if (is_integer(to)) return Kernel::integer_to_integer;
+    if (is_fixed_field(to)) return Kernel::integer_to_float;
+    return std::nullopt;
+  }
+  if (rounds_to_integral(from, to)) return Kernel::to_integral;
+  if (is_fixed_field(from) && is_f32_or_f64(to) && info(from).bits < info(to).bits) {
+    return Kernel::widen;
+  }
+  if (!is_ieee(from)) return std::nullopt;
+  if (is_integer(to)) return Kernel::float_to_integer;
+  if (is_fixed_field(to)) {
+    if (info(to).mantissa_bits < info(from).mantissa_bits && info(to).bias <= info(from).bias) {
+      return Kernel::narrow;
+    }
+  } else if (is_f32_or_f64(from)) {
+    return to == Format::hif8 ? Kernel::to_hif8 : Kernel::to_e8m0;
+  }
+  return std::nullopt;
+}
+
+// A mode, seen from the magnitude of an input of one sign.
+enum class Direction : std::uint8_t { nearest_even, nearest_away, away, toward_zero, odd };
+
+Direction direction(const Conversion& cell, bool negative) {
+  const bool e8m0 = cell.to == Format::e8m0;
+  if (e8m0) negative = false;
+  switch (cell.round) {
+    case Round::rint: return e8m0 ? Direction::nearest_away : Direction::nearest_even;
+    case Round::floor: return negative ? Direction::away : Direction::toward_zero;
+    case Round::ceil: return negative ? Direction::toward_zero : Direction::away;
+    case Round::trunc: return Direction::toward_zero;
+    case Round::odd: return Direction::odd;
+    default: return Direction::nearest_away;  // also `hybrid`, wherever it does not differ
+  }
+}
+
+template <class Function>
+BySign for_each_sign(const Conversion& cell, Function function) {
+  return {function(direction(cell, false)), function(direction(cell, true))};
+}
+
+Source describe_source(Format format) {
+  const FormatInfo& source = info(format);
+  return {.size = element_size(format),
+          .sign_bit = sign_bit(format),
+          .value_mask = is_float(format) ? magnitude_mask(format) : code_mask(format),
+          .bits = source.bits,
+          .mantissa_bits = source.mantissa_bits,
+          .bias = source.bias,
+          .infinity = is_ieee(format) ? largest_rank(format) + 1 : ~std::uint64_t{0}};
+}
+
+Rounding describe_rounding(const Conversion& cell, bool wide) {
+  const std::uint64_t half = bit(wide ? 63 : 31);
+  const auto threshold = [half](Direction toward) -> std::uint64_t {
+    switch (toward) {
+      case Direction::nearest_even: return half;
+      case Direction::nearest_away: return half - 1;
+      case Direction::toward_zero: return ~std::uint64_t{0};
+      default: return 0;  // under `odd`, an odd rank wraps this around to "never"
+    }
+  };
+  const Direction positive = direction(cell, false);
+  return {.threshold = for_each_sign(cell, threshold),
+          .parity_mask = positive == Direction::nearest_even || positive == Direction::odd,
+          .hybrid = cell.round == Round::hybrid};
+}
+
+// The source magnitudes from which rounding, with no lower limit on the exponent, reaches the
+// target's least normal.
+BySign tininess_thresholds(const Conversion& cell) {
+  const FormatInfo& source = info(cell.from);
+  const bool hif8 = cell.to == Format::hif8;
+  const int exponent = source.bias + (hif8 ? -15 : 1 - info(cell.to).bias);
+  const int dropped_bits = source.mantissa_bits - (hif8 ? 1 : info(cell.to).mantissa_bits);
+  const std::uint64_t least_normal = static_cast<std::uint64_t>(exponent) << source.mantissa_bits;
+  // The source's subnormals are spaced twice as widely as a binade of its own would be there.
+  const std::uint64_t spacing = bit(exponent == 1 ? dropped_bits - 1 : dropped_bits);
+  return for_each_sign(cell, [=](Direction toward) {
+    if (toward == Direction::away) return least_normal - spacing + 1;
+    if (toward == Direction::toward_zero || toward == Direction::odd) return least_normal;
+    return least_normal - spacing / 2;
+  });
+}
+
+FloatTarget describe_float_target(const Conversion& cell, Kernel kernel) {
+  const Format to = cell.to;
+  const bool ascend = cell.profile == Profile::ascend;
+  const bool hif8 = to == Format::hif8;
+  const bool e8m0 = to == Format::e8m0;
+  const bool clamps = cell.saturate || !has_nan(to) || (e8m0 && ascend);
+  const bool keeps_nan = has_nan(to) && (e8m0 || !(ascend && cell.saturate));
+
+  const std::uint64_t largest = largest_rank(to);
+  const std::uint64_t rank_step = hif8 ? bit(kHif8RankBits - 1) : 1;
+  const std::uint64_t beyond = clamps ? largest : largest + rank_step;
+  const auto overflow = [=](Direction toward) {
+    return toward == Direction::toward_zero || toward == Direction::odd ? largest : beyond;
+  };
+
+  FloatTarget target{.mantissa_bits = info(to).mantissa_bits,
+                     .bias = info(to).bias,
+                     .sign_bit = sign_bit(to),
+                     .unsigned_below = !has_negative_zero(to),
+                     .largest = largest,
+                     .overflow = for_each_sign(cell, overflow),
+                     .infinity = beyond,
+                     .infinity_flags = has_infinity(to) && !clamps ? Flags{0} : kInvalid};
+  if (kernel == Kernel::narrow || kernel == Kernel::to_hif8) {
+    target.tiny_below = tininess_thresholds(cell);
+  }
+  if (keeps_nan) {
+    const std::uint64_t nan = canonical_nan(to);
+    target.nan = {nan, has_negative_zero(cell.from) ? nan | sign_bit(to) : nan};
+    target.quiet_mask =
+        is_ieee(cell.from) ? bit(info(cell.from).mantissa_bits - 1) : code_mask(cell.from);
+  }
+  return target;
+}
+
+IntegerTarget describe_integer_target(const Conversion& cell) {
+  return {.code_mask = code_mask(cell.to),
+          .limit = {magnitude_mask(cell.to), sign_bit(cell.to)},
+          .saturate = cell.saturate};
+}
+
+Widening describe_widening(Format from) {
+  const std::uint64_t magnitude = magnitude_mask(from);
+  switch (info(from).specials) {
+    case Specials::ieee: return {.nan_mask = magnitude, .nan_above = largest_rank(from) + 1};
+    case Specials::nan_negative_zero:  // flipping the magnitude makes NaN the greatest code
+      return {.nan_mask = code_mask(from), .nan_flip = magnitude, .nan_above = code_mask(from) - 1};
+    default: return {.nan_mask = magnitude, .nan_above = largest_rank(from)};
+  }
+}
+
+Step make_step(const Conversion& cell, Kernel kernel) {
+  const bool wide = info(cell.from).bits == 64 || info(cell.to).bits == 64;
+  Step step{.kernel = kernel,
+            .wide = wide,
+            .source = describe_source(cell.from),
+            .target_size = element_size(cell.to),
+            .rounding = describe_rounding(cell, wide)};
+  if (is_float(cell.to)) step.to_float = describe_float_target(cell, kernel);
+  if (is_integer(cell.to)) step.to_integer = describe_integer_target(cell);
+  if (kernel == Kernel::widen) step.widening = describe_widening(cell.from);
+  if (kernel == Kernel::look_up) {
+    step.table = (cell.from == Format::hif8 ? kHif8Values : kE8m0Values).data();
+  }
+  if (kernel == Kernel::to_bool) {
+    if (!has_negative_zero(cell.from)) step.source.value_mask = code_mask(cell.from);
+    step.always_true = cell.from == Format::e8m0;
+  }
+  return step;
+}
+
+}  // namespace
+
+std::optional<Step> plan_preparation(const Conversion& cell) {
+  if (direct_kernel(cell.from, cell.to)) return std::nullopt;
+  // Floats that come here fit f32 exactly. Integers are bound for hif8 or e8m0, so rounding them
+  // to odd at 24 bits keeps all that the second rounding looks at.
+  const Conversion to_f32{cell.from, Format::f32, Round::odd};
+  Step step = make_step(to_f32, direct_kernel(cell.from, Format::f32).value_or(Kernel::look_up));
+  if (is_ieee(cell.from)) {
+    step.to_float.nan = {kF32Infinity, kF32Infinity | sign_bit(Format::f32)};
+    step.widening.payload_mask = bit(info(Format::f32).mantissa_bits) - 1;
+  }
+  return step;
+}
+
+Step plan_result(const Conversion& cell) {
+  if (const auto kernel = direct_kernel(cell.from, cell.to)) return make_step(cell, *kernel);
+  Conversion from_f32 = cell;
+  from_f32.from = Format::f32;
+  const auto kernel = cell.to == Format::f32 ? std::nullopt : direct_kernel(Format::f32, cell.to);
+  Step step = make_step(from_f32, kernel.value_or(Kernel::widen));
+  if (cell.from == Format::f16) step.rounding.hybrid_offset = bit(30);
+  return step;
+}
+
+}  // namespace castcheck::impl

@@ -1,0 +1,104 @@
+// Taking an input apart, and rounding it: the steps that float and integer targets share.
+#if defined(CASTCHECK_IMPL_ROUNDING_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef CASTCHECK_IMPL_ROUNDING_INL_H
+#undef CASTCHECK_IMPL_ROUNDING_INL_H
+#else
+#define CASTCHECK_IMPL_ROUNDING_INL_H
+#endif
+
+#include "impl/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace castcheck::impl::HWY_NAMESPACE {
+
+template <class V>
+struct Input {
+  V magnitude;
+  Mask<V> negative;
+};
+
+template <class V>
+HWY_INLINE Input<V> read_float(const Source& source, V code) {
+  return {hn::And(code, splat<V>(source.value_mask)), hn::TestBit(code, splat<V>(source.sign_bit))};
+}
+
+template <class V>
+HWY_INLINE Input<V> read_integer(const Source& source, V code) {
+  const auto positive = is_zero(hn::And(code, splat<V>(source.sign_bit)));
+  const V magnitude = hn::IfThenElse(positive, code, hn::Sub(splat<V>(0), code));
+  return {hn::And(magnitude, splat<V>(source.value_mask)), hn::Not(positive)};
+}
+
+template <class V>
+HWY_INLINE Mask<V> is_infinity(const Source& source, const Input<V>& input) {
+  return hn::Eq(input.magnitude, splat<V>(source.infinity));
+}
+
+// For IEEE sources.
+template <class V>
+HWY_INLINE Mask<V> is_nan(const Source& source, const Input<V>& input) {
+  return less(splat<V>(source.infinity), input.magnitude);
+}
+
+// The exponent field, with subnormals counted in the least normal binade, whose spacing they have.
+template <class V>
+HWY_INLINE V binade(const Source& source, V magnitude) {
+  return greatest(shift_right(magnitude, source.mantissa_bits), splat<V>(1));
+}
+
+// Renumbers the exponent field so that binade `first` becomes 1. For a magnitude's own binade, that
+// leaves its significand, hidden bit included.
+template <class V>
+HWY_INLINE V rebase(const Source& source, V magnitude, V first) {
+  return hn::Sub(magnitude, shift_left(hn::Sub(first, splat<V>(1)), source.mantissa_bits));
+}
+
+template <class V>
+struct Split {
+  V kept;
+  V discarded;  // at the top of the lane, so that the top bit is one half
+};
+
+// Counts run from 1 to one less than the lane width. Callers clamp larger ones: their significands
+// are short enough to stay below one half.
+template <class V>
+HWY_INLINE Split<V> split(V bits, V count) {
+  return {hn::Shr(bits, count), hn::Shl(bits, hn::Sub(splat<V>(kLaneBits<V>), count))};
+}
+
+// The same, for counts that may be 0.
+template <class V>
+HWY_INLINE Split<V> split_or_keep(V bits, V count) {
+  return {hn::Shr(bits, count),
+          hn::Shl(hn::Add(bits, bits), hn::Sub(splat<V>(kLaneBits<V> - 1), count))};
+}
+
+template <class V>
+HWY_INLINE Mask<V> rounds_up(const Rounding& rounding, const Split<V>& parts, Mask<V> negative) {
+  const V parity = hn::And(parts.kept, splat<V>(rounding.parity_mask));
+  return hn::Gt(parts.discarded, hn::Sub(by_sign<V>(negative, rounding.threshold), parity));
+}
+
+template <class V>
+HWY_INLINE V increment_if(Mask<V> condition, V v) {
+#if HWY_TARGET == HWY_AVX3
+  return hn::IfThenElse(condition, hn::Add(v, splat<V>(1)), v);  // one masked instruction
+#else
+  return hn::Sub(v, hn::VecFromMask(hn::DFromV<V>(), condition));
+#endif
+}
+
+template <class V>
+HWY_INLINE V round_off(const Rounding& rounding, const Split<V>& parts, Mask<V> negative) {
+  return increment_if(rounds_up(rounding, parts, negative), parts.kept);
+}
+
+template <class V>
+HWY_INLINE V inexact_flag(const Split<V>& parts) {
+  return hn::IfThenZeroElse(is_zero(parts.discarded), splat<V>(kInexact));
+}
+
+}  // namespace castcheck::impl::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,106 @@
+// One pass of a kernel over a buffer. Formats, round mode, saturation and profile reach the kernels
+// only as the numbers below, so a kernel is compiled once per lane width and instruction set.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "castcheck/convert.h"
+
+namespace castcheck::impl {
+
+// An "IEEE source" is a float whose top exponent holds the infinities and NaNs.
+enum class Kernel : std::uint8_t {
+  look_up,           // hif8 or e8m0 to f32
+  widen,             // any fixed-field float to f32 or f64, exactly
+  narrow,            // IEEE source to a fixed-field float with fewer bits and no lower exponents
+  to_integral,       // IEEE source to itself
+  to_hif8,           // from f32 or f64
+  to_e8m0,           // from f32 or f64
+  float_to_integer,  // from an IEEE source
+  integer_to_float,  // to a fixed-field float
+  integer_to_integer,
+  to_bool,
+};
+
+struct BySign {
+  std::uint64_t positive;
+  std::uint64_t negative;
+};
+
+struct Source {
+  std::size_t size;
+  std::uint64_t sign_bit;    // 0 if unsigned
+  std::uint64_t value_mask;  // all of an integer's bits; those of a float below its sign
+  int bits;
+  int mantissa_bits;
+  int bias;
+  std::uint64_t infinity;  // a magnitude; unreachable where there is no infinity
+};
+
+// Every mode is one comparison. The discarded bits, moved to the top of the lane, round the
+// magnitude up when they exceed `threshold - (kept & parity_mask)`, in unsigned lane arithmetic.
+struct Rounding {
+  BySign threshold;
+  std::uint64_t parity_mask;
+  bool hybrid;
+  std::uint64_t hybrid_offset;  // set in the threshold that `hybrid` takes from the input
+};
+
+// Magnitudes are ranks in the target's list of values: its codes, except in hif8.
+struct FloatTarget {
+  int mantissa_bits;
+  int bias;
+  std::uint64_t sign_bit;
+  std::uint64_t unsigned_below;  // 1 where zero has no sign, else 0
+  std::uint64_t largest;
+  BySign overflow;    // what an overflow becomes: `largest` or the next rank
+  BySign tiny_below;  // the least source magnitude that is not tiny after rounding
+  std::uint64_t infinity;
+  std::uint64_t infinity_flags;
+  BySign nan;
+  std::uint64_t quiet_mask;  // a NaN with none of these source bits raises invalid
+};
+
+struct IntegerTarget {
+  std::uint64_t code_mask;
+  BySign limit;  // magnitudes
+  bool saturate;
+};
+
+struct Widening {
+  // The input is NaN when ((code & nan_mask) ^ nan_flip) > nan_above.
+  std::uint64_t nan_mask;
+  std::uint64_t nan_flip;
+  std::uint64_t nan_above;
+  std::uint64_t payload_mask;  // result bits that a NaN keeps, so that it signals in the next step
+};
+
+struct Step {
+  Kernel kernel;
+  bool wide;  // 64-bit lanes, not 32-bit ones
+  Source source;
+  std::size_t target_size;
+  Rounding rounding;
+  FloatTarget to_float;
+  IntegerTarget to_integer;
+  Widening widening;
+  const std::uint32_t* table;  // for look_up
+  std::uint64_t always_true;   // for to_bool: 1 if the source has no zero
+};
+
+// hif8 ranks are spaced as if every binade had eight values: rank / 8 is 1 at 2^-22.
+inline constexpr int kHif8Bias = 23;
+inline constexpr int kHif8RankBits = 3;
+
+// Kernels take a whole number of granules, so that none of them has a loop tail.
+inline constexpr std::size_t kGranule = 32;
+
+// `flags` may be null.
+using KernelFunction = void (*)(const Step& step, const std::uint8_t* input, std::uint8_t* output,
+                                Flags* flags, std::size_t count);
+
+// `set` must be supported.
+KernelFunction select_kernel(const Step& step, bool with_flags, InstructionSet set);
+
+}  // namespace castcheck::impl

@@ -1,0 +1,51 @@
+// The f32 bits of every code of the two formats that have no fixed fields to shift.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace castcheck::impl {
+
+using ValueTable = std::array<std::uint32_t, 256>;
+
+inline constexpr std::uint32_t kF32Infinity = 0x7F800000;
+inline constexpr std::uint32_t kF32QuietNan = 0x7FC00000;
+
+constexpr std::uint32_t f32_power_of_two(int exponent) {
+  return static_cast<std::uint32_t>(exponent + 127) << 23;
+}
+
+constexpr std::uint32_t hif8_magnitude_as_f32(int code) {
+  if (code == 0) return 0;
+  if (code < 0x08) return f32_power_of_two(code - 23);
+  if (code == 0x6F) return kF32Infinity;
+  const int exponent_bits = code >= 0x20 ? code / 0x20 + 1 : code / 0x10;
+  const int mantissa_bits = exponent_bits > 2 ? 5 - exponent_bits : 3;
+  int exponent = 0;
+  if (exponent_bits > 0) {
+    const int field = code >> mantissa_bits;
+    const int top = 1 << (exponent_bits - 1);  // holds the sign, and stands for the hidden 1
+    exponent = (top | (field & (top - 1))) * ((field & top) != 0 ? -1 : 1);
+  }
+  return f32_power_of_two(exponent) | (code & ((1 << mantissa_bits) - 1)) << (23 - mantissa_bits);
+}
+
+inline constexpr ValueTable kHif8Values = [] {
+  ValueTable table{};
+  for (int code = 0; code < 0x80; ++code) {
+    table[code] = hif8_magnitude_as_f32(code);
+    table[code + 0x80] = table[code] | 0x80000000;
+  }
+  table[0x80] = kF32QuietNan;
+  return table;
+}();
+
+inline constexpr ValueTable kE8m0Values = [] {
+  ValueTable table{};
+  table[0] = 0x00400000;  // subnormal in f32
+  for (int code = 1; code < 0xFF; ++code) table[code] = f32_power_of_two(code - 127);
+  table[0xFF] = kF32QuietNan;
+  return table;
+}();
+
+}  // namespace castcheck::impl
