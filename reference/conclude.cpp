@@ -48,11 +48,11 @@ const char* rounding_rule(const Conversion& c, const Placement& x, bool up) {
   }
 }
 
-CaseClass class_in_range(const Placement& x) {
+CaseClass class_in_range(const Placement& x, bool inexact) {
   if (x.kind == Kind::zero) return CaseClass::zero;
   if (x.below_least_normal) return CaseClass::tiny;
   if (x.position == Position::midpoint) return CaseClass::tie;
-  return x.position == Position::on_lower ? CaseClass::exact : CaseClass::rounded;
+  return inexact ? CaseClass::rounded : CaseClass::exact;
 }
 
 // What stands beyond the largest finite value.
@@ -115,16 +115,17 @@ Conclusion into_float(const Conversion& c, const Placement& x) {
   const bool inexact = up || x.position != Position::on_lower;
   const bool underflow = inexact && is_tiny(c, x) && !rounds_to_integral(c.from, c.to);
   const Flags flags = raise_if(inexact, kInexact) | raise_if(underflow, kUnderflow);
-  return {{rounded.code, flags, class_in_range(x)}, rounding_rule(c, x, up)};
+  return {{rounded.code, flags, class_in_range(x, inexact)}, rounding_rule(c, x, up)};
 }
 
 Conclusion into_e8m0(const Conversion& c, const Placement& x) {
   if (is_nan(x)) return nan_into_float(c, x);
 
   const bool below_least = x.kind == Kind::zero || x.below_least_normal;
-  Conclusion conclusion = below_least ? Conclusion{{0, kUnderflow | kInexact, class_in_range(x)},
-                                                   "into e8m0, anything below 2^-127 gives 00"}
-                                      : into_float(c, x);
+  Conclusion conclusion = below_least
+                              ? Conclusion{{0, kUnderflow | kInexact, class_in_range(x, true)},
+                                           "into e8m0, anything below 2^-127 gives 00"}
+                              : into_float(c, x);
   if (x.kind == Kind::zero || x.negative) conclusion.result.flags = kInvalid;
   conclusion.result.open = is_ieee(c) && (below_least || x.negative);
   return conclusion;
@@ -141,8 +142,9 @@ Conclusion into_integer(const Conversion& c, const Placement& x) {
   const bool up = rounds_up(c, x);
   const Neighbour& rounded = up ? x.upper : x.lower;
   if (!rounded.out_of_range) {
-    const Flags flags = raise_if(x.position != Position::on_lower, kInexact);
-    return {{rounded.code, flags, class_in_range(x)}, rounding_rule(c, x, up)};
+    const bool inexact = x.position != Position::on_lower;
+    return {{rounded.code, raise_if(inexact, kInexact), class_in_range(x, inexact)},
+            rounding_rule(c, x, up)};
   }
   if (c.saturate) {
     return {{largest_code(c.to, x.negative), kInvalid, CaseClass::overflow},
