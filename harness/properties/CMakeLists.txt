@@ -1,0 +1,1 @@
+castcheck_tests(properties . castcheck::impl castcheck::reference)
