@@ -5,7 +5,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build libboost-dev libhwy-dev libcli11-dev libfm
   nlohmann-json3-dev libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev)
 TEST_PACKAGES=(python3)
 CLANG_PACKAGES=(clang libclang-rt-14-dev llvm-14)
-LINT_PACKAGES=(git clang-format clang-tidy shellcheck)
+LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy)
 
 # need PACKAGE...: installs the missing ones, or prints them and stops where it cannot.
 need() {
