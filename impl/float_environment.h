@@ -7,10 +7,10 @@
 
 namespace castcheck::impl {
 
-// The kernels' own float arithmetic is exact and stays among the normal numbers, so it neither
-// reads nor changes the environment. Two things on x86 do raise exceptions: the f16 instruction,
-// and SSE4's per-lane shifts, which Highway builds from a float conversion. For its lifetime this
-// masks the exceptions; then it restores the caller's modes and status bits.
+// The portable kernels' float arithmetic is exact and stays among the normal numbers, so it needs
+// nothing. On x86 the shortcuts let the hardware round, and Highway builds SSE4's per-lane shifts
+// from a float conversion that can raise invalid. For its lifetime this selects the default modes,
+// with exceptions masked; then it restores the caller's modes and status bits.
 class DefaultFloatEnvironment {
  public:
   DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;

@@ -5,7 +5,10 @@
 #define HWY_TARGET_INCLUDE "impl/kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "impl/look_up-inl.h"
+#include "impl/shortcuts-inl.h"
 #include "impl/to_float-inl.h"
+#include "impl/to_hif8-inl.h"
 #include "impl/to_integer-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,8 +21,8 @@ HWY_FLATTEN void run(const Step& shared_step, const std::uint8_t* input, std::ui
                      Flags* flags, std::size_t count) {
   const Step step = shared_step;  // no store can alias a copy, so its fields stay in registers
   const hn::ScalableTag<Lane> d;
-  static_assert(kGranule % hn::MaxLanes(d) == 0);
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    prefetch_ahead(input, i * step.source.size, count * step.source.size);
     const auto result =
         Rule::convert(step, load_elements(d, input + i * step.source.size, step.source.size));
     store_elements(result.code, output + i * step.target_size, step.target_size);
@@ -32,13 +35,34 @@ KernelFunction in_lanes_of(const Step& step) {
   return step.wide ? run<Rule, std::uint64_t> : run<Rule, std::uint32_t>;
 }
 
-KernelFunction select_for_target(const Step& step, bool /*with_flags*/) {
+// Null where this instruction set lacks the shortcut.
+KernelFunction select_shortcut(const Step& step) {
+  switch (step.shortcut) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+    case Shortcut::f32_to_f16: return run_to_16_bits<F32ToF16>;
+    case Shortcut::f16_to_f32: return run_from_16_bits<F16ToF32>;
+#elif HWY_TARGET == HWY_SSE4
+    case Shortcut::f32_to_f16:
+#endif
+#if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+    case Shortcut::narrow_by_addition: return in_lanes_of<NarrowByAddition>(step);
+    case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
+    case Shortcut::bf16_to_f32: return run_from_16_bits<Bf16ToF32>;
+#endif
+    default: return nullptr;
+  }
+}
+
+KernelFunction select_for_target(const Step& step, bool with_flags) {
+  if (const KernelFunction shortcut = with_flags ? nullptr : select_shortcut(step)) return shortcut;
   switch (step.kernel) {
-    case Kernel::look_up: return run<LookUp, std::uint32_t>;
+    case Kernel::look_up: return in_lanes_of<LookUp>(step);
     case Kernel::widen: return in_lanes_of<Widen>(step);
     case Kernel::narrow: return in_lanes_of<Narrow>(step);
     case Kernel::to_integral: return in_lanes_of<ToIntegral>(step);
-    case Kernel::to_hif8: return in_lanes_of<ToHif8>(step);
+    case Kernel::to_hif8: return run<ToHif8, std::uint32_t>;
+    case Kernel::fold_f64: return run<FoldF64, std::uint64_t>;
+    case Kernel::clamp_integer: return in_lanes_of<ClampInteger>(step);
     case Kernel::to_e8m0: return in_lanes_of<ToE8m0>(step);
     case Kernel::float_to_integer: return in_lanes_of<FloatToInteger>(step);
     case Kernel::integer_to_float: return in_lanes_of<IntegerToFloat>(step);

@@ -1,4 +1,4 @@
-// Vector operations that every kernel uses. Lanes are unsigned, of 32 or 64 bits.
+// Vector operations that every kernel uses. Lanes are unsigned.
 #if defined(CASTCHECK_IMPL_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef CASTCHECK_IMPL_LANES_INL_H
 #undef CASTCHECK_IMPL_LANES_INL_H
@@ -6,6 +6,7 @@
 #define CASTCHECK_IMPL_LANES_INL_H
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include <cstring>
@@ -28,6 +29,8 @@ template <class V>
 constexpr int kLaneMantissaBits = kLaneBits<V> == 32 ? 23 : 52;
 template <class V>
 constexpr int kLaneBias = kLaneBits<V> == 32 ? 127 : 1023;
+template <class V>
+constexpr std::uint64_t kLaneUnit = std::uint64_t{1} << kLaneMantissaBits<V>;  // of the exponent
 
 template <class V>
 struct Converted {
@@ -117,6 +120,12 @@ HWY_INLINE void store_bytes(V v, std::uint8_t* bytes) {
   const hn::Repartition<std::uint8_t, hn::DFromV<V>> d;
   hn::StoreU(hn::BitCast(d, v), d, bytes);
 #endif
+}
+
+// The hardware's own prefetcher does not keep up with a loop that is busy computing.
+HWY_INLINE void prefetch_ahead(const std::uint8_t* buffer, std::size_t offset, std::size_t size) {
+  constexpr std::size_t kDistance = 2048;
+  hwy::Prefetch(buffer + HWY_MIN(offset + kDistance, size));
 }
 
 // Zero-extends elements of `size` bytes to the lanes.

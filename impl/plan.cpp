@@ -50,7 +50,7 @@ std::optional<Kernel> direct_kernel(Format from, Format to) {
   if (to == Format::boolean) return Kernel::to_bool;
   if (!is_float(from)) {
     if (is_integer(to)) return Kernel::integer_to_integer;
-    if (is_fixed_field(to)) return Kernel::integer_to_float;
+    if (to != Format::hif8) return Kernel::integer_to_float;
     return std::nullopt;
   }
   if (rounds_to_integral(from, to)) return Kernel::to_integral;
@@ -63,10 +63,23 @@ std::optional<Kernel> direct_kernel(Format from, Format to) {
     if (info(to).mantissa_bits < info(from).mantissa_bits && info(to).bias <= info(from).bias) {
       return Kernel::narrow;
     }
-  } else if (is_f32_or_f64(from)) {
-    return to == Format::hif8 ? Kernel::to_hif8 : Kernel::to_e8m0;
   }
+  if (to == Format::hif8 && from == Format::f32) return Kernel::to_hif8;
+  if (to == Format::e8m0 && is_f32_or_f64(from)) return Kernel::to_e8m0;
   return std::nullopt;
+}
+
+Shortcut find_shortcut(const Conversion& cell, Kernel kernel) {
+  if (kernel == Kernel::widen && cell.to == Format::f32) {
+    if (cell.from == Format::f16) return Shortcut::f16_to_f32;
+    if (cell.from == Format::bf16) return Shortcut::bf16_to_f32;
+  }
+  if (kernel != Kernel::narrow || cell.round != Round::rint || !is_f32_or_f64(cell.from)) {
+    return Shortcut::none;
+  }
+  if (cell.from == Format::f32 && cell.to == Format::f16) return Shortcut::f32_to_f16;
+  if (cell.from == Format::f32 && cell.to == Format::bf16) return Shortcut::f32_to_bf16;
+  return Shortcut::narrow_by_addition;
 }
 
 // A mode, seen from the magnitude of an input of one sign.
@@ -186,8 +199,10 @@ Widening describe_widening(Format from) {
 }
 
 Step make_step(const Conversion& cell, Kernel kernel) {
-  const bool wide = info(cell.from).bits == 64 || info(cell.to).bits == 64;
+  const bool wide =
+      kernel != Kernel::to_hif8 && (info(cell.from).bits == 64 || info(cell.to).bits == 64);
   Step step{.kernel = kernel,
+            .shortcut = find_shortcut(cell, kernel),
             .wide = wide,
             .source = describe_source(cell.from),
             .target_size = element_size(cell.to),
@@ -195,9 +210,6 @@ Step make_step(const Conversion& cell, Kernel kernel) {
   if (is_float(cell.to)) step.to_float = describe_float_target(cell, kernel);
   if (is_integer(cell.to)) step.to_integer = describe_integer_target(cell);
   if (kernel == Kernel::widen) step.widening = describe_widening(cell.from);
-  if (kernel == Kernel::look_up) {
-    step.table = (cell.from == Format::hif8 ? kHif8Values : kE8m0Values).data();
-  }
   if (kernel == Kernel::to_bool) {
     if (!has_negative_zero(cell.from)) step.source.value_mask = code_mask(cell.from);
     step.always_true = cell.from == Format::e8m0;
@@ -205,14 +217,39 @@ Step make_step(const Conversion& cell, Kernel kernel) {
   return step;
 }
 
+// Makes a step from f64 read folded inputs. They are a float format with 20 mantissa bits, which is
+// plenty for hif8, and they double the elements per vector.
+void fold_source(Step& step) {
+  Source& source = step.source;
+  FloatTarget& target = step.to_float;
+  source.size -= 4;
+  source.bits -= 32;
+  source.mantissa_bits -= 32;
+  source.value_mask >>= 32;
+  for (std::uint64_t* code : {&source.sign_bit, &source.infinity, &target.quiet_mask,
+                              &target.tiny_below.positive, &target.tiny_below.negative}) {
+    *code = *code >> 32 | ((*code & 0xFFFFFFFF) != 0 ? 1 : 0);
+  }
+}
+
 }  // namespace
+
+Step plan_look_up(Format from, std::size_t target_size, const void* table) {
+  return {.kernel = Kernel::look_up,
+          .wide = target_size == 8,
+          .source = describe_source(from),
+          .target_size = target_size,
+          .table = table};
+}
 
 std::optional<Step> plan_preparation(const Conversion& cell) {
   if (direct_kernel(cell.from, cell.to)) return std::nullopt;
-  // Floats that come here fit f32 exactly. Integers are bound for hif8 or e8m0, so rounding them
-  // to odd at 24 bits keeps all that the second rounding looks at.
-  const Conversion to_f32{cell.from, Format::f32, Round::odd};
-  Step step = make_step(to_f32, direct_kernel(cell.from, Format::f32).value_or(Kernel::look_up));
+  if (cell.from == Format::hif8) return plan_look_up(cell.from, 4, kHif8Values.data());
+  if (cell.from == Format::e8m0) return plan_look_up(cell.from, 4, kE8m0Values.data());
+  const Conversion to_f32{cell.from, Format::f32};
+  if (cell.from == Format::f64) return make_step(to_f32, Kernel::fold_f64);
+  if (!is_float(cell.from)) return make_step(to_f32, Kernel::clamp_integer);
+  Step step = make_step(to_f32, Kernel::widen);
   if (is_ieee(cell.from)) {
     step.to_float.nan = {kF32Infinity, kF32Infinity | sign_bit(Format::f32)};
     step.widening.payload_mask = bit(info(Format::f32).mantissa_bits) - 1;
@@ -222,10 +259,13 @@ std::optional<Step> plan_preparation(const Conversion& cell) {
 
 Step plan_result(const Conversion& cell) {
   if (const auto kernel = direct_kernel(cell.from, cell.to)) return make_step(cell, *kernel);
-  Conversion from_f32 = cell;
-  from_f32.from = Format::f32;
-  const auto kernel = cell.to == Format::f32 ? std::nullopt : direct_kernel(Format::f32, cell.to);
-  Step step = make_step(from_f32, kernel.value_or(Kernel::widen));
+  Conversion rest = cell;
+  rest.from = info(cell.from).bits == 64 ? Format::f64 : Format::f32;
+  // f32 to itself would round to an integral value. Widening by no bits only replaces the specials.
+  Step step = make_step(rest, cell.to == Format::f32
+                                  ? Kernel::widen
+                                  : direct_kernel(Format::f32, cell.to).value_or(Kernel::widen));
+  if (rest.from == Format::f64) fold_source(step);
   if (cell.from == Format::f16) step.rounding.hybrid_offset = bit(30);
   return step;
 }

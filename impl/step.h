@@ -11,16 +11,28 @@ namespace castcheck::impl {
 
 // An "IEEE source" is a float whose top exponent holds the infinities and NaNs.
 enum class Kernel : std::uint8_t {
-  look_up,           // hif8 or e8m0 to f32
+  look_up,           // a source of one byte, through a table
   widen,             // any fixed-field float to f32 or f64, exactly
   narrow,            // IEEE source to a fixed-field float with fewer bits and no lower exponents
   to_integral,       // IEEE source to itself
-  to_hif8,           // from f32 or f64
+  to_hif8,           // from f32 or a folded f64
+  fold_f64,          // to its upper 32 bits, rounded to odd
+  clamp_integer,     // to f32 or a folded f64, exactly wherever hif8 does not overflow
   to_e8m0,           // from f32 or f64
   float_to_integer,  // from an IEEE source
-  integer_to_float,  // to a fixed-field float
+  integer_to_float,  // to a fixed-field float or e8m0
   integer_to_integer,
   to_bool,
+};
+
+// Cheaper code for the most used cells. It gives no flags, and not every instruction set has it.
+enum class Shortcut : std::uint8_t {
+  none,
+  narrow_by_addition,  // f32 or f64 to a float with fewer exponents, by `rint`
+  f32_to_f16,          // by `rint`
+  f32_to_bf16,         // by `rint`
+  f16_to_f32,
+  bf16_to_f32,
 };
 
 struct BySign {
@@ -78,6 +90,7 @@ struct Widening {
 
 struct Step {
   Kernel kernel;
+  Shortcut shortcut;
   bool wide;  // 64-bit lanes, not 32-bit ones
   Source source;
   std::size_t target_size;
@@ -85,8 +98,8 @@ struct Step {
   FloatTarget to_float;
   IntegerTarget to_integer;
   Widening widening;
-  const std::uint32_t* table;  // for look_up
-  std::uint64_t always_true;   // for to_bool: 1 if the source has no zero
+  const void* table;          // for look_up: 256 lanes
+  std::uint64_t always_true;  // for to_bool: 1 if the source has no zero
 };
 
 // hif8 ranks are spaced as if every binade had eight values: rank / 8 is 1 at 2^-22.
@@ -94,7 +107,10 @@ inline constexpr int kHif8Bias = 23;
 inline constexpr int kHif8RankBits = 3;
 
 // Kernels take a whole number of granules, so that none of them has a loop tail.
-inline constexpr std::size_t kGranule = 32;
+constexpr std::size_t granule(InstructionSet set) {
+  return std::size_t{4} << static_cast<int>(set);
+}
+inline constexpr std::size_t kLargestGranule = granule(InstructionSet::avx512);
 
 // `flags` may be null.
 using KernelFunction = void (*)(const Step& step, const std::uint8_t* input, std::uint8_t* output,

@@ -66,18 +66,11 @@ HWY_INLINE Split<V> split_for_target(const Source& source, V magnitude, int leas
   return split(rebase(source, magnitude, first), least(count, splat<V>(kLaneBits<V> - 1)));
 }
 
-struct LookUp {
-  template <class V>
-  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
-    return {hn::GatherIndex(hn::DFromV<V>(), step.table, as_signed(code)), splat<V>(0)};
-  }
-};
-
 struct Widen {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {
     constexpr int kMantissaBits = kLaneMantissaBits<V>;
-    constexpr std::uint64_t kUnit = std::uint64_t{1} << kMantissaBits;
+    constexpr std::uint64_t kUnit = kLaneUnit<V>;
     const Source& source = step.source;
     const Widening& widening = step.widening;
     const Input<V> input = read_float(source, code);
@@ -144,76 +137,11 @@ struct ToIntegral {
   }
 };
 
-struct ToHif8 {
-  template <class V>
-  static HWY_INLINE V distance(V a, int b) {
-    return hn::BitCast(hn::DFromV<V>(), hn::Abs(as_signed(hn::Sub(a, splat<V>(b)))));
-  }
-
-  // Mantissa bits given up to the exponent: a hex digit for each four magnitudes of the exponent.
-  template <class V>
-  static HWY_INLINE V taper(V exponent_magnitude) {
-    const V digit = hn::And(least(exponent_magnitude, splat<V>(16)), splat<V>(~3));
-    return hn::And(hn::Shr(splat<V>(0x32210), digit), splat<V>(3));
-  }
-
-  template <class V>
-  static HWY_INLINE V encode(V rank) {
-    const V exponent = hn::ShiftRight<kHif8RankBits>(rank);
-    const V magnitude = distance(exponent, kHif8Bias);
-    const V lost = taper(magnitude);
-    const V eighths = hn::ShiftLeft<kHif8RankBits>(magnitude);
-    const V fields = hn::Shr(hn::OrAnd(eighths, rank, splat<V>(7)), lost);
-    // The prefix, less the hidden 1 of the exponent that `fields` still has.
-    const V prefix = hn::IfThenElse(less(magnitude, splat<V>(2)), splat<V>(0x08),
-                                    hn::Add(hn::ShiftLeft<5>(lost), splat<V>(0x10)));
-    const V exponent_sign =
-        hn::IfThenElseZero(less(exponent, splat<V>(kHif8Bias)), least(eighths, splat<V>(0x10)));
-    return hn::IfThenElse(less(exponent, splat<V>(8)), exponent,
-                          hn::Add(hn::Add(fields, prefix), exponent_sign));
-  }
-
-  // The low 14 bits of an f32 significand are the threshold. Of those, an f16 has only the first.
-  template <class V>
-  static HWY_INLINE Mask<V> hybrid_rounds_up(const Step& step, V exponent, V magnitude, V discarded,
-                                             Mask<V> by_round) {
-    const int bias = step.source.bias;
-    const V threshold = hn::Or(hn::ShiftLeft<18>(magnitude), splat<V>(step.rounding.hybrid_offset));
-    const auto by_threshold =
-        hn::AndNot(hn::Lt(discarded, threshold), less(splat<V>(bias - 24), exponent));
-    const auto central = less(distance(exponent, bias), splat<V>(4));
-    return hn::Or(hn::And(central, by_round), hn::AndNot(central, by_threshold));
-  }
-
-  template <class V>
-  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
-    const Source& source = step.source;
-    const Input<V> input = read_float(source, code);
-    const V exponent = shift_right(input.magnitude, source.mantissa_bits);
-    const V lost = taper(distance(exponent, source.bias));
-    const Split<V> parts =
-        split_for_target(source, input.magnitude, source.bias - kHif8Bias + 1,
-                         hn::Add(lost, splat<V>(source.mantissa_bits - kHif8RankBits)));
-    auto up = rounds_up(step.rounding, parts, input.negative);
-    if (kLaneBits<V> == 32 && step.rounding.hybrid) {
-      up = hybrid_rounds_up(step, exponent, input.magnitude, parts.discarded, up);
-    }
-    // `hybrid` can move a value that was exact.
-    const V inexact = hn::IfThenElse(up, splat<V>(kInexact), inexact_flag(parts));
-    Converted<V> number =
-        replace_infinity(step, input,
-                         limit_range(step.to_float, hn::Shl(increment_if(up, parts.kept), lost),
-                                     add_underflow(step.to_float, input, inexact), input.negative));
-    number.code = encode(number.code);
-    return add_sign_and_nan(step, input, number);
-  }
-};
-
 struct ToE8m0 {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {
     constexpr int kMantissaBits = kLaneMantissaBits<V>;
-    constexpr std::uint64_t kUnit = std::uint64_t{1} << kMantissaBits;
+    constexpr std::uint64_t kUnit = kLaneUnit<V>;
     const Input<V> input = read_float(step.source, code);
     // The least value, 2^-127, is subnormal in f32. Doubling normalizes that binade.
     const V doubled = hn::Sub(hn::Add(input.magnitude, input.magnitude), splat<V>(kUnit));
@@ -240,7 +168,7 @@ struct IntegerToFloat {
   static HWY_INLINE V highest_bit(V magnitude) {
     constexpr int kMantissaBits = kLaneMantissaBits<V>;
     constexpr int kExcess = kLaneBits<V> - kMantissaBits;
-    constexpr std::uint64_t kUnit = std::uint64_t{1} << kMantissaBits;
+    constexpr std::uint64_t kUnit = kLaneUnit<V>;
     const auto fits = is_zero(hn::ShiftRight<kMantissaBits>(magnitude));
     const V top = hn::IfThenElse(fits, magnitude, hn::ShiftRight<kExcess>(magnitude));
     const V scale = hn::IfThenElse(fits, splat<V>((kLaneBias<V> + kMantissaBits) * kUnit),
@@ -256,16 +184,19 @@ struct IntegerToFloat {
     const Input<V> input = read_integer(step.source, code);
     const V exponent = highest_bit(input.magnitude);
     const V significand = hn::Shl(input.magnitude, hn::Sub(splat<V>(kTop), exponent));
-    const Split<V> parts{shift_right(significand, kTop - target.mantissa_bits),
-                         shift_left(significand, target.mantissa_bits + 1)};
     // The hidden bit adds the last 1 to the exponent field.
     const V field = shift_left(hn::Add(exponent, splat<V>(target.bias - 1)), target.mantissa_bits);
-    const V rank = hn::IfThenZeroElse(
-        is_zero(input.magnitude), hn::Add(field, round_off(step.rounding, parts, input.negative)));
+    const Split<V> parts{hn::Add(field, shift_right(significand, kTop - target.mantissa_bits)),
+                         shift_left(significand, target.mantissa_bits + 1)};
+    const auto zero = is_zero(input.magnitude);
+    const V rank = hn::IfThenZeroElse(zero, round_off(step.rounding, parts, input.negative));
     const Converted<V> number = limit_range(target, rank, inexact_flag(parts), input.negative);
+    // e8m0 has neither a sign nor a zero.
+    const V invalid = hn::IfThenElseZero(hn::Or(zero, input.negative),
+                                         splat<V>(target.sign_bit == 0 ? kInvalid : 0));
     return {
         hn::IfThenElse(input.negative, hn::Or(number.code, splat<V>(target.sign_bit)), number.code),
-        number.flags};
+        hn::IfThenElse(is_zero(invalid), number.flags, invalid)};
   }
 };
 

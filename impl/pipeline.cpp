@@ -1,0 +1,102 @@
+#include "impl/pipeline.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "impl/plan.h"
+#include "model/elements.h"
+
+namespace castcheck::impl {
+namespace {
+
+// Elements per pass when two steps share them, so that they stay in the first-level cache.
+constexpr std::size_t kBlock = 1024;
+
+Flags* advance(Flags* flags, std::size_t count) {
+  return flags == nullptr ? nullptr : flags + count;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Conversion& cell, bool with_flags, InstructionSet set,
+                   std::size_t total_count)
+    : set_(set),
+      input_size_(element_size(cell.from)),
+      preparation_(plan_preparation(cell)),
+      result_(plan_result(cell)) {
+  // A look-up beats two steps, but not one, and not AVX-512's two with 64-bit results.
+  const bool table_is_faster = preparation_ && !(set == InstructionSet::avx512 && result_.wide);
+  if (input_size_ == 1 && total_count >= kTableFromCount && table_is_faster) {
+    tabulate(cell.from, with_flags);
+  }
+}
+
+void Pipeline::tabulate(Format from, bool with_flags) {
+  std::array<std::uint8_t, 256> codes;
+  std::iota(codes.begin(), codes.end(), 0);
+  std::array<Flags, 256> flags;
+  run(codes.data(), wide_results_.data(), 0, codes.size(), with_flags ? flags.data() : nullptr);
+
+  const std::size_t size = result_.target_size;
+  const void* table = wide_results_.data();
+  if (size < sizeof(std::uint32_t)) {
+    for (const std::uint8_t code : codes) results_[code] = load_element(table, size, code);
+    table = results_.data();
+  } else if (size == sizeof(std::uint32_t)) {
+    table = std::memcpy(results_.data(), table, sizeof results_);
+  }
+  preparation_.reset();
+  result_ = plan_look_up(from, size, table);
+  if (with_flags) {
+    std::copy(flags.begin(), flags.end(), flags_.begin());
+    flag_look_up_ = plan_look_up(from, sizeof(Flags), flags_.data());
+  }
+}
+
+void Pipeline::run(const void* input, void* output, std::size_t first, std::size_t count,
+                   Flags* flags) const {
+  const auto* from = static_cast<const std::uint8_t*>(input) + first * input_size_;
+  auto* to = static_cast<std::uint8_t*>(output) + first * result_.target_size;
+  const std::size_t whole = count & ~(granule(set_) - 1);
+  if (whole > 0) run_granules(from, to, flags, whole);
+  if (whole < count) {
+    run_tail(from + whole * input_size_, to + whole * result_.target_size, advance(flags, whole),
+             count - whole);
+  }
+}
+
+void Pipeline::run_granules(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
+                            std::size_t count) const {
+  const KernelFunction finish = select_kernel(result_, flags != nullptr, set_);
+  if (flag_look_up_) {
+    finish(result_, input, output, nullptr, count);
+    select_kernel(*flag_look_up_, false, set_)(*flag_look_up_, input, flags, nullptr, count);
+  } else if (preparation_) {
+    const KernelFunction prepare = select_kernel(*preparation_, flags != nullptr, set_);
+    alignas(64) std::uint8_t prepared[kBlock * sizeof(std::uint32_t)];
+    for (std::size_t done = 0; done < count; done += kBlock) {
+      const std::size_t block = std::min(kBlock, count - done);
+      prepare(*preparation_, input + done * input_size_, prepared, nullptr, block);
+      finish(result_, prepared, output + done * result_.target_size, advance(flags, done), block);
+    }
+  } else {
+    finish(result_, input, output, flags, count);
+  }
+}
+
+// Pads to a granule on the stack, so that no vector reaches past the caller's buffers.
+void Pipeline::run_tail(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
+                        std::size_t count) const {
+  alignas(64) std::uint8_t padded_input[kLargestGranule * sizeof(std::uint64_t)];
+  alignas(64) std::uint8_t padded_output[kLargestGranule * sizeof(std::uint64_t)];
+  Flags padded_flags[kLargestGranule];
+  std::memset(padded_input, 0, granule(set_) * input_size_);
+  std::memcpy(padded_input, input, count * input_size_);
+  run_granules(padded_input, padded_output, flags == nullptr ? nullptr : padded_flags,
+               granule(set_));
+  std::memcpy(output, padded_output, count * result_.target_size);
+  if (flags != nullptr) std::memcpy(flags, padded_flags, count);
+}
+
+}  // namespace castcheck::impl

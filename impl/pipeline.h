@@ -1,0 +1,44 @@
+// Runs a cell's steps over buffers of any length.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "impl/step.h"
+
+namespace castcheck::impl {
+
+// From this length on, a one-byte source may be converted through a table of its 256 results.
+inline constexpr std::size_t kTableFromCount = 1024;
+
+class Pipeline {
+ public:
+  // `total_count` is the number of elements that all calls to run() will convert.
+  Pipeline(const Conversion& cell, bool with_flags, InstructionSet set, std::size_t total_count);
+  Pipeline(const Pipeline&) = delete;  // its steps point into its tables
+  Pipeline& operator=(const Pipeline&) = delete;
+
+  // Converts `count` elements from index `first` on. `flags` is null, or receives `count` bytes.
+  void run(const void* input, void* output, std::size_t first, std::size_t count,
+           Flags* flags) const;
+
+ private:
+  void tabulate(Format from, bool with_flags);
+  void run_granules(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
+                    std::size_t count) const;
+  void run_tail(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
+                std::size_t count) const;
+
+  InstructionSet set_;
+  std::size_t input_size_;
+  std::optional<Step> preparation_;
+  Step result_;
+  std::optional<Step> flag_look_up_;
+
+  // Left unset unless tabulate() runs.
+  alignas(64) std::array<std::uint64_t, 256> wide_results_;
+  alignas(64) std::array<std::uint32_t, 256> results_;
+  alignas(64) std::array<std::uint32_t, 256> flags_;
+};
+
+}  // namespace castcheck::impl

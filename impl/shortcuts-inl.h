@@ -1,0 +1,134 @@
+// Cheaper code for the most used cells, where no flags are wanted. It lets the hardware round, so
+// it is only for x86, where DefaultFloatEnvironment fixes the rounding mode.
+#if defined(CASTCHECK_IMPL_SHORTCUTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef CASTCHECK_IMPL_SHORTCUTS_INL_H
+#undef CASTCHECK_IMPL_SHORTCUTS_INL_H
+#else
+#define CASTCHECK_IMPL_SHORTCUTS_INL_H
+#endif
+
+#include "impl/to_float-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace castcheck::impl::HWY_NAMESPACE {
+
+#if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+
+// Adding a power of two whose last place is the target's rounds to nearest even, subnormals too.
+struct NarrowByAddition {
+  template <class V>
+  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+    const hn::DFromV<V> d;
+    const hn::RebindToFloat<decltype(d)> floats;
+    const FloatTarget& target = step.to_float;
+    const int dropped_bits = kLaneMantissaBits<V> - target.mantissa_bits;
+    const std::uint64_t rebias = (kLaneBias<V> - target.bias) * kLaneUnit<V>;
+    const V least_normal = splat<V>(rebias + kLaneUnit<V>);
+
+    // Under `rint`, overflow and infinity give the same rank. Clamp to that rank's value.
+    const Input<V> input = read_float(step.source, code);
+    const V clamped = least(input.magnitude, splat<V>(rebias + (target.infinity << dropped_bits)));
+    const V power = greatest(hn::And(clamped, splat<V>(step.source.infinity)), least_normal);
+    const V addend = hn::Add(power, splat<V>(dropped_bits * kLaneUnit<V>));
+    const V sum =
+        hn::BitCast(d, hn::Add(hn::BitCast(floats, clamped), hn::BitCast(floats, addend)));
+    const V rank =
+        hn::Add(hn::Sub(sum, addend), shift_right(hn::Sub(power, least_normal), dropped_bits));
+    return {add_sign_and_nan(step, input, {rank, rank}).code, splat<V>(0)};
+  }
+};
+
+// The result of a conversion between IEEE formats in which overflow and infinity end alike.
+// `signs` has the sign at the top of each lane.
+template <class V>
+HWY_INLINE V finish_ieee(const FloatTarget& target, V magnitude, V signs, Mask<V> nan) {
+  const V number =
+      hn::OrAnd(least(magnitude, splat<V>(target.infinity)), signs, splat<V>(target.sign_bit));
+  const V nan_code = hn::OrAnd(splat<V>(target.nan.positive), signs,
+                               splat<V>(target.nan.negative & target.sign_bit));
+  return hn::IfThenElse(nan, nan_code, number);
+}
+
+using Words = hn::ScalableTag<std::uint32_t>;
+using Halves = hn::ScalableTag<std::uint16_t>;
+
+struct F32ToBf16 {
+  static HWY_INLINE hn::Vec<Halves> convert(const FloatTarget& target, const std::uint8_t* input) {
+    using V = hn::Vec<Halves>;
+    const Halves d;
+    const V first = load_bytes(d, input);
+    const V second = load_bytes(d, input + sizeof(V));
+    const V upper = hn::ConcatOdd(d, second, first);
+    const V lower = hn::ConcatEven(d, second, first);
+    const V one = splat<V>(1);
+    const V kept = hn::And(upper, splat<V>(0x7FFF));
+    // The average of 7FFE and the discarded half, with the parity to break a tie, carries into
+    // bit 15.
+    const V carry =
+        hn::ShiftRight<15>(hn::AverageRound(lower, hn::OrAnd(splat<V>(0x7FFE), upper, one)));
+    const auto nan = less(splat<V>(0x7F80), hn::Or(kept, hn::Min(lower, one)));
+    return finish_ieee(target, hn::Add(kept, carry), upper, nan);
+  }
+};
+
+struct Bf16ToF32 {
+  static HWY_INLINE hn::Vec<Words> load(const std::uint8_t* input) {
+    return hn::ShiftLeft<16>(load_elements(Words(), input, 2));
+  }
+};
+
+// Highway emulates these two on SSE4, and not exactly.
+#if HWY_TARGET != HWY_SSE4
+struct F32ToF16 {
+  static HWY_INLINE auto demote(const std::uint8_t* input) {
+    const auto floats = load_bytes(hn::RebindToFloat<Words>(), input);
+    return hn::BitCast(hn::Half<Halves>(),
+                       hn::DemoteTo(hn::Rebind<hwy::float16_t, Words>(), floats));
+  }
+
+  static HWY_INLINE hn::Vec<Halves> convert(const FloatTarget& target, const std::uint8_t* input) {
+    using V = hn::Vec<Halves>;
+    const V code = hn::Combine(Halves(), demote(input + sizeof(V)), demote(input));
+    const V magnitude = hn::And(code, splat<V>(0x7FFF));
+    return finish_ieee(target, magnitude, code, less(splat<V>(0x7C00), magnitude));
+  }
+};
+
+struct F16ToF32 {
+  static HWY_INLINE hn::Vec<Words> load(const std::uint8_t* input) {
+    const auto halves = load_bytes(hn::Rebind<hwy::float16_t, Words>(), input);
+    return hn::BitCast(Words(), hn::PromoteTo(hn::RebindToFloat<Words>(), halves));
+  }
+};
+#endif
+
+template <class Rule>
+HWY_FLATTEN void run_to_16_bits(const Step& step, const std::uint8_t* input, std::uint8_t* output,
+                                Flags* /*flags*/, std::size_t count) {
+  const FloatTarget target = step.to_float;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(Halves())) {
+    store_bytes(Rule::convert(target, input + 4 * i), output + 2 * i);
+  }
+}
+
+template <class Rule>
+HWY_FLATTEN void run_from_16_bits(const Step& step, const std::uint8_t* input, std::uint8_t* output,
+                                  Flags* /*flags*/, std::size_t count) {
+  using V = hn::Vec<Words>;
+  FloatTarget target = step.to_float;
+  // With no flags, a NaN that is to keep its payload only has to stay a NaN.
+  target.nan.positive |= step.widening.payload_mask;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(Words())) {
+    const V code = Rule::load(input + 2 * i);
+    const V magnitude = hn::And(code, splat<V>(0x7FFFFFFF));
+    store_bytes(finish_ieee(target, magnitude, code, less(splat<V>(0x7F800000), magnitude)),
+                output + 4 * i);
+  }
+}
+
+#endif  // x86
+
+}  // namespace castcheck::impl::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

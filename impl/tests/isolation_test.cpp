@@ -1,0 +1,161 @@
+// The library touches nothing but its buffers, and nothing around it changes its results.
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cfenv>
+#include <numeric>
+#include <stdexcept>
+#include <thread>
+
+#if defined(__SSE__)
+#include <xmmintrin.h>
+#endif
+
+#include "impl/pipeline.h"
+#include "impl/tests/support.h"
+
+namespace castcheck::impl_tests {
+namespace {
+
+// Writable memory between two pages that fault.
+class GuardedArea {
+ public:
+  GuardedArea() {
+    void* mapping = mmap(nullptr, size_ + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) throw std::runtime_error("mmap failed");
+    start_ = static_cast<std::uint8_t*>(mapping) + page_;
+    if (mprotect(start_, size_, PROT_READ | PROT_WRITE) != 0)
+      throw std::runtime_error("mprotect failed");
+  }
+  GuardedArea(const GuardedArea&) = delete;
+  GuardedArea& operator=(const GuardedArea&) = delete;
+  ~GuardedArea() { munmap(start_ - page_, size_ + 2 * page_); }
+
+  // A pre-filled buffer, `gap` bytes from one of the guards.
+  std::uint8_t* place(std::size_t size, bool at_end, std::size_t gap) {
+    const std::size_t offset = at_end ? size_ - size - gap : gap;
+    std::memset(start_ + (at_end ? offset : 0), kFill, size + gap);
+    gap_ = start_ + (at_end ? size_ - gap : 0);
+    gap_size_ = gap;
+    return start_ + offset;
+  }
+
+  bool gap_is_intact() const {
+    return std::all_of(gap_, gap_ + gap_size_, [](std::uint8_t byte) { return byte == kFill; });
+  }
+
+ private:
+  static constexpr std::uint8_t kFill = 0xA5;
+  std::size_t page_ = sysconf(_SC_PAGESIZE);
+  std::size_t size_ = 8 * page_;
+  std::uint8_t* start_;
+  const std::uint8_t* gap_ = nullptr;
+  std::size_t gap_size_ = 0;
+};
+
+TEST(Buffers, AnyLengthAndAlignmentBetweenGuardPages) {
+  std::vector<std::size_t> counts(131);
+  std::iota(counts.begin(), counts.end(), 0);
+  counts.insert(counts.end(), {impl::kTableFromCount, 2 * impl::kTableFromCount + 33});
+  GuardedArea input_area;
+  GuardedArea output_area;
+  GuardedArea flags_area;
+  for (const Conversion& cell : cells_on_every_path()) {
+    const Bytes inputs = sample_inputs(cell.from, counts.back());
+    const Outputs expected = convert_every_way(cell, inputs, InstructionSet::portable);
+    const auto converts = [&](InstructionSet set, std::size_t count, bool at_end, std::size_t gap) {
+      const std::size_t input_size = count * element_size(cell.from);
+      const std::size_t output_size = count * element_size(cell.to);
+      std::uint8_t* input = input_area.place(input_size, at_end, gap);
+      std::memcpy(input, inputs.data(), input_size);
+
+      std::uint8_t* output = output_area.place(output_size, at_end, gap);
+      const auto output_is_right = [&] {
+        return std::memcmp(output, expected.plain.data(), output_size) == 0 &&
+               output_area.gap_is_intact();
+      };
+      convert(cell, input, output, count, set);
+      if (!output_is_right()) return false;
+
+      output = output_area.place(output_size, at_end, gap);
+      Flags* flags = flags_area.place(count, at_end, gap);
+      convert_with_flags(cell, input, output, flags, count, set);
+      return output_is_right() && std::memcmp(flags, expected.flags.data(), count) == 0 &&
+             flags_area.gap_is_intact();
+    };
+    for (const InstructionSet set : supported_instruction_sets()) {
+      for (const std::size_t count : counts) {
+        const std::size_t odd_gap = 2 * (count % 4) + 1;
+        ASSERT_TRUE(converts(set, count, false, 0) && converts(set, count, true, 0) &&
+                    converts(set, count, count % 3 != 0, odd_gap))
+            << describe(cell) << " on " << name(set) << ", " << count << " elements";
+      }
+    }
+  }
+}
+
+TEST(Buffers, MayBeNullWhenEmpty) {
+  for (const Conversion& cell : cells_on_every_path()) {
+    convert(cell, nullptr, nullptr, 0);
+    convert_with_flags(cell, nullptr, nullptr, nullptr, 0);
+    EXPECT_EQ(convert_accumulating_flags(cell, nullptr, nullptr, 0), 0);
+  }
+}
+
+// Each path on each instruction set.
+std::vector<Outputs> convert_on_every_path() {
+  std::vector<Outputs> outputs;
+  for (const Conversion& cell : cells_on_every_path()) {
+    const Bytes input = sample_inputs(cell.from, impl::kTableFromCount + 3);
+    for (const InstructionSet set : supported_instruction_sets()) {
+      outputs.push_back(convert_every_way(cell, input, set));
+    }
+  }
+  return outputs;
+}
+
+TEST(HostState, RoundingModeIsIgnoredAndKept) {
+  const std::vector<Outputs> expected = convert_on_every_path();
+  for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST}) {
+    ASSERT_EQ(std::fesetround(mode), 0);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    const std::vector<Outputs> got = convert_on_every_path();
+    EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
+    EXPECT_EQ(std::fegetround(), mode);
+    EXPECT_TRUE(got == expected) << "mode " << mode;
+  }
+}
+
+#if defined(__SSE__)
+TEST(HostState, FlushingAndUnmaskedExceptionsAreIgnoredAndKept) {
+  constexpr unsigned kFlushBoth = 0x8040;
+  constexpr unsigned kAllMasked = 0x1F80;
+  constexpr unsigned kRoundDown = 0x2000;
+  constexpr unsigned kOverflowSeen = 0x08;
+  const std::vector<Outputs> expected = convert_on_every_path();
+  const unsigned saved = _mm_getcsr();
+  for (const unsigned state :
+       {kAllMasked | kFlushBoth, kAllMasked | kOverflowSeen, 0U, kFlushBoth | kRoundDown}) {
+    _mm_setcsr(state);
+    const std::vector<Outputs> got = convert_on_every_path();
+    const unsigned after = _mm_getcsr();
+    _mm_setcsr(saved);
+    EXPECT_EQ(after, state);
+    EXPECT_TRUE(got == expected) << "MXCSR " << state;
+  }
+}
+#endif
+
+TEST(Threads, GetTheResultsOfOneThread) {
+  std::vector<std::vector<Outputs>> results(4);
+  std::vector<std::thread> threads;
+  for (auto& result : results)
+    threads.emplace_back([&result] { result = convert_on_every_path(); });
+  for (std::thread& thread : threads) thread.join();
+  const std::vector<Outputs> expected = convert_on_every_path();
+  for (const auto& result : results) EXPECT_TRUE(result == expected);
+}
+
+}  // namespace
+}  // namespace castcheck::impl_tests
