@@ -74,9 +74,11 @@ Shortcut find_shortcut(const Conversion& cell, Kernel kernel) {
     if (cell.from == Format::f16) return Shortcut::f16_to_f32;
     if (cell.from == Format::bf16) return Shortcut::bf16_to_f32;
   }
-  if (kernel != Kernel::narrow || cell.round != Round::rint || !is_f32_or_f64(cell.from)) {
-    return Shortcut::none;
+  if (cell.round != Round::rint) return Shortcut::none;
+  if (kernel == Kernel::float_to_integer && cell.from == Format::f32 && info(cell.to).bits <= 8) {
+    return Shortcut::f32_to_byte;
   }
+  if (kernel != Kernel::narrow || !is_f32_or_f64(cell.from)) return Shortcut::none;
   if (cell.from == Format::f32 && cell.to == Format::f16) return Shortcut::f32_to_f16;
   if (cell.from == Format::f32 && cell.to == Format::bf16) return Shortcut::f32_to_bf16;
   return Shortcut::narrow_by_addition;

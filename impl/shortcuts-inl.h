@@ -38,6 +38,28 @@ struct NarrowByAddition {
   }
 };
 
+struct F32ToByte {
+  template <class V>
+  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+    const hn::DFromV<V> d;
+    const IntegerTarget& target = step.to_integer;
+    const Input<V> input = read_float(step.source, code);
+    // NearestInt saturates to 32 bits.
+    const V rounded =
+        hn::BitCast(d, hn::NearestInt(hn::BitCast(hn::RebindToFloat<decltype(d)>(), code)));
+    V result =
+        least(greatest(rounded, splat<V>(-target.limit.negative)), splat<V>(target.limit.positive));
+    if (!target.saturate) {
+      // From 2^31 up, the low 8 bits of an f32 value are zero.
+      const V wrapped = hn::IfThenElseZero(less(input.magnitude, splat<V>(0x4F000000)), rounded);
+      result = hn::IfThenElse(is_infinity(step.source, input), result, wrapped);
+    }
+    return {
+        hn::IfThenZeroElse(is_nan(step.source, input), hn::And(result, splat<V>(target.code_mask))),
+        splat<V>(0)};
+  }
+};
+
 // The result of a conversion between IEEE formats in which overflow and infinity end alike.
 // `signs` has the sign at the top of each lane.
 template <class V>
@@ -107,6 +129,8 @@ HWY_FLATTEN void run_to_16_bits(const Step& step, const std::uint8_t* input, std
                                 Flags* /*flags*/, std::size_t count) {
   const FloatTarget target = step.to_float;
   for (std::size_t i = 0; i < count; i += hn::Lanes(Halves())) {
+    prefetch_ahead(input, 4 * i, 4 * count);
+    prefetch_ahead(input, 4 * i + sizeof(hn::Vec<Halves>), 4 * count);
     store_bytes(Rule::convert(target, input + 4 * i), output + 2 * i);
   }
 }

@@ -31,6 +31,7 @@ enum class Shortcut : std::uint8_t {
   narrow_by_addition,  // f32 or f64 to a float with fewer exponents, by `rint`
   f32_to_f16,          // by `rint`
   f32_to_bf16,         // by `rint`
+  f32_to_byte,         // to an integer of up to 8 bits, by `rint`
   f16_to_f32,
   bf16_to_f32,
 };

@@ -156,7 +156,7 @@ TEST(Results, IntegersAndBool) {
 TEST(Agreement, InstructionSetsAndEntryPointsInEveryCell) {
   std::vector<Bytes> inputs;
   for (const FormatInfo& from : kFormats) {
-    inputs.push_back(sample_inputs(from.format, from.bits <= 6 ? 16 : 64));
+    inputs.push_back(sample_inputs(from.format, from.bits <= 6 ? 64 : 256));
   }
   for (const Conversion& cell : all_cells()) {
     const Bytes& input = inputs[static_cast<std::size_t>(cell.from)];
