@@ -57,7 +57,11 @@ KernelFunction select_shortcut(const Step& step) {
 KernelFunction select_for_target(const Step& step, bool with_flags) {
   if (const KernelFunction shortcut = with_flags ? nullptr : select_shortcut(step)) return shortcut;
   switch (step.kernel) {
+#if HWY_TARGET == HWY_AVX3
+    case Kernel::look_up: return step.wide ? look_up_in_halves : run<LookUp, std::uint32_t>;
+#else
     case Kernel::look_up: return in_lanes_of<LookUp>(step);
+#endif
     case Kernel::widen: return in_lanes_of<Widen>(step);
     case Kernel::narrow: return in_lanes_of<Narrow>(step);
     case Kernel::to_integral: return in_lanes_of<ToIntegral>(step);

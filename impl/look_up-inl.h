@@ -27,6 +27,31 @@ HWY_INLINE V permute_table(const hn::TFromV<V>* table, V index) {
                                        hn::LoadU(d, table + kHalf).raw)};
   }
 }
+
+// Looks up the two halves of 64-bit results apart, since a permute holds twice as many of those.
+HWY_FLATTEN inline void look_up_in_halves(const Step& step, const std::uint8_t* input,
+                                          std::uint8_t* output, Flags* /*flags*/,
+                                          std::size_t count) {
+  const hn::ScalableTag<std::uint32_t> d;
+  constexpr std::size_t kLanes = hn::MaxLanes(d);
+  HWY_ALIGN std::uint32_t lower[256];
+  HWY_ALIGN std::uint32_t upper[256];
+  for (std::size_t i = 0; i < 256; i += kLanes) {
+    const auto* entries = static_cast<const std::uint8_t*>(step.table) + 8 * i;
+    const auto first = load_bytes(d, entries);
+    const auto second = load_bytes(d, entries + 4 * kLanes);
+    hn::Store(hn::ConcatEven(d, second, first), d, lower + i);
+    hn::Store(hn::ConcatOdd(d, second, first), d, upper + i);
+  }
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const auto code = load_elements(d, input + i, 1);
+    HWY_ALIGN std::uint32_t results[2 * kLanes];
+    hn::StoreInterleaved2(permute_table<256>(lower, code), permute_table<256>(upper, code), d,
+                          results);
+    store_bytes(hn::Load(d, results), output + 8 * i);
+    store_bytes(hn::Load(d, results + kLanes), output + 8 * i + 4 * kLanes);
+  }
+}
 #endif
 
 struct LookUp {
@@ -34,13 +59,12 @@ struct LookUp {
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {
     const auto* table = static_cast<const hn::TFromV<V>*>(step.table);
 #if HWY_TARGET == HWY_AVX3
-    if constexpr (kLaneBits<V> == 32) {
-      return {
-          step.source.bits <= 6 ? permute_table<64>(table, code) : permute_table<256>(table, code),
-          splat<V>(0)};
-    }
-#endif
+    return {
+        step.source.bits <= 6 ? permute_table<64>(table, code) : permute_table<256>(table, code),
+        splat<V>(0)};
+#else
     return {hn::GatherIndex(hn::DFromV<V>(), table, as_signed(code)), splat<V>(0)};
+#endif
   }
 };
 

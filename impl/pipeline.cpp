@@ -25,9 +25,8 @@ Pipeline::Pipeline(const Conversion& cell, bool with_flags, InstructionSet set,
       input_size_(element_size(cell.from)),
       preparation_(plan_preparation(cell)),
       result_(plan_result(cell)) {
-  // A look-up beats two steps, but not one, and not AVX-512's two with 64-bit results.
-  const bool table_is_faster = preparation_ && !(set == InstructionSet::avx512 && result_.wide);
-  if (input_size_ == 1 && total_count >= kTableFromCount && table_is_faster) {
+  // A look-up beats two steps, but not one.
+  if (input_size_ == 1 && total_count >= kTableFromCount && preparation_) {
     tabulate(cell.from, with_flags);
   }
 }
