@@ -57,3 +57,13 @@ function(castcheck_tests name folder)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
+
+# castcheck_embed(TARGET SYMBOL FILE): defines `const char* const castcheck::SYMBOL` as the file's text.
+function(castcheck_embed target symbol file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
+       "namespace castcheck {\nextern const char* const @symbol@ = R\"embedded(@text@)embedded\";\n}\n")
+  target_sources(${target} PRIVATE ${source})
+endfunction()

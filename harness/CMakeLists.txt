@@ -1,0 +1,22 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+castcheck_library(harness values cases target judge findings campaign files)
+target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::reference
+                      castcheck::reports Boost::headers)
+target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
+castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
+
+castcheck_glob(cli_sources cli)
+add_executable(castcheck ${cli_sources})
+castcheck_source_settings(castcheck)
+target_link_libraries(castcheck PRIVATE castcheck::harness CLI11::CLI11)
+set_target_properties(castcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+castcheck_tests(harness tests castcheck::harness)
+if(CASTCHECK_TESTS)
+  add_dependencies(harness_tests castcheck)
+  target_compile_definitions(harness_tests PRIVATE CASTCHECK_PROGRAM="$<TARGET_FILE:castcheck>"
+                             CASTCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endif()

@@ -1,0 +1,21 @@
+// A whole campaign: plan, workers, merged results, described findings.
+#pragma once
+
+#include "harness/campaign/plan.h"
+#include "harness/campaign/pool.h"
+#include "harness/target/target.h"
+
+namespace castcheck {
+
+struct CampaignOptions {
+  PoolOptions pool;
+  bool show_progress = false;
+};
+
+// Throws if the target cannot be opened, or supports nothing in the plan.
+Report run_campaign(const Plan& plan, const TargetSource& source, const CampaignOptions& options);
+
+// A report with this build's version and this machine filled in.
+Report new_report();
+
+}  // namespace castcheck

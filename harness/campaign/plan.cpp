@@ -1,0 +1,39 @@
+#include "harness/campaign/plan.h"
+
+#include "model/format.h"
+
+namespace castcheck {
+namespace {
+
+// Only the size class matters: the parent does not generate inputs.
+double rough_input_count(const Plan& plan, Format from, Format to) {
+  constexpr double kCostOfTheCalls = 2000;
+  if (!plan.inputs.empty() || info(from).bits <= 8) return kCostOfTheCalls;
+  if (plan.level == Level::quick) return 16000;
+  if (info(from).bits == 16) return 65536;
+  return info(to).bits == 16 ? 400000 : 140000;
+}
+
+std::uint32_t slice_count(const Plan& plan, Format from) {
+  if (!plan.inputs.empty() || info(from).bits <= 8) return 1;
+  return plan.level == Level::quick ? 4 : 8;
+}
+
+}  // namespace
+
+std::vector<Unit> divide_into_units(const Plan& plan, const std::vector<Conversion>& cells) {
+  std::map<std::pair<Format, Format>, unsigned> cells_by_pair;
+  for (const Conversion& cell : cells) ++cells_by_pair[{cell.from, cell.to}];
+
+  std::vector<Unit> units;
+  for (const auto& [pair, cell_count] : cells_by_pair) {
+    const std::uint32_t slices = slice_count(plan, pair.first);
+    const double weight = rough_input_count(plan, pair.first, pair.second) * cell_count / slices;
+    for (std::uint32_t slice = 0; slice < slices; ++slice) {
+      units.push_back({pair.first, pair.second, slice, slices, weight});
+    }
+  }
+  return units;
+}
+
+}  // namespace castcheck

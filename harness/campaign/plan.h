@@ -1,0 +1,33 @@
+// What a campaign checks, and its division into work units.
+#pragma once
+
+#include <vector>
+
+#include "harness/cases/inputs.h"
+#include "reports/report.h"
+
+namespace castcheck {
+
+inline constexpr std::uint64_t kDefaultSeed = 1;
+
+struct Plan {
+  std::vector<Conversion> cells;  // ascending
+  Level level = Level::standard;
+  std::uint64_t seed = kDefaultSeed;
+  Policy policy;
+  Codes inputs;  // if any, these replace the level's
+};
+
+// A slice of the plan. Its result depends on nothing but its identity and the plan.
+struct Unit {
+  Format from = Format::f32;
+  Format to = Format::f32;
+  std::uint32_t slice = 0;  // of the pair's inputs
+  std::uint32_t slices = 1;
+  double weight = 1;  // a rough cost, for the time left
+};
+
+// `cells` are those of the plan that the target supports.
+std::vector<Unit> divide_into_units(const Plan& plan, const std::vector<Conversion>& cells);
+
+}  // namespace castcheck

@@ -1,0 +1,53 @@
+#include "harness/campaign/progress.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace castcheck {
+namespace {
+
+constexpr std::size_t kBarWidth = 20;
+constexpr const char* kClearLine = "\r\033[K";
+
+std::string duration_text(double seconds) {
+  const auto whole = static_cast<long>(seconds + 0.5);
+  if (whole < 100) return fmt::format("{} s", whole);
+  if (whole < 6000) return fmt::format("{} min", (whole + 30) / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Progress::Progress() : terminal_(::isatty(STDERR_FILENO) != 0) {}
+
+Progress::~Progress() {
+  if (terminal_) std::fputs(kClearLine, stderr);
+}
+
+void Progress::update(double fraction, const std::string& status) {
+  using Seconds = std::chrono::duration<double>;
+  const Clock::time_point now = Clock::now();
+  const double elapsed = Seconds(now - start_).count();
+  const double pause = terminal_ ? 0.1 : std::clamp(elapsed / 10, 5.0, 300.0);
+  if (Seconds(now - last_shown_).count() < pause || fraction <= 0) return;
+  last_shown_ = now;
+
+  fraction = std::min(fraction, 1.0);
+  const std::string text = fmt::format("{:3.0f}%  {} left  {}", 100 * fraction,
+                                       duration_text(elapsed / fraction - elapsed), status);
+  if (!terminal_) return fmt::print(stderr, "{}\n", text);
+  const std::string bar(static_cast<std::size_t>(fraction * kBarWidth), '#');
+  const std::string line = fmt::format("[{:.<{}}] {}", bar, kBarWidth, text);
+  fmt::print(stderr, "{}{}", kClearLine, line.substr(0, terminal_columns() - 1));
+}
+
+}  // namespace castcheck

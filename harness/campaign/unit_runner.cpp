@@ -1,0 +1,53 @@
+#include "harness/campaign/unit_runner.h"
+
+#include <algorithm>
+
+#include "harness/cases/curated.h"
+#include "harness/judge/exercise.h"
+#include "model/hash.h"
+
+namespace castcheck {
+namespace {
+
+std::uint64_t curated_vectors_in(const Exercise& work) {
+  const auto& vectors = curated_vectors();
+  return std::count_if(vectors.begin(), vectors.end(), [&](const CuratedVector& vector) {
+    return std::binary_search(work.cells.begin(), work.cells.end(), vector.cell) &&
+           std::binary_search(work.inputs.begin(), work.inputs.end(), vector.input);
+  });
+}
+
+}  // namespace
+
+UnitRunner::Pair& UnitRunner::pair_of(const Unit& unit) {
+  if (pair_ && pair_->from == unit.from && pair_->to == unit.to) return *pair_;
+  pair_ = {unit.from, unit.to};
+  for (const Conversion& cell : cells_) {
+    if (cell.from == unit.from && cell.to == unit.to) pair_->cells.push_back(cell);
+  }
+  pair_->inputs = plan_.inputs.empty() ? level_inputs(unit.from, unit.to, plan_.level, plan_.seed)
+                                       : plan_.inputs;
+  return *pair_;
+}
+
+Results UnitRunner::run(const Unit& unit) {
+  if (!target_) target_ = source_.open();
+  Pair& pair = pair_of(unit);
+  const std::size_t first = pair.inputs.size() * unit.slice / unit.slices;
+  const std::size_t end = pair.inputs.size() * (unit.slice + 1) / unit.slices;
+  Random identity{plan_.seed, static_cast<std::uint64_t>(unit.from),
+                  static_cast<std::uint64_t>(unit.to), unit.slice};
+  const auto probe_inputs = [&]() -> const Codes& {
+    if (pair.probe_inputs.empty()) {
+      pair.probe_inputs = thinned_inputs(pair.from, pair.to, kMatchSampleSize, plan_.seed);
+    }
+    return pair.probe_inputs;
+  };
+  const Exercise work{pair.cells, std::span(pair.inputs).subspan(first, end - first), plan_.policy,
+                      identity.next(), probe_inputs};
+  Results results = exercise(*target_, work);
+  results.curated_vectors = curated_vectors_in(work);
+  return results;
+}
+
+}  // namespace castcheck

@@ -1,0 +1,25 @@
+// The vectors of corpus/curated.csv, embedded at build time.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "castcheck/types.h"
+
+namespace castcheck {
+
+struct CuratedVector {
+  Conversion cell;
+  std::uint64_t input = 0;
+  std::uint64_t expected = 0;
+  Flags flags = 0;
+  std::string why;
+};
+
+const std::vector<CuratedVector>& curated_vectors();
+
+// Throws std::logic_error if the reference departs from a vector: no verdict could be trusted.
+void require_reference_agrees_with_curated_vectors();
+
+}  // namespace castcheck

@@ -1,0 +1,79 @@
+#include "harness/cases/inputs.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "model/format.h"
+#include "model/hash.h"
+#include "model/names.h"
+
+namespace castcheck {
+namespace {
+
+constexpr std::array<std::string_view, 2> kLevelNames = {"quick", "standard"};
+constexpr std::size_t kQuickInputs = 16000;
+constexpr unsigned kStandardDensity = 8;
+
+Codes every_code(Format format) {
+  Codes codes(code_mask(format) + 1);
+  std::iota(codes.begin(), codes.end(), 0);
+  return codes;
+}
+
+Codes joined(const std::vector<Codes>& kinds) {
+  Codes codes;
+  for (const Codes& kind : kinds) codes.insert(codes.end(), kind.begin(), kind.end());
+  sort_distinct(codes);
+  return codes;
+}
+
+// Keeps `count` distinct codes, chosen by hash.
+void thin(Codes& codes, std::size_t count) {
+  const auto by_hash = [](std::uint64_t a, std::uint64_t b) { return mix(a) < mix(b); };
+  if (codes.size() <= count) return;
+  std::nth_element(codes.begin(), codes.begin() + static_cast<std::ptrdiff_t>(count), codes.end(),
+                   by_hash);
+  codes.resize(count);
+}
+
+}  // namespace
+
+std::string_view name(Level level) { return kLevelNames[static_cast<std::size_t>(level)]; }
+
+Level parse_level(std::string_view text) {
+  return static_cast<Level>(parse_choice("level", text, kLevelNames));
+}
+
+void sort_distinct(Codes& codes) {
+  std::sort(codes.begin(), codes.end());
+  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
+}
+
+Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t seed) {
+  if (code_mask(from) < limit) return every_code(from);
+  std::vector<Codes> kinds = boundary_kinds(from, to, seed, 1);
+  for (Codes& kind : kinds) sort_distinct(kind);
+  // The small kinds go first, and leave what they do not use to the large ones.
+  std::stable_sort(kinds.begin(), kinds.end(),
+                   [](const Codes& a, const Codes& b) { return a.size() < b.size(); });
+  Codes codes;
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    Codes fresh;
+    std::set_difference(kinds[i].begin(), kinds[i].end(), codes.begin(), codes.end(),
+                        std::back_inserter(fresh));
+    const std::size_t kinds_left = kinds.size() - i;
+    thin(fresh, (limit - codes.size() + kinds_left - 1) / kinds_left);
+    codes.insert(codes.end(), fresh.begin(), fresh.end());
+    std::sort(codes.begin(), codes.end());
+  }
+  return codes;
+}
+
+Codes level_inputs(Format from, Format to, Level level, std::uint64_t seed) {
+  if (level == Level::quick) return thinned_inputs(from, to, kQuickInputs, seed);
+  if (info(from).bits <= 16) return every_code(from);
+  return joined(boundary_kinds(from, to, seed, kStandardDensity));
+}
+
+}  // namespace castcheck

@@ -1,0 +1,71 @@
+#include "harness/cli/cell_options.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "model/names.h"
+
+namespace castcheck::cli {
+namespace {
+
+constexpr const char* kAlwaysWraps = "`truncwithoverflow` means trunc with saturation off";
+
+template <class T>
+std::vector<T> read_list(const Arguments& arguments, const char* option,
+                         T (*parse)(std::string_view)) {
+  std::vector<T> items;
+  for (const std::string& item : arguments.list(option)) items.push_back(parse(item));
+  return items;
+}
+
+}  // namespace
+
+Options cell_options() {
+  return {
+      {"--from", "FORMAT", "The source format (see `castcheck list formats`)"},
+      {"--to", "FORMAT", "The target format"},
+      {"--round", "MODE", "rint (the default), round, floor, ceil, trunc, odd or hybrid"},
+      {"--sat", "on|off", "Saturation; off by default"},
+      {"--profile", "ieee|ascend", "Whose rules settle NaN and overflow; ieee by default"},
+  };
+}
+
+Conversion read_cell(const Arguments& arguments) {
+  const std::string mode = arguments.text_or("--round", "rint");
+  const Conversion cell{parse_format(arguments.text("--from")),
+                        parse_format(arguments.text("--to")), parse_round(mode),
+                        parse_on_off(arguments.text_or("--sat", "off")),
+                        parse_profile(arguments.text_or("--profile", "ieee"))};
+  if (is_trunc_with_overflow(mode) && cell.saturate) {
+    throw std::invalid_argument(std::string(kAlwaysWraps) + ", so it cannot go with --sat on");
+  }
+  require_exists(cell);
+  return cell;
+}
+
+Options filter_options() {
+  return {
+      {"--from", "FORMATS", "Source formats, separated by commas. A filter left out means all"},
+      {"--to", "FORMATS", "Target formats"},
+      {"--round", "MODES", "Round modes"},
+      {"--sat", "on,off", "Saturation settings"},
+      {"--profile", "ieee,ascend", "Profiles"},
+  };
+}
+
+CellFilter read_filter(const Arguments& arguments) {
+  CellFilter filter{
+      read_list(arguments, "--from", parse_format), read_list(arguments, "--to", parse_format),
+      read_list(arguments, "--round", parse_round), read_list(arguments, "--sat", parse_on_off),
+      read_list(arguments, "--profile", parse_profile)};
+  const std::vector<std::string> modes = arguments.list("--round");
+  if (std::any_of(modes.begin(), modes.end(), is_trunc_with_overflow)) {
+    if (modes.size() == 1 && filter.saturate.empty()) filter.saturate = {false};
+    if (filter.saturate != std::vector<bool>{false}) {
+      throw std::invalid_argument(std::string(kAlwaysWraps) + "; give it alone or with --sat off");
+    }
+  }
+  return filter;
+}
+
+}  // namespace castcheck::cli

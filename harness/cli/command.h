@@ -1,0 +1,53 @@
+// A command as data. Only main.cpp knows the library that parses the command line.
+#pragma once
+
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace castcheck::cli {
+
+// A name without dashes is a positional argument: required, unless written [NAME]; NAME... repeats.
+struct Option {
+  std::string name;
+  std::string value;  // what it takes, for the help; empty for a switch or a positional argument
+  std::string help;
+};
+
+using Options = std::vector<Option>;
+
+struct Arguments {
+  std::map<std::string, std::vector<std::string>> given;  // by name, without [] or ...
+  std::string command_line;
+
+  bool has(const std::string& name) const { return given.contains(name); }
+  // Throws if it is missing, or was given twice.
+  const std::string& text(const std::string& name) const;
+  std::string text_or(const std::string& name, const std::string& otherwise) const;
+  // Every value, split at commas.
+  std::vector<std::string> list(const std::string& name) const;
+  std::optional<std::uint64_t> number(const std::string& name, std::uint64_t least = 0,
+                                      std::uint64_t most = ~std::uint64_t{0}) const;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  Options options;
+  int (*run)(const Arguments&);  // returns the exit status; an exception means 2
+};
+
+Options joined(std::initializer_list<Options> groups);
+
+// As a shell would need it.
+std::string shell_quoted(const std::string& word);
+
+Command run_command();
+Command convert_command();
+Command explain_command();
+Command list_command();
+
+}  // namespace castcheck::cli

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "castcheck/convert.h"
+#include "harness/cli/command.h"
+#include "harness/values/text.h"
+#include "model/cells.h"
+#include "model/format.h"
+#include "model/names.h"
+#include "reference/encode.h"
+
+namespace castcheck::cli {
+namespace {
+
+void list_formats() {
+  constexpr const char* kRow = "{:<9} {:>4}  {:<24} {:<4} {:<17} {}\n";
+  fmt::print(kRow, "format", "bits", "largest", "inf", "NaN", "also called");
+  for (const FormatInfo& row : kFormats) {
+    const Format format = row.format;
+    fmt::print(kRow, row.name, row.bits, value_text(format, reference::largest_code(format, false)),
+               has_infinity(format) ? "yes" : "-",
+               has_nan(format) ? hex_code(format, reference::nan_code(format, false)) : "-",
+               row.aliases);
+  }
+}
+
+void list_modes() {
+  constexpr std::array<std::string_view, kRoundCount> kTakes = {
+      "the nearer; on a tie the even one",
+      "the nearer; on a tie the larger magnitude",
+      "the one toward -infinity",
+      "the one toward +infinity",
+      "the smaller magnitude",
+      "the odd one",
+      "by the input's low bits; to hif8 in ascend"};
+  constexpr const char* kRow = "{:<7} {:<43} {}\n";
+  fmt::print(kRow, "mode", "of two neighbours, takes", "also called");
+  for (std::size_t i = 0; i < kRoundCount; ++i) {
+    const auto mode = static_cast<Round>(i);
+    fmt::print(kRow, name(mode), kTakes[i], aliases(mode).empty() ? "-" : aliases(mode));
+  }
+}
+
+void list_targets() {
+  for (const InstructionSet set : supported_instruction_sets()) {
+    fmt::print("built-in  {}{}\n", name(set), set == best_instruction_set() ? "  (the best)" : "");
+  }
+}
+
+int list(const Arguments& arguments) {
+  constexpr std::array<std::string_view, 3> kTopics = {"formats", "modes", "targets"};
+  constexpr std::array<void (*)(), 3> kListers = {list_formats, list_modes, list_targets};
+  kListers[parse_choice("topic", arguments.text("TOPIC"), kTopics)]();
+  return 0;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {"list",
+          "List the formats, the round modes, or this machine's instruction sets",
+          "castcheck list formats",
+          {{"TOPIC", "", "formats, modes or targets"}},
+          list};
+}
+
+}  // namespace castcheck::cli

@@ -1,0 +1,17 @@
+// How every checking command ends: --out, the text on standard output, the exit status.
+#pragma once
+
+#include "harness/cli/command.h"
+#include "reports/report.h"
+
+namespace castcheck::cli {
+
+Options output_options();
+
+// Call before the work, so that a folder that cannot take the report is found early.
+void prepare_output(const Arguments& arguments);
+
+// Returns the exit status.
+int publish(Report& report, const Arguments& arguments);
+
+}  // namespace castcheck::cli

@@ -1,0 +1,55 @@
+#include "harness/campaign/campaign.h"
+#include "harness/cli/cell_options.h"
+#include "harness/cli/output.h"
+#include "harness/values/text.h"
+#include "model/names.h"
+
+namespace castcheck::cli {
+namespace {
+
+constexpr std::uint64_t kMostJobs = 1000;
+
+Codes read_inputs(const Arguments& arguments, const std::vector<Conversion>& cells) {
+  Codes inputs;
+  for (const std::string& text : arguments.list("--input")) {
+    if (cells.front().from != cells.back().from) {
+      throw std::invalid_argument("--input needs --from with one format");
+    }
+    inputs.push_back(parse_value(cells.front().from, text).code);
+  }
+  sort_distinct(inputs);
+  return inputs;
+}
+
+int check(const Arguments& arguments) {
+  const TargetSource target = builtin_target();
+  Plan plan;
+  plan.cells = select_cells(read_filter(arguments));
+  plan.level = parse_level(arguments.text_or("--level", "standard"));
+  plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
+  plan.inputs = read_inputs(arguments, plan.cells);
+  plan.policy.strict = arguments.has("--strict") || target.flags.empty();
+
+  CampaignOptions options{.show_progress = true};
+  options.pool.jobs = arguments.number("--jobs", 1, kMostJobs).value_or(available_cores());
+  prepare_output(arguments);
+  Report report = run_campaign(plan, target, options);
+  return publish(report, arguments);
+}
+
+}  // namespace
+
+Command run_command() {
+  const Options own = {
+      {"--level", "LEVEL", "quick or standard (the default)"},
+      {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
+      {"--seed", "N", "Seed of the random inputs and positions; 1 by default"},
+      {"--jobs", "N", "Worker processes; one for each core by default"},
+      {"--strict", "", "Also bind open results and NaN codes, as is always so for the built-in"},
+  };
+  return {"run", "Check a target against the exact reference",
+          "castcheck run --from f32 --to e4m3fn,e5m2 --level quick --out report",
+          joined({filter_options(), own, output_options()}), check};
+}
+
+}  // namespace castcheck::cli

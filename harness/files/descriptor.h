@@ -1,0 +1,37 @@
+// An owned file descriptor, with reads and writes that finish.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace castcheck {
+
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int fd) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return fd_; }
+  bool is_open() const { return fd_ >= 0; }
+
+  // Fewer than `size` bytes only at the end of the input; -1 on an error, with errno set.
+  std::ptrdiff_t read_fully(void* data, std::size_t size) const;
+  // False on an error, with errno set.
+  bool write_fully(const void* data, std::size_t size) const;
+
+ private:
+  int fd_ = -1;
+};
+
+// "<what>: <errno in words>"
+std::runtime_error os_error(const std::string& what);
+
+}  // namespace castcheck

@@ -1,0 +1,52 @@
+// Inputs and their expected results, laid out as a target's buffers are, so that a call that is
+// entirely right costs one memcmp.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "castcheck/reference.h"
+#include "model/elements.h"
+
+namespace castcheck {
+
+class AnswerKey {
+ public:
+  explicit AnswerKey(const Conversion& cell)
+      : input_size_(element_size(cell.from)), output_size_(element_size(cell.to)) {}
+
+  void resize(std::size_t count) {
+    inputs_.resize(count * input_size_);
+    outputs_.resize(count * output_size_);
+    flags_.resize(count);
+    ids_.resize(count);
+  }
+
+  // `id` is the caller's name for the input.
+  void set(std::size_t at, std::uint32_t id, std::uint64_t input, const reference::Result& result) {
+    store_element(inputs_.data(), input_size_, at, input);
+    store_element(outputs_.data(), output_size_, at, result.bits);
+    flags_[at] = result.flags;
+    ids_[at] = id;
+  }
+
+  std::size_t size() const { return ids_.size(); }
+  std::uint32_t id(std::size_t at) const { return ids_[at]; }
+  const Flags* flags(std::size_t first) const { return flags_.data() + first; }
+  std::span<const std::uint8_t> inputs(std::size_t first, std::size_t count) const {
+    return {inputs_.data() + first * input_size_, count * input_size_};
+  }
+  std::span<const std::uint8_t> outputs(std::size_t first, std::size_t count) const {
+    return {outputs_.data() + first * output_size_, count * output_size_};
+  }
+
+ private:
+  std::size_t input_size_;
+  std::size_t output_size_;
+  Bytes inputs_;
+  Bytes outputs_;
+  std::vector<Flags> flags_;
+  std::vector<std::uint32_t> ids_;
+};
+
+}  // namespace castcheck

@@ -1,0 +1,65 @@
+#include "harness/judge/buffers.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "harness/target/guard.h"
+
+namespace castcheck {
+namespace {
+
+constexpr std::size_t kAlignment = 64;
+constexpr std::size_t kGuardSize = 256;
+constexpr std::uint8_t kGuardByte = 0xA5;
+
+void complement(std::span<const std::uint8_t> from, std::uint8_t* to) {
+  const std::size_t words = from.size() / 8;
+  for (std::size_t i = 0; i < words; ++i) store_element(to, 8, i, ~load_element(from.data(), 8, i));
+  for (std::size_t i = 8 * words; i < from.size(); ++i) to[i] = ~from[i];
+}
+
+}  // namespace
+
+void CallBuffers::Region::place(std::size_t offset_bytes, std::size_t size_bytes) {
+  const std::size_t needed = 2 * kGuardSize + kAlignment + offset_bytes + size_bytes;
+  if (storage.size() < needed) storage.resize(needed);
+  const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(storage.data()) % kAlignment;
+  data = storage.data() + (kAlignment - misalignment) + kGuardSize + offset_bytes;
+  size = size_bytes;
+  std::memset(data - kGuardSize, kGuardByte, kGuardSize);
+  std::memset(data + size, kGuardByte, kGuardSize);
+}
+
+void CallBuffers::Region::require_guards_intact(const char* what) const {
+  static const Bytes intact(kGuardSize, kGuardByte);
+  if (std::memcmp(data - kGuardSize, intact.data(), kGuardSize) != 0) {
+    throw TargetFailure(Fault::overrun, fmt::format("wrote before the start of its {}", what));
+  }
+  if (std::memcmp(data + size, intact.data(), kGuardSize) != 0) {
+    throw TargetFailure(Fault::overrun, fmt::format("wrote past the end of its {}", what));
+  }
+}
+
+void CallBuffers::call(Target& target, const Conversion& cell, const Layout& layout,
+                       std::span<const std::uint8_t> input,
+                       std::span<const std::uint8_t> expected) {
+  const std::size_t count = input.size() / element_size(cell.from);
+  input_.place(layout.offset * element_size(cell.from), input.size());
+  output_.place(layout.offset * element_size(cell.to), expected.size());
+  flags_.place(layout.offset, layout.flags_mode == FlagsMode::per_element ? count : 1);
+  std::copy(input.begin(), input.end(), input_.data);
+  complement(expected, output_.data);
+  std::memset(flags_.data, layout.flags_mode == FlagsMode::per_element ? 0xFF : 0, flags_.size);
+
+  Flags* const flags = layout.flags_mode == FlagsMode::none ? nullptr : flags_.data;
+  {
+    const CallGuard guard;
+    target.convert(
+        {cell, layout.variant, input_.data, output_.data, count, layout.flags_mode, flags});
+  }
+  output_.require_guards_intact("output");
+  flags_.require_guards_intact("flags");
+}
+
+}  // namespace castcheck

@@ -1,0 +1,46 @@
+// Makes calls into a target with pre-filled outputs, at a chosen offset, between guard bytes.
+#pragma once
+
+#include <span>
+
+#include "harness/target/target.h"
+#include "model/elements.h"
+
+namespace castcheck {
+
+inline constexpr std::size_t kOffsetLimit = 64;
+
+// How one call is made.
+struct Layout {
+  std::size_t variant = 0;
+  FlagsMode flags_mode = FlagsMode::none;
+  std::size_t offset = 0;  // of the input and the output from a 64-byte boundary, in elements
+};
+
+class CallBuffers {
+ public:
+  // The output starts as the complement of `expected`, so an element left unwritten is wrong.
+  // Throws TargetFailure if the call fails or writes outside its buffers.
+  void call(Target& target, const Conversion& cell, const Layout& layout,
+            std::span<const std::uint8_t> input, std::span<const std::uint8_t> expected);
+
+  // These hold until the next call.
+  const std::uint8_t* output() const { return output_.data; }
+  const Flags* flags() const { return flags_.data; }
+
+ private:
+  struct Region {
+    Bytes storage;
+    std::uint8_t* data = nullptr;
+    std::size_t size = 0;
+
+    void place(std::size_t offset_bytes, std::size_t size_bytes);
+    void require_guards_intact(const char* what) const;
+  };
+
+  Region input_;
+  Region output_;
+  Region flags_;
+};
+
+}  // namespace castcheck

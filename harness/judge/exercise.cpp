@@ -1,0 +1,137 @@
+#include "harness/judge/exercise.h"
+
+#include <algorithm>
+#include <bitset>
+#include <numeric>
+
+#include "harness/judge/trial.h"
+#include "model/hash.h"
+#include "reference/placement.h"
+
+namespace castcheck {
+namespace {
+
+constexpr std::size_t kLongestCall = 4096;
+// Every short length, and both sides of each vector and unrolling size.
+constexpr std::array<std::size_t, 28> kTailLengths = {1,  2,  3,  4,  5,   6,   7,   8,  9,  10,
+                                                      11, 12, 13, 14, 15,  16,  17,  31, 32, 33,
+                                                      63, 64, 65, 97, 127, 129, 255, 257};
+constexpr std::size_t kShortestOrder = 600;
+
+// Every input at least once, shuffled so that each gets unrelated neighbours. A short list repeats.
+std::vector<std::uint32_t> shuffled_ids(std::size_t count, Random& random) {
+  std::vector<std::uint32_t> ids(std::max(count, kShortestOrder));
+  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = i % count;
+  for (std::size_t i = ids.size(); i > 1; --i) std::swap(ids[i - 1], ids[random.below(i)]);
+  return ids;
+}
+
+void check_every_input(Trial& trial, const AnswerKey& key, Layout layout, Random& random) {
+  for (std::size_t first = 0; first < key.size();) {
+    const std::size_t count =
+        std::min<std::size_t>(kLongestCall - random.below(kLongestCall / 2), key.size() - first);
+    layout.offset = random.below(kOffsetLimit);
+    trial.check(key, {first, count}, layout);
+    first += count;
+  }
+}
+
+void check_tails(Trial& trial, const AnswerKey& key, Layout layout, Random& random) {
+  for (const std::size_t count : kTailLengths) {
+    layout.offset = random.below(kOffsetLimit);
+    trial.check(key, {random.below(key.size() - count), count}, layout);
+  }
+}
+
+// One input for each combination of case class and flags, or all of them.
+std::vector<std::uint32_t> live_ids(const Trial& trial, std::span<const std::uint32_t> order,
+                                    bool all) {
+  std::vector<std::uint32_t> ids;
+  std::bitset<kCaseClassCount * 32> seen;
+  for (const std::uint32_t id : order) {
+    const reference::Result& expected = trial.expected(id);
+    const std::size_t kind = static_cast<std::size_t>(expected.case_class) * 32 + expected.flags;
+    if (all || !seen[kind]) ids.push_back(id);
+    seen[kind] = true;
+  }
+  return ids;
+}
+
+// A neighbour's flags would hide a missing one, so each input is alone among padding: first,
+// last, and anywhere.
+void check_accumulated_flags(Trial& trial, std::span<const std::uint32_t> ids, Layout layout,
+                             Random& random) {
+  constexpr std::size_t kThoroughly = 32;
+  const std::size_t longest = kTailLengths.back();
+  std::vector<std::uint32_t> padding(2 * longest, trial.padding());
+  AnswerKey key = trial.key_of(padding);
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    key.set(longest, ids[i], trial.input(ids[i]), trial.expected(ids[i]));
+    for (std::size_t place = i < kThoroughly ? 0 : 2; place < 3; ++place) {
+      const std::size_t count = kTailLengths[random.below(kTailLengths.size())];
+      const std::array<std::size_t, 3> live = {0, count - 1, random.below(count)};
+      layout.offset = random.below(kOffsetLimit);
+      trial.check(key, {longest - live[place], count}, layout);
+    }
+  }
+}
+
+void check_variant(Trial& trial, const AnswerKey& key, std::span<const std::uint32_t> live,
+                   std::size_t variant, const Support& support, Random& random) {
+  // A target may well take another path when flags are not wanted.
+  for (const FlagsMode mode : {FlagsMode::per_element, FlagsMode::none}) {
+    if (mode == FlagsMode::per_element && !support.element_flags) continue;
+    check_every_input(trial, key, {variant, mode}, random);
+    check_tails(trial, key, {variant, mode}, random);
+  }
+  if (support.accumulated_flags) {
+    check_accumulated_flags(trial, live, {variant, FlagsMode::accumulated}, random);
+  }
+}
+
+}  // namespace
+
+Results exercise(Target& target, const Exercise& work) {
+  Results results;
+  if (work.inputs.empty()) return results;
+  std::vector<reference::Placement> placements;
+  placements.reserve(work.inputs.size());
+  for (const std::uint64_t input : work.inputs) {
+    placements.push_back(reference::place(work.cells[0].from, work.cells[0].to, input));
+  }
+  Random shuffler{work.seed};
+  const std::vector<std::uint32_t> order = shuffled_ids(work.inputs.size(), shuffler);
+  const std::size_t variants = std::max<std::size_t>(target.variants().size(), 1);
+  CallBuffers buffers;
+
+  for (const Conversion& cell : work.cells) {
+    std::vector<reference::Result> expected;
+    expected.reserve(placements.size() + 1);
+    for (const reference::Placement& placed : placements) {
+      expected.push_back(reference::conclude(cell, placed).result);
+    }
+    const Support support = target.support(cell);
+    Trial trial(target, buffers, cell, work.policy, work.inputs, std::move(expected));
+    const AnswerKey key = trial.key_of(order);
+    const std::vector<std::uint32_t> live = live_ids(trial, order, !support.element_flags);
+
+    // Seeded by the cell, so that it meets the same calls whatever else is checked.
+    Random random{work.seed, static_cast<std::uint64_t>(cell.round), cell.saturate ? 1U : 0U,
+                  static_cast<std::uint64_t>(cell.profile)};
+    for (std::size_t variant = 0; variant < variants; ++variant) {
+      check_variant(trial, key, live, variant, support, random);
+    }
+    trial.separate_position_faults();
+
+    Tally tally(cell, work.policy);
+    tally.result().flags_checked = support.element_flags || support.accumulated_flags;
+    trial.count(tally);
+    if (tally.has_wrong_answers() && work.probe_inputs) {
+      trial.probe(work.probe_inputs(), support.element_flags, tally);
+    }
+    tally.finish(results);
+  }
+  return results;
+}
+
+}  // namespace castcheck

@@ -1,0 +1,25 @@
+// Runs a target on a list of inputs, in many lengths, offsets and neighbourhoods, and judges it.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "harness/cases/boundary.h"
+#include "harness/target/target.h"
+#include "reports/report.h"
+
+namespace castcheck {
+
+struct Exercise {
+  std::span<const Conversion> cells;      // of one pair of formats
+  std::span<const std::uint64_t> inputs;  // ascending and distinct
+  Policy policy;
+  std::uint64_t seed = 0;  // of the order and the positions
+  // Inputs from the whole pair, for evidence of what a faulty cell gets right. Asked only then.
+  std::function<const Codes&()> probe_inputs;
+};
+
+// Each reference result is computed once, and every variant of the target is judged against it.
+Results exercise(Target& target, const Exercise& work);
+
+}  // namespace castcheck

@@ -1,0 +1,22 @@
+#include "harness/judge/judge.h"
+
+#include "model/format.h"
+#include "reference/encode.h"
+
+namespace castcheck {
+
+bool same_result(const Policy& policy, Format format, std::uint64_t expected, std::uint64_t got) {
+  if (got == expected) return true;
+  return !policy.strict && got <= code_mask(format) && reference::is_nan_code(format, expected) &&
+         reference::is_nan_code(format, got);
+}
+
+std::optional<Fault> judge(const Policy& policy, const Conversion& cell,
+                           const reference::Result& expected, const Sample& answer) {
+  if (is_open(policy, expected)) return std::nullopt;
+  if (!same_result(policy, cell.to, expected.bits, answer.got)) return Fault::value;
+  if (answer.flags && *answer.flags != expected.flags) return Fault::flags;
+  return std::nullopt;
+}
+
+}  // namespace castcheck

@@ -1,0 +1,243 @@
+#include "harness/judge/trial.h"
+
+#include <algorithm>
+
+namespace castcheck {
+namespace {
+
+// A multiple of every vector length and usual unrolling, so that a loop has no tail.
+constexpr std::size_t kWholeBlocks = 1024;
+
+std::size_t in_whole_blocks(std::size_t count) {
+  return (count + kWholeBlocks - 1) / kWholeBlocks * kWholeBlocks;
+}
+
+}  // namespace
+
+Trial::Trial(Target& target, CallBuffers& buffers, const Conversion& cell, const Policy& policy,
+             std::span<const std::uint64_t> inputs, std::vector<reference::Result> expected)
+    : target_(target),
+      buffers_(buffers),
+      cell_(cell),
+      policy_(policy),
+      inputs_(inputs),
+      one_(reference::convert({Format::boolean, cell.from}, 1).bits),
+      expected_(std::move(expected)),
+      states_(inputs.size() + 1, State::unanswered),
+      unanswered_(inputs.size()) {
+  expected_.push_back(reference::convert(cell, one_));
+  states_.back() = State::as_expected;
+}
+
+AnswerKey Trial::key_of(std::span<const std::uint32_t> ids) const {
+  AnswerKey key(cell_);
+  key.resize(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) key.set(i, ids[i], input(ids[i]), expected_[ids[i]]);
+  return key;
+}
+
+void Trial::call(const AnswerKey& key, Window window, const Layout& layout) {
+  buffers_.call(target_, cell_, layout, key.inputs(window.first, window.count),
+                key.outputs(window.first, window.count));
+}
+
+Sample Trial::answer_at(std::size_t index, std::uint64_t input, const Layout& layout) const {
+  Sample answer{input, load_element(buffers_.output(), element_size(cell_.to), index)};
+  if (layout.flags_mode == FlagsMode::per_element) answer.flags = buffers_.flags()[index];
+  return answer;
+}
+
+std::shared_ptr<const Trial::CallRecord> Trial::record(const AnswerKey& key, Window window,
+                                                       const Layout& layout) const {
+  return std::make_shared<CallRecord>(
+      CallRecord{to_codes(cell_.from, key.inputs(window.first, window.count)), layout});
+}
+
+void Trial::check(const AnswerKey& key, Window window, const Layout& layout) {
+  if (failure_) return;
+  try {
+    call(key, window, layout);
+  } catch (const TargetFailure& failure) {
+    return blame_failure(key, window, layout, failure);
+  }
+  for (std::size_t i = 0; unanswered_ > 0 && i < window.count; ++i) {
+    State& state = states_[key.id(window.first + i)];
+    if (state != State::unanswered) continue;
+    state = State::as_expected;
+    --unanswered_;
+  }
+  const auto expected = key.outputs(window.first, window.count);
+  const bool flags_differ =
+      layout.flags_mode == FlagsMode::per_element &&
+      std::memcmp(buffers_.flags(), key.flags(window.first), window.count) != 0;
+  if (flags_differ || std::memcmp(buffers_.output(), expected.data(), expected.size()) != 0) {
+    judge_elements(key, window, layout);
+  }
+  if (layout.flags_mode == FlagsMode::accumulated) judge_accumulated_flags(key, window, layout);
+}
+
+void Trial::judge_elements(const AnswerKey& key, Window window, const Layout& layout) {
+  std::shared_ptr<const CallRecord> this_call;
+  for (std::size_t i = 0; i < window.count; ++i) {
+    const std::uint32_t id = key.id(window.first + i);
+    const Sample answer = answer_at(i, input(id), layout);
+    const auto fault = judge(policy_, cell_, expected_[id], answer);
+    if (!fault && (answer.got == expected_[id].bits || !expected_[id].open)) continue;
+    if (fault && !this_call) this_call = record(key, window, layout);
+    observe(id, {fault, answer, this_call, i});
+  }
+}
+
+void Trial::judge_accumulated_flags(const AnswerKey& key, Window window, const Layout& layout) {
+  std::size_t live = 0;
+  while (live + 1 < window.count && key.id(window.first + live) == padding()) ++live;
+  const std::uint32_t id = key.id(window.first + live);
+  Sample answer = answer_at(live, input(id), layout);
+  answer.flags = *buffers_.flags();
+  if (judge(policy_, cell_, expected_[id], answer) == Fault::flags) {
+    observe(id, {Fault::accumulated_flags, answer, record(key, window, layout), live});
+  }
+}
+
+void Trial::observe(std::uint32_t id, Observation observation) {
+  observations_.resize(states_.size());
+  // The first fault stands, unless a wrong value follows wrong flags, or the call failed.
+  const std::optional<Fault> earlier = observations_[id].fault;
+  const bool graver =
+      observation.fault && (!earlier || !has_answer(*observation.fault) ||
+                            (observation.fault == Fault::value && earlier != Fault::value));
+  if (states_[id] == State::observed && !graver) return;
+  states_[id] = State::observed;
+  observations_[id] = std::move(observation);
+}
+
+// One element at a time, not by bisection: a hang then costs one more timeout, not a dozen.
+void Trial::blame_failure(const AnswerKey& key, Window window, const Layout& layout,
+                          const TargetFailure& failure) {
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < window.count; ++i) order.push_back(window.first + i);
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return is_simpler(cell_.from, input(key.id(a)), input(key.id(b)));
+  });
+  const Layout alone{layout.variant, layout.flags_mode};
+  for (const std::size_t at : order) {
+    try {
+      call(key, {at, 1}, alone);
+    } catch (const TargetFailure& again) {
+      failure_ = again.what();
+      return observe(key.id(at), {again.fault, {input(key.id(at))}, record(key, {at, 1}, alone)});
+    }
+  }
+  failure_ = std::string(failure.what()) + ", on this buffer but on no element of it alone";
+  const std::uint32_t id = key.id(window.first);
+  observe(id, {failure.fault, {input(id)}, record(key, window, layout)});
+}
+
+void Trial::separate_position_faults() {
+  std::map<std::pair<std::size_t, FlagsMode>, std::vector<std::uint32_t>> wrong;
+  for (std::uint32_t id = 0; id < observations_.size(); ++id) {
+    const Observation& seen = observations_[id];
+    if (seen.fault != Fault::value && seen.fault != Fault::flags) continue;
+    const bool with_flags = seen.answer.flags.has_value();
+    wrong[{seen.call->layout.variant, with_flags ? FlagsMode::per_element : FlagsMode::none}]
+        .push_back(id);
+  }
+  for (const auto& [how, ids] : wrong) {
+    // The second try moves each input to the other parity of lane.
+    for (const std::size_t lead : {1, 2}) retry_elsewhere(ids, {how.first, how.second}, lead);
+  }
+}
+
+// Each input gets padding for neighbours, and a place in no loop's head or tail.
+void Trial::retry_elsewhere(const std::vector<std::uint32_t>& ids, Layout layout,
+                            std::size_t lead) {
+  constexpr std::size_t kSpacing = 2;
+  constexpr std::size_t kPerCall = 2000;
+  for (std::size_t first = 0; first < ids.size() && !failure_; first += kPerCall) {
+    const std::size_t count = std::min(kPerCall, ids.size() - first);
+    std::vector<std::uint32_t> spaced(in_whole_blocks(lead + kSpacing * count + 1), padding());
+    for (std::size_t i = 0; i < count; ++i) spaced[lead + kSpacing * i] = ids[first + i];
+    const AnswerKey key = key_of(spaced);
+    try {
+      call(key, {0, key.size()}, layout);
+    } catch (const TargetFailure& failure) {
+      return blame_failure(key, {0, key.size()}, layout, failure);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t id = ids[first + i];
+      const Sample again = answer_at(lead + kSpacing * i, input(id), layout);
+      if (!judge(policy_, cell_, expected_[id], again)) observations_[id].fault = Fault::position;
+    }
+  }
+}
+
+void Trial::describe(const Observation& observation, Witness& witness) const {
+  const CallRecord& call = *observation.call;
+  const std::vector<std::string> variants = target_.variants();
+  if (!variants.empty()) witness.variant = variants[call.layout.variant];
+  const Fault fault = *observation.fault;
+  if (fault != Fault::value && fault != Fault::flags &&
+      call.buffer.size() + call.layout.offset > 1) {
+    witness.call = {call.buffer, observation.index, call.layout.offset};
+  }
+  if (!has_answer(fault)) witness.detail = *failure_;
+}
+
+void Trial::count(Tally& tally) const {
+  for (std::uint32_t id = 0; id <= padding(); ++id) {
+    if (states_[id] == State::observed) {
+      const Observation& seen = observations_[id];
+      if (!seen.fault) {
+        tally.conforming(expected_[id], seen.answer);
+        continue;
+      }
+      if (id == padding()) {
+        // Padding is no input of this list. A plain fault in it is counted where 1 is an input.
+        if (seen.fault <= Fault::flags || (has_answer(*seen.fault) && tally.has_wrong_answers())) {
+          continue;
+        }
+        tally.result().enumerated = false;
+      }
+      tally.wrong(*seen.fault, expected_[id], seen.answer,
+                  [&](Witness& witness) { describe(seen, witness); });
+    } else if (id != padding()) {
+      if (states_[id] == State::unanswered) {
+        tally.unanswered(expected_[id]);
+      } else {
+        tally.conforming(expected_[id], {inputs_[id], expected_[id].bits});
+      }
+    }
+  }
+}
+
+void Trial::probe(const Codes& inputs, bool with_flags, Tally& tally) {
+  if (failure_) return;
+  // The faulty variant is the one whose right answers are evidence.
+  Layout faulty{0, with_flags ? FlagsMode::per_element : FlagsMode::none};
+  for (const Observation& seen : observations_) {
+    if (!seen.fault) continue;
+    faulty.variant = seen.call->layout.variant;
+    if (!seen.answer.flags) faulty.flags_mode = FlagsMode::none;
+    break;
+  }
+  std::vector<reference::Result> expected;
+  AnswerKey key(cell_);
+  key.resize(in_whole_blocks(inputs.size()));
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    expected.push_back(i < inputs.size() ? reference::convert(cell_, inputs[i]) : expected_.back());
+    key.set(i, 0, i < inputs.size() ? inputs[i] : one_, expected[i]);
+  }
+  try {
+    call(key, {0, key.size()}, faulty);
+  } catch (const TargetFailure&) {
+    return;  // The cell already fails, and the input at fault is reported by its own work unit.
+  }
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Sample answer = answer_at(i, inputs[i], faulty);
+    if (!is_open(policy_, expected[i]) && !judge(policy_, cell_, expected[i], answer)) {
+      tally.sample_match(answer);
+    }
+  }
+}
+
+}  // namespace castcheck

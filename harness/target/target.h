@@ -1,0 +1,60 @@
+// An implementation under test.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "castcheck/types.h"
+#include "reports/results.h"
+
+namespace castcheck {
+
+// What a target offers in one cell.
+struct Support {
+  bool values = false;
+  bool element_flags = false;
+  bool accumulated_flags = false;
+};
+
+enum class FlagsMode : std::uint8_t { none, per_element, accumulated };
+
+struct Call {
+  Conversion cell;
+  std::size_t variant = 0;
+  const void* input = nullptr;
+  void* output = nullptr;
+  std::size_t count = 0;
+  FlagsMode flags_mode = FlagsMode::none;
+  Flags* flags = nullptr;  // `count` bytes, or one if accumulated
+};
+
+// A call that gave no answer. The target can be called again afterwards.
+class TargetFailure : public std::runtime_error {
+ public:
+  TargetFailure(Fault kind, const std::string& what) : std::runtime_error(what), fault(kind) {}
+  Fault fault;
+};
+
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  virtual std::string name() const = 0;
+  // The instruction sets that it can be asked to use, the best first; none if there is no choice.
+  virtual std::vector<std::string> variants() const { return {}; }
+  virtual Support support(const Conversion& cell) const = 0;
+  virtual void convert(const Call& call) = 0;
+};
+
+// Targets are opened inside worker processes, never in the parent.
+struct TargetSource {
+  std::function<std::unique_ptr<Target>()> open;
+  std::string flags;  // that select it on a command line
+};
+
+TargetSource builtin_target();
+
+}  // namespace castcheck

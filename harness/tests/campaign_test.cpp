@@ -1,0 +1,162 @@
+#include "harness/campaign/campaign.h"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "harness/target/builtin.h"
+#include "model/elements.h"
+#include "reports/json.h"
+#include "reports/text.h"
+
+namespace castcheck {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr Conversion kToHalf{Format::f32, Format::f16};
+
+// The built-in implementation, with each call's answer tampered with afterwards.
+TargetSource tampered(const std::function<void(const Call&)>& tamper) {
+  struct Tampered : BuiltinTarget {
+    std::function<void(const Call&)> after;
+    std::vector<std::string> variants() const override { return {}; }
+    void convert(const Call& call) override {
+      BuiltinTarget::convert(call);
+      after(call);
+    }
+  };
+  const auto open = [tamper] {
+    auto target = std::make_unique<Tampered>();
+    target->after = tamper;
+    return target;
+  };
+  return {open, "--plugin wrong.so"};
+}
+
+TargetSource on_input(std::uint64_t input,
+                      const std::function<void(const Call&, std::size_t)>& act) {
+  return tampered([=](const Call& call) {
+    for (std::size_t i = 0; i < call.count; ++i) {
+      if (load_element(call.input, element_size(call.cell.from), i) == input) act(call, i);
+    }
+  });
+}
+
+Report quick_run(const TargetSource& target, const std::vector<Conversion>& cells = {kToHalf},
+                 const PoolOptions& pool = {2, 30}, bool strict = false) {
+  return run_campaign({cells, Level::quick, 1, {strict}}, target, {pool});
+}
+
+std::set<Fault> faults_of(const Report& report) {
+  std::set<Fault> faults;
+  for (const auto& entry : report.results.findings) faults.insert(entry.first.fault);
+  return faults;
+}
+
+TEST(Campaign, TheBuiltInPassesAndSaysWhatWasExhaustive) {
+  const Conversion small{Format::hif8, Format::i4};
+  const Report report = quick_run(builtin_target(), {kToHalf, small}, {2, 30}, true);
+  EXPECT_EQ(exit_status(report), 0) << report_to_text(report);
+  EXPECT_EQ(coverage(small, report.results.cells.at(small)), Coverage::exhaustive);
+  EXPECT_EQ(coverage(kToHalf, report.results.cells.at(kToHalf)), Coverage::sampled);
+  EXPECT_EQ(report.results.curated_vectors, 1U);
+}
+
+TEST(Campaign, OneWrongValueIsOneFinding) {
+  const Report report = quick_run(on_input(0x477FF000, [](const Call& call, std::size_t i) {
+    store_element(call.output, 2, i, 0x7BFF);
+  }));
+  EXPECT_EQ(exit_status(report), 1);
+  ASSERT_EQ(report.results.findings.size(), 1U);
+  const auto& [key, finding] = *report.results.findings.begin();
+  EXPECT_EQ(key.case_class, CaseClass::overflow);
+  EXPECT_EQ(key.fault, Fault::value);
+  EXPECT_EQ(finding.count, 1U);
+  const std::string text = report_to_text(report);
+  EXPECT_THAT(text, HasSubstr("input     477FF000   65520.0"));
+  EXPECT_THAT(text, HasSubstr("expected  7C00"));
+  EXPECT_THAT(text, HasSubstr("got       7BFF"));
+  EXPECT_THAT(finding.replay, HasSubstr("--input 0x477FF000"));
+}
+
+TEST(Campaign, ATailThatRoundsDifferentlyIsAPositionFault) {
+  const Report report = quick_run(tampered([](const Call& call) {
+    const std::size_t body = call.count / 16 * 16;
+    Conversion truncating = call.cell;
+    truncating.round = Round::trunc;
+    BuiltinTarget().convert({truncating, 0, static_cast<const std::uint32_t*>(call.input) + body,
+                             static_cast<std::uint16_t*>(call.output) + body, call.count - body});
+  }));
+  EXPECT_EQ(faults_of(report), std::set{Fault::position});
+}
+
+TEST(Campaign, AMissingAccumulatedFlagIsNotHiddenByNeighbours) {
+  const Report report = quick_run(tampered([](const Call& call) {
+    if (call.flags_mode == FlagsMode::accumulated) *call.flags &= ~kUnderflow;
+  }));
+  EXPECT_EQ(faults_of(report), std::set{Fault::accumulated_flags});
+}
+
+TEST(Campaign, AWrongElementFlagIsFound) {
+  const Report report = quick_run(on_input(0x7F800001, [](const Call& call, std::size_t i) {
+    if (call.flags_mode == FlagsMode::per_element) call.flags[i] = 0;
+  }));
+  EXPECT_EQ(faults_of(report), std::set{Fault::flags});
+}
+
+TEST(Campaign, AWritePastTheEndIsFound) {
+  const Report report =
+      quick_run(tampered([](const Call& call) { store_element(call.output, 2, call.count, 0); }));
+  EXPECT_EQ(faults_of(report), std::set{Fault::overrun});
+}
+
+TEST(Campaign, OpenResultsAndNanCodesBindOnlyWhenStrict) {
+  const TargetSource target = on_input(0x7FC00000, [](const Call& call, std::size_t i) {
+    store_element(call.output, 2, i, 0xFE01);
+  });
+  const std::vector<Conversion> cells = {kToHalf, {Format::f32, Format::i16}};
+  const Report lenient = quick_run(target, cells);
+  EXPECT_EQ(exit_status(lenient), 0);
+  EXPECT_EQ(totals(lenient.results).open_differing, 1U);
+  EXPECT_EQ(quick_run(target, cells, {2, 30}, true).results.findings.size(), 2U);
+}
+
+TEST(Campaign, ACrashNamesItsInputAndOtherCellsGoOn) {
+  const Conversion other{Format::f32, Format::bf16};
+  const Report report = quick_run(on_input(0x7F800000,
+                                           [](const Call& call, std::size_t) {
+                                             if (call.cell == kToHalf) std::raise(SIGABRT);
+                                           }),
+                                  {kToHalf, other});
+  ASSERT_EQ(faults_of(report), std::set{Fault::crash});
+  const Witness& witness = report.results.findings.begin()->second.witness;
+  EXPECT_EQ(witness.answer.input, 0x7F800000U);
+  EXPECT_THAT(witness.detail, HasSubstr("signal 6"));
+  EXPECT_GT(report.results.cells.at(kToHalf).counts().unchecked, 0U);
+  EXPECT_EQ(report.results.cells.at(other).counts().unchecked, 0U);
+}
+
+TEST(Campaign, AHangNamesItsInput) {
+  const Report report = quick_run(on_input(0xFF800000, [](const Call&, std::size_t) { ::pause(); }),
+                                  {kToHalf}, {2, 1});
+  ASSERT_EQ(faults_of(report), std::set{Fault::hang});
+  EXPECT_EQ(report.results.findings.begin()->second.witness.answer.input, 0xFF800000U);
+}
+
+TEST(Campaign, ResultsDoNotDependOnJobsAndSurviveJson) {
+  const TargetSource target = tampered([](const Call& call) {
+    BuiltinTarget().convert(
+        {{call.cell.from, call.cell.to, Round::round}, 0, call.input, call.output, call.count});
+  });
+  const std::vector<Conversion> cells = {kToHalf, {Format::i64, Format::e5m2}};
+  const Report one = quick_run(target, cells, {1, 30});
+  EXPECT_GT(one.results.findings.size(), 1U);
+  EXPECT_EQ(results_to_json(one.results),
+            results_to_json(quick_run(target, cells, {5, 30}).results));
+  EXPECT_EQ(report_to_json(report_from_json(report_to_json(one))), report_to_json(one));
+}
+
+}  // namespace
+}  // namespace castcheck

@@ -1,0 +1,5 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+castcheck_library(reports .)
+target_link_libraries(castcheck_reports PUBLIC castcheck::model fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,134 @@
+// The JSON form of the small types. Codes are hex strings, since JSON readers round 64-bit numbers.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "model/format.h"
+#include "model/names.h"
+#include "reports/report.h"
+
+namespace castcheck::json_fields {
+
+using Json = nlohmann::ordered_json;
+
+// Text from a target need not be valid UTF-8.
+inline std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Refuses deep nesting, which would overflow the stack later.
+inline Json parse(std::string_view text) {
+  constexpr int kDeepest = 16;
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string) {
+      i += c == '\\' ? 1 : 0;
+    } else if (c == ']' || c == '}') {
+      --depth;
+    } else if ((c == '[' || c == '{') && ++depth > kDeepest) {
+      throw std::runtime_error("the JSON is nested too deeply");
+    }
+  }
+  return Json::parse(text);
+}
+
+inline const std::string& text_at(const Json& json, const char* key) {
+  return json.at(key).get_ref<const std::string&>();
+}
+
+inline std::string text_or_empty(const Json& json, const char* key) {
+  return json.contains(key) ? text_at(json, key) : std::string();
+}
+
+inline void put_if_any(Json& json, const char* key, const std::string& text) {
+  if (!text.empty()) json[key] = text;
+}
+
+inline std::uint64_t count_of(const Json& json) {
+  if (!json.is_number_unsigned()) throw std::runtime_error("a count is not a whole number");
+  return json.get<std::uint64_t>();
+}
+
+inline std::uint64_t count_or_zero(const Json& json, const char* key) {
+  return json.contains(key) ? count_of(json.at(key)) : 0;
+}
+
+// An optional list.
+inline const Json& list_at(const Json& json, const char* key) {
+  static const Json none = Json::array();
+  const Json& list = json.contains(key) ? json.at(key) : none;
+  if (!list.is_array()) throw std::runtime_error(in_quotes(key) + " is not a list");
+  return list;
+}
+
+inline std::uint64_t code_of(const Json& json, std::uint64_t mask = ~std::uint64_t{0}) {
+  const auto& text = json.get_ref<const std::string&>();
+  const auto code = parse_hex(text);
+  if (!code || *code > mask) throw std::runtime_error(in_quotes(text) + " is not a valid code");
+  return *code;
+}
+
+inline Json write_cell(const Conversion& cell) {
+  Json json;
+  json["from"] = name(cell.from);
+  json["to"] = name(cell.to);
+  json["round"] = name(cell.round);
+  json["sat"] = on_off(cell.saturate);
+  json["profile"] = name(cell.profile);
+  return json;
+}
+
+inline Conversion read_cell(const Json& json) {
+  const Conversion cell{parse_format(text_at(json, "from")), parse_format(text_at(json, "to")),
+                        parse_round(text_at(json, "round")), parse_on_off(text_at(json, "sat")),
+                        parse_profile(text_at(json, "profile"))};
+  require_exists(cell);
+  return cell;
+}
+
+// Zeros are left out.
+inline Json write_counts(const Counts& counts) {
+  Json json = Json::object();
+  if (counts.passed > 0) json["passed"] = counts.passed;
+  if (counts.mismatched > 0) json["mismatched"] = counts.mismatched;
+  if (counts.open > 0) json["open"] = counts.open;
+  if (counts.known > 0) json["known"] = counts.known;
+  if (counts.unchecked > 0) json["unchecked"] = counts.unchecked;
+  return json;
+}
+
+inline Counts read_counts(const Json& json) {
+  return {count_or_zero(json, "passed"), count_or_zero(json, "mismatched"),
+          count_or_zero(json, "open"), count_or_zero(json, "known"),
+          count_or_zero(json, "unchecked")};
+}
+
+// [input, result] or [input, result, flags].
+inline Json write_sample(const Conversion& cell, const Sample& sample) {
+  Json json = Json::array({hex_code(cell.from, sample.input), hex_code(cell.to, sample.got)});
+  if (sample.flags) json.push_back(hex_digits(*sample.flags, 2));
+  return json;
+}
+
+inline Sample read_sample(const Conversion& cell, const Json& json) {
+  Sample sample{code_of(json.at(0), code_mask(cell.from)), code_of(json.at(1))};
+  if (json.size() > 2) sample.flags = static_cast<Flags>(code_of(json.at(2), 0xFF));
+  return sample;
+}
+
+inline void put_samples(Json& json, const char* key, const Conversion& cell,
+                        const std::vector<Sample>& samples) {
+  for (const Sample& sample : samples) json[key].push_back(write_sample(cell, sample));
+}
+
+inline std::vector<Sample> read_samples(const Json& json, const char* key, const Conversion& cell) {
+  std::vector<Sample> samples;
+  for (const Json& sample : list_at(json, key)) samples.push_back(read_sample(cell, sample));
+  return samples;
+}
+
+}  // namespace castcheck::json_fields

@@ -1,0 +1,62 @@
+#include "reports/report.h"
+
+#include "model/names.h"
+
+namespace castcheck {
+namespace {
+
+constexpr std::array<std::string_view, 3> kVerdictNames = {"pass", "fail", "incomplete"};
+constexpr std::array<std::string_view, 4> kCoverageNames = {"exhaustive", "sampled", "unsupported",
+                                                            "not-run"};
+constexpr std::array<std::string_view, 3> kSuiteNames = {"conversion", "device", "scalar"};
+constexpr std::array<std::string_view, 8> kFaultNames = {
+    "value", "flags", "accumulated-flags", "position", "overrun", "crash", "hang", "bad-reply"};
+
+}  // namespace
+
+Totals totals(const Results& results) {
+  Totals sum;
+  for (const auto& [cell, result] : results.cells) {
+    const Counts counts = result.counts();
+    sum.inputs += counts;
+    ++sum.cells_by_coverage[static_cast<std::size_t>(coverage(cell, result))];
+    if (counts.mismatched > 0) ++sum.failing_cells;
+    if (counts.answered() > 0 && !result.flags_checked) ++sum.cells_without_flags;
+    for (const ClassResult& of_class : result.classes) {
+      sum.open_differing += of_class.open_differing;
+    }
+  }
+  return sum;
+}
+
+Verdict verdict(const Report& report) {
+  if (!report.results.findings.empty()) return Verdict::fail;
+  const Counts inputs = totals(report.results).inputs;
+  const bool compared = inputs.passed + inputs.known > 0;
+  return report.complete && compared ? Verdict::pass : Verdict::incomplete;
+}
+
+int exit_status(const Report& report) { return static_cast<int>(verdict(report)); }
+
+std::string_view name(Verdict verdict) { return kVerdictNames[static_cast<std::size_t>(verdict)]; }
+std::string_view name(Suite suite) { return kSuiteNames[static_cast<std::size_t>(suite)]; }
+std::string_view name(Fault fault) { return kFaultNames[static_cast<std::size_t>(fault)]; }
+std::string_view name(Coverage coverage) {
+  return kCoverageNames[static_cast<std::size_t>(coverage)];
+}
+
+Coverage parse_coverage(std::string_view text) {
+  return static_cast<Coverage>(parse_choice("coverage", text, kCoverageNames));
+}
+
+Suite parse_suite(std::string_view text) {
+  return static_cast<Suite>(parse_choice("suite", text, kSuiteNames));
+}
+
+Fault parse_fault(std::string_view text) {
+  return static_cast<Fault>(parse_choice("fault", text, kFaultNames));
+}
+
+bool has_answer(Fault fault) { return fault <= Fault::position; }
+
+}  // namespace castcheck

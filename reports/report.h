@@ -1,0 +1,74 @@
+// A campaign's results, with everything needed to read and repeat them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/results.h"
+
+namespace castcheck {
+
+// How answers are judged.
+struct Policy {
+  bool strict = false;  // open results and NaN codes must be the built-in ones
+
+  friend bool operator==(const Policy&, const Policy&) = default;
+};
+
+struct TargetDescription {
+  std::string name;
+  std::string flags;                  // that select it on a command line; empty for the built-in
+  std::vector<std::string> variants;  // the instruction sets that were checked, the best first
+};
+
+struct Report {
+  std::string castcheck_version;
+  std::string command;
+  std::string machine;
+  std::string level;
+  std::uint64_t seed = 0;
+  double seconds = 0;
+  bool complete = true;  // false if the campaign was interrupted
+  TargetDescription target;
+  Policy policy;
+  Results results;
+};
+
+enum class Verdict : std::uint8_t { pass, fail, incomplete };
+
+// A report that compared nothing is incomplete, never a pass.
+Verdict verdict(const Report& report);
+
+// 0 for a pass, 1 for a failure, 2 for neither.
+int exit_status(const Report& report);
+
+struct Totals {
+  Counts inputs;
+  std::array<std::uint64_t, 4> cells_by_coverage{};
+  std::uint64_t failing_cells = 0;
+  std::uint64_t cells_without_flags = 0;  // among those that ran
+  std::uint64_t open_differing = 0;
+
+  std::uint64_t cells(Coverage kind) const {
+    return cells_by_coverage[static_cast<std::size_t>(kind)];
+  }
+  std::uint64_t checked_cells() const {
+    return cells(Coverage::exhaustive) + cells(Coverage::sampled);
+  }
+};
+
+Totals totals(const Results& results);
+
+std::string_view name(Verdict verdict);
+std::string_view name(Coverage coverage);
+std::string_view name(Suite suite);
+std::string_view name(Fault fault);
+Coverage parse_coverage(std::string_view text);
+Suite parse_suite(std::string_view text);
+Fault parse_fault(std::string_view text);
+
+// False for the faults that left no answer to compare.
+bool has_answer(Fault fault);
+
+}  // namespace castcheck

@@ -1,0 +1,137 @@
+#include "reports/results.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+#include "model/format.h"
+#include "model/hash.h"
+
+namespace castcheck {
+namespace {
+
+std::tuple<int, std::uint64_t, std::uint64_t> complexity(Format format, std::uint64_t code) {
+  const FormatInfo& fields = info(format);
+  if (fields.encoding == Encoding::fixed_field) {
+    const std::uint64_t unsigned_code = code & (code_mask(format) >> 1);
+    const int exponent = static_cast<int>(unsigned_code >> fields.mantissa_bits) - fields.bias;
+    const std::uint64_t mantissa = code & ((std::uint64_t{1} << fields.mantissa_bits) - 1);
+    return {std::popcount(mantissa), std::abs(exponent), code};
+  }
+  const bool negative = is_signed_integer(format) && code >> (fields.bits - 1) != 0;
+  return {0, negative ? (0 - code) & code_mask(format) : code, code};
+}
+
+template <class T>
+void append(std::vector<T>& into, const std::vector<T>& more) {
+  into.insert(into.end(), more.begin(), more.end());
+}
+
+bool is_simpler_sample(Format format, const Sample& a, const Sample& b) {
+  return a.input == b.input ? a < b : is_simpler(format, a.input, b.input);
+}
+
+void merge_cell(Format source, CellResult& into, const CellResult& from) {
+  into.supported = into.supported && from.supported;
+  into.enumerated = into.enumerated && from.enumerated;
+  into.flags_checked = into.flags_checked || from.flags_checked;
+  for (std::size_t i = 0; i < kCaseClassCount; ++i) {
+    ClassResult& total = into.classes[i];
+    const ClassResult& part = from.classes[i];
+    total.counts += part.counts;
+    total.open_differing += part.open_differing;
+    if (part.open_example && (!total.open_example ||
+                              is_simpler_sample(source, *part.open_example, *total.open_example))) {
+      total.open_example = part.open_example;
+    }
+  }
+  append(into.matches, from.matches);
+  keep_sample(into.matches, kMatchSampleSize);
+}
+
+bool is_better_witness(Format source, const Witness& a, const Witness& b) {
+  if (a.answer != b.answer) return is_simpler_sample(source, a.answer, b.answer);
+  return std::tie(a.variant, a.call, a.detail) < std::tie(b.variant, b.call, b.detail);
+}
+
+void merge_finding(Format source, Finding& into, Finding& from) {
+  into.count += from.count;
+  if (is_better_witness(source, from.witness, into.witness)) into.witness = std::move(from.witness);
+  append(into.intervals, from.intervals);
+  into.intervals_cut = into.intervals_cut || from.intervals_cut;
+  keep_intervals(into, kIntervalPieces);
+  append(into.mismatches, from.mismatches);
+  keep_sample(into.mismatches, kMismatchSampleSize);
+}
+
+}  // namespace
+
+Counts& Counts::operator+=(const Counts& other) {
+  passed += other.passed;
+  mismatched += other.mismatched;
+  open += other.open;
+  known += other.known;
+  unchecked += other.unchecked;
+  return *this;
+}
+
+Counts CellResult::counts() const {
+  Counts total;
+  for (const ClassResult& result : classes) total += result.counts;
+  return total;
+}
+
+Coverage coverage(const Conversion& cell, const CellResult& result) {
+  if (!result.supported) return Coverage::unsupported;
+  const std::uint64_t answered = result.counts().answered();
+  if (answered == 0) return Coverage::not_run;
+  return result.enumerated && answered - 1 == code_mask(cell.from) ? Coverage::exhaustive
+                                                                   : Coverage::sampled;
+}
+
+void keep_sample(std::vector<Sample>& samples, std::size_t size) {
+  std::sort(samples.begin(), samples.end(), [](const Sample& a, const Sample& b) {
+    return a.input == b.input ? a < b : mix(a.input) < mix(b.input);
+  });
+  const auto same_input = [](const Sample& a, const Sample& b) { return a.input == b.input; };
+  samples.erase(std::unique(samples.begin(), samples.end(), same_input), samples.end());
+  if (samples.size() > size) samples.resize(size);
+}
+
+bool is_simpler(Format format, std::uint64_t a, std::uint64_t b) {
+  return complexity(format, a) < complexity(format, b);
+}
+
+void merge(Results& into, Results from) {
+  // Moves the entries that are new, and leaves the others in `from`.
+  into.cells.merge(from.cells);
+  into.findings.merge(from.findings);
+  for (const auto& [cell, result] : from.cells) merge_cell(cell.from, into.cells[cell], result);
+  for (auto& [key, finding] : from.findings) {
+    merge_finding(key.cell.from, into.findings[key], finding);
+  }
+  into.curated_vectors += from.curated_vectors;
+}
+
+void keep_intervals(Finding& finding, std::size_t limit) {
+  std::sort(finding.intervals.begin(), finding.intervals.end());
+  if (finding.intervals.size() <= limit) return;
+  finding.intervals.resize(limit);
+  finding.intervals_cut = true;
+}
+
+void join_intervals(Finding& finding) {
+  std::sort(finding.intervals.begin(), finding.intervals.end());
+  std::vector<Interval> joined;
+  for (const Interval& piece : finding.intervals) {
+    if (!joined.empty() && (piece.first == 0 || piece.first - 1 <= joined.back().last)) {
+      joined.back().last = std::max(joined.back().last, piece.last);
+    } else {
+      joined.push_back(piece);
+    }
+  }
+  finding.intervals = std::move(joined);
+  keep_intervals(finding, kReportedIntervals);
+}
+
+}  // namespace castcheck

@@ -1,0 +1,149 @@
+// What checking found. Results merge in any order to the same total, so one type serves a work
+// unit, a shard and a whole campaign.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "castcheck/types.h"
+#include "model/cells.h"
+
+namespace castcheck {
+
+// Each input is counted once, however often and on however many instruction sets it ran.
+struct Counts {
+  std::uint64_t passed = 0;
+  std::uint64_t mismatched = 0;
+  std::uint64_t open = 0;       // the profile accepts any answer
+  std::uint64_t known = 0;      // wrong, within a known deviation
+  std::uint64_t unchecked = 0;  // no answer, because the target had failed
+
+  std::uint64_t answered() const { return passed + mismatched + open + known; }
+  std::uint64_t total() const { return answered() + unchecked; }
+  Counts& operator+=(const Counts& other);
+  friend bool operator==(const Counts&, const Counts&) = default;
+};
+
+// What a target answered for one input.
+struct Sample {
+  std::uint64_t input = 0;
+  std::uint64_t got = 0;
+  std::optional<Flags> flags;
+
+  friend auto operator<=>(const Sample&, const Sample&) = default;
+};
+
+// Samples are kept by the lowest hash of their input, which makes the choice independent of order.
+inline constexpr std::size_t kMismatchSampleSize = 64;
+inline constexpr std::size_t kMatchSampleSize = 1024;
+void keep_sample(std::vector<Sample>& samples, std::size_t size);
+
+struct ClassResult {
+  Counts counts;
+  std::uint64_t open_differing = 0;    // open answers other than the built-in one
+  std::optional<Sample> open_example;  // the simplest of those
+};
+
+struct CellResult {
+  bool supported = true;
+  bool enumerated = true;  // the inputs were distinct, so their count can show a full sweep
+  bool flags_checked = false;
+  std::array<ClassResult, kCaseClassCount> classes;
+  std::vector<Sample> matches;  // evidence for diagnosis, kept only where the cell has a fault
+
+  ClassResult& of(CaseClass case_class) { return classes[static_cast<std::size_t>(case_class)]; }
+  Counts counts() const;
+};
+
+enum class Coverage : std::uint8_t { exhaustive, sampled, unsupported, not_run };
+Coverage coverage(const Conversion& cell, const CellResult& result);
+
+enum class Suite : std::uint8_t { conversion, device, scalar };
+
+enum class Fault : std::uint8_t {
+  value,
+  flags,
+  accumulated_flags,
+  position,  // right in one place of a buffer, wrong in another
+  overrun,   // wrote outside its output
+  crash,     // died by a signal, or exited
+  hang,
+  bad_reply,  // answered short, or reported an error
+};
+
+// The call in which a fault showed.
+struct CallShape {
+  std::vector<std::uint64_t> buffer;
+  std::size_t index = 0;   // of the witness in the buffer
+  std::size_t offset = 0;  // of the buffer from a 64-byte boundary, in elements
+
+  friend auto operator<=>(const CallShape&, const CallShape&) = default;
+};
+
+struct Witness {
+  Sample answer;
+  std::uint64_t expected = 0;
+  Flags expected_flags = 0;
+  std::string variant;            // the instruction set, if the target has several
+  std::optional<CallShape> call;  // only where the input alone is not enough
+  std::string detail;             // what happened, for faults other than a wrong answer
+};
+
+// Codes from `first` to `last`, of which every one that was tried is wrong.
+struct Interval {
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+
+  friend auto operator<=>(const Interval&, const Interval&) = default;
+};
+
+// Twice as many pieces are kept while merging, since work units cut intervals apart.
+inline constexpr std::size_t kReportedIntervals = 64;
+inline constexpr std::size_t kIntervalPieces = 2 * kReportedIntervals;
+
+struct FindingKey {
+  Suite suite = Suite::conversion;
+  Conversion cell;
+  CaseClass case_class = CaseClass::exact;
+  Fault fault = Fault::value;
+
+  friend auto operator<=>(const FindingKey&, const FindingKey&) = default;
+};
+
+struct Finding {
+  std::uint64_t count = 0;
+  Witness witness;
+  std::vector<Interval> intervals;
+  bool intervals_cut = false;
+  std::vector<Sample> mismatches;  // evidence for diagnosis
+
+  // The rest is written once all results are in.
+  std::string input_text;  // the witness's value
+  std::string between;     // its neighbours in the target format
+  std::string expected_text;
+  std::string got_text;
+  std::string replay;
+};
+
+struct Results {
+  std::map<Conversion, CellResult> cells;
+  std::map<FindingKey, Finding> findings;
+  std::uint64_t curated_vectors = 0;
+};
+
+// Few mantissa bits, an exponent near 0, a positive sign: the easiest input to reason about.
+bool is_simpler(Format format, std::uint64_t a, std::uint64_t b);
+
+void merge(Results& into, Results from);
+
+// Sorts the pieces and keeps the first `limit`, marking any cut.
+void keep_intervals(Finding& finding, std::size_t limit);
+
+// Joins the pieces that touch, and keeps the first kReportedIntervals.
+void join_intervals(Finding& finding);
+
+}  // namespace castcheck

@@ -1,0 +1,180 @@
+#include "reports/text.h"
+
+#include <fmt/core.h>
+
+#include "model/names.h"
+
+namespace castcheck {
+namespace {
+
+constexpr std::size_t kFindingsShown = 20;
+
+std::string row(std::string_view label, std::string_view text) {
+  return text.empty() ? "" : fmt::format("  {:<9} {}\n", label, printable(text));
+}
+
+std::string headline(const Results& results, const FindingKey& key, const Finding& finding) {
+  if (!has_answer(key.fault)) return fmt::format("{}: {}", name(key.fault), finding.witness.detail);
+  const auto cell = results.cells.find(key.cell);
+  const Counts counts = cell == results.cells.end() ? Counts{} : cell->second.counts();
+  const char* what = "wrong";
+  if (key.fault == Fault::flags) what = "with wrong flags";
+  if (key.fault == Fault::accumulated_flags) what = "with wrong accumulated flags";
+  if (key.fault == Fault::position) what = "wrong in some positions";
+  return fmt::format("{} of {} {}, {}`{}`", with_commas(finding.count),
+                     counted(counts.answered(), "input"), what,
+                     finding.count == counts.mismatched ? "all " : "", name(key.case_class));
+}
+
+std::string answer_text(Format format, std::uint64_t code, const std::string& value,
+                        std::optional<Flags> flags) {
+  std::string text = hex_code(format, code) + "   " + value;
+  if (flags) text += fmt::format("   flags {:02X} ({})", *flags, flag_names(*flags));
+  return text;
+}
+
+std::string where_text(const Witness& witness) {
+  std::string text;
+  if (witness.call) {
+    text = fmt::format("element {} of {}, at offset {}", witness.call->index,
+                       witness.call->buffer.size(), witness.call->offset);
+  }
+  if (!witness.variant.empty()) text += (text.empty() ? "on " : ", on ") + witness.variant;
+  return text;
+}
+
+std::string intervals_text(Format format, const Finding& finding) {
+  constexpr std::size_t kShown = 3;
+  if (finding.count < 2) return "";
+  std::string text;
+  for (std::size_t i = 0; i < std::min(kShown, finding.intervals.size()); ++i) {
+    const Interval& interval = finding.intervals[i];
+    text += (i > 0 ? ", " : "") + hex_code(format, interval.first);
+    if (interval.last != interval.first) text += ".." + hex_code(format, interval.last);
+  }
+  if (finding.intervals.size() > kShown) {
+    text += fmt::format(" and {}{} more", finding.intervals_cut ? "over " : "",
+                        finding.intervals.size() - kShown);
+  }
+  return text;
+}
+
+std::string cells_text(const Totals& sum) {
+  std::string text =
+      fmt::format("{} checked ({} exhaustive, {} sampled), {} failing",
+                  with_commas(sum.checked_cells()), with_commas(sum.cells(Coverage::exhaustive)),
+                  with_commas(sum.cells(Coverage::sampled)), with_commas(sum.failing_cells));
+  if (sum.cells(Coverage::unsupported) > 0) {
+    text += fmt::format("; {} unsupported", with_commas(sum.cells(Coverage::unsupported)));
+  }
+  if (sum.cells(Coverage::not_run) > 0) {
+    text += fmt::format("; {} not run", with_commas(sum.cells(Coverage::not_run)));
+  }
+  return text;
+}
+
+std::string counts_text(const Counts& counts) {
+  std::string text = fmt::format("{} passed, {} mismatched, {} open, {} known",
+                                 with_commas(counts.passed), with_commas(counts.mismatched),
+                                 with_commas(counts.open), with_commas(counts.known));
+  if (counts.unchecked > 0) text += fmt::format(", {} unchecked", with_commas(counts.unchecked));
+  return text;
+}
+
+std::string open_text(const Results& results, const Totals& sum) {
+  for (const auto& [cell, result] : results.cells) {
+    for (const ClassResult& of_class : result.classes) {
+      if (!of_class.open_example) continue;
+      return fmt::format("{} differ from the built-in answer, such as {} giving {} in {}",
+                         with_commas(sum.open_differing),
+                         hex_code(cell.from, of_class.open_example->input),
+                         hex_code(cell.to, of_class.open_example->got), describe(cell));
+    }
+  }
+  return "";
+}
+
+std::string verdict_line(const Report& report) {
+  switch (verdict(report)) {
+    case Verdict::pass: return "PASS\n";
+    case Verdict::fail:
+      return fmt::format("FAIL: {}{}\n", counted(report.results.findings.size(), "finding"),
+                         report.complete ? "" : ", and the run is incomplete");
+    case Verdict::incomplete: break;
+  }
+  return report.complete ? "INCOMPLETE: nothing was compared\n"
+                         : "INCOMPLETE: the run was interrupted\n";
+}
+
+std::string summary(const Report& report) {
+  const Totals sum = totals(report.results);
+  std::string target = report.target.name;
+  for (std::size_t i = 0; i < report.target.variants.size(); ++i) {
+    target += (i == 0 ? ", on " : ", ") + report.target.variants[i];
+  }
+  std::string text = fmt::format(
+      "castcheck {}: level {}, seed {}{}, {:.1f} s\n", printable(report.castcheck_version),
+      printable(report.level), report.seed, report.policy.strict ? ", strict" : "", report.seconds);
+  text += row("target", target);
+  if (!report.results.cells.empty()) {
+    text += row("cells", cells_text(sum)) + row("inputs", counts_text(sum.inputs));
+    text += row("open", open_text(report.results, sum));
+  }
+  if (sum.cells_without_flags > 0) {
+    text += row("flags", "not checked in " + counted(sum.cells_without_flags, "cell"));
+  }
+  if (report.results.curated_vectors > 0) {
+    text += row("corpus", counted(report.results.curated_vectors, "curated vector"));
+  }
+  return text + verdict_line(report);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    safe += byte < 0x20 || byte == 0x7F ? "\\x" + hex_digits(byte, 2) : std::string(1, c);
+  }
+  return safe;
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::string finding_to_text(const Results& results, const FindingKey& key, const Finding& finding) {
+  const Witness& witness = finding.witness;
+  std::string text = fmt::format("FAIL  {:<40}  {}\n", describe(key.cell),
+                                 printable(headline(results, key, finding)));
+  text += row("input", hex_code(key.cell.from, witness.answer.input) + "   " + finding.input_text);
+  if (has_answer(key.fault)) {
+    const auto expected_flags =
+        witness.answer.flags ? std::optional(witness.expected_flags) : std::nullopt;
+    text += row("between", finding.between);
+    text += row("expected",
+                answer_text(key.cell.to, witness.expected, finding.expected_text, expected_flags));
+    text += row("got", answer_text(key.cell.to, witness.answer.got, finding.got_text,
+                                   witness.answer.flags));
+  }
+  text += row("where", where_text(witness));
+  text += row("inputs", intervals_text(key.cell.from, finding));
+  return text + row("replay", finding.replay);
+}
+
+std::string report_to_text(const Report& report) {
+  std::string text;
+  std::size_t shown = 0;
+  for (const auto& [key, finding] : report.results.findings) {
+    if (shown++ == kFindingsShown) {
+      text += fmt::format("... and {} more; --out DIR records them all\n\n",
+                          with_commas(report.results.findings.size() - kFindingsShown));
+      break;
+    }
+    text += finding_to_text(report.results, key, finding) + '\n';
+  }
+  return text + summary(report);
+}
+
+}  // namespace castcheck
