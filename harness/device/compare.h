@@ -1,0 +1,21 @@
+// The judge of device and scalar outcomes.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/device.h"
+#include "reports/report.h"
+
+namespace castcheck {
+
+struct Comparison {
+  Counts counts;  // by element; a refusal, or an operation that gives nothing, counts once
+  std::optional<std::size_t> element;  // the first wrong one, where the shapes agree
+  std::string difference;              // in words; empty if `got` conforms
+};
+
+// `expected` is the reference's. Any refusal matches any refusal.
+Comparison compare(const Policy& policy, const Outcome& expected, const Outcome& got);
+
+}  // namespace castcheck

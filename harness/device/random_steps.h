@@ -1,0 +1,21 @@
+// Device operations made from a stream of choices, so that a seed, RapidCheck and a fuzzer's bytes
+// can all drive one generator.
+#pragma once
+
+#include <functional>
+
+#include "model/device.h"
+
+namespace castcheck {
+
+// Gives a number from 0 to `most`, inclusive. Zeros make the simplest step.
+using Choose = std::function<std::uint64_t(std::uint64_t most)>;
+
+// Any product, mostly ascend950, with a few cores.
+DeviceSetup choose_setup(const Choose& choose);
+
+// Mostly valid, with boundary values; now and then one that must be refused.
+Step choose_device_step(const DeviceSetup& setup, const Choose& choose);
+Step choose_scalar_step(const Choose& choose);
+
+}  // namespace castcheck

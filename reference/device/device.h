@@ -1,0 +1,33 @@
+// The device, one element at a time.
+#pragma once
+
+#include <vector>
+
+#include "model/device.h"
+#include "reference/device/ctrl.h"
+
+namespace castcheck::reference {
+
+// An overflow by an open result leaves the status set here, and open for other implementations.
+enum class Status : std::uint8_t { clear, set_by_open_result, set };
+
+struct Core {
+  Ctrl ctrl;
+  Status status = Status::clear;
+};
+
+class Device {
+ public:
+  explicit Device(const DeviceSetup& setup = {}) : product_(setup.product), cores_(setup.cores) {}
+
+  // Any operation, the scalar helpers too. A refused one changes nothing.
+  Outcome execute(const Step& step);
+
+  std::vector<Core>& cores() { return cores_; }
+
+ private:
+  Product product_;
+  std::vector<Core> cores_;
+};
+
+}  // namespace castcheck::reference
