@@ -29,6 +29,8 @@ bool rounds_up(const Conversion& c, const Placement& x) {
 
 const char* rounding_rule(const Conversion& c, const Placement& x, bool up) {
   if (c.round == Round::hybrid && x.kind != Kind::zero) {
+    if (x.hybrid_rule == HybridRule::flush) return "hybrid gives zero below 2^-23";
+    if (x.hybrid_rule == HybridRule::as_round) return "from 2^-3 up to 16, hybrid is round";
     return up ? "hybrid takes the larger magnitude: the fraction reaches its threshold"
               : "hybrid takes the smaller magnitude: the fraction is under its threshold";
   }

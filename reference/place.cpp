@@ -30,10 +30,7 @@ Position approach_to_normal(Format to, const Exact& x) {
   return in_last_step ? position_in_step(x, least - precision) : Position::on_lower;
 }
 
-bool hybrid_takes_upper(Format from, const Exact& x, const Bracket& around) {
-  if (binade(x) < -23) return false;
-  if (binade(x) >= -3 && binade(x) < 4) return around.position >= Position::midpoint;
-
+bool reaches_hybrid_threshold(Format from, const Exact& x, const Bracket& around) {
   // floor(p * 2^bits), where p is the fraction of the step that x has covered.
   const auto fraction = [&](int bits) {
     return whole_steps(x, around.step_exponent - bits) % power_of_two(bits);
@@ -41,6 +38,17 @@ bool hybrid_takes_upper(Format from, const Exact& x, const Bracket& around) {
   const Integer normalised = whole_steps(x, binade(x) - info(from).mantissa_bits);
   if (from == Format::f32) return fraction(14) >= normalised % power_of_two(14);
   return fraction(2) >= 2 * (normalised % 2) + 1;
+}
+
+void place_for_hybrid(Format from, const Exact& x, Placement& placed) {
+  if (binade(x) < -23) return;
+  if (binade(x) >= -3 && binade(x) < 4) {
+    placed.hybrid_rule = HybridRule::as_round;
+    placed.hybrid_takes_upper = placed.position >= Position::midpoint;
+  } else {
+    placed.hybrid_rule = HybridRule::threshold;
+    placed.hybrid_takes_upper = reaches_hybrid_threshold(from, x, bracket(Format::hif8, x));
+  }
 }
 
 // The neighbours are integers, written in the float format.
@@ -80,8 +88,7 @@ Placement place(Format from, Format to, std::uint64_t input) {
   if (placed.kind != Placement::Kind::number) return placed;
   if (rounds_to_integral(from, to)) place_among_integers(to, value.magnitude, placed);
   if (exists({from, to, Round::hybrid, false, Profile::ascend})) {
-    placed.hybrid_takes_upper =
-        hybrid_takes_upper(from, value.magnitude, bracket(to, value.magnitude));
+    place_for_hybrid(from, value.magnitude, placed);
   }
   return placed;
 }

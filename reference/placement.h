@@ -16,6 +16,8 @@ struct Neighbour {
   bool out_of_range = false;
 };
 
+enum class HybridRule : std::uint8_t { flush, as_round, threshold };
+
 struct Placement {
   enum class Kind : std::uint8_t { number, zero, infinity, quiet_nan, signalling_nan };
 
@@ -25,6 +27,7 @@ struct Placement {
   bool negative = false;
   Position position = Position::on_lower;
   bool lower_rank_is_odd = false;
+  HybridRule hybrid_rule = HybridRule::flush;
   bool hybrid_takes_upper = false;
   bool below_least_normal = false;
   // Between the least normal and its lower neighbour under an unbounded exponent; `on_lower` for

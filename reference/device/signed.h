@@ -1,0 +1,19 @@
+// Sums and products of values, with signs and special values as IEEE 754 has them, unrounded.
+#pragma once
+
+#include "castcheck/reference.h"
+#include "reference/exact.h"
+
+namespace castcheck::reference {
+
+// Of a finite value.
+Exact signed_exact(const Value& value);
+
+Value negated(Value value);
+Value sum(const Value& a, const Value& b);
+Value product(const Value& a, const Value& b);
+
+// By rint, with saturation off. An integer target wraps.
+Result round_to(Format format, const Value& value, bool saturate = false);
+
+}  // namespace castcheck::reference
