@@ -48,6 +48,7 @@ std::string shell_quoted(const std::string& word);
 Command run_command();
 Command convert_command();
 Command explain_command();
+Command device_command();
 Command list_command();
 
 }  // namespace castcheck::cli

@@ -1,9 +1,9 @@
 #include "harness/device/random_steps.h"
 
 #include <algorithm>
-#include <random>
 
 #include "model/device_names.h"
+#include "model/hash.h"
 #include "model/paths.h"
 
 namespace castcheck {
@@ -40,13 +40,12 @@ class StepMaker {
     return Tiling{any<TilingHelper>(kTilingHelperCount), format, code(format), code(format)};
   }
 
-  bool rarely() { return one_in(32); }
-
  private:
   using CodeList = std::vector<std::uint64_t>;
   using Sizes = std::vector<std::size_t>;
 
   bool one_in(std::uint64_t count) { return choose_(count - 1) == count - 1; }
+  bool rarely() { return one_in(32); }
   int between(int least, int most) { return least + static_cast<int>(choose_(most - least)); }
 
   template <class Enum>
@@ -103,9 +102,9 @@ class StepMaker {
     if (count == 0) return list;
     const std::uint64_t kind = choose_(3);
     if (kind == 3) {
-      std::mt19937_64 engine(choose_(0xFFFF));
-      const Choose seeded = [&engine](std::uint64_t most) {
-        return most == ~std::uint64_t{0} ? engine() : engine() % (most + 1);
+      Random random{choose_(0xFFFF)};
+      const Choose seeded = [&random](std::uint64_t most) {
+        return most == ~std::uint64_t{0} ? random.next() : random.below(most + 1);
       };
       StepMaker filler(seeded);
       for (std::uint64_t& element : list) element = filler.code(format);

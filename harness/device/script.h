@@ -10,6 +10,35 @@ namespace castcheck {
 
 inline constexpr int kScriptVersion = 1;
 
+// A line can spell out the largest tensor, and a script's steps take under 200 MB.
+inline constexpr std::size_t kMostScriptBytes = 64 << 20;
+inline constexpr std::size_t kMostScriptLineBytes = 48 << 20;
+inline constexpr std::size_t kMostScriptSteps = 1 << 18;
+inline constexpr std::size_t kMostScriptElements = 1 << 23;  // repeats and implied zeros count
+inline constexpr std::uint32_t kMostScriptCores = 4096;
+
+// What a line says that a device gave. A part left out is not verified.
+struct Observed {
+  bool refused = false;
+  std::optional<std::vector<std::uint64_t>> result;  // of a register, maybe its leading elements
+  std::optional<std::vector<std::uint64_t>> addr;
+};
+
+struct ScriptLine {
+  std::size_t number = 0;
+  Step step;
+  std::optional<Observed> observed;
+  std::string note;  // names the first operand that had to be rounded
+};
+
+struct Script {
+  DeviceSetup setup;
+  std::vector<ScriptLine> lines;
+};
+
+// Throws std::invalid_argument: "line 7: ...". What a device must refuse is no error here.
+Script parse_script(std::string_view text);
+
 // Each line reads back as the same step. With `answers`, one for each step, a line also carries
 // its answer as an observed result.
 std::string write_script(const Scenario& scenario, const std::vector<Outcome>& answers = {});
