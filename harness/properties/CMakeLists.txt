@@ -1,1 +1,1 @@
-castcheck_tests(properties . castcheck::impl castcheck::reference)
+castcheck_tests(properties . castcheck::harness)
