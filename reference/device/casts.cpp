@@ -73,17 +73,6 @@ std::size_t narrow_index(std::size_t i, int wide_bits, int narrow_bits, int layo
   return i * (wide_bits / narrow_bits) + layout;
 }
 
-// Nothing if it is over the limit.
-std::optional<std::size_t> element_count(const Shape& shape) {
-  if (std::count(shape.begin(), shape.end(), 0) > 0) return 0;
-  std::size_t count = 1;
-  for (const std::size_t size : shape) {
-    if (size > kLargestTensor || count * size > kLargestTensor) return std::nullopt;
-    count *= size;
-  }
-  return count;
-}
-
 bool are_distinct_dimensions(const Shape& dimensions, std::size_t rank) {
   return std::all_of(dimensions.begin(), dimensions.end(), [&](std::size_t dimension) {
     return dimension < rank && std::count(dimensions.begin(), dimensions.end(), dimension) == 1;
@@ -165,6 +154,16 @@ std::size_t source_index(const Vcast& op, std::size_t at) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> element_count(const Shape& shape) {
+  if (std::count(shape.begin(), shape.end(), 0) > 0) return 0;
+  std::size_t count = 1;
+  for (const std::size_t size : shape) {
+    if (size > kLargestTensor || count * size > kLargestTensor) return std::nullopt;
+    count *= size;
+  }
+  return count;
+}
 
 Outcome astype(Core& core, const Astype& op) {
   if (Refusal refusal = refuse_astype(op)) return refused(*refusal);

@@ -147,6 +147,9 @@ class Executor {
       return std::string(name(product_)) + " has no " + operation +
              "; every product but atlas-a2 and atlas-a3 has";
     }
+    if (element_count(addr.shape) != addr.codes.size()) {
+      return operation + " needs an addr with as many elements as its shape says";
+    }
     if (addr.format == Format::f32 && addr.codes.size() == kStatusElements) return std::nullopt;
     return operation + " needs an addr of 8 f32 elements, not " +
            std::to_string(addr.codes.size()) + ' ' + std::string(name(addr.format));
