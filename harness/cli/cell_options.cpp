@@ -1,8 +1,11 @@
 #include "harness/cli/cell_options.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <stdexcept>
 
+#include "model/device_names.h"
 #include "model/names.h"
 
 namespace castcheck::cli {
@@ -27,10 +30,43 @@ Options cell_options() {
       {"--round", "MODE", "rint (the default), round, floor, ceil, trunc, odd or hybrid"},
       {"--sat", "on|off", "Saturation; off by default"},
       {"--profile", "ieee|ascend", "Whose rules settle NaN and overflow; ieee by default"},
+      {"--ctrl", "HEX",
+       "Take profile and saturation from this CTRL value (0x1000000000000008 at reset); --sat is "
+       "then the instruction's own argument"},
   };
 }
 
+reference::Ctrl read_ctrl(const Arguments& arguments) {
+  const std::string& text = arguments.text("--ctrl");
+  const std::optional<std::uint64_t> word = parse_hex(text);
+  if (!word) {
+    throw std::invalid_argument(
+        "--ctrl takes up to 16 hex digits, such as 0x1000000000000008, not " + in_quotes(text));
+  }
+  return reference::ctrl_from_word(*word);
+}
+
+reference::SaturationChoice read_saturation_choice(const Arguments& arguments) {
+  if (arguments.has("--profile")) {
+    throw std::invalid_argument("--profile cannot go with --ctrl, which decides the profile");
+  }
+  const Format from = parse_format(arguments.text("--from"));
+  const Format to = parse_format(arguments.text("--to"));
+  const DeviceRound round = parse_device_round(arguments.text_or("--round", "rint"));
+  require_exists({from, to, rounding_of(round), false, Profile::ascend});
+  std::optional<bool> argument;
+  if (arguments.has("--sat")) argument = parse_on_off(arguments.text("--sat"));
+  return reference::choose_saturation(read_ctrl(arguments), from, to, round, argument);
+}
+
 Conversion read_cell(const Arguments& arguments) {
+  if (arguments.has("--ctrl")) {
+    const reference::SaturationChoice choice = read_saturation_choice(arguments);
+    if (choice.argument_ignored) {
+      fmt::print(stderr, "castcheck: warning: --sat is ignored: {}\n", choice.reason);
+    }
+    return choice.conversion;
+  }
   const std::string mode = arguments.text_or("--round", "rint");
   const Conversion cell{parse_format(arguments.text("--from")),
                         parse_format(arguments.text("--to")), parse_round(mode),

@@ -3,11 +3,17 @@
 
 #include "harness/cli/command.h"
 #include "model/cells.h"
+#include "reference/device/ctrl.h"
 
 namespace castcheck::cli {
 
 Options cell_options();
+// Warns on standard error of a --sat that --ctrl overrules.
 Conversion read_cell(const Arguments& arguments);
+
+// For arguments that have --ctrl.
+reference::Ctrl read_ctrl(const Arguments& arguments);
+reference::SaturationChoice read_saturation_choice(const Arguments& arguments);
 
 Options filter_options();
 CellFilter read_filter(const Arguments& arguments);

@@ -4,6 +4,7 @@
 #include "harness/values/text.h"
 #include "model/format.h"
 #include "model/names.h"
+#include "reference/device/device.h"
 #include "reference/placement.h"
 
 namespace castcheck::cli {
@@ -17,6 +18,14 @@ std::string code_and_value(Format format, std::uint64_t code) {
   return hex_code(format, code) + "   " + value_text(format, code);
 }
 
+std::string fit_text(const Conversion& cell, std::uint64_t code) {
+  const Overflows query{
+      .source = {.format = cell.from}, .real = code, .target = {.format = cell.to}};
+  const bool overflows = reference::Device().execute({query}).result.codes.at(0) != 0;
+  return fmt::format("{} {} by `overflows`, which does not round",
+                     overflows ? "no: outside" : "yes: within", name(cell.to));
+}
+
 int explain(const Arguments& arguments) {
   const Conversion cell = read_cell(arguments);
   const std::string& text = arguments.text("VALUE");
@@ -25,6 +34,11 @@ int explain(const Arguments& arguments) {
       reference::conclude(cell, reference::place(cell.from, cell.to, input.code));
 
   fmt::print("{}\n", describe(cell));
+  if (arguments.has("--ctrl")) {
+    const reference::Ctrl ctrl = read_ctrl(arguments);
+    print_row("CTRL", hex_digits(word_of(ctrl), 16) + "   " + describe(ctrl));
+    print_row("decided", read_saturation_choice(arguments).reason);
+  }
   print_row(
       "input",
       code_and_value(cell.from, input.code) +
@@ -37,6 +51,7 @@ int explain(const Arguments& arguments) {
   print_row("rule", rule);
   print_row("result", code_and_value(cell.to, result.bits));
   print_row("flags", fmt::format("{:02X}   {}", result.flags, flag_names(result.flags)));
+  print_row("fits", fit_text(cell, input.code));
   if (result.open) {
     print_row("open",
               fmt::format("{} lets another implementation answer differently", name(cell.profile)));

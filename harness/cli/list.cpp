@@ -8,6 +8,7 @@
 #include "model/cells.h"
 #include "model/format.h"
 #include "model/names.h"
+#include "model/paths.h"
 #include "reference/encode.h"
 
 namespace castcheck::cli {
@@ -42,6 +43,19 @@ void list_modes() {
   }
 }
 
+void list_paths() {
+  constexpr const char* kRow = "{:<12} {:<7} {:<7} {:<9} {}\n";
+  const auto print_table = [&](std::string_view instruction, std::span<const Path> paths) {
+    for (const Path& path : paths) {
+      fmt::print(kRow, instruction, name(path.from), name(path.to),
+                 path.takes_saturate ? "yes" : "-", describe_modes(path));
+    }
+  };
+  fmt::print(kRow, "instruction", "from", "to", "saturate", "modes, the default first");
+  print_table("astype", astype_paths());
+  print_table("vcast", vcast_paths());
+}
+
 void list_targets() {
   for (const InstructionSet set : supported_instruction_sets()) {
     fmt::print("built-in  {}{}\n", name(set), set == best_instruction_set() ? "  (the best)" : "");
@@ -49,8 +63,9 @@ void list_targets() {
 }
 
 int list(const Arguments& arguments) {
-  constexpr std::array<std::string_view, 3> kTopics = {"formats", "modes", "targets"};
-  constexpr std::array<void (*)(), 3> kListers = {list_formats, list_modes, list_targets};
+  constexpr std::array<std::string_view, 4> kTopics = {"formats", "modes", "paths", "targets"};
+  constexpr std::array<void (*)(), 4> kListers = {list_formats, list_modes, list_paths,
+                                                  list_targets};
   kListers[parse_choice("topic", arguments.text("TOPIC"), kTopics)]();
   return 0;
 }
@@ -58,11 +73,12 @@ int list(const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-  return {"list",
-          "List the formats, the round modes, or this machine's instruction sets",
-          "castcheck list formats",
-          {{"TOPIC", "", "formats, modes or targets"}},
-          list};
+  return {
+      "list",
+      "List the formats, the round modes, the device's casts, or this machine's instruction sets",
+      "castcheck list formats",
+      {{"TOPIC", "", "formats, modes, paths or targets"}},
+      list};
 }
 
 }  // namespace castcheck::cli
