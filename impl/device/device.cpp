@@ -122,7 +122,7 @@ class Device::Executor {
 
 Device::Device(const DeviceSetup& setup, InstructionSet set) : setup_(setup), set_(set) {}
 
-Outcome Device::execute(const Step& step) {
+Outcome Device::execute(const castcheck::Step& step) {
   try {
     if (!is_scalar_helper(step.operation)) {
       require_known("product", setup_.product, Product::atlas_training);

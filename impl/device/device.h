@@ -15,7 +15,8 @@ class Device {
   explicit Device(const DeviceSetup& setup = {}, InstructionSet set = best_instruction_set());
 
   // Any operation, the scalar helpers too. A refused one changes nothing.
-  Outcome execute(const Step& step);
+  // The namespace is spelled out because the kernels have a Step of their own.
+  Outcome execute(const castcheck::Step& step);
 
  private:
   class Executor;
