@@ -91,9 +91,16 @@ Json write_finding(const FindingKey& key, const Finding& finding) {
   json["suite"] = name(key.suite);
   json["fault"] = name(key.fault);
   json["count"] = finding.count;
-  json["cell"] = write_cell(key.cell);
-  json["class"] = name(key.case_class);
-  json["witness"] = write_witness(key.cell, finding.witness);
+  if (key.suite == Suite::conversion) {
+    json["cell"] = write_cell(key.cell);
+    json["class"] = name(key.case_class);
+    json["witness"] = write_witness(key.cell, finding.witness);
+  } else {
+    json["check"] = key.check;
+    json["script"] = finding.witness.script;
+    json["detail"] = finding.witness.detail;
+    put_if_any(json, "variant", finding.witness.variant);
+  }
   for (const Interval& interval : finding.intervals) {
     json["intervals"].push_back(Json::array(
         {hex_code(key.cell.from, interval.first), hex_code(key.cell.from, interval.last)}));
@@ -112,9 +119,16 @@ std::pair<FindingKey, Finding> read_finding(const Json& json) {
   FindingKey key{.suite = parse_suite(text_at(json, "suite")),
                  .fault = parse_fault(text_at(json, "fault"))};
   Finding finding{.count = count_of(json.at("count"))};
-  key.cell = read_cell(json.at("cell"));
-  key.case_class = parse_case_class(text_at(json, "class"));
-  finding.witness = read_witness(key.cell, json.at("witness"));
+  if (key.suite == Suite::conversion) {
+    key.cell = read_cell(json.at("cell"));
+    key.case_class = parse_case_class(text_at(json, "class"));
+    finding.witness = read_witness(key.cell, json.at("witness"));
+  } else {
+    key.check = text_at(json, "check");
+    finding.witness = {.variant = text_or_empty(json, "variant"),
+                       .detail = text_at(json, "detail"),
+                       .script = text_at(json, "script")};
+  }
   for (const Json& interval : list_at(json, "intervals")) {
     finding.intervals.push_back({code_of(interval.at(0)), code_of(interval.at(1))});
   }
@@ -126,6 +140,15 @@ std::pair<FindingKey, Finding> read_finding(const Json& json) {
   finding.got_text = text_or_empty(json, "got_text");
   finding.replay = text_or_empty(json, "replay");
   return {key, finding};
+}
+
+Json write_check(const CheckKey& key, const CheckResult& check) {
+  Json json;
+  json["suite"] = name(key.suite);
+  json["name"] = key.name;
+  json["counts"] = write_counts(check.counts);
+  put_if_any(json, "settings", check.settings);
+  return json;
 }
 
 // Entry by entry, so that the whole matrix is never held as a tree. `gap` goes before each entry.
@@ -145,6 +168,7 @@ std::string with_results(Json head, const Results& results, const char* gap) {
   std::string text = dump(head);
   text.pop_back();
   append_list(text, "findings", results.findings, write_finding, gap);
+  append_list(text, "checks", results.checks, write_check, gap);
   append_list(text, "cells", results.cells, write_cell_result, gap);
   return text + '}' + gap;
 }
@@ -155,6 +179,10 @@ Results read_results(const Json& json) {
   for (const Json& entry : list_at(json, "cells")) {
     const Conversion cell = read_cell(entry);
     results.cells[cell] = read_cell_result(cell, entry);
+  }
+  for (const Json& entry : list_at(json, "checks")) {
+    results.checks[{parse_suite(text_at(entry, "suite")), text_at(entry, "name")}] = {
+        read_counts(entry.at("counts")), text_or_empty(entry, "settings")};
   }
   for (const Json& entry : list_at(json, "findings")) results.findings.insert(read_finding(entry));
   return results;

@@ -29,9 +29,24 @@ Totals totals(const Results& results) {
   return sum;
 }
 
+SuiteTotals suite_totals(const Results& results, Suite suite) {
+  SuiteTotals sum;
+  for (const auto& [key, check] : results.checks) {
+    if (key.suite != suite) continue;
+    sum.counts += check.counts;
+    ++(check.counts.answered() > 0 ? sum.checks : sum.checks_not_run);
+    if (check.counts.mismatched > 0) ++sum.failing_checks;
+    for (const char mark : check.settings) {
+      if (Mark{mark} != Mark::not_checked) ++sum.combinations;
+    }
+  }
+  return sum;
+}
+
 Verdict verdict(const Report& report) {
   if (!report.results.findings.empty()) return Verdict::fail;
-  const Counts inputs = totals(report.results).inputs;
+  Counts inputs = totals(report.results).inputs;
+  for (const auto& entry : report.results.checks) inputs += entry.second.counts;
   const bool compared = inputs.passed + inputs.known > 0;
   return report.complete && compared ? Verdict::pass : Verdict::incomplete;
 }

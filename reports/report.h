@@ -60,6 +60,16 @@ struct Totals {
 
 Totals totals(const Results& results);
 
+struct SuiteTotals {
+  Counts counts;
+  std::uint64_t checks = 0;  // that compared something
+  std::uint64_t failing_checks = 0;
+  std::uint64_t checks_not_run = 0;
+  std::uint64_t combinations = 0;  // of CTRL setting, argument, path and mode that were checked
+};
+
+SuiteTotals suite_totals(const Results& results, Suite suite);
+
 std::string_view name(Verdict verdict);
 std::string_view name(Coverage coverage);
 std::string_view name(Suite suite);

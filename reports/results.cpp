@@ -51,7 +51,9 @@ void merge_cell(Format source, CellResult& into, const CellResult& from) {
 
 bool is_better_witness(Format source, const Witness& a, const Witness& b) {
   if (a.answer != b.answer) return is_simpler_sample(source, a.answer, b.answer);
-  return std::tie(a.variant, a.call, a.detail) < std::tie(b.variant, b.call, b.detail);
+  if (a.script.size() != b.script.size()) return a.script.size() < b.script.size();
+  return std::tie(a.script, a.variant, a.call, a.detail) <
+         std::tie(b.script, b.variant, b.call, b.detail);
 }
 
 void merge_finding(Format source, Finding& into, Finding& from) {
@@ -109,6 +111,11 @@ void merge(Results& into, Results from) {
   for (const auto& [cell, result] : from.cells) merge_cell(cell.from, into.cells[cell], result);
   for (auto& [key, finding] : from.findings) {
     merge_finding(key.cell.from, into.findings[key], finding);
+  }
+  for (auto& [key, check] : from.checks) {
+    into.checks[key].counts += check.counts;
+    // One unit runs a whole row of the matrix.
+    if (!check.settings.empty()) into.checks[key].settings = std::move(check.settings);
   }
   into.curated_vectors += from.curated_vectors;
 }

@@ -91,6 +91,7 @@ struct Witness {
   std::string variant;            // the instruction set, if the target has several
   std::optional<CallShape> call;  // only where the input alone is not enough
   std::string detail;             // what happened, for faults other than a wrong answer
+  std::string script;             // for the device and scalar suites, in place of an input
 };
 
 // Codes from `first` to `last`, of which every one that was tried is wrong.
@@ -109,6 +110,7 @@ struct FindingKey {
   Suite suite = Suite::conversion;
   Conversion cell;
   CaseClass case_class = CaseClass::exact;
+  std::string check;  // in place of the cell and class, for the device and scalar suites
   Fault fault = Fault::value;
 
   friend auto operator<=>(const FindingKey&, const FindingKey&) = default;
@@ -129,8 +131,31 @@ struct Finding {
   std::string replay;
 };
 
+// A check of the device or scalar suite, such as "astype f32 -> f16 rint".
+struct CheckKey {
+  Suite suite = Suite::device;
+  std::string name;
+
+  friend auto operator<=>(const CheckKey&, const CheckKey&) = default;
+};
+
+// The bits of CTRL that the device matrix varies. Setting s has kSettingBits[i] equal to bit i of
+// s.
+inline constexpr std::array<int, 5> kSettingBits = {48, 50, 53, 59, 60};
+inline constexpr std::size_t kSettingCount = 32;
+
+enum class Mark : char { passed = 'p', refused = 'r', failed = 'F', not_checked = '-' };
+
+struct CheckResult {
+  Counts counts;  // of result elements and refusals; `unchecked` is of whole scenarios
+  // For the device matrix, a Mark for each setting with no `saturate` argument, then for each with
+  // it off, then on. `refused` means rightly so.
+  std::string settings;
+};
+
 struct Results {
   std::map<Conversion, CellResult> cells;
+  std::map<CheckKey, CheckResult> checks;
   std::map<FindingKey, Finding> findings;
   std::uint64_t curated_vectors = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "model/names.h"
 
 namespace castcheck {
@@ -94,6 +96,31 @@ std::string open_text(const Results& results, const Totals& sum) {
   return "";
 }
 
+std::string suite_text(const Results& results, Suite suite) {
+  const SuiteTotals sum = suite_totals(results, suite);
+  if (sum.checks == 0) return sum.checks_not_run > 0 ? "not checked" : "";
+  std::string text =
+      fmt::format("{}, {} failing", counted(sum.checks, "check"), with_commas(sum.failing_checks));
+  if (sum.checks_not_run > 0) text += fmt::format(", {} not run", with_commas(sum.checks_not_run));
+  if (sum.combinations > 0) text += "; " + counted(sum.combinations, "CTRL combination");
+  return text + "; " + counts_text(sum.counts);
+}
+
+std::string check_finding_text(const FindingKey& key, const Finding& finding) {
+  constexpr std::size_t kLongestLine = 200;
+  const Witness& witness = finding.witness;
+  std::string text = fmt::format("FAIL  {:<40}  {}\n", printable(key.check),
+                                 has_answer(key.fault) ? counted(finding.count, "wrong result")
+                                                       : std::string(name(key.fault)));
+  std::istringstream lines(witness.script);
+  const char* label = "script";
+  for (std::string line; std::getline(lines, line); label = "") {
+    text += row(label, line.size() > kLongestLine ? line.substr(0, kLongestLine) + " ..." : line);
+  }
+  return text + row("last step", witness.detail) + row("where", where_text(witness)) +
+         row("replay", finding.replay);
+}
+
 std::string verdict_line(const Report& report) {
   switch (verdict(report)) {
     case Verdict::pass: return "PASS\n";
@@ -126,6 +153,9 @@ std::string summary(const Report& report) {
   if (report.results.curated_vectors > 0) {
     text += row("corpus", counted(report.results.curated_vectors, "curated vector"));
   }
+  for (const Suite suite : {Suite::device, Suite::scalar}) {
+    text += row(name(suite), suite_text(report.results, suite));
+  }
   return text + verdict_line(report);
 }
 
@@ -145,6 +175,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 }
 
 std::string finding_to_text(const Results& results, const FindingKey& key, const Finding& finding) {
+  if (key.suite != Suite::conversion) return check_finding_text(key, finding);
   const Witness& witness = finding.witness;
   std::string text = fmt::format("FAIL  {:<40}  {}\n", describe(key.cell),
                                  printable(headline(results, key, finding)));

@@ -5,6 +5,8 @@
 namespace castcheck {
 namespace {
 
+constexpr double kWeightOfACheckGroup = 200000;
+
 // Only the size class matters: the parent does not generate inputs.
 double rough_input_count(const Plan& plan, Format from, Format to) {
   constexpr double kCostOfTheCalls = 2000;
@@ -31,6 +33,11 @@ std::vector<Unit> divide_into_units(const Plan& plan, const std::vector<Conversi
     const double weight = rough_input_count(plan, pair.first, pair.second) * cell_count / slices;
     for (std::uint32_t slice = 0; slice < slices; ++slice) {
       units.push_back({pair.first, pair.second, slice, slices, weight});
+    }
+  }
+  for (const CheckGroup& group : check_groups()) {
+    if (group.suite == Suite::device ? plan.device_suite : plan.scalar_suite) {
+      units.push_back({.weight = kWeightOfACheckGroup, .group = &group});
     }
   }
   return units;

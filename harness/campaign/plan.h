@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/cases/inputs.h"
+#include "harness/suites/groups.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -16,6 +17,8 @@ struct Plan {
   std::uint64_t seed = kDefaultSeed;
   Policy policy;
   Codes inputs;  // if any, these replace the level's
+  bool device_suite = false;
+  bool scalar_suite = false;
 };
 
 // A slice of the plan. Its result depends on nothing but its identity and the plan.
@@ -24,7 +27,8 @@ struct Unit {
   Format to = Format::f32;
   std::uint32_t slice = 0;  // of the pair's inputs
   std::uint32_t slices = 1;
-  double weight = 1;  // a rough cost, for the time left
+  double weight = 1;                  // a rough cost, for the time left
+  const CheckGroup* group = nullptr;  // in place of a pair, for the device and scalar suites
 };
 
 // `cells` are those of the plan that the target supports.

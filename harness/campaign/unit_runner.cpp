@@ -4,6 +4,7 @@
 
 #include "harness/cases/curated.h"
 #include "harness/judge/exercise.h"
+#include "harness/suites/checker.h"
 #include "model/hash.h"
 
 namespace castcheck {
@@ -32,6 +33,11 @@ UnitRunner::Pair& UnitRunner::pair_of(const Unit& unit) {
 
 Results UnitRunner::run(const Unit& unit) {
   if (!target_) target_ = source_.open();
+  if (unit.group != nullptr) {
+    Checker checker(*target_, plan_.policy, unit.group->suite);
+    unit.group->run(checker, {plan_.level, plan_.seed});
+    return checker.take_results();
+  }
   Pair& pair = pair_of(unit);
   const std::size_t first = pair.inputs.size() * unit.slice / unit.slices;
   const std::size_t end = pair.inputs.size() * (unit.slice + 1) / unit.slices;

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "harness/campaign/campaign.h"
 #include "harness/cli/cell_options.h"
 #include "harness/cli/output.h"
@@ -21,10 +23,29 @@ Codes read_inputs(const Arguments& arguments, const std::vector<Conversion>& cel
   return inputs;
 }
 
+// With no --suite, a filter on cells or inputs means conversions alone, and no filter means all.
+void select_suites(const Arguments& arguments, Plan& plan) {
+  const CellFilter filter = read_filter(arguments);
+  const bool filtered = !filter.empty() || arguments.has("--input");
+  std::set<Suite> suites;
+  for (const std::string& text : arguments.list("--suite")) suites.insert(parse_suite(text));
+  if (suites.empty()) {
+    suites = {Suite::conversion};
+    if (!filtered) suites.insert({Suite::device, Suite::scalar});
+  }
+  if (suites.contains(Suite::conversion)) {
+    plan.cells = select_cells(filter);
+  } else if (filtered) {
+    throw std::invalid_argument("filters on cells apply only to --suite conversion");
+  }
+  plan.device_suite = suites.contains(Suite::device);
+  plan.scalar_suite = suites.contains(Suite::scalar);
+}
+
 int check(const Arguments& arguments) {
   const TargetSource target = builtin_target();
   Plan plan;
-  plan.cells = select_cells(read_filter(arguments));
+  select_suites(arguments, plan);
   plan.level = parse_level(arguments.text_or("--level", "standard"));
   plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
   plan.inputs = read_inputs(arguments, plan.cells);
@@ -42,6 +63,8 @@ int check(const Arguments& arguments) {
 Command run_command() {
   const Options own = {
       {"--level", "LEVEL", "quick or standard (the default)"},
+      {"--suite", "SUITES",
+       "conversion, device, scalar; all by default, unless cells are filtered"},
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
       {"--seed", "N", "Seed of the random inputs and positions; 1 by default"},
       {"--jobs", "N", "Worker processes; one for each core by default"},

@@ -14,6 +14,10 @@ std::string replay_command(const Report& report, const FindingKey& key, const Wi
   if (!report.target.flags.empty()) {
     command += report.target.flags + (report.policy.strict ? " --strict " : " ");
   }
+  if (key.suite != Suite::conversion) {
+    return command + fmt::format("--suite {} --level {} --seed {}", name(key.suite), report.level,
+                                 report.seed);
+  }
   command += command_line_flags(key.cell);
   if (witness.call && report.level != "given inputs") {
     return command + fmt::format(" --level {} --seed {}", report.level, report.seed);
@@ -26,12 +30,13 @@ std::string replay_command(const Report& report, const FindingKey& key, const Wi
 void describe_findings(Report& report) {
   for (auto& [key, finding] : report.results.findings) {
     const Witness& witness = finding.witness;
+    finding.replay = replay_command(report, key, witness);
+    if (key.suite != Suite::conversion) continue;
     join_intervals(finding);
     finding.input_text = value_text(key.cell.from, witness.answer.input);
     finding.between = between_text(key.cell.from, key.cell.to, witness.answer.input);
     finding.expected_text = value_text(key.cell.to, witness.expected);
     if (has_answer(key.fault)) finding.got_text = value_text(key.cell.to, witness.answer.got);
-    finding.replay = replay_command(report, key, witness);
     finding.mismatches.clear();
   }
   for (auto& entry : report.results.cells) entry.second.matches.clear();

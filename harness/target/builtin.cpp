@@ -27,6 +27,11 @@ void BuiltinTarget::convert(const Call& call) {
   }
 }
 
+bool BuiltinTarget::start_device(const DeviceSetup& setup, std::size_t variant) {
+  device_ = impl::Device(setup, supported_instruction_sets()[variant]);
+  return true;
+}
+
 TargetSource builtin_target() {
   return {[] { return std::make_unique<BuiltinTarget>(); }, ""};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/target/target.h"
+#include "impl/device/device.h"
 
 namespace castcheck {
 
@@ -11,6 +12,11 @@ class BuiltinTarget : public Target {
   std::vector<std::string> variants() const override;
   Support support(const Conversion& /*cell*/) const override { return {true, true, true}; }
   void convert(const Call& call) override;
+  bool start_device(const DeviceSetup& setup, std::size_t variant) override;
+  std::optional<Outcome> execute(const Step& step) override { return device_.execute(step); }
+
+ private:
+  impl::Device device_;
 };
 
 }  // namespace castcheck

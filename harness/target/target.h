@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "castcheck/types.h"
+#include "model/device.h"
 #include "reports/results.h"
 
 namespace castcheck {
@@ -47,6 +48,11 @@ class Target {
   virtual std::vector<std::string> variants() const { return {}; }
   virtual Support support(const Conversion& cell) const = 0;
   virtual void convert(const Call& call) = 0;
+
+  // Puts a device at reset. False if the target does not model that product.
+  virtual bool start_device(const DeviceSetup& /*setup*/, std::size_t /*variant*/) { return false; }
+  // Nothing if the target lacks the operation. A scalar helper needs no started device.
+  virtual std::optional<Outcome> execute(const Step& /*step*/) { return std::nullopt; }
 };
 
 // Targets are opened inside worker processes, never in the parent.

@@ -28,7 +28,6 @@ struct Conversion {
   bool saturate = false;
   Profile profile = Profile::ieee;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads a defaulted <=>
   friend auto operator<=>(const Conversion&, const Conversion&) = default;
 };
 

@@ -1,0 +1,28 @@
+// Plays a scenario on a target, beside the reference.
+#pragma once
+
+#include <functional>
+
+#include "harness/device/compare.h"
+#include "harness/target/target.h"
+
+namespace castcheck {
+
+std::vector<Outcome> expected_outcomes(const Scenario& scenario);
+
+struct Playback {
+  bool supported = true;  // false if the target lacks the product, or an operation that matters
+  Counts counts;
+  std::optional<Fault> fault;  // the play stops at the first
+  std::size_t step = 0;        // where that was
+  std::string detail;
+};
+
+// A reading operation that the target lacks is passed over.
+Playback play(Target& target, std::size_t variant, const Policy& policy, const Scenario& scenario,
+              const std::vector<Outcome>& expected);
+
+// Drops steps and operands for as long as the scenario still fails.
+Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& fails);
+
+}  // namespace castcheck

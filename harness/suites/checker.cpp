@@ -1,0 +1,67 @@
+#include "harness/suites/checker.h"
+
+#include <algorithm>
+
+#include "harness/device/script.h"
+
+namespace castcheck {
+
+Checker::Checker(Target& target, const Policy& policy, Suite suite)
+    : target_(target), policy_(policy), suite_(suite) {
+  // The scalar helpers use no vector instructions.
+  if (suite == Suite::device) variants_ = target.variants();
+  if (variants_.empty()) variants_.emplace_back();
+}
+
+void Checker::begin(const std::string& check) {
+  name_ = check;
+  check_ = &results_.checks[{suite_, check}];
+  abandoned_ = false;
+}
+
+void Checker::run_setting(const Scenario& scenario) {
+  check_->settings += static_cast<char>(judge_scenario(scenario));
+}
+
+Mark Checker::judge_scenario(const Scenario& scenario) {
+  std::vector<Outcome> expected;
+  Playback playback{.supported = !abandoned_};
+  if (!abandoned_) expected = expected_outcomes(scenario);
+  for (std::size_t variant = 0; playback.supported && variant < variants_.size(); ++variant) {
+    playback = play(target_, variant, policy_, scenario, expected);
+    if (!playback.fault) continue;
+    check_->counts += playback.counts;
+    record(scenario, variant, std::move(playback));
+    return Mark::failed;
+  }
+  if (!playback.supported || playback.counts.total() == 0) {
+    ++check_->counts.unchecked;
+    return Mark::not_checked;
+  }
+  check_->counts += playback.counts;
+  const auto is_refusal = [](const Outcome& outcome) { return outcome.refusal.has_value(); };
+  return std::any_of(expected.begin(), expected.end(), is_refusal) ? Mark::refused : Mark::passed;
+}
+
+void Checker::record(Scenario scenario, std::size_t variant, Playback playback) {
+  const Fault fault = *playback.fault;
+  abandoned_ = !has_answer(fault);
+  Finding& finding = results_.findings[{.suite = suite_, .check = name_, .fault = fault}];
+  const bool first = finding.count == 0;
+  finding.count += playback.counts.mismatched;
+  if (!first) return;
+
+  scenario.steps.resize(playback.step + 1);
+  if (has_answer(fault)) {
+    scenario = shrink(std::move(scenario), [&](const Scenario& smaller) {
+      Playback again = play(target_, variant, policy_, smaller, expected_outcomes(smaller));
+      if (again.fault != fault || again.step + 1 != smaller.steps.size()) return false;
+      playback = std::move(again);
+      return true;
+    });
+  }
+  finding.witness = {
+      .variant = variants_[variant], .detail = playback.detail, .script = write_script(scenario)};
+}
+
+}  // namespace castcheck

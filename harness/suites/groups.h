@@ -1,0 +1,42 @@
+// The device and scalar suites, in groups of checks that each make one work unit.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "harness/cases/inputs.h"
+#include "model/device.h"
+#include "reports/results.h"
+
+namespace castcheck {
+
+// Takes the scenarios of a suite: to judge a target by them, or to write them out.
+class ScenarioSink {
+ public:
+  virtual ~ScenarioSink() = default;
+
+  // What follows belongs to the check of this name.
+  virtual void begin(const std::string& check) = 0;
+  virtual void run(const Scenario& scenario) = 0;
+  // As `run`, for the next place of the check's row in the device matrix.
+  virtual void run_setting(const Scenario& scenario) { run(scenario); }
+  virtual void run_scalar(const Operation& operation) { run({{}, {{operation}}}); }
+};
+
+struct SuiteOptions {
+  Level level = Level::standard;
+  std::uint64_t seed = 0;
+};
+
+struct CheckGroup {
+  Suite suite;
+  std::function<void(ScenarioSink&, const SuiteOptions&)> run;
+};
+
+const std::vector<CheckGroup>& check_groups();
+
+void add_matrix_groups(std::vector<CheckGroup>& groups);
+void add_product_groups(std::vector<CheckGroup>& groups);
+void add_scalar_groups(std::vector<CheckGroup>& groups);
+
+}  // namespace castcheck
