@@ -71,6 +71,11 @@ Outcome kernel_tiling(const Tiling& op, const Integer& x, const Integer& y) {
 Outcome overflows(const Overflows& op) {
   using Kind = DataType::Kind;
   if (op.source.kind == Kind::other || op.target.kind == Kind::other) return truth(true);
+  for (const DataType& type : {op.source, op.target}) {
+    if (type.kind == Kind::complex && type.format != Format::f32 && type.format != Format::f64) {
+      return refused("a complex type has f32 or f64 parts, not " + std::string(name(type.format)));
+    }
+  }
   if (value_overflows(decode(op.source.format, op.real), op.target.format)) return truth(true);
   if (op.source.kind == Kind::real) return truth(false);
   const Value imaginary = decode(op.source.format, op.imaginary);
