@@ -37,7 +37,7 @@ class StepMaker {
     if (kind < 2) return overflows();
     if (kind == 4) return is_float_equal();
     const Format format = rarely() ? any_format() : integer_format();
-    return Tiling{any<TilingHelper>(kTilingHelperCount), format, code(format), code(format)};
+    return Tiling{any<TilingHelper>(kTilingHelperCount), format, operand(format), code(format)};
   }
 
  private:
@@ -94,6 +94,12 @@ class StepMaker {
     }
     const std::uint64_t magnitude = near(std::uint64_t{1} << choose_(about.bits - 1));
     return (negative ? 0 - magnitude : magnitude) & code_mask(format);
+  }
+
+  // Now and then with a bit beyond the format.
+  std::uint64_t operand(Format format) {
+    const std::uint64_t valid = code(format);
+    return rarely() ? valid | (code_mask(format) + 1) : valid;
   }
 
   // A few chosen elements among zeros, or every element from one chosen seed.
@@ -261,31 +267,37 @@ class StepMaker {
     const std::size_t count = shape(1)[0];
     Arithmetic sum{any<Operator>(3), format, codes(format, count), codes(format, count)};
     if (rarely()) sum.right.push_back(0);
+    if (count > 0 && rarely()) sum.left[0] = code_mask(format) + 1;
     return sum;
   }
 
   Tensor addr() {
     if (!one_in(8)) return tensor(Format::f32, {8});
-    if (one_in(2)) return tensor(any_format(), {8});
-    return tensor(Format::f32, {choose_(9)});
+    switch (choose_(3)) {
+      case 0: return tensor(any_format(), {8});
+      case 1: return tensor(Format::f32, {choose_(9)});
+      case 2: return {Format::f32, {choose_(4), 2}, CodeList(8)};
+      default: return vector_of(Format::f32, CodeList(8, code_mask(Format::f32) + 1));
+    }
   }
 
   DataType data_type() {
     const std::vector<DataType>& types = numeric_data_types();
-    const std::uint64_t index = choose_(types.size());
+    const std::uint64_t index = choose_(types.size() + 1);
+    if (index > types.size()) return {DataType::Kind::complex, any_format()};
     return index < types.size() ? types[index] : DataType{DataType::Kind::other};
   }
 
   Overflows overflows() {
     Overflows check{.source = data_type(), .target = data_type()};
-    check.real = code(check.source.format);
+    check.real = operand(check.source.format);
     if (check.source.kind == DataType::Kind::complex) check.imaginary = code(check.source.format);
     return check;
   }
 
   IsFloatEqual is_float_equal() {
     const Format format = rarely() ? any_format() : one_in(2) ? Format::f64 : Format::f32;
-    const std::uint64_t a = code(format);
+    const std::uint64_t a = operand(format);
     return {format, a, one_in(2) ? near(a) & code_mask(format) : code(format)};
   }
 

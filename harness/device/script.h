@@ -10,7 +10,7 @@ namespace castcheck {
 
 inline constexpr int kScriptVersion = 1;
 
-// A line can spell out the largest tensor, and a script's steps take under 200 MB.
+// These bound the memory, and still let a line spell out the largest tensor.
 inline constexpr std::size_t kMostScriptBytes = 64 << 20;
 inline constexpr std::size_t kMostScriptLineBytes = 48 << 20;
 inline constexpr std::size_t kMostScriptSteps = 1 << 18;

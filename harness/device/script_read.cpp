@@ -184,6 +184,9 @@ class ScriptReader {
           fmt::format("a line holds at most {} MiB", kMostScriptLineBytes >> 20));
     }
     line = line.substr(0, std::min(line.find('#'), line.find("//")));
+    if (line.find('\x1B') != std::string_view::npos) {
+      throw std::invalid_argument("this line has terminal colour codes; remove them");
+    }
     const std::size_t arrow = line.find("=>");
     ScriptWords words(line.substr(0, arrow));
     if (words.empty() && arrow == std::string_view::npos) return;

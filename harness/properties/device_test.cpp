@@ -49,8 +49,9 @@ class RecordedDevice {
     answers_.push_back(expected);
     const std::string difference = outcome_difference(expected, engine_(step));
     if (difference.empty()) return;
-    RC_FAIL("# Replay with: castcheck device --engine impl --strict SCRIPT\n" +
-            write_script(history_, answers_) + "# " + difference + "\n");
+    const std::string script = "# Replay with: castcheck device --engine impl --strict SCRIPT\n" +
+                               write_script(history_, answers_) + "# " + difference + "\n";
+    RC_FAIL(script);
   }
 
   // A probe changes nothing, so the script needs only one that fails.
@@ -148,6 +149,8 @@ RC_GTEST_PROP(ScalarHelpers, AgreeOnGeneratedOperands, ()) {
   RecordedDevice({}, built_in_device({})).check(step, reference::Device().execute(step));
 }
 
+constexpr std::uint64_t kLargestHif8AsF32 = 0x47000000;
+
 // The domain is every cell and every finite input, but for one value: `hybrid` takes f32 32768,
 // the largest hif8, up to infinity. Out of range into an integer shows as invalid.
 RC_GTEST_PROP(ScalarHelpers, AFiniteValueThatFitsNeverOverflows, ()) {
@@ -161,11 +164,19 @@ RC_GTEST_PROP(ScalarHelpers, AFiniteValueThatFitsNeverOverflows, ()) {
     if (model.execute({question}).result.codes.at(0) != 0) continue;
     any_fits = true;
     const bool is_exception = cell.round == Round::hybrid && cell.from == Format::f32 &&
-                              (input.bits & 0x7FFFFFFF) == 0x47000000;
+                              (input.bits & 0x7FFFFFFF) == kLargestHif8AsF32;
     const bool overflowed = (reference::convert(cell, input.bits).flags & out_of_range) != 0;
     RC_ASSERT(overflowed == is_exception);
   }
   RC_PRE(any_fits);
+}
+
+TEST(ScalarHelpers, HybridOverflowsOnTheLargestValueThatFits) {
+  const Conversion cell{Format::f32, Format::hif8, Round::hybrid, false, Profile::ascend};
+  const Overflows question{{.format = cell.from}, kLargestHif8AsF32, 0, {.format = cell.to}};
+  EXPECT_EQ(reference::Device().execute({question}).result.codes.at(0), 0U);
+  EXPECT_NE(reference::convert(cell, kLargestHif8AsF32).flags & kOverflow, 0);
+  EXPECT_EQ(reference::convert(cell, kLargestHif8AsF32 - 1).flags & kOverflow, 0);
 }
 
 }  // namespace

@@ -114,8 +114,7 @@ TEST(RandomSteps, ReachEveryOperationPathAndProduct) {
       }
     }
   }
-  // `overflows` refuses none of the generated steps.
-  EXPECT_EQ(accepted_and_refused.size(), 2 * std::variant_size_v<Operation> - 1);
+  EXPECT_EQ(accepted_and_refused.size(), 2 * std::variant_size_v<Operation>);
   EXPECT_EQ(paths.size(), astype_paths().size() + vcast_paths().size());
   EXPECT_EQ(products.size(), kProductCount);
   EXPECT_GT(clears_that_matter, 40);
@@ -190,6 +189,7 @@ TEST(DeviceScript, ErrorsNameTheLineAndTheCause) {
       {"=> 1", "name is missing"},
       {"set_ctrl_spr 48 48 1 => 1", "no result"},
       {"product atlas-a2", "before its first operation"},
+      {"\x1B[1mpeek_status", "colour codes"},
       {"version 2", "newer castcheck"},
       {"add u8 [0*8388608] 1", "at most 8,388,608 elements"},
       {"astype f32 f16 1 elements=99999999999", "at most 8,388,608 elements"},
@@ -207,7 +207,8 @@ TEST(DeviceScript, ErrorsNameTheLineAndTheCause) {
 TEST(DeviceScript, VerifiesWhatALineGives) {
   for (const char* right :
        {"astype f32 i32 [1.5 2.5 9] => [2 2]", "astype f32 f64 1 => refused", "astype f32 f64 1",
-        "set_ctrl_spr 48 48 1 => ok", "vcast i32 i16 -1 cast=cast_unsigned => 65535",
+        "overflows complex64:f16 f32 0 => refused", "set_ctrl_spr 48 48 1 => ok",
+        "vcast i32 i16 -1 cast=cast_unsigned => 65535",
         "vcast i8 f16 [1 2 3 4 5 6] shape=[2 3] transpose=[1 0] => [1 4 2 5 3 6]"}) {
     EXPECT_EQ(mismatched_lines(right, true), 0U) << right;
   }
