@@ -9,6 +9,7 @@ constexpr std::array<std::string_view, 3> kVerdictNames = {"pass", "fail", "inco
 constexpr std::array<std::string_view, 4> kCoverageNames = {"exhaustive", "sampled", "unsupported",
                                                             "not-run"};
 constexpr std::array<std::string_view, 3> kSuiteNames = {"conversion", "device", "scalar"};
+constexpr std::array<std::string_view, 2> kTininessNames = {"after", "before"};
 constexpr std::array<std::string_view, 8> kFaultNames = {
     "value", "flags", "accumulated-flags", "position", "overrun", "crash", "hang", "bad-reply"};
 
@@ -43,8 +44,16 @@ SuiteTotals suite_totals(const Results& results, Suite suite) {
   return sum;
 }
 
+std::vector<std::size_t> stale_deviations(const Report& report) {
+  std::vector<std::size_t> stale;
+  for (const auto& [index, use] : report.results.deviations) {
+    if (report.complete && use.exercised && use.matched == 0) stale.push_back(index);
+  }
+  return stale;
+}
+
 Verdict verdict(const Report& report) {
-  if (!report.results.findings.empty()) return Verdict::fail;
+  if (!report.results.findings.empty() || !stale_deviations(report).empty()) return Verdict::fail;
   Counts inputs = totals(report.results).inputs;
   for (const auto& entry : report.results.checks) inputs += entry.second.counts;
   const bool compared = inputs.passed + inputs.known > 0;
@@ -58,6 +67,14 @@ std::string_view name(Suite suite) { return kSuiteNames[static_cast<std::size_t>
 std::string_view name(Fault fault) { return kFaultNames[static_cast<std::size_t>(fault)]; }
 std::string_view name(Coverage coverage) {
   return kCoverageNames[static_cast<std::size_t>(coverage)];
+}
+
+std::string_view name(Tininess tininess) {
+  return kTininessNames[static_cast<std::size_t>(tininess)];
+}
+
+Tininess parse_tininess(std::string_view text) {
+  return static_cast<Tininess>(parse_choice("tininess", text, kTininessNames));
 }
 
 Coverage parse_coverage(std::string_view text) {

@@ -5,21 +5,16 @@
 #include <string_view>
 #include <vector>
 
+#include "reports/policy.h"
 #include "reports/results.h"
 
 namespace castcheck {
-
-// How answers are judged.
-struct Policy {
-  bool strict = false;  // open results and NaN codes must be the built-in ones
-
-  friend bool operator==(const Policy&, const Policy&) = default;
-};
 
 struct TargetDescription {
   std::string name;
   std::string flags;                  // that select it on a command line; empty for the built-in
   std::vector<std::string> variants;  // the instruction sets that were checked, the best first
+  bool from_files = false;            // its answers were read, so it cannot be asked again
 };
 
 struct Report {
@@ -39,6 +34,10 @@ enum class Verdict : std::uint8_t { pass, fail, incomplete };
 
 // A report that compared nothing is incomplete, never a pass.
 Verdict verdict(const Report& report);
+
+// The known deviations that were exercised and no longer match, by index. None for an incomplete
+// report, which may have missed their matches.
+std::vector<std::size_t> stale_deviations(const Report& report);
 
 // 0 for a pass, 1 for a failure, 2 for neither.
 int exit_status(const Report& report);
@@ -74,6 +73,8 @@ std::string_view name(Verdict verdict);
 std::string_view name(Coverage coverage);
 std::string_view name(Suite suite);
 std::string_view name(Fault fault);
+std::string_view name(Tininess tininess);
+Tininess parse_tininess(std::string_view text);
 Coverage parse_coverage(std::string_view text);
 Suite parse_suite(std::string_view text);
 Fault parse_fault(std::string_view text);

@@ -58,7 +58,10 @@ bool is_better_witness(Format source, const Witness& a, const Witness& b) {
 
 void merge_finding(Format source, Finding& into, Finding& from) {
   into.count += from.count;
-  if (is_better_witness(source, from.witness, into.witness)) into.witness = std::move(from.witness);
+  if (is_better_witness(source, from.witness, into.witness)) {
+    into.witness = std::move(from.witness);
+    into.cause = std::move(from.cause);
+  }
   append(into.intervals, from.intervals);
   into.intervals_cut = into.intervals_cut || from.intervals_cut;
   keep_intervals(into, kIntervalPieces);
@@ -116,6 +119,10 @@ void merge(Results& into, Results from) {
     into.checks[key].counts += check.counts;
     // One unit runs a whole row of the matrix.
     if (!check.settings.empty()) into.checks[key].settings = std::move(check.settings);
+  }
+  for (const auto& [index, use] : from.deviations) {
+    into.deviations[index].exercised = into.deviations[index].exercised || use.exercised;
+    into.deviations[index].matched += use.matched;
   }
   into.curated_vectors += from.curated_vectors;
 }

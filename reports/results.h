@@ -116,6 +116,21 @@ struct FindingKey {
   friend auto operator<=>(const FindingKey&, const FindingKey&) = default;
 };
 
+// The explanation that accounts for most of a finding's sampled mismatches.
+struct Cause {
+  std::string id;  // such as "through:f32"; empty if no explanation accounts for any
+  std::string text;
+  std::uint64_t mismatches = 0;  // sampled
+  std::uint64_t mismatches_explained = 0;
+  std::uint64_t matches = 0;  // sampled
+  std::uint64_t matches_explained = 0;
+
+  // Only a cause that fits is named as the cause.
+  bool fits() const {
+    return !id.empty() && mismatches_explained == mismatches && matches_explained == matches;
+  }
+};
+
 struct Finding {
   std::uint64_t count = 0;
   Witness witness;
@@ -124,6 +139,7 @@ struct Finding {
   std::vector<Sample> mismatches;  // evidence for diagnosis
 
   // The rest is written once all results are in.
+  Cause cause;
   std::string input_text;  // the witness's value
   std::string between;     // its neighbours in the target format
   std::string expected_text;
@@ -153,10 +169,16 @@ struct CheckResult {
   std::string settings;
 };
 
+struct DeviationUse {
+  bool exercised = false;     // an input ran on which it should have shown
+  std::uint64_t matched = 0;  // wrong answers that it covers
+};
+
 struct Results {
   std::map<Conversion, CellResult> cells;
   std::map<CheckKey, CheckResult> checks;
   std::map<FindingKey, Finding> findings;
+  std::map<std::size_t, DeviationUse> deviations;  // by index in the policy
   std::uint64_t curated_vectors = 0;
 };
 

@@ -62,13 +62,14 @@ Report run_campaign(const Plan& plan, const TargetSource& source, const Campaign
   double total_weight = 0;
   for (const std::size_t index : to_do) total_weight += units[index].weight;
 
+  PoolOptions pool = options.pool;
+  if (source.times_itself) pool.timeout_seconds = 0;
   UnitRunner runner(plan, survey.supported, source);
   std::optional<Progress> progress;
   if (options.show_progress) progress.emplace();
   double weight_done = 0;
   report.complete = run_in_workers(
-      to_do, options.pool,
-      [&](std::size_t index) { return results_to_json(runner.run(units[index])); },
+      to_do, pool, [&](std::size_t index) { return results_to_json(runner.run(units[index])); },
       [&](std::size_t index, const std::string& result) {
         merge(report.results, results_from_json(result));
         weight_done += units[index].weight;

@@ -3,6 +3,8 @@
 #include "harness/campaign/campaign.h"
 #include "harness/cli/cell_options.h"
 #include "harness/cli/output.h"
+#include "harness/cli/policy_options.h"
+#include "harness/cli/target_options.h"
 #include "harness/values/text.h"
 #include "model/names.h"
 
@@ -43,16 +45,18 @@ void select_suites(const Arguments& arguments, Plan& plan) {
 }
 
 int check(const Arguments& arguments) {
-  const TargetSource target = builtin_target();
+  const TargetSource target = read_target(arguments);
   Plan plan;
   select_suites(arguments, plan);
   plan.level = parse_level(arguments.text_or("--level", "standard"));
   plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
   plan.inputs = read_inputs(arguments, plan.cells);
-  plan.policy.strict = arguments.has("--strict") || target.flags.empty();
+  plan.policy = read_policy(arguments);
+  plan.policy.strict = plan.policy.strict || target.flags.empty();
 
   CampaignOptions options{.show_progress = true};
   options.pool.jobs = arguments.number("--jobs", 1, kMostJobs).value_or(available_cores());
+  options.pool.timeout_seconds = read_timeout(arguments);
   prepare_output(arguments);
   Report report = run_campaign(plan, target, options);
   return publish(report, arguments);
@@ -68,11 +72,11 @@ Command run_command() {
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
       {"--seed", "N", "Seed of the random inputs and positions; 1 by default"},
       {"--jobs", "N", "Worker processes; one for each core by default"},
-      {"--strict", "", "Also bind open results and NaN codes, as is always so for the built-in"},
   };
   return {"run", "Check a target against the exact reference",
           "castcheck run --from f32 --to e4m3fn,e5m2 --level quick --out report",
-          joined({filter_options(), own, output_options()}), check};
+          joined({filter_options(), own, target_options(), policy_options(), output_options()}),
+          check};
 }
 
 }  // namespace castcheck::cli

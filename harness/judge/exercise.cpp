@@ -108,9 +108,9 @@ Results exercise(Target& target, const Exercise& work) {
     std::vector<reference::Result> expected;
     expected.reserve(placements.size() + 1);
     for (const reference::Placement& placed : placements) {
-      expected.push_back(reference::conclude(cell, placed).result);
+      expected.push_back(under_policy(work.policy, cell, reference::conclude(cell, placed).result));
     }
-    const Support support = target.support(cell);
+    const Support support = work.policy.ignore_flags ? Support{true} : target.support(cell);
     Trial trial(target, buffers, cell, work.policy, work.inputs, std::move(expected));
     const AnswerKey key = trial.key_of(order);
     const std::vector<std::uint32_t> live = live_ids(trial, order, !support.element_flags);

@@ -5,6 +5,16 @@
 
 namespace castcheck {
 
+reference::Result under_policy(const Policy& policy, const Conversion& cell,
+                               reference::Result exact) {
+  // The class `tiny` is tininess before rounding.
+  if (policy.tininess == Tininess::before && exact.case_class == CaseClass::tiny &&
+      (exact.flags & kInexact) != 0 && !rounds_to_integral(cell.from, cell.to)) {
+    exact.flags |= kUnderflow;
+  }
+  return exact;
+}
+
 bool same_result(const Policy& policy, Format format, std::uint64_t expected, std::uint64_t got) {
   if (got == expected) return true;
   return !policy.strict && got <= code_mask(format) && reference::is_nan_code(format, expected) &&
@@ -15,7 +25,7 @@ std::optional<Fault> judge(const Policy& policy, const Conversion& cell,
                            const reference::Result& expected, const Sample& answer) {
   if (is_open(policy, expected)) return std::nullopt;
   if (!same_result(policy, cell.to, expected.bits, answer.got)) return Fault::value;
-  if (answer.flags && *answer.flags != expected.flags) return Fault::flags;
+  if (!policy.ignore_flags && answer.flags && *answer.flags != expected.flags) return Fault::flags;
   return std::nullopt;
 }
 

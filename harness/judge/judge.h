@@ -8,6 +8,15 @@
 
 namespace castcheck {
 
+// The reference's result, with its flags as the policy wants them. Everything below takes this.
+reference::Result under_policy(const Policy& policy, const Conversion& cell,
+                               reference::Result exact);
+
+inline reference::Result expected_result(const Policy& policy, const Conversion& cell,
+                                         std::uint64_t input) {
+  return under_policy(policy, cell, reference::convert(cell, input));
+}
+
 // Whether two codes count as the same result: equal bits, or two NaNs unless strict.
 bool same_result(const Policy& policy, Format format, std::uint64_t expected, std::uint64_t got);
 

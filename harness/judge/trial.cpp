@@ -224,7 +224,8 @@ void Trial::probe(const Codes& inputs, bool with_flags, Tally& tally) {
   AnswerKey key(cell_);
   key.resize(in_whole_blocks(inputs.size()));
   for (std::size_t i = 0; i < key.size(); ++i) {
-    expected.push_back(i < inputs.size() ? reference::convert(cell_, inputs[i]) : expected_.back());
+    expected.push_back(i < inputs.size() ? expected_result(policy_, cell_, inputs[i])
+                                         : expected_.back());
     key.set(i, 0, i < inputs.size() ? inputs[i] : one_, expected[i]);
   }
   try {

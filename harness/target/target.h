@@ -58,7 +58,8 @@ class Target {
 // Targets are opened inside worker processes, never in the parent.
 struct TargetSource {
   std::function<std::unique_ptr<Target>()> open;
-  std::string flags;  // that select it on a command line
+  std::string flags;          // that select it on a command line
+  bool times_itself = false;  // it throws on a hang, so its worker needs no watching
 };
 
 TargetSource builtin_target();

@@ -6,14 +6,13 @@
 namespace castcheck {
 namespace {
 
-using test::Outcome;
 using test::Scratch;
 using testing::HasSubstr;
 using namespace std::string_literals;
 
 TEST(Cli, RunWritesAVersionedReport) {
   const Scratch scratch;
-  const Outcome outcome = scratch.sh("castcheck run --from e5m2,bool --to FP16 --out a/b");
+  const test::Outcome outcome = scratch.sh("castcheck run --from e5m2,bool --to FP16 --out a/b");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("48 checked (48 exhaustive, 0 sampled)"));
   const std::string json = scratch.read("a/b/report.json");
@@ -36,7 +35,7 @@ TEST(Cli, BadUsageIsOneLineWithTheCause) {
            {"explain --to f16 1", "--from is required"},
            {"explain --from f32 --to hif8 --round hybrid 1", "ascend profile"},
            {"explain --from i8 --to f16 300", "out of the format's range"}}) {
-    const Outcome outcome = scratch.sh("castcheck " + flags);
+    const test::Outcome outcome = scratch.sh("castcheck " + flags);
     EXPECT_EQ(outcome.status, 2) << flags;
     EXPECT_THAT(outcome.err, HasSubstr(cause));
     EXPECT_EQ(std::count(outcome.err.begin(), outcome.err.end(), '\n'), 1) << flags;
@@ -59,7 +58,7 @@ TEST(Cli, AFailedConvertLeavesTheOldOutputAndNothingElse) {
   const Scratch scratch;
   scratch.write("in.bin", std::string(1000001, '\0'));
   scratch.write("out.bin", "old");
-  const Outcome outcome = scratch.sh("castcheck convert --from f32 --to f16 in.bin out.bin");
+  const test::Outcome outcome = scratch.sh("castcheck convert --from f32 --to f16 in.bin out.bin");
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("not a whole number of 4-byte f32 elements"));
   EXPECT_EQ(scratch.read("out.bin"), "old");
