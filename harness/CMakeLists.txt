@@ -2,7 +2,7 @@ find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-castcheck_library(harness values cases device target judge suites findings campaign files)
+castcheck_library(harness values cases device target judge suites findings campaign files vectors)
 target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::reference
                       castcheck::reports Boost::headers)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")

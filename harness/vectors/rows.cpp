@@ -1,0 +1,60 @@
+#include "harness/vectors/rows.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "harness/vectors/binary_rows.h"
+#include "harness/vectors/text_rows.h"
+#include "model/format.h"
+#include "model/names.h"
+
+namespace castcheck {
+namespace {
+
+constexpr std::array<std::string_view, 4> kFormNames = {"bin", "npy", "txt", "csv"};
+
+}  // namespace
+
+std::string_view name(Form form) { return kFormNames[static_cast<std::size_t>(form)]; }
+
+Form parse_form(std::string_view text) {
+  return static_cast<Form>(parse_choice("form", text, kFormNames));
+}
+
+Form form_of(const std::string& path) {
+  const std::string extension = lowercase(std::filesystem::path(path).extension().string());
+  if (extension.empty() || extension == ".bin" || extension == ".raw") return Form::bin;
+  if (extension == ".npy") return Form::npy;
+  if (extension == ".txt" || extension == ".hex" || extension == ".mem") return Form::txt;
+  if (extension == ".csv" || extension == ".tsv") return Form::csv;
+  throw file_error(path, "", "a file's form follows its extension; use .bin, .npy, .txt or .csv");
+}
+
+bool FileSpec::packs(Form form) const {
+  return packed && form == Form::bin && info(format()).bits == 4;
+}
+
+std::unique_ptr<RowReader> open_rows(ByteSource& source, const FileSpec& spec) {
+  const Form form = form_of(source.name());
+  if (is_text(form)) return open_text_rows(source, spec, form);
+  if (spec.content == Content::both) {
+    throw file_error(source.name(), "",
+                     "only a .txt or .csv file holds inputs and results; give INPUTS and RESULTS");
+  }
+  return form == Form::npy ? open_npy_rows(source, spec) : open_raw_rows(source, spec);
+}
+
+std::optional<std::uint64_t> checked_code(Format format, std::uint64_t element) {
+  if (element <= code_mask(format)) return element;
+  if (format == Format::i4 && element >= 0xF8 && element <= 0xFF) return element & 0xF;
+  return std::nullopt;
+}
+
+std::string stray_bits_text(Format format, std::uint64_t element) {
+  return fmt::format("{:02X} has stray high bits, and is not a code of {} (00 to {:02X}){}",
+                     element, name(format), code_mask(format),
+                     info(format).bits == 4 ? "; a .bin with two to a byte needs --packed" : "");
+}
+
+}  // namespace castcheck

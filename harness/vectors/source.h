@@ -1,0 +1,37 @@
+// Where a reader's bytes come from: a file, a pipe, or memory.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+namespace castcheck {
+
+class ByteSource {
+ public:
+  explicit ByteSource(std::string name) : name_(std::move(name)) {}
+  virtual ~ByteSource() = default;
+
+  // Fewer than `size` bytes only at the end.
+  virtual std::size_t read(void* data, std::size_t size) = 0;
+  // Throws for a pipe.
+  virtual void seek(std::uint64_t offset) = 0;
+
+  // Its extension gives the form.
+  const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+};
+
+using Source = std::unique_ptr<ByteSource>;
+
+Source file_source(const std::string& path);
+Source memory_source(std::string name, std::string bytes);
+
+// "'in.txt', line 7: cause". `place` may be empty.
+std::runtime_error file_error(const std::string& file, const std::string& place,
+                              const std::string& cause);
+
+}  // namespace castcheck
