@@ -1,10 +1,11 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
 castcheck_library(harness values cases device target judge suites findings campaign files vectors)
 target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::reference
-                      castcheck::reports Boost::headers)
+                      castcheck::reports Boost::headers tomlplusplus::tomlplusplus)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
 castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
 

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "reports/json_fields.h"
+#include "reports/json_policy.h"
 
 namespace castcheck {
 namespace {
@@ -86,6 +87,35 @@ Witness read_witness(const Conversion& cell, const Json& json) {
   return witness;
 }
 
+Json write_cause(const Cause& cause) {
+  Json json;
+  json["id"] = cause.id;
+  json["text"] = cause.text;
+  json["fits"] = cause.fits();
+  json["mismatches"] = cause.mismatches;
+  json["mismatches_explained"] = cause.mismatches_explained;
+  json["matches"] = cause.matches;
+  json["matches_explained"] = cause.matches_explained;
+  return json;
+}
+
+Cause read_cause(const Json& json) {
+  return {text_at(json, "id"),
+          text_at(json, "text"),
+          count_of(json.at("mismatches")),
+          count_of(json.at("mismatches_explained")),
+          count_of(json.at("matches")),
+          count_of(json.at("matches_explained"))};
+}
+
+Json write_deviation_use(std::size_t index, const DeviationUse& use) {
+  Json json;
+  json["index"] = index;
+  json["exercised"] = use.exercised;
+  json["matched"] = use.matched;
+  return json;
+}
+
 Json write_finding(const FindingKey& key, const Finding& finding) {
   Json json;
   json["suite"] = name(key.suite);
@@ -101,10 +131,9 @@ Json write_finding(const FindingKey& key, const Finding& finding) {
     json["detail"] = finding.witness.detail;
     put_if_any(json, "variant", finding.witness.variant);
   }
-  for (const Interval& interval : finding.intervals) {
-    json["intervals"].push_back(Json::array(
-        {hex_code(key.cell.from, interval.first), hex_code(key.cell.from, interval.last)}));
-  }
+  put_intervals(json, "intervals", key.cell.from, finding.intervals);
+  if (finding.cause.mismatches > 0 || !finding.cause.id.empty())
+    json["cause"] = write_cause(finding.cause);
   if (finding.intervals_cut) json["intervals_cut"] = true;
   put_samples(json, "mismatches", key.cell, finding.mismatches);
   put_if_any(json, "input_text", finding.input_text);
@@ -129,9 +158,8 @@ std::pair<FindingKey, Finding> read_finding(const Json& json) {
                        .detail = text_at(json, "detail"),
                        .script = text_at(json, "script")};
   }
-  for (const Json& interval : list_at(json, "intervals")) {
-    finding.intervals.push_back({code_of(interval.at(0)), code_of(interval.at(1))});
-  }
+  finding.intervals = read_intervals(json, "intervals");
+  if (json.contains("cause")) finding.cause = read_cause(json.at("cause"));
   finding.intervals_cut = json.value("intervals_cut", false);
   finding.mismatches = read_samples(json, "mismatches", key.cell);
   finding.input_text = text_or_empty(json, "input_text");
@@ -168,6 +196,7 @@ std::string with_results(Json head, const Results& results, const char* gap) {
   std::string text = dump(head);
   text.pop_back();
   append_list(text, "findings", results.findings, write_finding, gap);
+  append_list(text, "deviations", results.deviations, write_deviation_use, gap);
   append_list(text, "checks", results.checks, write_check, gap);
   append_list(text, "cells", results.cells, write_cell_result, gap);
   return text + '}' + gap;
@@ -179,6 +208,10 @@ Results read_results(const Json& json) {
   for (const Json& entry : list_at(json, "cells")) {
     const Conversion cell = read_cell(entry);
     results.cells[cell] = read_cell_result(cell, entry);
+  }
+  for (const Json& entry : list_at(json, "deviations")) {
+    results.deviations[count_of(entry.at("index"))] = {entry.at("exercised").get<bool>(),
+                                                       count_of(entry.at("matched"))};
   }
   for (const Json& entry : list_at(json, "checks")) {
     results.checks[{parse_suite(text_at(entry, "suite")), text_at(entry, "name")}] = {
@@ -214,9 +247,13 @@ Report read_report(const Json& json) {
   const Json& target = json.at("target");
   report.target = {text_at(target, "name"), text_at(target, "flags"),
                    target.at("variants").get<std::vector<std::string>>()};
-  const Json& policy = json.at("policy");
-  report.policy.strict = policy.at("strict").get<bool>();
+  report.target.from_files = target.value("from_files", false);
+  report.policy = read_policy(json.at("policy"));
   report.results = read_results(json);
+  const auto& uses = report.results.deviations;
+  if (!uses.empty() && uses.rbegin()->first >= report.policy.known.size()) {
+    throw std::runtime_error("it counts a deviation that its policy does not list");
+  }
   return report;
 }
 
@@ -246,7 +283,8 @@ std::string report_to_json(const Report& report) {
   head["target"]["name"] = report.target.name;
   head["target"]["flags"] = report.target.flags;
   head["target"]["variants"] = report.target.variants;
-  head["policy"]["strict"] = report.policy.strict;
+  head["target"]["from_files"] = report.target.from_files;
+  head["policy"] = write_policy(report.policy);
   head["inputs"] = write_counts(totals(report.results).inputs);
   return with_results(std::move(head), report.results, "\n");
 }

@@ -15,19 +15,6 @@ std::string row(std::string_view label, std::string_view text) {
   return text.empty() ? "" : fmt::format("  {:<9} {}\n", label, printable(text));
 }
 
-std::string headline(const Results& results, const FindingKey& key, const Finding& finding) {
-  if (!has_answer(key.fault)) return fmt::format("{}: {}", name(key.fault), finding.witness.detail);
-  const auto cell = results.cells.find(key.cell);
-  const Counts counts = cell == results.cells.end() ? Counts{} : cell->second.counts();
-  const char* what = "wrong";
-  if (key.fault == Fault::flags) what = "with wrong flags";
-  if (key.fault == Fault::accumulated_flags) what = "with wrong accumulated flags";
-  if (key.fault == Fault::position) what = "wrong in some positions";
-  return fmt::format("{} of {} {}, {}`{}`", with_commas(finding.count),
-                     counted(counts.answered(), "input"), what,
-                     finding.count == counts.mismatched ? "all " : "", name(key.case_class));
-}
-
 std::string answer_text(Format format, std::uint64_t code, const std::string& value,
                         std::optional<Flags> flags) {
   std::string text = hex_code(format, code) + "   " + value;
@@ -106,42 +93,66 @@ std::string suite_text(const Results& results, Suite suite) {
   return text + "; " + counts_text(sum.counts);
 }
 
-std::string check_finding_text(const FindingKey& key, const Finding& finding) {
+std::string script_rows(const FindingKey& key, const Witness& witness) {
   constexpr std::size_t kLongestLine = 200;
-  const Witness& witness = finding.witness;
-  std::string text = fmt::format("FAIL  {:<40}  {}\n", printable(key.check),
-                                 has_answer(key.fault) ? counted(finding.count, "wrong result")
-                                                       : std::string(name(key.fault)));
+  std::string text;
   std::istringstream lines(witness.script);
-  const char* label = "script";
-  for (std::string line; std::getline(lines, line); label = "") {
-    text += row(label, line.size() > kLongestLine ? line.substr(0, kLongestLine) + " ..." : line);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("version")) continue;
+    if (line.size() > kLongestLine) line = line.substr(0, kLongestLine) + " ...";
+    text += row(text.empty() ? "script" : "", line);
   }
-  return text + row("last step", witness.detail) + row("where", where_text(witness)) +
-         row("replay", finding.replay);
+  return has_answer(key.fault) ? text + row("last step", witness.detail) : text;
+}
+
+std::string input_rows(const FindingKey& key, const Finding& finding) {
+  const Witness& witness = finding.witness;
+  std::string text =
+      row("input", hex_code(key.cell.from, witness.answer.input) + "   " + finding.input_text);
+  if (!has_answer(key.fault)) return text;
+  const auto expected_flags =
+      witness.answer.flags ? std::optional(witness.expected_flags) : std::nullopt;
+  return text + row("between", finding.between) +
+         row("expected",
+             answer_text(key.cell.to, witness.expected, finding.expected_text, expected_flags)) +
+         row("got",
+             answer_text(key.cell.to, witness.answer.got, finding.got_text, witness.answer.flags)) +
+         row("at", witness.detail);
+}
+
+std::string known_text(const Report& report) {
+  const std::size_t listed = report.policy.known.size();
+  if (listed == 0) return "";
+  std::size_t matched = 0;
+  for (const auto& entry : report.results.deviations) matched += entry.second.matched > 0 ? 1 : 0;
+  const std::size_t stale = stale_deviations(report).size();
+  return fmt::format("{}: {} matched, {} stale, {} not exercised", counted(listed, "deviation"),
+                     matched, stale, listed - matched - stale);
 }
 
 std::string verdict_line(const Report& report) {
   switch (verdict(report)) {
     case Verdict::pass: return "PASS\n";
     case Verdict::fail:
+      if (report.results.findings.empty()) return "FAIL: the known deviations are out of date\n";
       return fmt::format("FAIL: {}{}\n", counted(report.results.findings.size(), "finding"),
                          report.complete ? "" : ", and the run is incomplete");
     case Verdict::incomplete: break;
   }
   return report.complete ? "INCOMPLETE: nothing was compared\n"
-                         : "INCOMPLETE: the run was interrupted\n";
+                         : "INCOMPLETE: not all of the work was done\n";
 }
 
 std::string summary(const Report& report) {
   const Totals sum = totals(report.results);
+  const std::string policy = policy_text(report.policy);
   std::string target = report.target.name;
   for (std::size_t i = 0; i < report.target.variants.size(); ++i) {
     target += (i == 0 ? ", on " : ", ") + report.target.variants[i];
   }
-  std::string text = fmt::format(
-      "castcheck {}: level {}, seed {}{}, {:.1f} s\n", printable(report.castcheck_version),
-      printable(report.level), report.seed, report.policy.strict ? ", strict" : "", report.seconds);
+  std::string text = fmt::format("castcheck {}: level {}, seed {}{}, {:.1f} s\n",
+                                 printable(report.castcheck_version), printable(report.level),
+                                 report.seed, policy.empty() ? "" : ", " + policy, report.seconds);
   text += row("target", target);
   if (!report.results.cells.empty()) {
     text += row("cells", cells_text(sum)) + row("inputs", counts_text(sum.inputs));
@@ -156,7 +167,7 @@ std::string summary(const Report& report) {
   for (const Suite suite : {Suite::device, Suite::scalar}) {
     text += row(name(suite), suite_text(report.results, suite));
   }
-  return text + verdict_line(report);
+  return text + row("known", known_text(report)) + verdict_line(report);
 }
 
 }  // namespace
@@ -174,36 +185,54 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
-std::string finding_to_text(const Results& results, const FindingKey& key, const Finding& finding) {
-  if (key.suite != Suite::conversion) return check_finding_text(key, finding);
-  const Witness& witness = finding.witness;
-  std::string text = fmt::format("FAIL  {:<40}  {}\n", describe(key.cell),
-                                 printable(headline(results, key, finding)));
-  text += row("input", hex_code(key.cell.from, witness.answer.input) + "   " + finding.input_text);
-  if (has_answer(key.fault)) {
-    const auto expected_flags =
-        witness.answer.flags ? std::optional(witness.expected_flags) : std::nullopt;
-    text += row("between", finding.between);
-    text += row("expected",
-                answer_text(key.cell.to, witness.expected, finding.expected_text, expected_flags));
-    text += row("got", answer_text(key.cell.to, witness.answer.got, finding.got_text,
-                                   witness.answer.flags));
-  }
-  text += row("where", where_text(witness));
-  text += row("inputs", intervals_text(key.cell.from, finding));
-  return text + row("replay", finding.replay);
+std::string headline(const Results& results, const FindingKey& key, const Finding& finding) {
+  if (!has_answer(key.fault)) return fmt::format("{}: {}", name(key.fault), finding.witness.detail);
+  if (key.suite != Suite::conversion) return counted(finding.count, "wrong result");
+  const auto cell = results.cells.find(key.cell);
+  const Counts counts = cell == results.cells.end() ? Counts{} : cell->second.counts();
+  const char* what = "wrong";
+  if (key.fault == Fault::flags) what = "with wrong flags";
+  if (key.fault == Fault::accumulated_flags) what = "with wrong accumulated flags";
+  if (key.fault == Fault::position) what = "wrong in some positions";
+  return fmt::format("{} of {} {}, {}`{}`", with_commas(finding.count),
+                     counted(counts.answered(), "input"), what,
+                     finding.count == counts.mismatched ? "all " : "", name(key.case_class));
+}
+
+std::string policy_text(const Policy& policy) {
+  std::string text;
+  if (policy.strict) text += ", strict";
+  if (policy.ignore_flags) text += ", flags ignored";
+  if (policy.tininess == Tininess::before) text += ", tininess before rounding";
+  return text.empty() ? text : text.substr(2);
+}
+
+std::string group_to_text(const Results& results, const FindingGroup& group) {
+  const auto& [key, finding] = *group.front();
+  return fmt::format("FAIL  {:<40}  {}\n", printable(subject_of(key)),
+                     printable(headline(results, key, finding))) +
+         (key.suite == Suite::conversion ? input_rows(key, finding)
+                                         : script_rows(key, finding.witness)) +
+         row("where", where_text(finding.witness)) +
+         row("inputs", intervals_text(key.cell.from, finding)) +
+         row("cause", cause_text(key, finding.cause)) + row("also", rest_of_group_text(group)) +
+         row("replay", finding.replay);
 }
 
 std::string report_to_text(const Report& report) {
   std::string text;
-  std::size_t shown = 0;
-  for (const auto& [key, finding] : report.results.findings) {
-    if (shown++ == kFindingsShown) {
-      text += fmt::format("... and {} more; --out DIR records them all\n\n",
-                          with_commas(report.results.findings.size() - kFindingsShown));
-      break;
-    }
-    text += finding_to_text(report.results, key, finding) + '\n';
+  const std::vector<FindingGroup> groups = group_findings(report.results);
+  for (std::size_t i = 0; i < std::min(groups.size(), kFindingsShown); ++i) {
+    text += group_to_text(report.results, groups[i]) + '\n';
+  }
+  if (groups.size() > kFindingsShown) {
+    text += fmt::format("... and {} more kinds of finding; --out DIR records them all\n\n",
+                        with_commas(groups.size() - kFindingsShown));
+  }
+  for (const std::size_t index : stale_deviations(report)) {
+    text += fmt::format("FAIL  known deviation {} was exercised and no longer matches; remove it\n",
+                        index + 1) +
+            row("reason", report.policy.known[index].reason) + '\n';
   }
   return text + summary(report);
 }

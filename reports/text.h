@@ -3,14 +3,21 @@
 
 #include <string>
 
-#include "reports/report.h"
+#include "reports/groups.h"
 
 namespace castcheck {
 
 // The first findings, then the summary, with the verdict on the last line.
 std::string report_to_text(const Report& report);
 
-std::string finding_to_text(const Results& results, const FindingKey& key, const Finding& finding);
+// One line: how many inputs were wrong, or what happened.
+std::string headline(const Results& results, const FindingKey& key, const Finding& finding);
+
+// The group's first finding in full, and a line on the rest.
+std::string group_to_text(const Results& results, const FindingGroup& group);
+
+// "tininess before rounding, flags ignored". Empty for the defaults.
+std::string policy_text(const Policy& policy);
 
 // Control characters become \xNN, so that a target cannot steer the terminal.
 std::string printable(std::string_view text);

@@ -52,6 +52,7 @@ Report run_campaign(const Plan& plan, const TargetSource& source, const Campaign
 
   Report report = new_report();
   report.level = plan.inputs.empty() ? name(plan.level) : "given inputs";
+  if (!plan.cases.empty()) report.level = "replay";
   report.seed = plan.seed;
   report.target = survey.description;
   report.policy = plan.policy;

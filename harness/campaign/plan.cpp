@@ -1,5 +1,8 @@
 #include "harness/campaign/plan.h"
 
+#include <algorithm>
+#include <set>
+
 #include "model/format.h"
 
 namespace castcheck {
@@ -21,9 +24,32 @@ std::uint32_t slice_count(const Plan& plan, Format from) {
   return plan.level == Level::quick ? 4 : 8;
 }
 
+std::vector<Unit> units_of_cases(const Plan& plan, const std::vector<Conversion>& cells) {
+  std::vector<Unit> units;
+  for (const Case& saved : plan.cases) {
+    const auto* const conversion = std::get_if<ConversionCase>(&saved);
+    if (conversion == nullptr || std::binary_search(cells.begin(), cells.end(), conversion->cell)) {
+      units.push_back({.saved = &saved});
+    }
+  }
+  return units;
+}
+
 }  // namespace
 
+Plan plan_of_cases(std::vector<Case> cases, Policy policy) {
+  std::set<Conversion> cells;
+  for (const Case& saved : cases) {
+    if (const auto* conversion = std::get_if<ConversionCase>(&saved))
+      cells.insert(conversion->cell);
+  }
+  return {.cells = {cells.begin(), cells.end()},
+          .policy = std::move(policy),
+          .cases = std::move(cases)};
+}
+
 std::vector<Unit> divide_into_units(const Plan& plan, const std::vector<Conversion>& cells) {
+  if (!plan.cases.empty()) return units_of_cases(plan, cells);
   std::map<std::pair<Format, Format>, unsigned> cells_by_pair;
   for (const Conversion& cell : cells) ++cells_by_pair[{cell.from, cell.to}];
 

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "harness/cases/case.h"
 #include "harness/cases/inputs.h"
 #include "harness/suites/groups.h"
 #include "reports/report.h"
@@ -19,6 +20,7 @@ struct Plan {
   Codes inputs;  // if any, these replace the level's
   bool device_suite = false;
   bool scalar_suite = false;
+  std::vector<Case> cases;  // if any, only these run; `cells` lists theirs
 };
 
 // A slice of the plan. Its result depends on nothing but its identity and the plan.
@@ -29,7 +31,11 @@ struct Unit {
   std::uint32_t slices = 1;
   double weight = 1;                  // a rough cost, for the time left
   const CheckGroup* group = nullptr;  // in place of a pair, for the device and scalar suites
+  const Case* saved = nullptr;        // in place of a pair
 };
+
+// The plan that replays these cases.
+Plan plan_of_cases(std::vector<Case> cases, Policy policy);
 
 // `cells` are those of the plan that the target supports.
 std::vector<Unit> divide_into_units(const Plan& plan, const std::vector<Conversion>& cells);

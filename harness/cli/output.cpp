@@ -2,24 +2,74 @@
 
 #include <fmt/core.h>
 
+#include "harness/cases/case.h"
 #include "harness/files/file.h"
+#include "harness/findings/describe.h"
+#include "harness/findings/known.h"
+#include "harness/findings/known_file.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
 namespace castcheck::cli {
+namespace {
 
-Options output_options() { return {{"--out", "DIR", "Write the report into this folder"}}; }
+constexpr std::size_t kMostSavedCases = 1000;
+
+// The first finding of each group, then the second of each, and so on up to the limit.
+std::vector<FindingKey> findings_to_save(const Results& results) {
+  std::vector<FindingGroup> groups = group_findings(results);
+  std::vector<FindingKey> keys;
+  for (std::size_t place = 0; !groups.empty() && keys.size() < kMostSavedCases; ++place) {
+    std::erase_if(groups, [&](const FindingGroup& group) { return group.size() <= place; });
+    for (const FindingGroup& group : groups) keys.push_back(group[place]->first);
+  }
+  keys.resize(std::min(keys.size(), kMostSavedCases));
+  return keys;
+}
+
+// Where an input alone does not show the fault, the saved case becomes the way to replay it.
+void point_replays_at_cases(Report& report, const std::vector<FindingKey>& keys,
+                            const std::string& folder) {
+  for (const FindingKey& key : keys) {
+    Finding& finding = report.results.findings.at(key);
+    if (report.target.from_files || (key.suite == Suite::conversion && !finding.witness.call))
+      continue;
+    finding.replay = "castcheck replay " + shell_quoted(folder + '/' + case_file_name(key)) +
+                     target_and_policy_flags(report);
+  }
+}
+
+}  // namespace
+
+Options output_options() {
+  return {{"--out", "DIR", "Write the report, and a saved case for each finding, into this folder"},
+          {"--write-known", "FILE", "Write known deviations that cover the findings"}};
+}
 
 void prepare_output(const Arguments& arguments) {
   constexpr std::size_t kUsualReportBytes = 8 << 20;
   if (arguments.has("--out")) prepare_folder(arguments.text("--out"), kUsualReportBytes);
+  if (arguments.has("--write-known")) OutputFile trial(arguments.text("--write-known"));
 }
 
 int publish(Report& report, const Arguments& arguments) {
   report.command = arguments.command_line;
+  const std::string folder = arguments.text_or("--out", "");
+  const std::string cases = folder + "/cases";
+  const auto saved =
+      arguments.has("--out") ? findings_to_save(report.results) : std::vector<FindingKey>();
+  point_replays_at_cases(report, saved, cases);
+  // The verdict is printed first, so that a failed write does not lose it.
   fmt::print("{}", report_to_text(report));
-  if (arguments.has("--out")) {
-    write_file(arguments.text("--out") + "/report.json", report_to_json(report));
+
+  if (arguments.has("--out")) write_file(folder + "/report.json", report_to_json(report));
+  if (!saved.empty()) prepare_folder(cases, 0);
+  for (const FindingKey& key : saved) {
+    write_file(cases + '/' + case_file_name(key),
+               case_file_text(key, report.results.findings.at(key)));
+  }
+  if (arguments.has("--write-known")) {
+    write_file(arguments.text("--write-known"), deviations_to_toml(deviations_for(report)));
   }
   return exit_status(report);
 }

@@ -1,5 +1,6 @@
 #include "harness/cli/policy_options.h"
 
+#include "harness/findings/known_file.h"
 #include "reports/report.h"
 
 namespace castcheck::cli {
@@ -7,6 +8,8 @@ namespace castcheck::cli {
 Options policy_options() {
   return {
       {"--strict", "", "Also bind open results and NaN codes, as is always so for the built-in"},
+      {"--known", "FILE",
+       "Known deviations, in TOML: what they cover counts as known, not as failed"},
       {"--ignore-flags", "", "Judge values only"},
       {"--tininess", "before|after",
        "Whether underflow is judged before or after (default) rounding"},
@@ -15,7 +18,15 @@ Options policy_options() {
 
 Policy read_policy(const Arguments& arguments) {
   return {arguments.has("--strict"), arguments.has("--ignore-flags"),
-          parse_tininess(arguments.text_or("--tininess", "after"))};
+          parse_tininess(arguments.text_or("--tininess", "after")),
+          arguments.has("--known") ? read_deviations(arguments.text("--known"))
+                                   : std::vector<Deviation>()};
+}
+
+Policy read_policy(const Arguments& arguments, const TargetSource& target) {
+  Policy policy = read_policy(arguments);
+  policy.strict = policy.strict || target.flags.empty();
+  return policy;
 }
 
 }  // namespace castcheck::cli

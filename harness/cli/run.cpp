@@ -2,6 +2,7 @@
 
 #include "harness/campaign/campaign.h"
 #include "harness/cli/cell_options.h"
+#include "harness/cli/jobs_options.h"
 #include "harness/cli/output.h"
 #include "harness/cli/policy_options.h"
 #include "harness/cli/target_options.h"
@@ -10,8 +11,6 @@
 
 namespace castcheck::cli {
 namespace {
-
-constexpr std::uint64_t kMostJobs = 1000;
 
 Codes read_inputs(const Arguments& arguments, const std::vector<Conversion>& cells) {
   Codes inputs;
@@ -51,12 +50,9 @@ int check(const Arguments& arguments) {
   plan.level = parse_level(arguments.text_or("--level", "standard"));
   plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
   plan.inputs = read_inputs(arguments, plan.cells);
-  plan.policy = read_policy(arguments);
-  plan.policy.strict = plan.policy.strict || target.flags.empty();
+  plan.policy = read_policy(arguments, target);
 
-  CampaignOptions options{.show_progress = true};
-  options.pool.jobs = arguments.number("--jobs", 1, kMostJobs).value_or(available_cores());
-  options.pool.timeout_seconds = read_timeout(arguments);
+  const CampaignOptions options{read_pool_options(arguments), true};
   prepare_output(arguments);
   Report report = run_campaign(plan, target, options);
   return publish(report, arguments);
@@ -71,11 +67,11 @@ Command run_command() {
        "conversion, device, scalar; all by default, unless cells are filtered"},
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
       {"--seed", "N", "Seed of the random inputs and positions; 1 by default"},
-      {"--jobs", "N", "Worker processes; one for each core by default"},
   };
   return {"run", "Check a target against the exact reference",
           "castcheck run --from f32 --to e4m3fn,e5m2 --level quick --out report",
-          joined({filter_options(), own, target_options(), policy_options(), output_options()}),
+          joined({filter_options(), own, jobs_options(), target_options(), policy_options(),
+                  output_options()}),
           check};
 }
 

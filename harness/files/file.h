@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "harness/files/descriptor.h"
+#include "model/names.h"
 
 namespace castcheck {
 
@@ -43,6 +44,18 @@ class OutputFile {
 
 // Refuses a file of more than `limit` bytes.
 std::string read_file(const std::string& path, std::size_t limit);
+
+// Gives the file's text to `parse`, and puts the file's name before what that throws.
+template <class Parse>
+auto parse_file(const std::string& path, std::size_t limit, Parse parse) {
+  const std::string text = read_file(path, limit);
+  try {
+    return parse(text);
+  } catch (const std::exception& error) {
+    throw std::runtime_error(in_quotes(path) + ": " + error.what());
+  }
+}
+
 void write_file(const std::string& path, std::string_view content);
 
 // Creates the folder if need be, and proves that it takes `bytes` more.

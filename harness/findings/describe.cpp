@@ -2,35 +2,45 @@
 
 #include <fmt/core.h>
 
+#include "harness/findings/diagnose.h"
 #include "harness/values/text.h"
 #include "model/names.h"
 
 namespace castcheck {
 namespace {
 
-// A fault that needs its buffer recurs when its cell runs again with the same level and seed.
-std::string replay_command(const Report& report, const FindingKey& key, const Witness& witness) {
-  std::string command = "castcheck run ";
-  if (!report.target.flags.empty()) {
-    command += report.target.flags + (report.policy.strict ? " --strict " : " ");
+// A fault that needs its buffer or its script recurs under the same level and seed.
+std::string rerun_command(const Report& report, const FindingKey& key, const Witness& witness) {
+  const bool conversion = key.suite == Suite::conversion;
+  const std::string input = "0x" + hex_code(key.cell.from, witness.answer.input);
+  if (report.target.from_files) {
+    return conversion ? "castcheck explain " + command_line_flags(key.cell) + ' ' + input : "";
   }
-  if (key.suite != Suite::conversion) {
-    return command + fmt::format("--suite {} --level {} --seed {}", name(key.suite), report.level,
-                                 report.seed);
-  }
-  command += command_line_flags(key.cell);
-  if (witness.call && report.level != "given inputs") {
-    return command + fmt::format(" --level {} --seed {}", report.level, report.seed);
-  }
-  return command + " --input 0x" + hex_code(key.cell.from, witness.answer.input);
+  const std::string run =
+      "castcheck run" + target_and_policy_flags(report) + ' ' +
+      (conversion ? command_line_flags(key.cell) : fmt::format("--suite {}", name(key.suite)));
+  const bool has_level =
+      report.level == "quick" || report.level == "standard" || report.level == "exhaustive";
+  if (conversion && !(witness.call && has_level)) return run + " --input " + input;
+  return has_level ? fmt::format("{} --level {} --seed {}", run, report.level, report.seed) : "";
 }
 
 }  // namespace
 
+std::string target_and_policy_flags(const Report& report) {
+  std::string flags;
+  if (!report.target.flags.empty())
+    flags = ' ' + report.target.flags + (report.policy.strict ? " --strict" : "");
+  if (report.policy.ignore_flags) flags += " --ignore-flags";
+  if (report.policy.tininess == Tininess::before) flags += " --tininess before";
+  return flags;
+}
+
 void describe_findings(Report& report) {
+  diagnose(report.results, report.policy);
   for (auto& [key, finding] : report.results.findings) {
     const Witness& witness = finding.witness;
-    finding.replay = replay_command(report, key, witness);
+    finding.replay = rerun_command(report, key, witness);
     if (key.suite != Suite::conversion) continue;
     join_intervals(finding);
     finding.input_text = value_text(key.cell.from, witness.answer.input);

@@ -5,7 +5,11 @@
 
 namespace castcheck {
 
-// Fills in each finding's values, neighbours and replay command, and drops the evidence.
+// Diagnoses each finding, fills in its values, neighbours and replay command, and drops the
+// evidence.
 void describe_findings(Report& report);
+
+// " --exec 'python3 mine.py' --strict": what selects the report's target and judges it as before.
+std::string target_and_policy_flags(const Report& report);
 
 }  // namespace castcheck

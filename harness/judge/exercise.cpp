@@ -4,6 +4,7 @@
 #include <bitset>
 #include <numeric>
 
+#include "harness/cases/inputs.h"
 #include "harness/judge/trial.h"
 #include "model/hash.h"
 #include "reference/placement.h"
@@ -89,6 +90,24 @@ void check_variant(Trial& trial, const AnswerKey& key, std::span<const std::uint
   }
 }
 
+Support judged_support(const Target& target, const Conversion& cell, const Policy& policy) {
+  return policy.ignore_flags ? Support{true} : target.support(cell);
+}
+
+std::size_t variant_count(const Target& target) {
+  return std::max<std::size_t>(target.variants().size(), 1);
+}
+
+void conclude_trial(Trial& trial, Tally tally, const Support& support,
+                    const std::function<const Codes&()>& probe_inputs, Results& results) {
+  trial.separate_position_faults();
+  tally.result().flags_checked = support.element_flags || support.accumulated_flags;
+  trial.count(tally);
+  if (tally.has_wrong_answers() && probe_inputs)
+    trial.probe(probe_inputs(), support.element_flags, tally);
+  tally.finish(results);
+}
+
 }  // namespace
 
 Results exercise(Target& target, const Exercise& work) {
@@ -101,7 +120,7 @@ Results exercise(Target& target, const Exercise& work) {
   }
   Random shuffler{work.seed};
   const std::vector<std::uint32_t> order = shuffled_ids(work.inputs.size(), shuffler);
-  const std::size_t variants = std::max<std::size_t>(target.variants().size(), 1);
+  const std::size_t variants = variant_count(target);
   CallBuffers buffers;
 
   for (const Conversion& cell : work.cells) {
@@ -110,7 +129,7 @@ Results exercise(Target& target, const Exercise& work) {
     for (const reference::Placement& placed : placements) {
       expected.push_back(under_policy(work.policy, cell, reference::conclude(cell, placed).result));
     }
-    const Support support = work.policy.ignore_flags ? Support{true} : target.support(cell);
+    const Support support = judged_support(target, cell, work.policy);
     Trial trial(target, buffers, cell, work.policy, work.inputs, std::move(expected));
     const AnswerKey key = trial.key_of(order);
     const std::vector<std::uint32_t> live = live_ids(trial, order, !support.element_flags);
@@ -121,16 +140,44 @@ Results exercise(Target& target, const Exercise& work) {
     for (std::size_t variant = 0; variant < variants; ++variant) {
       check_variant(trial, key, live, variant, support, random);
     }
-    trial.separate_position_faults();
-
-    Tally tally(cell, work.policy);
-    tally.result().flags_checked = support.element_flags || support.accumulated_flags;
-    trial.count(tally);
-    if (tally.has_wrong_answers() && work.probe_inputs) {
-      trial.probe(work.probe_inputs(), support.element_flags, tally);
-    }
-    tally.finish(results);
+    conclude_trial(trial, Tally(cell, work.policy), support, work.probe_inputs, results);
   }
+  return results;
+}
+
+Results exercise_case(Target& target, const ConversionCase& saved, const Policy& policy,
+                      bool evidence) {
+  const Conversion& cell = saved.cell;
+  Codes inputs = saved.inputs;
+  sort_distinct(inputs);
+  std::vector<reference::Result> expected;
+  for (const std::uint64_t input : inputs) expected.push_back(expected_result(policy, cell, input));
+  std::vector<std::uint32_t> ids;
+  for (const std::uint64_t input : saved.inputs) {
+    ids.push_back(std::lower_bound(inputs.begin(), inputs.end(), input) - inputs.begin());
+  }
+
+  CallBuffers buffers;
+  Trial trial(target, buffers, cell, policy, inputs, std::move(expected));
+  const AnswerKey key = trial.key_of(ids);
+  const Support support = judged_support(target, cell, policy);
+  for (std::size_t variant = 0, end = variant_count(target); variant < end; ++variant) {
+    const auto check = [&](FlagsMode mode) {
+      trial.check(key, {0, key.size()}, {variant, mode, saved.offset});
+    };
+    if (support.element_flags) check(FlagsMode::per_element);
+    check(FlagsMode::none);
+    if (support.accumulated_flags) check(FlagsMode::accumulated);
+  }
+
+  Codes probe;
+  const std::function<const Codes&()> probe_inputs = [&]() -> const Codes& {
+    return probe = thinned_inputs(cell.from, cell.to, kMatchSampleSize, 0);
+  };
+  Results results;
+  conclude_trial(trial, Tally(cell, policy), support, evidence ? probe_inputs : nullptr, results);
+  // Cases may repeat each other's inputs.
+  results.cells[cell].enumerated = false;
   return results;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "harness/cases/boundary.h"
+#include "harness/cases/case.h"
 #include "harness/target/target.h"
 #include "reports/report.h"
 
@@ -13,7 +14,7 @@ namespace castcheck {
 struct Exercise {
   std::span<const Conversion> cells;      // of one pair of formats
   std::span<const std::uint64_t> inputs;  // ascending and distinct
-  Policy policy;
+  const Policy& policy;
   std::uint64_t seed = 0;  // of the order and the positions
   // Inputs from the whole pair, for evidence of what a faulty cell gets right. Asked only then.
   std::function<const Codes&()> probe_inputs;
@@ -21,5 +22,10 @@ struct Exercise {
 
 // Each reference result is computed once, and every variant of the target is judged against it.
 Results exercise(Target& target, const Exercise& work);
+
+// Makes the case's one call on every variant, and in every way that the target offers flags.
+// With `evidence`, a faulty cell is probed so that it can be diagnosed.
+Results exercise_case(Target& target, const ConversionCase& saved, const Policy& policy,
+                      bool evidence = true);
 
 }  // namespace castcheck

@@ -26,6 +26,11 @@ void Tally::open(const reference::Result& expected, const Sample& answer) {
 
 void Tally::wrong(Fault fault, const reference::Result& expected, const Sample& answer,
                   const Circumstances& circumstances) {
+  if (known_.covers(fault, expected.case_class, answer)) {
+    last_finding_ = nullptr;
+    ++result_.of(expected.case_class).counts.known;
+    return;
+  }
   ++result_.of(expected.case_class).counts.mismatched;
   Finding& finding = findings_[{.cell = cell_, .case_class = expected.case_class, .fault = fault}];
   if (finding.count++ == 0 || is_simpler(cell_.from, answer.input, finding.witness.answer.input)) {
@@ -66,6 +71,7 @@ void Tally::finish(Results& results) {
   }
   Results own{.findings = std::move(findings_)};
   own.cells[cell_] = std::move(result_);
+  known_.add_uses_to(own);
   merge(results, std::move(own));
 }
 

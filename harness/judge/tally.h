@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "harness/findings/known.h"
 #include "harness/judge/judge.h"
 
 namespace castcheck {
@@ -12,7 +13,9 @@ class Tally {
   // Adds the call's circumstances to a witness. Asked only for the simplest input so far.
   using Circumstances = std::function<void(Witness&)>;
 
-  Tally(const Conversion& cell, const Policy& policy) : cell_(cell), policy_(policy) {}
+  // The policy must outlive the tally. Set `result().flags_checked` before the first input.
+  Tally(const Conversion& cell, const Policy& policy)
+      : cell_(cell), policy_(policy), known_(cell, policy) {}
 
   // Each input goes to exactly one of the next three. Wrong inputs that follow each other in
   // ascending order form an interval.
@@ -20,6 +23,8 @@ class Tally {
     last_finding_ = nullptr;
     if (is_open(policy_, expected)) return open(expected, answer);
     ++result_.of(expected.case_class).counts.passed;
+    if (known_.empty()) return;
+    known_.note_conforming(expected.case_class, answer, result_.flags_checked);
   }
   void wrong(Fault fault, const reference::Result& expected, const Sample& answer,
              const Circumstances& circumstances = {});
@@ -38,7 +43,8 @@ class Tally {
   void open(const reference::Result& expected, const Sample& answer);
 
   Conversion cell_;
-  Policy policy_;
+  const Policy& policy_;
+  KnownInCell known_;
   CellResult result_;
   std::map<FindingKey, Finding> findings_;
   Finding* last_finding_ = nullptr;  // of the previous input, if that was wrong

@@ -89,11 +89,24 @@ void Trial::judge_elements(const AnswerKey& key, Window window, const Layout& la
 }
 
 void Trial::judge_accumulated_flags(const AnswerKey& key, Window window, const Layout& layout) {
+  Flags expected = 0;
+  for (std::size_t i = 0; i < window.count; ++i) {
+    if (is_open(policy_, expected_[key.id(window.first + i)])) return;
+    expected |= *key.flags(window.first + i);
+  }
+  // Blame an element whose flag is missing, or else the first that is not padding.
+  const Flags wrong = expected ^ *buffers_.flags();
+  const auto blame = [&](std::size_t i) {
+    return std::pair((*key.flags(window.first + i) & wrong) != 0,
+                     key.id(window.first + i) != padding());
+  };
   std::size_t live = 0;
-  while (live + 1 < window.count && key.id(window.first + live) == padding()) ++live;
+  for (std::size_t i = 1; wrong != 0 && i < window.count; ++i) {
+    if (blame(i) > blame(live)) live = i;
+  }
   const std::uint32_t id = key.id(window.first + live);
   Sample answer = answer_at(live, input(id), layout);
-  answer.flags = *buffers_.flags();
+  answer.flags = expected_[id].flags ^ wrong;
   if (judge(policy_, cell_, expected_[id], answer) == Fault::flags) {
     observe(id, {Fault::accumulated_flags, answer, record(key, window, layout), live});
   }
@@ -204,7 +217,7 @@ void Trial::count(Tally& tally) const {
       if (states_[id] == State::unanswered) {
         tally.unanswered(expected_[id]);
       } else {
-        tally.conforming(expected_[id], {inputs_[id], expected_[id].bits});
+        tally.conforming(expected_[id], {inputs_[id], expected_[id].bits, expected_[id].flags});
       }
     }
   }

@@ -29,7 +29,6 @@ class Trial {
   AnswerKey key_of(std::span<const std::uint32_t> ids) const;
 
   // Calls the target and judges every element. Does nothing once a call has failed.
-  // Accumulated flags are judged, so they need at most one element that is not padding.
   void check(const AnswerKey& key, Window window, const Layout& layout);
 
   // Repeats the wrong inputs elsewhere in a buffer, to find those that depend on position.
@@ -71,7 +70,7 @@ class Trial {
   Target& target_;
   CallBuffers& buffers_;
   Conversion cell_;
-  Policy policy_;
+  const Policy& policy_;
   std::span<const std::uint64_t> inputs_;
   std::uint64_t one_;
   std::vector<reference::Result> expected_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "harness/device/script.h"
+#include "harness/findings/known.h"
+#include "model/hash.h"
 
 namespace castcheck {
 
@@ -14,9 +16,38 @@ Checker::Checker(Target& target, const Policy& policy, Suite suite)
 }
 
 void Checker::begin(const std::string& check) {
+  constexpr std::size_t kFailingSample = 32;
+  constexpr std::size_t kPassingSample = 96;
+  end_check();
+  failing_ = {kFailingSample};
+  passing_ = {kPassingSample};
   name_ = check;
   check_ = &results_.checks[{suite_, check}];
   abandoned_ = false;
+}
+
+void Checker::end_check() {
+  if (check_ == nullptr) return;
+  if (!failing_.kept.empty()) {
+    results_.findings.at({.suite = suite_, .check = name_}).cause =
+        diagnose_check(target_, failing_.kept, passing_.kept);
+  }
+  apply_known_to_check(policy_, {suite_, name_}, results_);
+  check_ = nullptr;
+}
+
+Results Checker::take_results() {
+  end_check();
+  return std::move(results_);
+}
+
+void Checker::Reservoir::offer(const Scenario& scenario, std::size_t variant) {
+  ++offered;
+  if (kept.size() < capacity) {
+    kept.push_back({scenario, variant});
+  } else if (const std::uint64_t place = mix(offered) % offered; place < capacity) {
+    kept[place] = {scenario, variant};
+  }
 }
 
 void Checker::run_setting(const Scenario& scenario) {
@@ -31,6 +62,7 @@ Mark Checker::judge_scenario(const Scenario& scenario) {
     playback = play(target_, variant, policy_, scenario, expected);
     if (!playback.fault) continue;
     check_->counts += playback.counts;
+    if (has_answer(*playback.fault)) failing_.offer(scenario, variant);
     record(scenario, variant, std::move(playback));
     return Mark::failed;
   }
@@ -39,6 +71,7 @@ Mark Checker::judge_scenario(const Scenario& scenario) {
     return Mark::not_checked;
   }
   check_->counts += playback.counts;
+  passing_.offer(scenario, 0);
   const auto is_refusal = [](const Outcome& outcome) { return outcome.refusal.has_value(); };
   return std::any_of(expected.begin(), expected.end(), is_refusal) ? Mark::refused : Mark::passed;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/device/play.h"
+#include "harness/findings/device_explanations.h"
 #include "harness/suites/groups.h"
 
 namespace castcheck {
@@ -14,19 +15,31 @@ class Checker : public ScenarioSink {
   void run(const Scenario& scenario) override { judge_scenario(scenario); }
   void run_setting(const Scenario& scenario) override;
 
-  Results take_results() { return std::move(results_); }
+  Results take_results();
 
  private:
+  // A bounded, even sample of a check's scenarios, as evidence for diagnosis.
+  struct Reservoir {
+    std::size_t capacity;
+    std::uint64_t offered = 0;
+    std::vector<TriedScenario> kept;
+
+    void offer(const Scenario& scenario, std::size_t variant);
+  };
+
   Mark judge_scenario(const Scenario& scenario);
   void record(Scenario scenario, std::size_t variant, Playback playback);
+  void end_check();
 
   Target& target_;
-  Policy policy_;
+  const Policy& policy_;
   Suite suite_;
   std::vector<std::string> variants_;
   Results results_;
   std::string name_;
   CheckResult* check_ = nullptr;
+  Reservoir failing_{};
+  Reservoir passing_{};
   bool abandoned_ = false;  // each further crash or hang would cost a restart, and tell no more
 };
 

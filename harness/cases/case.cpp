@@ -1,0 +1,92 @@
+#include "harness/cases/case.h"
+
+#include <fmt/core.h>
+
+#include "harness/device/script.h"
+#include "harness/files/file.h"
+#include "harness/files/toml_table.h"
+#include "harness/judge/buffers.h"
+#include "reports/text.h"
+
+namespace castcheck {
+namespace {
+
+constexpr int kCaseVersion = 1;
+constexpr std::array<std::string_view, 9> kCaseKeys = {
+    "version", "from", "to", "round", "sat", "profile", "inputs", "offset", "variant"};
+constexpr std::string_view kCheckComment = "# check: ";
+
+ScriptCase parse_script_case(std::string_view text) {
+  ScriptCase saved{"script"};
+  if (text.starts_with(kCheckComment)) {
+    saved.check = text.substr(0, text.find_first_of("\r\n")).substr(kCheckComment.size());
+  }
+  Script script = parse_script(text);
+  saved.scenario.setup = script.setup;
+  for (ScriptLine& line : script.lines) saved.scenario.steps.push_back(std::move(line.step));
+  return saved;
+}
+
+std::string comment(const std::string& text) {
+  return text.empty() ? "" : "# " + printable(text) + '\n';
+}
+
+}  // namespace
+
+ConversionCase parse_conversion_case(std::string_view text) {
+  const toml::table root = parse_toml(text, kCaseVersion);
+  const TomlTable table(root, kCaseKeys);
+  ConversionCase saved{{table.one("from", parse_format), table.one("to", parse_format),
+                        table.one("round", parse_round), table.one("sat", parse_on_off),
+                        table.one("profile", parse_profile)}};
+  require_exists(saved.cell);
+  saved.inputs = table.list(
+      "inputs", [&](const std::string& code) { return parse_code(saved.cell.from, code); });
+  if (saved.inputs.empty()) throw table.error("inputs", "`inputs` must be given");
+  saved.offset = table.number("offset", kOffsetLimit - 1);
+  if (table.has("variant")) saved.variant = table.text("variant");
+  return saved;
+}
+
+Case read_case(const std::string& path) {
+  if (path.ends_with(".toml")) return parse_file(path, kLargestTomlFile, parse_conversion_case);
+  return parse_file(path, kMostScriptBytes, parse_script_case);
+}
+
+std::string case_file_name(const FindingKey& key) {
+  return signature(key) + (key.suite == Suite::conversion ? ".toml" : ".txt");
+}
+
+std::string case_file_text(const FindingKey& key, const Finding& finding) {
+  const Witness& witness = finding.witness;
+  // A message from a target need not be valid text, so only our own words go in.
+  std::string notes = has_answer(key.fault)
+                          ? comment(finding.cause.fits() ? finding.cause.text : "")
+                          : comment(fmt::format("fault: {}", name(key.fault)));
+  if (key.suite != Suite::conversion) {
+    return std::string(kCheckComment) + printable(key.check) + '\n' + notes + witness.script;
+  }
+  const Conversion& cell = key.cell;
+  notes += comment(fmt::format("{} ({}) must give {} ({}), flags {:02X}",
+                               hex_code(cell.from, witness.answer.input), finding.input_text,
+                               hex_code(cell.to, witness.expected), finding.expected_text,
+                               witness.expected_flags));
+  if (has_answer(key.fault)) {
+    notes += comment(fmt::format(
+        "the target gave {} ({}){}", hex_code(cell.to, witness.answer.got), finding.got_text,
+        witness.answer.flags ? fmt::format(", flags {:02X}", *witness.answer.flags) : ""));
+  }
+  const CallShape call = witness.call.value_or(CallShape{{witness.answer.input}});
+  std::vector<std::string> inputs;
+  for (const std::uint64_t input : call.buffer) inputs.push_back(hex_code(cell.from, input));
+  std::string text = fmt::format(
+      "{}version = {}\nfrom = \"{}\"\nto = \"{}\"\nround = \"{}\"\nsat = \"{}\"\nprofile = "
+      "\"{}\"\n",
+      notes, kCaseVersion, name(cell.from), name(cell.to), name(cell.round), on_off(cell.saturate),
+      name(cell.profile));
+  if (!witness.variant.empty()) text += toml_line("variant", witness.variant);
+  if (call.offset > 0) text += fmt::format("offset = {}\n", call.offset);
+  return text + toml_line("inputs", inputs);
+}
+
+}  // namespace castcheck

@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "harness/campaign/campaign.h"
+#include "harness/cli/jobs_options.h"
+#include "harness/cli/output.h"
+#include "harness/cli/policy_options.h"
+#include "model/names.h"
+
+namespace castcheck::cli {
+namespace {
+
+std::vector<std::string> case_files(const std::string& path) {
+  if (!std::filesystem::is_directory(path)) return {path};
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path)) {
+    const auto extension = entry.path().extension();
+    if (extension == ".toml" || extension == ".txt") files.push_back(entry.path());
+  }
+  if (files.empty()) throw std::runtime_error(in_quotes(path) + " holds no .toml or .txt case");
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+void warn_of_missing_variants(const Plan& plan, const Report& report) {
+  const std::vector<std::string>& variants = report.target.variants;
+  for (const Case& saved : plan.cases) {
+    const auto* const conversion = std::get_if<ConversionCase>(&saved);
+    if (conversion == nullptr || conversion->variant.empty() || variants.empty()) continue;
+    if (std::count(variants.begin(), variants.end(), conversion->variant) > 0) continue;
+    fmt::print(stderr, "castcheck: warning: a case was found on {}, which this machine lacks\n",
+               in_quotes(conversion->variant));
+  }
+}
+
+int replay(const Arguments& arguments) {
+  const TargetSource target = read_target(arguments);
+  std::vector<Case> cases;
+  for (const std::string& path : arguments.given.at("CASE")) {
+    for (const std::string& file : case_files(path)) cases.push_back(read_case(file));
+  }
+  const Plan plan = plan_of_cases(std::move(cases), read_policy(arguments, target));
+  prepare_output(arguments);
+  Report report = run_campaign(plan, target, {read_pool_options(arguments)});
+  warn_of_missing_variants(plan, report);
+  for (auto& entry : report.results.findings) {
+    if (entry.second.witness.call || entry.second.replay.empty())
+      entry.second.replay = arguments.command_line;
+  }
+  return publish(report, arguments);
+}
+
+}  // namespace
+
+Command replay_command() {
+  const Options own = {{"CASE...", "", "Saved cases (.toml, or .txt scripts), or folders of them"}};
+  return {"replay", "Run saved cases again", "castcheck replay report/cases --plugin ./mine.so",
+          joined({own, jobs_options(), target_options(), policy_options(), output_options()}),
+          replay};
+}
+
+}  // namespace castcheck::cli

@@ -1,0 +1,65 @@
+// Checked access to one table of a TOML file. Errors name the line.
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "castcheck/types.h"
+
+namespace castcheck {
+
+inline constexpr std::size_t kLargestTomlFile = 16 << 20;
+
+// Requires `version` to be from 1 to `newest_version`.
+toml::table parse_toml(std::string_view text, int newest_version);
+
+class TomlTable {
+ public:
+  // Refuses any other key, since a misspelt one would silently widen or change the meaning.
+  TomlTable(const toml::table& table, std::span<const std::string_view> keys);
+
+  bool has(std::string_view key) const { return table_.contains(key); }
+  std::string text(std::string_view key) const;                          // required
+  std::uint64_t number(std::string_view key, std::uint64_t most) const;  // 0 if absent
+
+  // One string or a list of them, each through `parse`; none if absent.
+  template <class Parse>
+  auto list(std::string_view key, Parse parse) const {
+    std::vector<decltype(parse(std::string()))> items;
+    for (const std::string& item : texts(key)) {
+      try {
+        items.push_back(parse(item));
+      } catch (const std::invalid_argument& cause) {
+        throw error(key, cause.what());
+      }
+    }
+    return items;
+  }
+
+  template <class Parse>
+  auto one(std::string_view key, Parse parse) const {
+    text(key);
+    return list(key, parse).at(0);
+  }
+
+  // At the key's line, or the table's if it is absent.
+  std::runtime_error error(std::string_view key, const std::string& what) const;
+
+ private:
+  std::vector<std::string> texts(std::string_view key) const;
+
+  const toml::table& table_;
+};
+
+// A code of the format in hex. Throws std::invalid_argument otherwise.
+std::uint64_t parse_code(Format format, std::string_view text);
+
+// `key = "text"` and a newline.
+std::string toml_line(std::string_view key, const std::string& text);
+// The same for one item, a list for more, and nothing for none.
+std::string toml_line(std::string_view key, const std::vector<std::string>& items);
+
+}  // namespace castcheck

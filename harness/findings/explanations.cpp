@@ -1,0 +1,360 @@
+#include "harness/findings/explanations.h"
+
+#include <fmt/core.h>
+
+#include "harness/judge/judge.h"
+#include "model/format.h"
+#include "model/names.h"
+#include "reference/encode.h"
+#include "reference/placement.h"
+
+namespace castcheck {
+namespace {
+
+using reference::Placement;
+using reference::Position;
+using reference::Result;
+using Claim = Explanation::Claim;
+using Prediction = std::optional<Result>;
+
+bool is_subnormal(Format format, std::uint64_t code) {
+  return reference::place(format, format, code).below_least_normal;
+}
+
+Conversion by_mode(Conversion cell, Round mode) {
+  cell.round = mode;
+  return cell;
+}
+
+Result with_bits(Result result, std::uint64_t bits) {
+  result.bits = bits;
+  return result;
+}
+
+Result as_zero(const Conversion& cell, const Placement& x, Result right) {
+  right.flags |= kUnderflow | kInexact;
+  return with_bits(right, reference::encode(cell.to, x.negative, 0));
+}
+
+Result as_overflow(const Conversion& cell, Placement x) {
+  x.lower.out_of_range = x.upper.out_of_range = true;
+  return reference::conclude(cell, x).result;
+}
+
+int differences(const Conversion& a, const Conversion& b) {
+  return (a.round != b.round ? 1 : 0) + (a.saturate != b.saturate ? 1 : 0) +
+         (a.profile != b.profile ? 1 : 0);
+}
+
+class ExplanationList {
+ public:
+  ExplanationList(const Conversion& cell, const Policy& policy)
+      : cell_(cell), flag_rules_{.tininess = policy.tininess} {
+    add_other_cells(1);
+    add_ties();
+    if (is_float(cell.from)) add_float_source();
+    if (is_float(cell.to)) add_subnormal_results();
+    if (is_float(cell.to)) add_float_range();
+    if (is_integer(cell.to)) add_integer_range();
+    add_detours();
+    add_other_cells(2);
+    add_other_cells(3);
+    add_special_values();
+    add_flags();
+  }
+
+  std::vector<Explanation> take() { return std::move(list_); }
+
+ private:
+  // `change` gets the cell, the placed input and the right result.
+  template <class Change>
+  void add(std::string id, std::string text, Change change, Claim claim = Claim::always) {
+    const auto predict = [cell = cell_, rules = flag_rules_,
+                          change](std::uint64_t input) -> Prediction {
+      const Placement x = reference::place(cell.from, cell.to, input);
+      return change(cell, x, under_policy(rules, cell, reference::conclude(cell, x).result));
+    };
+    list_.push_back({std::move(id), std::move(text), predict, claim});
+  }
+
+  void add_other_cells(int distance) {
+    for (const Conversion& other : select_cells({{cell_.from}, {cell_.to}})) {
+      if (differences(cell_, other) != distance) continue;
+      std::string id;
+      std::string text;
+      const auto part = [&](const std::string& id_part, const std::string& text_part) {
+        id += (id.empty() ? "" : "+") + id_part;
+        text += (text.empty() ? "" : ", and ") + text_part;
+      };
+      if (other.round != cell_.round) {
+        part(fmt::format("round:{}", name(other.round)),
+             fmt::format("rounds by {}", name(other.round)));
+      }
+      if (other.saturate != cell_.saturate) {
+        if (is_integer(cell_.to) && cell_.saturate) {
+          part("wraps", "wraps where it should clamp");
+        } else {
+          part(fmt::format("sat:{}", on_off(other.saturate)),
+               other.saturate ? "saturates" : "does not saturate");
+        }
+      }
+      if (other.profile != cell_.profile) {
+        part(fmt::format("profile:{}", name(other.profile)),
+             fmt::format("follows the {} profile", name(other.profile)));
+      }
+      list_.push_back({id, text, [other, rules = flag_rules_](std::uint64_t input) {
+                         return expected_result(rules, other, input);
+                       }});
+    }
+  }
+
+  void add_ties() {
+    for (const Round mode : {Round::trunc, Round::ceil}) {
+      add(mode == Round::ceil ? "ties-up" : "ties-toward-zero",
+          mode == Round::ceil ? "sends ties toward +infinity" : "sends ties toward zero",
+          [mode](const Conversion& cell, const Placement& x, const Result&) -> Prediction {
+            if (x.position != Position::midpoint) return std::nullopt;
+            return reference::conclude(by_mode(cell, mode), x).result;
+          });
+    }
+  }
+
+  void add_float_source() {
+    const Conversion cell = cell_;
+    if (cell.from == Format::e8m0) {
+      list_.push_back({"e8m0-zero", "reads e8m0 code 00, which is 2^-127, as zero",
+                       [cell](std::uint64_t input) -> Prediction {
+                         if (input != 0) return std::nullopt;
+                         return reference::convert({Format::boolean, cell.to}, 0);
+                       }});
+      return;
+    }
+    list_.push_back({"inputs-flushed", "flushes subnormal inputs to zero",
+                     [cell](std::uint64_t input) -> Prediction {
+                       const Placement x = reference::place(cell.from, cell.from, input);
+                       if (!x.below_least_normal) return std::nullopt;
+                       return reference::convert(cell, reference::encode(cell.from, x.negative, 0));
+                     }});
+  }
+
+  void add_subnormal_results() {
+    // Some flush before rounding, some after.
+    for (const bool before : {false, true}) {
+      add("results-flushed", "flushes subnormal results to zero",
+          [before](const Conversion& cell, const Placement& x, const Result& right) -> Prediction {
+            if (!(before ? x.below_least_normal : is_subnormal(cell.to, right.bits))) return {};
+            return as_zero(cell, x, right);
+          });
+    }
+    add("subnormals-truncated", "truncates subnormal results",
+        [](const Conversion& cell, const Placement& x, const Result&) -> Prediction {
+          if (!x.below_least_normal) return std::nullopt;
+          return reference::conclude(by_mode(cell, Round::trunc), x).result;
+        });
+  }
+
+  void add_float_range() {
+    add("range-test-before-rounding", "tests for overflow before rounding",
+        [](const Conversion& cell, const Placement& x, const Result&) -> Prediction {
+          if (!x.upper.out_of_range || x.position == Position::on_lower) return std::nullopt;
+          return as_overflow(cell, x);
+        });
+    if (info(cell_.to).encoding != Encoding::fixed_field) return;
+    const std::uint64_t mantissa = (std::uint64_t{1} << info(cell_.to).mantissa_bits) - 1;
+    for (const bool before_rounding : {true, false}) {
+      add("early-saturation", "treats the whole top binade as overflow",
+          [=](const Conversion& cell, const Placement& x, const Result& right) -> Prediction {
+            const std::uint64_t top = reference::largest_code(cell.to, x.negative) | mantissa;
+            const std::uint64_t code = before_rounding ? x.lower.code : right.bits;
+            if (x.kind != Placement::Kind::number || (code | mantissa) != top) return std::nullopt;
+            return as_overflow(cell, x);
+          });
+    }
+    add(
+        "lost-carry", "loses the carry from the mantissa into the exponent",
+        [mantissa](const Conversion&, const Placement& x, const Result& right) -> Prediction {
+          if ((x.lower.code & mantissa) != mantissa || right.bits == x.lower.code) return {};
+          return with_bits(right, x.lower.code & ~mantissa);
+        },
+        Claim::sometimes);
+  }
+
+  void add_integer_range() {
+    add("wraps-after-rounding",
+        "tests the range before rounding, so a value that rounds out of it wraps",
+        [](Conversion cell, const Placement& x, const Result&) -> Prediction {
+          if (x.kind != Placement::Kind::number || x.lower.out_of_range) return std::nullopt;
+          cell.saturate = false;
+          return reference::conclude(cell, x).result;
+        });
+    add(
+        "wraps", "wraps where it should clamp",
+        [](Conversion cell, const Placement& x, const Result& right) -> Prediction {
+          if (right.case_class != CaseClass::overflow) return std::nullopt;
+          cell.saturate = false;
+          return reference::conclude(cell, x).result;
+        },
+        Claim::sometimes);
+    add("range-test-before-rounding", "tests the range before rounding",
+        [](const Conversion& cell, const Placement& x, const Result&) -> Prediction {
+          if (!x.upper.out_of_range || x.position == Position::on_lower) return std::nullopt;
+          return as_overflow(cell, x);
+        });
+  }
+
+  void add_detour(std::string id, std::string text, const Conversion& first) {
+    Conversion second = cell_;
+    second.from = first.to;
+    if (!exists(first) || !exists(second)) return;
+    list_.push_back({std::move(id), std::move(text), [first, second](std::uint64_t input) {
+                       const Result between = reference::convert(first, input);
+                       Result result = reference::convert(second, between.bits);
+                       result.flags |= between.flags;
+                       return result;
+                     }});
+  }
+
+  void add_detours() {
+    const Format from = cell_.from;
+    for (const FormatInfo& via : kFormats) {
+      if (via.format == from || via.format == cell_.to || via.bits < info(cell_.to).bits / 2)
+        continue;
+      const std::string id = fmt::format("through:{}", via.name);
+      if (is_float(via.format)) {
+        const std::string text = fmt::format("rounds twice, through {}", via.name);
+        add_detour(id, text, {from, via.format});
+        if (cell_.round == Round::round) add_detour(id, text, {from, via.format, Round::round});
+      } else if (via.bits >= 16) {
+        add_detour(id, fmt::format("goes through {}", via.name),
+                   {from, via.format, cell_.round, is_float(from)});
+      }
+    }
+    if (info(from).bits == 64) {
+      list_.push_back({"low-word-ignored",
+                       "ignores the low 32 bits of the input, so it loses the sticky bit",
+                       [cell = cell_](std::uint64_t input) {
+                         return reference::convert(cell, input >> 32 << 32);
+                       }});
+    }
+    for (const Format via : {Format::f64, Format::f32, Format::f16, Format::bf16}) {
+      if (via == from || via == cell_.to) continue;
+      add_detour(fmt::format("truncated-through:{}", name(via)),
+                 fmt::format("truncates to {} first, so it loses the sticky bit", name(via)),
+                 {from, via, Round::trunc});
+    }
+  }
+
+  // `bits` gives the wrong result, where `applies`.
+  template <class Applies, class Bits>
+  void add_special(const char* id, const char* text, Claim claim, Applies applies, Bits bits) {
+    add(
+        id, text,
+        [=](const Conversion&, const Placement& x, const Result& right) -> Prediction {
+          return applies(x, right) ? Prediction(with_bits(right, bits(x))) : std::nullopt;
+        },
+        claim);
+  }
+
+  void add_special_values() {
+    const Format to = cell_.to;
+    const std::uint64_t sign = std::uint64_t{1} << (info(to).bits - 1);
+    const auto zero = [](const Placement&) { return 0; };
+    const auto is_nan = [](const Placement&, const Result& right) {
+      return right.case_class == CaseClass::nan;
+    };
+    if (has_negative_zero(to)) {
+      add_special(
+          "zero-sign-lost", "loses the sign of zero", Claim::sometimes,
+          [=](const Placement&, const Result& right) { return right.bits == sign; }, zero);
+    } else if (has_nan(to) && to != Format::e8m0) {
+      add_special(
+          "zero-sign-kept", "keeps the sign of a zero result, which spells NaN in this format",
+          Claim::sometimes,
+          [](const Placement& x, const Result& right) { return x.negative && right.bits == 0; },
+          [=](const Placement&) { return sign; });
+    }
+    if (is_float(to)) {
+      add_special(
+          "underflow-threshold", "gives zero for a value that rounds up to the least subnormal",
+          Claim::sometimes,
+          [=](const Placement& x, const Result&) {
+            return x.below_least_normal && x.lower.code == reference::encode(to, x.negative, 0);
+          },
+          [](const Placement& x) { return x.lower.code; });
+    }
+    if (has_infinity(to)) {
+      add_special("nan-to-infinity", "turns NaN into infinity", Claim::sometimes, is_nan,
+                  [=](const Placement& x) { return reference::infinity_code(to, x.negative); });
+    }
+    if (has_nan(to)) {
+      add_special(
+          "nan-to-number", "turns NaN into a number", Claim::some_number,
+          [=](const Placement& x, const Result& right) {
+            return is_nan(x, right) && reference::is_nan_code(to, right.bits);
+          },
+          zero);
+    }
+    if (is_signed_integer(cell_.from)) {
+      const std::uint64_t least = reference::largest_code(cell_.from, true);
+      list_.push_back({"least-integer",
+                       "is wrong for the least integer alone, whose negation overflows",
+                       [least](std::uint64_t input) {
+                         return input == least ? Prediction(Result{}) : std::nullopt;
+                       },
+                       Claim::something_wrong});
+    }
+  }
+
+  void add_flags() {
+    const Tininess other =
+        flag_rules_.tininess == Tininess::after ? Tininess::before : Tininess::after;
+    list_.push_back(
+        {fmt::format("tininess:{}", name(other)),
+         fmt::format("judges tininess {0} rounding; --tininess {0} accepts that", name(other)),
+         [cell = cell_, other](std::uint64_t input) {
+           return expected_result({.tininess = other}, cell, input);
+         }});
+    for (const bool missing : {true, false}) {
+      for (const Flags flag : {kInexact, kUnderflow, kOverflow, kInvalid}) {
+        add(
+            fmt::format("flag-{}:{}", missing ? "missing" : "spurious", flag_names(flag)),
+            missing ? fmt::format("fails to raise {}", flag_names(flag))
+                    : fmt::format("raises {} where it should not", flag_names(flag)),
+            [=](const Conversion&, const Placement&, Result right) -> Prediction {
+              right.flags = missing ? right.flags & ~flag : right.flags | flag;
+              return right;
+            },
+            Claim::sometimes);
+      }
+    }
+  }
+
+  Conversion cell_;
+  Policy flag_rules_;
+  std::vector<Explanation> list_;
+};
+
+}  // namespace
+
+std::vector<Explanation> explanations_for(const Conversion& cell, const Policy& policy) {
+  return ExplanationList(cell, policy).take();
+}
+
+std::optional<bool> predicts(const Explanation& explanation, const Policy& policy,
+                             const Conversion& cell, Fault fault, const Sample& answer) {
+  const Prediction predicted = explanation.predict(answer.input);
+  if (!predicted) return std::nullopt;
+  if (explanation.claim == Claim::something_wrong || explanation.claim == Claim::some_number) {
+    if (same_result(policy, cell.to, reference::convert(cell, answer.input).bits, answer.got)) {
+      return false;
+    }
+    const auto got = reference::place(cell.to, cell.to, answer.got).kind;
+    return explanation.claim == Claim::something_wrong || got <= Placement::Kind::zero;
+  }
+  const bool on_flags =
+      answer.flags && (fault == Fault::flags || fault == Fault::accumulated_flags);
+  return same_result(policy, cell.to, predicted->bits, answer.got) &&
+         (!on_flags || *answer.flags == predicted->flags);
+}
+
+}  // namespace castcheck

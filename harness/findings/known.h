@@ -1,0 +1,43 @@
+// Matches answers against the known deviations, one input at a time.
+#pragma once
+
+#include "harness/findings/explanations.h"
+#include "reports/report.h"
+
+namespace castcheck {
+
+class KnownInCell {
+ public:
+  KnownInCell(const Conversion& cell, const Policy& policy);
+
+  bool empty() const { return entries_.empty(); }
+
+  // Whether a deviation covers this wrong answer.
+  bool covers(Fault fault, CaseClass case_class, const Sample& answer);
+  // Notes the deviations that should have shown on this conforming answer.
+  void note_conforming(CaseClass case_class, const Sample& answer, bool flags_checked);
+
+  void add_uses_to(Results& results) const;
+
+ private:
+  struct Entry {
+    std::size_t index;
+    std::vector<Explanation> explanations;  // those with the deviation's cause
+    DeviationUse use;
+  };
+
+  bool in_scope(const Entry& entry, CaseClass case_class, std::uint64_t input) const;
+  bool any_explanation_gives(bool verdict, const Entry& entry, const Sample& answer) const;
+
+  Conversion cell_;
+  const Policy& policy_;
+  std::vector<Entry> entries_;
+};
+
+// Moves a finished check's findings that a deviation covers into its `known` count.
+void apply_known_to_check(const Policy& policy, const CheckKey& check, Results& results);
+
+// Deviations that cover the report's findings, after those of its own that are not stale.
+std::vector<Deviation> deviations_for(const Report& report);
+
+}  // namespace castcheck

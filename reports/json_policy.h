@@ -1,0 +1,82 @@
+// The JSON form of a policy and its known deviations.
+#pragma once
+
+#include "reports/json_fields.h"
+
+namespace castcheck::json_fields {
+
+template <class T, class Name>
+void put_names(Json& json, const char* key, const std::vector<T>& items, Name name_of) {
+  for (const T& item : items) json[key].push_back(name_of(item));
+}
+
+template <class T>
+std::vector<T> read_names(const Json& json, const char* key, T (*parse_name)(std::string_view)) {
+  std::vector<T> items;
+  for (const Json& item : list_at(json, key)) items.push_back(parse_name(item.get<std::string>()));
+  return items;
+}
+
+inline void put_intervals(Json& json, const char* key, Format format,
+                          const std::vector<Interval>& intervals) {
+  for (const Interval& interval : intervals) {
+    json[key].push_back(
+        Json::array({hex_code(format, interval.first), hex_code(format, interval.last)}));
+  }
+}
+
+inline std::vector<Interval> read_intervals(const Json& json, const char* key) {
+  std::vector<Interval> intervals;
+  for (const Json& pair : list_at(json, key))
+    intervals.push_back({code_of(pair.at(0)), code_of(pair.at(1))});
+  return intervals;
+}
+
+inline Json write_deviation(const Deviation& deviation) {
+  const auto named = [](auto item) { return name(item); };
+  Json json;
+  json["reason"] = deviation.reason;
+  json["fault"] = name(deviation.fault);
+  put_if_any(json, "cause", deviation.cause);
+  put_if_any(json, "check", deviation.check);
+  if (deviation.cells.from.empty()) return json;
+  put_names(json, "from", deviation.cells.from, named);
+  put_names(json, "to", deviation.cells.to, named);
+  put_names(json, "round", deviation.cells.round, named);
+  put_names(json, "sat", deviation.cells.saturate, on_off);
+  put_names(json, "profile", deviation.cells.profile, named);
+  put_names(json, "class", deviation.classes, named);
+  put_intervals(json, "inputs", deviation.cells.from[0], deviation.inputs);
+  if (deviation.example) json["example"] = hex_code(deviation.cells.from[0], *deviation.example);
+  return json;
+}
+
+inline Deviation read_deviation(const Json& json) {
+  Deviation deviation{text_at(json, "reason"), parse_fault(text_at(json, "fault")),
+                      text_or_empty(json, "cause"), text_or_empty(json, "check")};
+  deviation.cells = {read_names(json, "from", parse_format), read_names(json, "to", parse_format),
+                     read_names(json, "round", parse_round), read_names(json, "sat", parse_on_off),
+                     read_names(json, "profile", parse_profile)};
+  deviation.classes = read_names(json, "class", parse_case_class);
+  deviation.inputs = read_intervals(json, "inputs");
+  if (json.contains("example")) deviation.example = code_of(json.at("example"));
+  return deviation;
+}
+
+inline Json write_policy(const Policy& policy) {
+  Json json;
+  json["strict"] = policy.strict;
+  json["ignore_flags"] = policy.ignore_flags;
+  json["tininess"] = name(policy.tininess);
+  put_names(json, "known", policy.known, write_deviation);
+  return json;
+}
+
+inline Policy read_policy(const Json& json) {
+  Policy policy{json.at("strict").get<bool>(), json.at("ignore_flags").get<bool>(),
+                parse_tininess(text_at(json, "tininess"))};
+  for (const Json& entry : list_at(json, "known")) policy.known.push_back(read_deviation(entry));
+  return policy;
+}
+
+}  // namespace castcheck::json_fields
