@@ -8,6 +8,7 @@ target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::refere
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
 castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
+target_link_libraries(castcheck_harness PRIVATE ${CMAKE_DL_LIBS})
 
 castcheck_glob(cli_sources cli)
 add_executable(castcheck ${cli_sources})

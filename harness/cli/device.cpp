@@ -4,9 +4,14 @@
 
 #include <array>
 
+#include "harness/campaign/pool.h"
+#include "harness/campaign/survey.h"
 #include "harness/cli/command.h"
+#include "harness/cli/target_options.h"
 #include "harness/device/run_script.h"
 #include "harness/files/file.h"
+#include "harness/target/guard.h"
+#include "model/device_names.h"
 #include "model/names.h"
 
 namespace castcheck::cli {
@@ -29,8 +34,54 @@ ScriptEngine read_engine(const Arguments& arguments, const DeviceSetup& setup) {
   return [device = impl::Device(setup)](const Step& step) mutable { return device.execute(step); };
 }
 
+// Runs in a worker. Returns the text to print, then the exit status as one digit.
+std::string play_script_on(Target& target, const Script& script, const Policy& policy) {
+  std::string text;
+  std::size_t done = 0;
+  bool started = false;
+  const ScriptEngine engine = [&](const Step& step) {
+    const CallGuard guard;
+    if (!started && !is_scalar_helper(step.operation)) {
+      started = target.start_device(script.setup, 0);
+      if (!started) {
+        throw std::invalid_argument(
+            fmt::format("the target does not model {}", name(script.setup.product)));
+      }
+    }
+    if (auto outcome = target.execute(step)) return std::move(*outcome);
+    throw std::invalid_argument(fmt::format("line {}: the target does not offer this operation",
+                                            script.lines[done].number));
+  };
+  try {
+    const ScriptTotals totals = run_script(script, policy, engine, [&](const std::string& rows) {
+      text += rows;
+      ++done;
+    });
+    if (totals.mismatched_lines > 0) return text + '\n' + summary_text(script, totals) + '1';
+    return text + "\nPASS  the target agrees with the reference on every line\n0";
+  } catch (const TargetFailure& failure) {
+    const ScriptLine& line = script.lines[done];
+    return fmt::format("{}line {}: {}\n\nFAIL  {}: {}\n1", text, line.number, step_text(line.step),
+                       name(failure.fault), failure.what());
+  }
+}
+
+int run_script_on_target(const Script& script, const TargetSource& source,
+                         const Arguments& arguments) {
+  if (arguments.has("--engine")) throw std::invalid_argument("give --engine or a target, not both");
+  const double timeout = read_timeout(arguments);
+  survey_target(source, {}, timeout);  // to refuse a target that does not start
+  const std::string answer = run_in_worker(source.times_itself ? 0 : timeout, [&] {
+    return play_script_on(*source.open(), script, {.strict = arguments.has("--strict")});
+  });
+  fmt::print("{}", answer.substr(0, answer.size() - 1));
+  return answer.back() - '0';
+}
+
 int run_device_script(const Arguments& arguments) {
   const Script script = read_script(arguments.text("SCRIPT"));
+  const TargetSource target = read_target(arguments);
+  if (!target.flags.empty()) return run_script_on_target(script, target, arguments);
   const ScriptTotals totals = run_script(script, {.strict = arguments.has("--strict")},
                                          read_engine(arguments, script.setup),
                                          [](const std::string& text) { fmt::print("{}", text); });
@@ -49,8 +100,8 @@ Command device_command() {
        "One operation a line, each with an optional `=> result`; - is standard input"},
   };
   return {"device", "Run device operations, and verify the results that a device gave",
-          "echo 'astype f32 i16 [40000 1.5] => [32767 0 2 0]' | castcheck device -", options,
-          run_device_script};
+          "echo 'astype f32 i16 [40000 1.5] => [32767 0 2 0]' | castcheck device -",
+          joined({options, target_options()}), run_device_script};
 }
 
 }  // namespace castcheck::cli

@@ -3,7 +3,9 @@
 #include <array>
 
 #include "castcheck/convert.h"
+#include "harness/campaign/offers.h"
 #include "harness/cli/command.h"
+#include "harness/cli/target_options.h"
 #include "harness/values/text.h"
 #include "model/cells.h"
 #include "model/format.h"
@@ -66,19 +68,24 @@ int list(const Arguments& arguments) {
   constexpr std::array<std::string_view, 4> kTopics = {"formats", "modes", "paths", "targets"};
   constexpr std::array<void (*)(), 4> kListers = {list_formats, list_modes, list_paths,
                                                   list_targets};
-  kListers[parse_choice("topic", arguments.text("TOPIC"), kTopics)]();
+  const std::size_t topic = parse_choice("topic", arguments.text("TOPIC"), kTopics);
+  const TargetSource target = read_target(arguments);
+  if (target.flags.empty()) {
+    kListers[topic]();
+  } else if (kTopics[topic] == "targets") {
+    fmt::print("{}", describe_offers(target, read_timeout(arguments)));
+  } else {
+    throw std::invalid_argument("a target can be named only with `list targets`");
+  }
   return 0;
 }
 
 }  // namespace
 
 Command list_command() {
-  return {
-      "list",
-      "List the formats, the round modes, the device's casts, or this machine's instruction sets",
-      "castcheck list formats",
-      {{"TOPIC", "", "formats, modes, paths or targets"}},
-      list};
+  return {"list", "List the formats, the round modes, the device's casts, or what a target offers",
+          "castcheck list formats",
+          joined({{{"TOPIC", "", "formats, modes, paths or targets"}}, target_options()}), list};
 }
 
 }  // namespace castcheck::cli
