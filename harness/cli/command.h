@@ -49,6 +49,7 @@ Command run_command();
 Command convert_command();
 Command explain_command();
 Command device_command();
+Command identify_command();
 Command replay_command();
 Command list_command();
 

@@ -40,7 +40,7 @@ class TomlTable {
   }
 
   template <class Parse>
-  auto one(std::string_view key, Parse parse) const {
+  auto one(std::string_view key, Parse parse) const -> decltype(parse(std::string())) {
     text(key);
     return list(key, parse).at(0);
   }

@@ -5,8 +5,7 @@
 
 #include <csignal>
 
-#include "harness/target/builtin.h"
-#include "model/elements.h"
+#include "harness/tests/tampered.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
@@ -14,35 +13,6 @@ namespace castcheck {
 namespace {
 
 using testing::HasSubstr;
-
-constexpr Conversion kToHalf{Format::f32, Format::f16};
-
-// The built-in implementation, with each call's answer tampered with afterwards.
-TargetSource tampered(const std::function<void(const Call&)>& tamper) {
-  struct Tampered : BuiltinTarget {
-    std::function<void(const Call&)> after;
-    std::vector<std::string> variants() const override { return {}; }
-    void convert(const Call& call) override {
-      BuiltinTarget::convert(call);
-      after(call);
-    }
-  };
-  const auto open = [tamper] {
-    auto target = std::make_unique<Tampered>();
-    target->after = tamper;
-    return target;
-  };
-  return {open, "--plugin wrong.so"};
-}
-
-TargetSource on_input(std::uint64_t input,
-                      const std::function<void(const Call&, std::size_t)>& act) {
-  return tampered([=](const Call& call) {
-    for (std::size_t i = 0; i < call.count; ++i) {
-      if (load_element(call.input, element_size(call.cell.from), i) == input) act(call, i);
-    }
-  });
-}
 
 Report quick_run(const TargetSource& target, const std::vector<Conversion>& cells = {kToHalf},
                  const PoolOptions& pool = {2, 30}, bool strict = false) {

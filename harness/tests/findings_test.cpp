@@ -1,0 +1,151 @@
+#include <gmock/gmock.h>
+
+#include "harness/campaign/campaign.h"
+#include "harness/findings/known.h"
+#include "harness/findings/known_file.h"
+#include "harness/tests/support.h"
+#include "harness/tests/tampered.h"
+#include "reports/json.h"
+#include "reports/text.h"
+
+namespace castcheck {
+namespace {
+
+using testing::HasSubstr;
+
+void round_ties_away(const Call& call) {
+  BuiltinTarget().convert(
+      {{call.cell.from, call.cell.to, Round::round}, 0, call.input, call.output, call.count});
+}
+
+// The same fault, and one more among its ties.
+void also_zero_one_tie(const Call& call) {
+  round_ties_away(call);
+  for (std::size_t i = 0; i < call.count; ++i) {
+    if (load_element(call.input, 4, i) == 0x3F801000) store_element(call.output, 2, i, 0);
+  }
+}
+
+Report gate(const TargetSource& target, const std::string& known, const Codes& inputs = {},
+            std::uint64_t seed = 1) {
+  const Policy policy{.ignore_flags = true, .known = parse_deviations(known)};
+  return run_campaign({{kToHalf}, Level::quick, seed, policy, inputs}, target, {{2, 30}});
+}
+
+const std::string kNoneKnown = "version = 1";
+const std::string kEntry = "version = 1\n[[deviation]]\nreason = 'old'\nfrom = 'f32'\nto = 'f16'\n";
+
+TEST(Diagnosis, OneCauseAcrossCellsIsShownOnce) {
+  const Plan plan{{kToHalf, {Format::f32, Format::bf16}}, Level::quick, 1, {.ignore_flags = true}};
+  const Report report = run_campaign(plan, tampered(round_ties_away), {{2, 30}});
+  EXPECT_EQ(group_findings(report.results).size(), 1U);
+  EXPECT_THAT(report_to_text(report),
+              HasSubstr("cause     rounds by round (explains all 64 wrong"));
+}
+
+TEST(Diagnosis, ACauseThatTheMatchesContradictIsNotNamed) {
+  const TargetSource once = on_input(0x3F801000, [](const Call& call, std::size_t i) {
+    store_element(call.output, 2, i, 0x3C01);
+  });
+  const Report report = gate(once, kNoneKnown, {0x3F801000});
+  const Cause& cause = report.results.findings.begin()->second.cause;
+  EXPECT_EQ(cause.mismatches_explained, 1U);
+  EXPECT_FALSE(cause.fits());
+  EXPECT_THAT(report_to_text(report), HasSubstr("unknown: the best try"));
+}
+
+TEST(Known, AWrittenFileGatesOnAnySeedAndCountsAsKnown) {
+  const Report first = gate(tampered(round_ties_away), kNoneKnown);
+  const std::string file = deviations_to_toml(deviations_for(first));
+  const Report again = gate(tampered(round_ties_away), file);
+  EXPECT_EQ(exit_status(again), 0);
+  EXPECT_EQ(totals(again.results).inputs.known, totals(first.results).inputs.mismatched);
+  EXPECT_EQ(totals(again.results).inputs.passed, totals(first.results).inputs.passed);
+  EXPECT_EQ(exit_status(gate(tampered(round_ties_away), file, {}, 2)), 0);
+  EXPECT_EQ(deviations_to_toml(report_from_json(report_to_json(again)).policy.known), file);
+}
+
+TEST(Known, ANewFaultAmongKnownOnesFails) {
+  const Report report =
+      gate(tampered(also_zero_one_tie), kEntry + "cause = 'round:round'", {0x3F801000, 0x3F805000});
+  EXPECT_EQ(totals(report.results).inputs, (Counts{.mismatched = 1, .known = 1}));
+  const Report outside =
+      gate(tampered(round_ties_away), kEntry + "inputs = '0..3F801000'", {0x3F801000, 0x3F805000});
+  EXPECT_EQ(outside.results.findings.begin()->second.witness.answer.input, 0x3F805000U);
+}
+
+TEST(Known, AnEntryIsStaleOnlyOnceItWasExercised) {
+  const std::string file = kEntry + "cause = 'round:round'";
+  EXPECT_EQ(exit_status(gate(builtin_target(), file, {0x3F800000, 0x3F803000})), 0);
+  const Report stale = gate(builtin_target(), file, {0x3F801000});
+  EXPECT_EQ(exit_status(stale), 1);
+  EXPECT_THAT(report_to_text(stale), HasSubstr("no longer matches"));
+  EXPECT_TRUE(deviations_for(stale).empty());
+}
+
+TEST(Known, BadFilesNameTheLineAndTheCause) {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "version = 1"},
+           {"version = 2", "newer"},
+           {kEntry, "line 2: the scope is too wide"},
+           {kEntry + "clas = 'nan'", "line 6: unknown key 'clas'"},
+           {kEntry + "class = []", "line 6"},
+           {kEntry + "class = 'big'", "line 6: unknown case class"},
+           {kEntry + "cause = 'gremlins'", "line 6: 'gremlins' is no cause"},
+           {kEntry + "inputs = '9..1'", "backwards"},
+           {kEntry + "inputs = '100000000'", "not a code of f32"},
+           {"version = 1\n[[deviation]]\ncheck = 'add f16'", "`reason` must be given"},
+           {"version = 1\n[[deviation", "line 2"}}) {
+    EXPECT_THAT([&text = text] { parse_deviations(text); },
+                testing::ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
+  }
+}
+
+TEST(Known, AnyReasonSurvivesTheFile) {
+  const Deviation odd{.reason = "a \"b\"\\\n\x01 \xC3\xA9", .check = "add f16"};
+  EXPECT_EQ(parse_deviations(deviations_to_toml({odd})).at(0).reason, odd.reason);
+  EXPECT_EQ(parse_deviations(deviations_to_toml({{.reason = "\xFF", .check = "add f16"}})).size(),
+            1U);
+}
+
+TEST(Replay, ASavedCaseKeepsTheBufferThatAPositionFaultNeeds) {
+  const TargetSource target = tampered([](const Call& call) {
+    if (call.count == 97) store_element(call.output, 2, 96, 0x1234);
+  });
+  const Report found = gate(target, kNoneKnown);
+  const auto& [key, finding] = *found.results.findings.begin();
+  ASSERT_EQ(key.fault, Fault::position);
+  const ConversionCase saved = parse_conversion_case(case_file_text(key, finding));
+  EXPECT_EQ(saved.cell, kToHalf);
+  EXPECT_EQ(saved.inputs.size(), 97U);
+  EXPECT_TRUE(run_campaign(plan_of_cases({saved}, {}), target, {}).results.findings.contains(key));
+
+  const test::Scratch scratch;
+  scratch.write(case_file_name(key), case_file_text(key, finding));
+  EXPECT_EQ(scratch.sh("castcheck replay . $SOURCE/examples/device").status, 0);
+}
+
+TEST(Identify, NamesTheCellAndItsOpenCasesFromFiles) {
+  const test::Scratch scratch;
+  scratch.write("in.bin", [] {
+    const Bytes bytes =
+        to_bytes(Format::f64, level_inputs(Format::f64, Format::bf16, Level::quick, 1));
+    return std::string(bytes.begin(), bytes.end());
+  }());
+  const test::Outcome wraps = scratch.sh(
+      "castcheck convert --from f64 --to i8 --round floor in.bin out.bin &&"
+      "castcheck identify --from f64 --to i8 in.bin out.bin");
+  EXPECT_EQ(wraps.status, 0) << wraps.err;
+  EXPECT_THAT(wraps.out, HasSubstr("FITS --from f64 --to i8 --round floor --sat off"));
+  EXPECT_THAT(wraps.out, HasSubstr("gives the low bits of the rounded integer; open in ieee"));
+
+  const test::Outcome twice = scratch.sh(
+      "castcheck convert --from f64 --to f32 in.bin mid.bin &&"
+      "castcheck convert --from f32 --to bf16 mid.bin out.bin &&"
+      "castcheck identify --from f64 --to bf16 in.bin out.bin");
+  EXPECT_EQ(twice.status, 1);
+  EXPECT_THAT(twice.out, HasSubstr("rounds twice, through f32 (explains all"));
+}
+
+}  // namespace
+}  // namespace castcheck
