@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/judge/judge.h"
 #include "model/format.h"
 #include "model/names.h"
@@ -78,7 +80,11 @@ class ExplanationList {
   }
 
   void add_other_cells(int distance) {
-    for (const Conversion& other : select_cells({{cell_.from}, {cell_.to}})) {
+    std::vector<Conversion> others = select_cells({{cell_.from}, {cell_.to}});
+    // Without negative values `floor` and `trunc` are one, and "truncates" is what people say.
+    std::stable_partition(others.begin(), others.end(),
+                          [](const Conversion& other) { return other.round != Round::floor; });
+    for (const Conversion& other : others) {
       if (differences(cell_, other) != distance) continue;
       std::string id;
       std::string text;
@@ -232,7 +238,9 @@ class ExplanationList {
     if (info(from).bits == 64) {
       list_.push_back({"low-word-ignored",
                        "ignores the low 32 bits of the input, so it loses the sticky bit",
-                       [cell = cell_](std::uint64_t input) {
+                       [cell = cell_](std::uint64_t input) -> Prediction {
+                         // Some test for NaN first; the others earn `nan-to-infinity`.
+                         if (reference::is_nan_code(cell.from, input)) return std::nullopt;
                          return reference::convert(cell, input >> 32 << 32);
                        }});
     }

@@ -150,6 +150,7 @@ void Trial::separate_position_faults() {
   std::map<std::pair<std::size_t, FlagsMode>, std::vector<std::uint32_t>> wrong;
   for (std::uint32_t id = 0; id < observations_.size(); ++id) {
     const Observation& seen = observations_[id];
+    if (seen.fault == Fault::accumulated_flags) retry_accumulated(id, seen.call->layout.variant);
     if (seen.fault != Fault::value && seen.fault != Fault::flags) continue;
     const bool with_flags = seen.answer.flags.has_value();
     wrong[{seen.call->layout.variant, with_flags ? FlagsMode::per_element : FlagsMode::none}]
@@ -181,6 +182,26 @@ void Trial::retry_elsewhere(const std::vector<std::uint32_t>& ids, Layout layout
       const Sample again = answer_at(lead + kSpacing * i, input(id), layout);
       if (!judge(policy_, cell_, expected_[id], again)) observations_[id].fault = Fault::position;
     }
+  }
+}
+
+// Alone in a call with no tail, in a lane of each parity.
+void Trial::retry_accumulated(std::uint32_t id, std::size_t variant) {
+  const Layout layout{variant, FlagsMode::accumulated};
+  for (std::size_t lead = 1; lead <= 2 && !failure_; ++lead) {
+    std::vector<std::uint32_t> ids(in_whole_blocks(1), padding());
+    ids[lead] = id;
+    const AnswerKey key = key_of(ids);
+    try {
+      call(key, {0, key.size()}, layout);
+    } catch (const TargetFailure& failure) {
+      return blame_failure(key, {0, key.size()}, layout, failure);
+    }
+    Sample again = answer_at(lead, input(id), layout);
+    again.flags = *buffers_.flags();
+    if (judge(policy_, cell_, expected_[id], again)) continue;
+    observations_[id].fault = Fault::position;
+    return;
   }
 }
 

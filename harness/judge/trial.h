@@ -65,6 +65,7 @@ class Trial {
   void blame_failure(const AnswerKey& key, Window window, const Layout& layout,
                      const TargetFailure& failure);
   void retry_elsewhere(const std::vector<std::uint32_t>& ids, Layout layout, std::size_t lead);
+  void retry_accumulated(std::uint32_t id, std::size_t variant);
   void describe(const Observation& observation, Witness& witness) const;
 
   Target& target_;
