@@ -17,7 +17,7 @@ bool only_reads(const Operation& operation) {
 }
 
 void play_steps(Target& target, std::size_t variant, const Policy& policy, const Scenario& scenario,
-                const std::vector<Outcome>& expected, Playback& playback) {
+                const ExpectedOutcome& expected, Playback& playback) {
   const auto needs_device = [](const Step& step) { return !is_scalar_helper(step.operation); };
   if (std::any_of(scenario.steps.begin(), scenario.steps.end(), needs_device)) {
     const CallGuard guard;
@@ -33,7 +33,7 @@ void play_steps(Target& target, std::size_t variant, const Policy& policy, const
       playback.supported = only_reads(step.operation);
       continue;
     }
-    Comparison comparison = compare(policy, expected[playback.step], *got);
+    Comparison comparison = compare(policy, expected(playback.step), *got);
     playback.counts += comparison.counts;
     if (comparison.difference.empty()) continue;
     playback.fault = Fault::value;
@@ -80,6 +80,12 @@ std::vector<Outcome> expected_outcomes(const Scenario& scenario) {
 
 Playback play(Target& target, std::size_t variant, const Policy& policy, const Scenario& scenario,
               const std::vector<Outcome>& expected) {
+  return play(target, variant, policy, scenario,
+              [&](std::size_t step) -> const Outcome& { return expected[step]; });
+}
+
+Playback play(Target& target, std::size_t variant, const Policy& policy, const Scenario& scenario,
+              const ExpectedOutcome& expected) {
   Playback playback;
   try {
     play_steps(target, variant, policy, scenario, expected, playback);

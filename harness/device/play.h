@@ -22,6 +22,11 @@ struct Playback {
 Playback play(Target& target, std::size_t variant, const Policy& policy, const Scenario& scenario,
               const std::vector<Outcome>& expected);
 
+// The same, but it asks for an expected outcome only once the target has answered that step.
+using ExpectedOutcome = std::function<const Outcome&(std::size_t step)>;
+Playback play(Target& target, std::size_t variant, const Policy& policy, const Scenario& scenario,
+              const ExpectedOutcome& expected);
+
 // Drops steps and operands for as long as the scenario still fails.
 Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& fails);
 

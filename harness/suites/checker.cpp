@@ -5,6 +5,7 @@
 #include "harness/device/script.h"
 #include "harness/findings/known.h"
 #include "model/hash.h"
+#include "reference/device/device.h"
 
 namespace castcheck {
 
@@ -56,10 +57,17 @@ void Checker::run_setting(const Scenario& scenario) {
 
 Mark Checker::judge_scenario(const Scenario& scenario) {
   std::vector<Outcome> expected;
+  // Most targets lack most operations, so the reference goes no further than they do.
+  std::optional<reference::Device> model;
+  const ExpectedOutcome expected_at = [&](std::size_t step) -> const Outcome& {
+    if (!model) model.emplace(scenario.setup);
+    while (expected.size() <= step)
+      expected.push_back(model->execute(scenario.steps[expected.size()]));
+    return expected[step];
+  };
   Playback playback{.supported = !abandoned_};
-  if (!abandoned_) expected = expected_outcomes(scenario);
   for (std::size_t variant = 0; playback.supported && variant < variants_.size(); ++variant) {
-    playback = play(target_, variant, policy_, scenario, expected);
+    playback = play(target_, variant, policy_, scenario, expected_at);
     if (!playback.fault) continue;
     check_->counts += playback.counts;
     if (has_answer(*playback.fault)) failing_.offer(scenario, variant);
