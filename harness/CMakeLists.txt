@@ -22,3 +22,12 @@ if(CASTCHECK_TESTS)
   target_compile_definitions(harness_tests PRIVATE CASTCHECK_PROGRAM="$<TARGET_FILE:castcheck>"
                              CASTCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()
+
+# All that a plug-in needs: castcheck/plugin.h.
+add_library(castcheck_plugin INTERFACE)
+add_library(castcheck::plugin ALIAS castcheck_plugin)
+target_include_directories(castcheck_plugin
+                           INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+if(CASTCHECK_TESTS)
+  add_subdirectory(catalogue)
+endif()
