@@ -1,0 +1,111 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "harness/target/process.h"
+#include "harness/target/process_protocol.h"
+#include "model/elements.h"
+
+namespace castcheck::protocol {
+namespace {
+
+using namespace std::string_literals;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+std::string sized(const std::string& header, const std::string& payload) {
+  std::string size(4, '\0');
+  store_element(size.data(), 4, 0, payload.size());
+  return header + size + payload;
+}
+
+std::string greeting_of(const std::string& text) { return sized("\211CASTCHK\1\0\0\0"s, text); }
+
+TEST(Protocol, AGreetingDeclaresProductsAfterAnyBanner) {
+  const std::string bytes =
+      "banner\n" + greeting_of("mine\nhalf,f32 hif8 * * * flags\r\nbf16 i8 rz on ieee widen\n");
+  const Greeting greeting = parse_greeting(bytes).value();
+  EXPECT_EQ(before_greeting(bytes), "banner\n");
+  EXPECT_EQ(greeting.name, "mine");
+  EXPECT_EQ(greeting.offers.size(), 2 * 26 + 1);
+  EXPECT_EQ(greeting.offers.at({Format::f16, Format::hif8}), (Offer{0, true, false}));
+  EXPECT_EQ(greeting.offers.at({Format::bf16, Format::i8, Round::trunc, true}),
+            (Offer{1, false, true}));
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_FALSE(parse_greeting(bytes.substr(0, size))) << size;
+  }
+}
+
+TEST(Protocol, BadGreetingsAreNamed) {
+  const std::map<std::string, std::string> cases = {
+      {sized("\211CASTCHK\2\0\0\0"s, ""), "version 2"},
+      {"\211CASTCHK\1\0\0\0\377\377\377\377"s, "limit"},
+      {std::string(kLongestText + 1, 'y'), "no greeting"},
+      {greeting_of("\nf32 f16 rint"), "expected FROM TO"},
+      {greeting_of("\nf32 f16 rint off ieee fast"), "unknown option 'fast'"},
+      {greeting_of("\nf32 f16 rint off ieee") + "ready", "printed 'ready'"},
+  };
+  for (const auto& bad : cases) {
+    EXPECT_THAT([&] { parse_greeting(bad.first); },
+                ThrowsMessage<TargetFailure>(HasSubstr(bad.second)));
+  }
+}
+
+TEST(Protocol, ARequestHasTheDocumentedBytes) {
+  const std::uint16_t input = 0x7F81;
+  const Call call{.cell = {Format::bf16, Format::i8, Round::trunc, true, Profile::ascend},
+                  .input = &input,
+                  .count = 1,
+                  .flags_mode = FlagsMode::per_element};
+  EXPECT_EQ(request(call, {7}), "\1\3\21\4\1\1\1\3\7\0\0\0\1\0\0\0\x81\x7F"s);
+  EXPECT_EQ(request(call, {7, true, true}), "\1\3\21\4\1\1\1\1\7\0\0\0\1\0\0\0\0\0\x81\x7F"s);
+}
+
+TEST(Protocol, AReplyIsWholeOnlyAtItsLastByte) {
+  const std::string bytes = sized("\211RE\17", "\xF8\x07\x10\x01");
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_FALSE(parse_reply(bytes.substr(0, size), 2, true)) << size;
+  }
+  Bytes output(2);
+  Bytes flags(2);
+  store_reply(parse_reply(bytes, 2, true).value(), {{Format::i8, Format::i4},
+                                                    0,
+                                                    nullptr,
+                                                    output.data(),
+                                                    2,
+                                                    FlagsMode::per_element,
+                                                    flags.data()});
+  EXPECT_EQ(output, (Bytes{8, 7}));
+  EXPECT_EQ(flags, (Bytes{kInvalid, kInexact}));
+}
+
+TEST(Protocol, BadRepliesAreNamed) {
+  const std::map<std::string, std::string> cases = {
+      {sized("\211RE\2", "ab"), "answered short"},
+      {sized("\211RE\2", "abcd") + "done\n", "printed 'done\\x0A'"},
+      {sized("\211RE\32", ""), "unknown format 26"},
+      {"\211RE\377\377\377\377\377", "limit"},
+      {"\1\2", "starting 01 02"},
+  };
+  for (const auto& bad : cases) {
+    EXPECT_THAT([&] { parse_reply(bad.first, 2, false); },
+                ThrowsMessage<TargetFailure>(HasSubstr(bad.second)));
+  }
+}
+
+// The target replies while it reads, and the batch is far larger than both pipes.
+TEST(Protocol, ALargeBatchDoesNotDeadlock) {
+  const std::unique_ptr<Target> echo =
+      process_target(R"(printf '\211CASTCHK\1\0\0\0\24\0\0\0\nu8 u8 rint off ieee'
+                        dd bs=1 count=16 of=/dev/null 2>/dev/null
+                        printf '\211RE\22\0\0\20\0'; cat)",
+                     60, "")
+          .open();
+  Bytes input(1 << 20);
+  for (std::size_t i = 0; i < input.size(); ++i) input[i] = i % 251;
+  Bytes output(input.size());
+  echo->convert({{Format::u8, Format::u8}, 0, input.data(), output.data(), input.size()});
+  EXPECT_TRUE(output == input);
+}
+
+}  // namespace
+}  // namespace castcheck::protocol
