@@ -47,6 +47,8 @@ std::string shell_quoted(const std::string& word);
 
 Command run_command();
 Command convert_command();
+Command gen_command();
+Command verify_command();
 Command explain_command();
 Command device_command();
 Command identify_command();

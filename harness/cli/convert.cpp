@@ -1,67 +1,64 @@
 #include "castcheck/convert.h"
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "castcheck/reference.h"
 #include "harness/cli/cell_options.h"
-#include "harness/files/file.h"
-#include "model/elements.h"
+#include "harness/cli/file_options.h"
+#include "harness/vectors/writer.h"
 #include "model/format.h"
 #include "model/names.h"
 
 namespace castcheck::cli {
 namespace {
 
-constexpr std::size_t kElementsPerBlock = 1 << 16;
 constexpr std::array<std::string_view, 2> kEngines = {"impl", "reference"};
 
-void convert_exactly(const Conversion& cell, const Bytes& input, Bytes& output, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t code = load_element(input.data(), element_size(cell.from), i);
-    store_element(output.data(), element_size(cell.to), i, reference::convert(cell, code).bits);
+void convert_exactly(const Conversion& cell, Rows& rows) {
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    const reference::Result result =
+        reference::convert(cell, load_element(rows.inputs.data(), element_size(cell.from), i));
+    store_element(rows.results.data(), element_size(cell.to), i, result.bits);
+    if (!rows.flags.empty()) rows.flags[i] = result.flags;
   }
 }
 
-void require_no_stray_bits(const InputFile& file, Format format,
-                           std::span<const std::uint8_t> block, std::uint64_t offset) {
+void require_no_stray_bits(const ByteSource& source, const RowReader& reader, Format format,
+                           const Rows& rows, std::uint64_t first_row) {
   if (info(format).bits >= 8) return;
-  for (std::size_t i = 0; i < block.size(); ++i) {
-    const bool sign_extended = format == Format::i4 && block[i] >= 0xF8;
-    if (block[i] <= code_mask(format) || sign_extended) continue;
-    throw std::runtime_error(fmt::format("{}, offset {}: {:02X} is not a code of {} (00 to {:02X})",
-                                         in_quotes(file.path()), offset + i, block[i], name(format),
-                                         code_mask(format)));
+  const std::uint64_t mask = code_mask(format);
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    if (rows.inputs[i] <= mask || checked_code(format, rows.inputs[i])) continue;
+    throw file_error(source.name(), reader.place(first_row + i),
+                     stray_bits_text(format, rows.inputs[i]));
   }
 }
 
 int convert_file(const Arguments& arguments) {
   const Conversion cell = read_cell(arguments);
   const bool exact = parse_choice("engine", arguments.text_or("--engine", "impl"), kEngines) == 1;
-  const std::size_t input_size = element_size(cell.from);
-  InputFile in(arguments.text("IN"));
-  OutputFile out(arguments.text("OUT"));
-  Bytes input(kElementsPerBlock * input_size);
-  Bytes output(kElementsPerBlock * element_size(cell.to));
-  std::uint64_t offset = 0;
-  while (const std::size_t got = in.read(input.data(), input.size())) {
-    if (got % input_size != 0) {
-      throw std::runtime_error(fmt::format(
-          "{} has {} bytes, not a whole number of {}-byte {} elements", in_quotes(in.path()),
-          with_commas(offset + got), input_size, name(cell.from)));
-    }
-    require_no_stray_bits(in, cell.from, {input.data(), got}, offset);
-    const std::size_t count = got / input_size;
+  const bool packed = read_packed(arguments, cell.from, cell.to);
+  const Source source = file_source(arguments.text("IN"));
+  const auto reader = open_rows(*source, {cell.from, cell.to, Content::inputs, packed});
+  RowWriter writer(arguments.text("OUT"), {cell.from, cell.to, Content::results, packed},
+                   reader->shape());
+  std::uint64_t done = 0;
+  for (Rows rows; reader->read(rows, kRowsPerBlock); done += rows.count) {
+    require_no_stray_bits(*source, *reader, cell.from, rows, done);
+    rows.results.resize(rows.count * element_size(cell.to));
+    rows.flags.resize(writer.takes_flags() ? rows.count : 0);
     if (exact) {
-      convert_exactly(cell, input, output, count);
+      convert_exactly(cell, rows);
+    } else if (writer.takes_flags()) {
+      convert_with_flags(cell, rows.inputs.data(), rows.results.data(), rows.flags.data(),
+                         rows.count);
     } else {
-      convert(cell, input.data(), output.data(), count);
+      convert(cell, rows.inputs.data(), rows.results.data(), rows.count);
     }
-    out.write(output.data(), count * element_size(cell.to));
-    offset += got;
+    writer.write(rows);
   }
-  out.commit();
+  if (done == 0) throw file_error(source->name(), reader->place(0), kEmptyFile);
+  writer.commit();
   return 0;
 }
 
@@ -70,11 +67,12 @@ int convert_file(const Arguments& arguments) {
 Command convert_command() {
   const Options own = {
       {"--engine", "impl|reference", "The SIMD library (the default) or the exact model"},
-      {"IN", "", "Raw little-endian elements"},
-      {"OUT", "", "Written whole, or not at all"},
+      packed_option(),
+      {"IN", "", "A .bin, .npy, .txt or .csv file"},
+      {"OUT", "", "Written whole, or not at all; a .txt or .csv gets input, result and flags"},
   };
   return {"convert", "Convert a file",
-          "castcheck convert --from f32 --to e4m3fn --sat on weights.bin weights-fp8.bin",
+          "castcheck convert --from f32 --to e4m3fn --sat on weights.npy weights-fp8.bin",
           joined({cell_options(), own}), convert_file};
 }
 

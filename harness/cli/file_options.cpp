@@ -17,6 +17,13 @@ std::optional<unsigned> read_layout(const Arguments& arguments) {
 
 }  // namespace
 
+void refuse_options(const Arguments& arguments, std::initializer_list<const char*> names,
+                    const std::string& reason) {
+  for (const char* option : names) {
+    if (arguments.has(option)) throw std::invalid_argument(option + (" " + reason));
+  }
+}
+
 Option packed_option() {
   return {"--packed", "", "A .bin file of a four-bit format has two elements to a byte, low first"};
 }

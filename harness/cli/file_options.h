@@ -6,6 +6,10 @@
 
 namespace castcheck::cli {
 
+// Throws "NAME reason" for the first of these that is given.
+void refuse_options(const Arguments& arguments, std::initializer_list<const char*> names,
+                    const std::string& reason);
+
 Option packed_option();
 // Refuses a --packed that applies to neither format.
 bool read_packed(const Arguments& arguments, Format from, Format to);

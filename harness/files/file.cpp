@@ -54,6 +54,12 @@ void OutputFile::write(const void* data, std::size_t size) {
   if (!file_.write_fully(data, size)) throw os_error("cannot write " + in_quotes(path_));
 }
 
+void OutputFile::rewrite_start(std::string_view text) {
+  if (::pwrite(file_.get(), text.data(), text.size(), 0) != std::ssize(text)) {
+    throw os_error("cannot write the header of " + in_quotes(path_));
+  }
+}
+
 void OutputFile::commit() {
   if (temporary_.empty()) return;
   const std::string self = "/proc/self/fd/" + std::to_string(file_.get());

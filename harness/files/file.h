@@ -33,6 +33,8 @@ class OutputFile {
 
   void write(const void* data, std::size_t size);
   void write(std::string_view text) { write(text.data(), text.size()); }
+  // Replaces the first bytes, for a header that is known only at the end. Throws for a pipe.
+  void rewrite_start(std::string_view text);
   void commit();
 
  private:

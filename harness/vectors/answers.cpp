@@ -54,7 +54,7 @@ class Answers::Cursor {
       const std::uint64_t lane = (seen_ - 1 - skipped_) % lanes_.period;
       if (lane >= lanes_.first && lane < lanes_.first + lanes_.length) return true;
     }
-    if (seen_ == 0) throw error_at_end("the file is empty: it has no elements");
+    if (seen_ == 0) throw error_at_end(kEmptyFile);
     if (seen_ <= skipped_) {
       throw error_at_end(fmt::format("--offset {} skips all of its {} elements", skipped_, seen_));
     }

@@ -34,6 +34,7 @@ struct FileSpec {
 using Shape = std::vector<std::uint64_t>;
 
 inline constexpr std::size_t kRowsPerBlock = 1 << 16;
+inline constexpr const char* kEmptyFile = "the file is empty: it has no elements";
 
 // Columns of little-endian elements. One that the file lacks is empty.
 struct Rows {

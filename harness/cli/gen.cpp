@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <set>
+
+#include "harness/campaign/plan.h"
+#include "harness/cli/cell_options.h"
+#include "harness/cli/file_options.h"
+#include "harness/cli/policy_options.h"
+#include "harness/vectors/generate.h"
+#include "model/device_names.h"
+#include "reports/text.h"
+
+namespace castcheck::cli {
+namespace {
+
+// Thousands of cells at a whole level would fill a disk.
+constexpr std::size_t kUsualInputsInAFolder = 1000;
+
+GenOptions read_gen_options(const Arguments& arguments) {
+  return {.level = parse_level(arguments.text_or("--level", "standard")),
+          .seed = arguments.number("--seed").value_or(kDefaultSeed),
+          .most = arguments.number("--max", 1, std::uint64_t{1} << 32),
+          .policy = read_policy(arguments),
+          .packed = arguments.has("--packed"),
+          .form = parse_form(arguments.text_or("--form", "bin")),
+          .product = parse_product(arguments.text_or("--product", "ascend950"))};
+}
+
+std::filesystem::path resolved(const std::string& path) {
+  std::error_code error;
+  const auto full = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+  return error ? std::filesystem::path(path) : full;
+}
+
+int generate_files(const Arguments& arguments) {
+  refuse_options(arguments, {"--suite", "--form", "--product"}, "goes with --out DIR");
+  const Conversion cell = read_cell(arguments);
+  const GenOptions options = read_gen_options(arguments);
+  const bool packed = read_packed(arguments, cell.from, cell.to);
+  const std::string& path = arguments.text("INPUTS");
+  const bool has_expected = arguments.has("EXPECTED");
+  const Content content = !has_expected && is_text(form_of(path)) ? Content::both : Content::inputs;
+  RowWriter inputs(path, {cell.from, cell.to, content, packed});
+  std::optional<RowWriter> expected;
+  if (has_expected) {
+    const std::string& other = arguments.text("EXPECTED");
+    if (resolved(path) == resolved(other)) {
+      throw std::invalid_argument("INPUTS and EXPECTED are the same file");
+    }
+    expected.emplace(other, FileSpec{cell.from, cell.to, Content::results, packed});
+  }
+  const Rows rows = expected_rows(cell, options.policy, vector_inputs(cell.from, cell.to, options));
+  inputs.write(rows);
+  if (expected) expected->write(rows);
+  inputs.commit();
+  if (expected) expected->commit();
+  fmt::print(stderr, "{}: {}\n", describe(cell), counted(rows.count, "input"));
+  return 0;
+}
+
+int generate_folder(const Arguments& arguments) {
+  refuse_options(arguments, {"INPUTS"}, "cannot go with --out, which names the files itself");
+  GenOptions options = read_gen_options(arguments);
+  std::set<Suite> suites;
+  for (const std::string& text : arguments.list("--suite")) suites.insert(parse_suite(text));
+  if (suites.empty()) suites = {Suite::conversion};
+  if (!suites.contains(Suite::device))
+    refuse_options(arguments, {"--product"}, "needs --suite device");
+  std::vector<Conversion> cells;
+  if (suites.erase(Suite::conversion) == 0) {
+    refuse_options(
+        arguments,
+        {"--from", "--to", "--round", "--sat", "--profile", "--ctrl", "--form", "--packed"},
+        "applies only to --suite conversion");
+    if (!arguments.has("--level")) options.level = Level::quick;
+  } else if (!suites.empty()) {
+    throw std::invalid_argument(
+        "--max counts other things for conversions and for scripts; "
+        "give each its own --out");
+  } else {
+    cells = arguments.has("--ctrl") ? std::vector{read_cell(arguments)}
+                                    : select_cells(read_filter(arguments));
+    if (!options.most && !arguments.has("--level")) options.most = kUsualInputsInAFolder;
+  }
+  const std::string& folder = arguments.text("--out");
+  const Manifest manifest =
+      write_vector_folder(folder, cells, {suites.begin(), suites.end()}, options);
+  fmt::print(
+      stderr,
+      "{} in {}. Answer inputs/ into results/, under the names in expected/, then run\n"
+      "  castcheck verify {}\n",
+      cells.empty() ? counted(manifest.scripts.size(), "script") : counted(cells.size(), "cell"),
+      printable(folder), printable(shell_quoted(folder)));
+  return 0;
+}
+
+int generate(const Arguments& arguments) {
+  if (arguments.has("--out")) return generate_folder(arguments);
+  if (arguments.has("INPUTS")) return generate_files(arguments);
+  throw std::invalid_argument("give a file for the inputs, or --out DIR; see --help");
+}
+
+}  // namespace
+
+Command gen_command() {
+  const Options own = {
+      {"--level", "LEVEL", "quick or standard (the default, except for scripts)"},
+      {"--seed", "N", "Seed of the random inputs; 1 by default"},
+      {"--max", "N", "At most this many inputs for a cell, or scenarios for a check"},
+      {"--tininess", "before|after", "For the expected underflow flag; after by default"},
+      packed_option(),
+      {"--out", "DIR", "Write many cells and a manifest; --from to --profile are then filters"},
+      {"--form", "bin|npy|txt|csv", "Of the files in DIR; bin by default"},
+      {"--suite", "SUITES", "Write scripts of the device or scalar suite into DIR"},
+      {"--product", "NAME", "The device that will answer the scripts; ascend950 by default"},
+      {"[INPUTS]", "", "A .bin or .npy of inputs; a lone .txt or .csv gets results and flags too"},
+      {"[EXPECTED]", "", "The reference's results"},
+  };
+  return {"gen", "Write inputs and expected results, for a device or a test bench",
+          "castcheck gen --from f32 --to f16 --level quick inputs.bin expected.bin",
+          joined({cell_options(), own}), generate};
+}
+
+}  // namespace castcheck::cli

@@ -1,0 +1,70 @@
+#include "harness/vectors/verify.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <filesystem>
+
+#include "harness/campaign/campaign.h"
+#include "harness/cli/cell_options.h"
+#include "harness/cli/file_options.h"
+#include "harness/cli/output.h"
+#include "harness/cli/policy_options.h"
+#include "harness/findings/describe.h"
+#include "reports/text.h"
+
+namespace castcheck::cli {
+namespace {
+
+void verify_folder(const Arguments& arguments, const std::string& folder, Report& report) {
+  refuse_options(
+      arguments,
+      {"--from", "--to", "--round", "--sat", "--profile", "--ctrl", "--packed", "--count"},
+      "cannot go with a folder, whose manifest says that");
+  const Manifest manifest = read_manifest(folder);
+  report.level = manifest.level;
+  if (manifest.most) report.level += fmt::format(" (--max {})", *manifest.most);
+  report.seed = manifest.seed;
+  if (!arguments.has("--tininess")) report.policy.tininess = manifest.tininess;
+  const std::vector<std::string> unanswered = judge_folder(
+      folder, manifest, read_dump_layout(arguments), arguments.has("--offset"), report);
+  if (unanswered.empty()) return;
+  fmt::print(stderr, "castcheck: {} of {} not answered in full: {}{}\n", unanswered.size(),
+             counted(manifest.cells.size() + manifest.scripts.size(), "file"),
+             printable(unanswered[0]), unanswered.size() > 1 ? ", and so on" : "");
+}
+
+int verify(const Arguments& arguments) {
+  const auto start = std::chrono::steady_clock::now();
+  const std::vector<std::string>& paths = arguments.given.at("FILES");
+  Report report = new_report();
+  report.target = {.name = paths.back(), .from_files = true};
+  report.policy = read_policy(arguments);
+  prepare_output(arguments);
+  if (paths.size() == 1 && std::filesystem::is_directory(paths[0])) {
+    verify_folder(arguments, paths[0], report);
+  } else {
+    const Conversion cell = read_cell(arguments);
+    report.level = "given inputs";
+    Answers answers = read_answers(arguments, cell.from, cell.to, paths);
+    judge_answers(answers, cell, report.policy, report.results);
+  }
+  describe_findings(report);
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return publish(report, arguments);
+}
+
+}  // namespace
+
+Command verify_command() {
+  const Options own = {
+      {"FILES...", "",
+       "INPUTS and RESULTS; one .txt or .csv with both; or a folder from `gen --out`"},
+  };
+  return {"verify", "Judge the results that a device or a test bench wrote",
+          "castcheck verify --from f32 --to f16 inputs.bin results.bin",
+          joined({cell_options(), dump_options(), policy_options(), output_options(), own}),
+          verify};
+}
+
+}  // namespace castcheck::cli

@@ -1,0 +1,32 @@
+// Inputs, and the reference's results for them, as files.
+#pragma once
+
+#include "harness/cases/inputs.h"
+#include "harness/vectors/manifest.h"
+#include "harness/vectors/writer.h"
+#include "model/device.h"
+#include "reports/policy.h"
+
+namespace castcheck {
+
+struct GenOptions {
+  Level level = Level::standard;
+  std::uint64_t seed = 0;
+  std::optional<std::size_t> most;  // inputs of a cell, or scenarios of a check
+  Policy policy;
+  bool packed = false;
+  Form form = Form::bin;  // of a folder's files
+  Product product = Product::ascend950;
+};
+
+// Ascending and distinct.
+Codes vector_inputs(Format from, Format to, const GenOptions& options);
+
+Rows expected_rows(const Conversion& cell, const Policy& policy, const Codes& inputs);
+
+// Writes inputs/, expected/, an empty results/, and last the manifest. Refuses a folder that holds
+// results already, which would answer other inputs.
+Manifest write_vector_folder(const std::string& folder, const std::vector<Conversion>& cells,
+                             const std::vector<Suite>& script_suites, const GenOptions& options);
+
+}  // namespace castcheck

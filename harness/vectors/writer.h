@@ -1,0 +1,33 @@
+// Writes vector files of every form, in blocks of rows.
+#pragma once
+
+#include "harness/files/file.h"
+#include "harness/vectors/rows.h"
+
+namespace castcheck {
+
+// A binary file takes the one column of `spec.content`. A text file takes the inputs, and unless
+// the content is just those, the results and flags too.
+class RowWriter {
+ public:
+  // Without a shape, a .npy file is flat.
+  RowWriter(const std::string& path, const FileSpec& spec, std::optional<Shape> shape = {});
+
+  bool takes_flags() const { return is_text(form_) && spec_.content != Content::inputs; }
+  void write(const Rows& rows);
+  // The file appears only now.
+  void commit();
+
+ private:
+  void write_text(const Rows& rows);
+  void write_packed(std::span<const std::uint8_t> elements);
+
+  Form form_;
+  FileSpec spec_;
+  std::optional<Shape> shape_;
+  OutputFile file_;
+  std::uint64_t count_ = 0;
+  std::optional<std::uint8_t> low_nibble_;  // waiting for its partner
+};
+
+}  // namespace castcheck
