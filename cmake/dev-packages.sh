@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(g++ cmake ninja-build libboost-dev libhwy-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libtomlplusplus-dev libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev
   libeigen3-dev libfp16-dev libimath-dev)
-TEST_PACKAGES=(python3 python3-numpy)
+TEST_PACKAGES=(python3 python3-numpy iverilog)
 CLANG_PACKAGES=(clang libclang-rt-14-dev llvm-14)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy)
 

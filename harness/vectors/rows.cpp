@@ -37,7 +37,7 @@ bool FileSpec::packs(Form form) const {
 
 std::unique_ptr<RowReader> open_rows(ByteSource& source, const FileSpec& spec) {
   const Form form = form_of(source.name());
-  if (is_text(form)) return open_text_rows(source, spec, form);
+  if (is_text(form)) return open_text_rows(source, spec);
   if (spec.content == Content::both) {
     throw file_error(source.name(), "",
                      "only a .txt or .csv file holds inputs and results; give INPUTS and RESULTS");

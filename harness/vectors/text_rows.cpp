@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kMostTitleLines = 100;
 constexpr std::uint64_t kTestFloatFlags = 0x1F;  // with `infinite`, which no conversion raises
+constexpr std::string_view kPunctuation = ";,";
 
 using Fields = std::vector<std::string_view>;
 
@@ -25,6 +26,7 @@ struct Columns {
   std::optional<std::size_t> input, result, flags;
   std::size_t count = 0;
   bool named = false;
+  std::string_view delimiters = kPunctuation;
 };
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
@@ -62,6 +64,19 @@ std::optional<Columns> header_columns(const Fields& fields, bool delimited) {
   return columns.input || columns.result ? std::optional(columns) : std::nullopt;
 }
 
+// The header settles the delimiter, so that a column of notes may hold the others.
+std::optional<Columns> header_in(std::string_view line) {
+  Fields fields;
+  for (const std::string_view delimiter : {"", ";", ",", "\t"}) {
+    const bool delimited = split_fields(line, delimiter, fields);
+    std::optional<Columns> columns = header_columns(fields, delimited);
+    if (!columns) continue;
+    if (delimited) columns->delimiters = delimiter;
+    return columns;
+  }
+  return std::nullopt;
+}
+
 std::size_t hex_width(Format format) { return (info(format).bits + 3) / 4; }
 
 bool has_hex_prefix(std::string_view field) {
@@ -92,11 +107,8 @@ Columns unnamed_columns(const Fields& fields, const FileSpec& spec) {
 
 class TextRows : public RowReader {
  public:
-  TextRows(ByteSource& source, const FileSpec& spec, Form form)
-      : source_(source),
-        lines_(source),
-        spec_(spec),
-        delimiters_(form == Form::csv ? "\t;," : ";,") {}
+  TextRows(ByteSource& source, const FileSpec& spec)
+      : source_(source), lines_(source), spec_(spec) {}
 
   bool read(Rows& rows, std::size_t most) override {
     rows.count = 0;
@@ -123,7 +135,7 @@ class TextRows : public RowReader {
 
   bool next_fields() {
     while (lines_.next()) {
-      delimited_ = split_fields(lines_.line(), delimiters_, fields_);
+      split_fields(lines_.line(), columns_ ? columns_->delimiters : kPunctuation, fields_);
       if (!fields_.empty()) return true;
     }
     return false;
@@ -138,7 +150,7 @@ class TextRows : public RowReader {
         throw suspect.value_or(error(fmt::format("over {} lines of titles", kMostTitleLines)));
       }
       try {
-        if (const std::optional<Columns> header = header_columns(fields_, delimited_)) {
+        if (const std::optional<Columns> header = header_in(lines_.line())) {
           columns_ = header;
           suspect.reset();
           continue;
@@ -228,17 +240,15 @@ class TextRows : public RowReader {
   ByteSource& source_;
   LineReader lines_;
   FileSpec spec_;
-  std::string_view delimiters_;
   Fields fields_;
-  bool delimited_ = false;
   bool started_ = false;
   std::optional<Columns> columns_;
 };
 
 }  // namespace
 
-std::unique_ptr<RowReader> open_text_rows(ByteSource& source, const FileSpec& spec, Form form) {
-  return std::make_unique<TextRows>(source, spec, form);
+std::unique_ptr<RowReader> open_text_rows(ByteSource& source, const FileSpec& spec) {
+  return std::make_unique<TextRows>(source, spec);
 }
 
 }  // namespace castcheck

@@ -5,6 +5,6 @@
 
 namespace castcheck {
 
-std::unique_ptr<RowReader> open_text_rows(ByteSource& source, const FileSpec& spec, Form form);
+std::unique_ptr<RowReader> open_text_rows(ByteSource& source, const FileSpec& spec);
 
 }  // namespace castcheck
