@@ -3,7 +3,8 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-castcheck_library(harness values cases device target judge suites findings campaign files vectors)
+castcheck_library(harness values cases device target judge suites findings campaign files vectors
+                  fuzzing)
 target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::reference
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,268 @@
+#include "harness/fuzzing/parsers.h"
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <typeinfo>
+
+#include "harness/cases/case.h"
+#include "harness/device/run_script.h"
+#include "harness/findings/known_file.h"
+#include "harness/target/process_protocol.h"
+#include "harness/values/text.h"
+#include "harness/vectors/answers.h"
+#include "harness/vectors/npy.h"
+#include "model/format.h"
+#include "model/names.h"
+#include "reports/json.h"
+#include "reports/text.h"
+
+namespace castcheck {
+namespace {
+
+// Not a runtime_error, so that it never passes for a refusal.
+void require_of_parser(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(std::string("broken promise: ") + promise);
+}
+
+// Once an input is accepted, nothing that is done with it may throw.
+template <class Use>
+void use_accepted(Use use) {
+  try {
+    use();
+  } catch (const std::exception& error) {
+    throw std::logic_error(std::string("after the input was accepted: ") + error.what());
+  }
+}
+
+// Writing may normalise, so it is the written texts that are compared.
+template <class Value, class Write, class Read>
+void require_round_trip(const Value& value, Write write, Read read) {
+  use_accepted([&] {
+    const std::string written = write(value);
+    require_of_parser(write(read(written)) == written, "what is written reads back the same");
+  });
+}
+
+// Options come before the text, one byte each. Seeds spell them as letters, with `a` for 0.
+unsigned take_option(std::string_view& text, std::size_t choices) {
+  if (text.empty()) return 0;
+  const auto letter = static_cast<std::uint8_t>(text[0] - 'a');
+  text.remove_prefix(1);
+  return letter % choices;
+}
+
+Format take_format_option(std::string_view& text) {
+  return static_cast<Format>(take_option(text, kFormats.size()));
+}
+
+std::string take_file_name_option(std::string_view& text) {
+  return "fuzzed." + std::string(name(static_cast<Form>(take_option(text, 4))));
+}
+
+Rows read_all_rows(const std::string& file, std::string_view text, const FileSpec& spec,
+                   std::size_t rows_per_block) {
+  const Source source = memory_source(file, std::string(text));
+  const std::unique_ptr<RowReader> reader = open_rows(*source, spec);
+  Rows all;
+  for (Rows block; reader->read(block, rows_per_block);) {
+    all.count += block.count;
+    all.inputs.insert(all.inputs.end(), block.inputs.begin(), block.inputs.end());
+    all.results.insert(all.results.end(), block.results.begin(), block.results.end());
+    all.flags.insert(all.flags.end(), block.flags.begin(), block.flags.end());
+  }
+  return all;
+}
+
+// Options: from, to, content, packed, form.
+void fuzz_vector_file(std::string_view text) {
+  const FileSpec spec{take_format_option(text), take_format_option(text),
+                      static_cast<Content>(take_option(text, 3)), take_option(text, 2) == 1};
+  const std::string file = take_file_name_option(text);
+  Rows rows = read_all_rows(file, text, spec, kRowsPerBlock);
+  use_accepted([&] {
+    require_of_parser(rows.column(spec.content).size() == rows.count * element_size(spec.format()),
+                      "a column has an element for every row");
+    const Rows again = read_all_rows(file, text, spec, 2);
+    require_of_parser(
+        rows.inputs == again.inputs && rows.results == again.results && rows.flags == again.flags,
+        "rows do not depend on the size of a block");
+  });
+}
+
+// Options: from, to, packed, offset, count + 1, layout + 1, and the forms of inputs and results.
+// Inputs, if they have a file of their own, come first and end at the separator.
+void fuzz_dump(std::string_view text) {
+  constexpr std::string_view kSeparator = "\n--\n";
+  const Format from = take_format_option(text);
+  const Format to = take_format_option(text);
+  DumpLayout dump{take_option(text, 2) == 1, take_option(text, 8)};
+  if (const unsigned count = take_option(text, 8)) dump.count = count - 1;
+  if (const unsigned layout = take_option(text, 8)) dump.layout = layout - 1;
+  const std::string inputs_file = take_file_name_option(text);
+  const std::string results_file = take_file_name_option(text);
+  Source inputs;
+  if (const std::size_t end = text.find(kSeparator); end != std::string_view::npos) {
+    inputs = memory_source(inputs_file, std::string(text.substr(0, end)));
+    text.remove_prefix(end + kSeparator.size());
+  }
+  Answers answers(from, to, std::move(inputs), memory_source(results_file, std::string(text)),
+                  dump);
+  while (const std::optional<Sample> answer = answers.next()) {
+    require_of_parser(answer->input <= code_mask(from) && answer->got <= code_mask(to),
+                      "answers are codes of their formats");
+    use_accepted([&] { answers.place(); });
+  }
+}
+
+// Option: format.
+void fuzz_npy_header(std::string_view text) {
+  const Format format = take_format_option(text);
+  const auto read = [&](std::string_view bytes) {
+    return read_npy_header(*memory_source("fuzzed.npy", std::string(bytes)), format).shape;
+  };
+  require_round_trip(
+      read(text), [&](const Shape& shape) { return npy_header(format, shape); }, read);
+}
+
+Scenario scenario_of_script(const Script& script) {
+  Scenario scenario{script.setup};
+  for (const ScriptLine& line : script.lines) scenario.steps.push_back(line.step);
+  return scenario;
+}
+
+// A few bytes can spell millions of elements, which are valid but take seconds to run.
+bool has_long_repeat(std::string_view text) {
+  for (std::size_t at = text.find('*'); at != std::string_view::npos; at = text.find('*', at + 1)) {
+    const std::string_view count = text.substr(at + 1, 4);
+    if (count.size() == 4 && count.find_first_of(" ,]\n") == std::string_view::npos) return true;
+  }
+  return false;
+}
+
+void fuzz_script(std::string_view text) {
+  const Script script = parse_script(text);
+  if (has_long_repeat(text)) return;
+  require_round_trip(
+      scenario_of_script(script), [](const Scenario& scenario) { return write_script(scenario); },
+      [](std::string_view written) { return scenario_of_script(parse_script(written)); });
+  use_accepted(
+      [&] { summary_text(script, run_script(script, {}, {}, [](const std::string&) {})); });
+}
+
+void fuzz_deviations(std::string_view text) {
+  require_round_trip(parse_deviations(text), deviations_to_toml, parse_deviations);
+}
+
+void fuzz_saved_case(std::string_view text) {
+  const auto write = [](const ConversionCase& saved) {
+    Finding finding;
+    finding.witness.variant = saved.variant;
+    finding.witness.call = CallShape{saved.inputs, 0, saved.offset};
+    return case_file_text({.suite = Suite::conversion, .cell = saved.cell}, finding);
+  };
+  require_round_trip(parse_conversion_case(text), write, parse_conversion_case);
+}
+
+void fuzz_report(std::string_view text) {
+  const Report report = report_from_json(text);
+  require_round_trip(report, report_to_json, report_from_json);
+  use_accepted([&] { report_to_text(report); });
+}
+
+void fuzz_unit_results(std::string_view text) {
+  require_round_trip(results_from_json(text), results_to_json, results_from_json);
+}
+
+// To a reader that has seen the end of the stream, an incomplete message is an error.
+template <class Message>
+Message whole_message(std::optional<Message> message) {
+  if (!message) throw std::runtime_error("the message is incomplete");
+  return std::move(*message);
+}
+
+void fuzz_greeting(std::string_view text) {
+  for (const auto& offer : whole_message(protocol::parse_greeting(text)).offers) {
+    require_of_parser(exists(offer.first), "a greeting offers only cells that exist");
+  }
+}
+
+// Options: to, count, with flags.
+void fuzz_reply(std::string_view text) {
+  const Conversion cell{Format::f32, take_format_option(text)};
+  const std::size_t count = take_option(text, 26);
+  const bool with_flags = take_option(text, 2) == 1;
+  const Bytes inputs(count * element_size(cell.from));
+  Bytes results(count * element_size(cell.to));
+  std::vector<Flags> flags(with_flags ? count : 0);
+  protocol::store_reply(whole_message(protocol::parse_reply(text, count, with_flags)),
+                        {cell, 0, inputs.data(), results.data(), count,
+                         with_flags ? FlagsMode::per_element : FlagsMode::none, flags.data()});
+}
+
+// Option: format.
+void fuzz_value(std::string_view text) {
+  const Format format = take_format_option(text);
+  require_round_trip(
+      parse_value(format, text).code, [&](std::uint64_t code) { return value_text(format, code); },
+      [&](std::string_view written) { return parse_value(format, written).code; });
+}
+
+struct FuzzedParser {
+  char letter;  // saved inputs start with it, so it never changes
+  std::string_view name;
+  void (*parse)(std::string_view text);
+};
+
+// A new parser needs a row here, and seeds named after it in corpus/seeds/parsers/.
+constexpr auto kFuzzedParsers = std::to_array<FuzzedParser>({
+    {'a', "answer-dump", fuzz_dump},
+    {'c', "saved-case", fuzz_saved_case},
+    {'f', "vector-file", fuzz_vector_file},
+    {'g', "protocol-greeting", fuzz_greeting},
+    {'k', "deviations", fuzz_deviations},
+    {'n', "npy-header", fuzz_npy_header},
+    {'p', "protocol-reply", fuzz_reply},
+    {'r', "report", fuzz_report},
+    {'s', "device-script", fuzz_script},
+    {'u', "unit-results", fuzz_unit_results},
+    {'v', "value", fuzz_value},
+});
+
+const FuzzedParser& selected_parser(std::span<const std::uint8_t> bytes) {
+  const std::uint8_t first = bytes.empty() ? 0 : bytes[0];
+  for (const FuzzedParser& parser : kFuzzedParsers) {
+    if (parser.letter == first) return parser;
+  }
+  return kFuzzedParsers[first % kFuzzedParsers.size()];
+}
+
+// The standard library's own kinds, such as range_error, mean that a check is missing.
+bool is_deliberate_error(const std::exception& error) {
+  const std::type_info& type = typeid(error);
+  const bool ours = type == typeid(std::runtime_error) || type == typeid(std::invalid_argument) ||
+                    type == typeid(TargetFailure);
+  return ours && (*error.what() != '\0' || type == typeid(TargetFailure));
+}
+
+}  // namespace
+
+std::string_view fuzzed_parser_name(std::span<const std::uint8_t> bytes) {
+  return selected_parser(bytes).name;
+}
+
+bool parse_fuzz_bytes(std::span<const std::uint8_t> bytes) {
+  const FuzzedParser& parser = selected_parser(bytes);
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  try {
+    parser.parse(text.substr(text.empty() ? 0 : 1));
+    return true;
+  } catch (const std::exception& error) {
+    if (is_deliberate_error(error)) return false;
+    std::fprintf(stderr, "%s parser: %s (%s)\n", std::string(parser.name).c_str(),
+                 printable(error.what()).c_str(), typeid(error).name());
+    std::abort();
+  }
+}
+
+}  // namespace castcheck
