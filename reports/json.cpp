@@ -259,10 +259,18 @@ Report read_report(const Json& json) {
 
 template <class Read>
 auto read_json(std::string_view text, Read read) {
+  const auto unreadable = [](const std::exception& cause) {
+    return std::runtime_error(std::string("not a readable castcheck report: ") + cause.what());
+  };
+  // Any other exception is our fault, not the file's.
   try {
     return read(parse(text));
-  } catch (const std::exception& error) {
-    throw std::runtime_error(std::string("not a readable castcheck report: ") + error.what());
+  } catch (const Json::exception& error) {
+    throw unreadable(error);
+  } catch (const std::runtime_error& error) {
+    throw unreadable(error);
+  } catch (const std::invalid_argument& error) {
+    throw unreadable(error);
   }
 }
 

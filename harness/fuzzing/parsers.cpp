@@ -11,6 +11,7 @@
 #include "harness/target/process_protocol.h"
 #include "harness/values/text.h"
 #include "harness/vectors/answers.h"
+#include "harness/vectors/manifest.h"
 #include "harness/vectors/npy.h"
 #include "model/format.h"
 #include "model/names.h"
@@ -125,6 +126,10 @@ void fuzz_npy_header(std::string_view text) {
       read(text), [&](const Shape& shape) { return npy_header(format, shape); }, read);
 }
 
+void fuzz_manifest(std::string_view text) {
+  require_round_trip(manifest_from_json(text), manifest_to_json, manifest_from_json);
+}
+
 Scenario scenario_of_script(const Script& script) {
   Scenario scenario{script.setup};
   for (const ScriptLine& line : script.lines) scenario.steps.push_back(line.step);
@@ -221,6 +226,7 @@ constexpr auto kFuzzedParsers = std::to_array<FuzzedParser>({
     {'f', "vector-file", fuzz_vector_file},
     {'g', "protocol-greeting", fuzz_greeting},
     {'k', "deviations", fuzz_deviations},
+    {'m', "manifest", fuzz_manifest},
     {'n', "npy-header", fuzz_npy_header},
     {'p', "protocol-reply", fuzz_reply},
     {'r', "report", fuzz_report},

@@ -73,7 +73,7 @@ std::string manifest_to_json(const Manifest& manifest) {
   return json.dump(1) + '\n';
 }
 
-Manifest manifest_from_json(std::string_view text) {
+Manifest manifest_from_json(std::string_view text) try {
   const ManifestJson json = ManifestJson::parse(text);
   if (!json.contains("kind") || text_at(json, "kind") != kManifestKind) {
     throw std::invalid_argument("this is not a manifest that `castcheck gen` wrote");
@@ -103,6 +103,8 @@ Manifest manifest_from_json(std::string_view text) {
     manifest.scripts.push_back({{suite, text_at(entry, "check")}, files_of(entry)});
   }
   return manifest;
+} catch (const ManifestJson::exception& error) {
+  throw std::invalid_argument(error.what());
 }
 
 Manifest read_manifest(const std::string& folder) {
