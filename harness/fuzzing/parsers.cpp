@@ -61,16 +61,22 @@ std::string take_file_name_option(std::string_view& text) {
   return "fuzzed." + std::string(name(static_cast<Form>(take_option(text, 4))));
 }
 
+void append_column(Bytes& all, const Bytes& column, std::size_t size) {
+  if (column.empty()) return;
+  require_of_parser(column.size() >= size, "a column has an element for every row");
+  all.insert(all.end(), column.data(), column.data() + size);
+}
+
 Rows read_all_rows(const std::string& file, std::string_view text, const FileSpec& spec,
                    std::size_t rows_per_block) {
   const Source source = memory_source(file, std::string(text));
   const std::unique_ptr<RowReader> reader = open_rows(*source, spec);
   Rows all;
   for (Rows block; reader->read(block, rows_per_block);) {
-    all.count += block.count;
-    all.inputs.insert(all.inputs.end(), block.inputs.begin(), block.inputs.end());
-    all.results.insert(all.results.end(), block.results.begin(), block.results.end());
-    all.flags.insert(all.flags.end(), block.flags.begin(), block.flags.end());
+    require_of_parser(!block.column(spec.content).empty(), "the wanted column is filled");
+    append_column(all.inputs, block.inputs, block.count * element_size(spec.from));
+    append_column(all.results, block.results, block.count * element_size(spec.to));
+    append_column(all.flags, block.flags, block.count);
   }
   return all;
 }
@@ -80,10 +86,8 @@ void fuzz_vector_file(std::string_view text) {
   const FileSpec spec{take_format_option(text), take_format_option(text),
                       static_cast<Content>(take_option(text, 3)), take_option(text, 2) == 1};
   const std::string file = take_file_name_option(text);
-  Rows rows = read_all_rows(file, text, spec, kRowsPerBlock);
+  const Rows rows = read_all_rows(file, text, spec, 256);
   use_accepted([&] {
-    require_of_parser(rows.column(spec.content).size() == rows.count * element_size(spec.format()),
-                      "a column has an element for every row");
     const Rows again = read_all_rows(file, text, spec, 2);
     require_of_parser(
         rows.inputs == again.inputs && rows.results == again.results && rows.flags == again.flags,
