@@ -38,6 +38,10 @@ function(castcheck_library name)
   add_library(castcheck_${name} STATIC ${sources})
   add_library(castcheck::${name} ALIAS castcheck_${name})
   castcheck_source_settings(castcheck_${name})
+  if(CASTCHECK_SANITIZE)
+    # Edges only. Tracing our comparisons would crowd a plug-in's out of libFuzzer's table.
+    target_compile_options(castcheck_${name} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  endif()
   target_compile_features(castcheck_${name} PUBLIC cxx_std_20)
   target_include_directories(castcheck_${name}
                              PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

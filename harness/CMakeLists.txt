@@ -14,8 +14,15 @@ target_link_libraries(castcheck_harness PRIVATE ${CMAKE_DL_LIBS})
 castcheck_glob(cli_sources cli)
 add_executable(castcheck ${cli_sources})
 castcheck_source_settings(castcheck)
+target_compile_definitions(castcheck PRIVATE $<$<BOOL:${CASTCHECK_SANITIZE}>:CASTCHECK_SANITIZE>)
 target_link_libraries(castcheck PRIVATE castcheck::harness CLI11::CLI11)
 set_target_properties(castcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_options(castcheck PRIVATE LINKER:--export-dynamic-symbol=__sanitizer_cov_*
+                    LINKER:--export-dynamic-symbol=__sancov_lowest_stack)
+
+# The program looks for the fuzzers' seeds in share/castcheck: see files/installed.h.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/castcheck)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/share/castcheck/corpus SYMBOLIC)
 
 castcheck_tests(harness tests castcheck::harness)
 if(CASTCHECK_TESTS)

@@ -221,6 +221,39 @@ Results read_results(const Json& json) {
   return results;
 }
 
+Json write_fuzz(const FuzzStatistics& fuzz) {
+  Json json;
+  json["pairs"] = fuzz.reach.pairs;
+  json["cells"] = fuzz.reach.cells;
+  json["cell_classes"] = fuzz.reach.cell_classes;
+  json["combinations"] = fuzz.reach.combinations;
+  if (fuzz.first_finding_seconds) json["first_finding_seconds"] = *fuzz.first_finding_seconds;
+  for (const FuzzerRow& fuzzer : fuzz.fuzzers) {
+    Json row;
+    row["suite"] = name(fuzzer.suite);
+    row["executions"] = fuzzer.executions;
+    row["seconds"] = fuzzer.seconds;
+    row["edges"] = fuzzer.edges;
+    row["corpus_files"] = fuzzer.corpus_files;
+    row["crashes"] = fuzzer.crashes;
+    json["fuzzers"].push_back(row);
+  }
+  return json;
+}
+
+FuzzStatistics read_fuzz(const Json& json) {
+  FuzzStatistics fuzz{{count_of(json.at("pairs")), count_of(json.at("cells")),
+                       count_of(json.at("cell_classes")), count_of(json.at("combinations"))}};
+  if (json.contains("first_finding_seconds"))
+    fuzz.first_finding_seconds = json.at("first_finding_seconds").get<double>();
+  for (const Json& row : list_at(json, "fuzzers")) {
+    fuzz.fuzzers.push_back({parse_suite(text_at(row, "suite")), count_of(row.at("executions")),
+                            row.at("seconds").get<double>(), count_of(row.at("edges")),
+                            count_of(row.at("corpus_files")), count_of(row.at("crashes"))});
+  }
+  return fuzz;
+}
+
 std::uint64_t read_seed(const std::string& text) {
   std::uint64_t seed = 0;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), seed);
@@ -249,6 +282,7 @@ Report read_report(const Json& json) {
                    target.at("variants").get<std::vector<std::string>>()};
   report.target.from_files = target.value("from_files", false);
   report.policy = read_policy(json.at("policy"));
+  if (json.contains("fuzz")) report.fuzz = read_fuzz(json.at("fuzz"));
   report.results = read_results(json);
   const auto& uses = report.results.deviations;
   if (!uses.empty() && uses.rbegin()->first >= report.policy.known.size()) {
@@ -293,6 +327,7 @@ std::string report_to_json(const Report& report) {
   head["target"]["variants"] = report.target.variants;
   head["target"]["from_files"] = report.target.from_files;
   head["policy"] = write_policy(report.policy);
+  if (report.fuzz) head["fuzz"] = write_fuzz(*report.fuzz);
   head["inputs"] = write_counts(totals(report.results).inputs);
   return with_results(std::move(head), report.results, "\n");
 }

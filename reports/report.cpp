@@ -8,7 +8,8 @@ namespace {
 constexpr std::array<std::string_view, 3> kVerdictNames = {"pass", "fail", "incomplete"};
 constexpr std::array<std::string_view, 4> kCoverageNames = {"exhaustive", "sampled", "unsupported",
                                                             "not-run"};
-constexpr std::array<std::string_view, 3> kSuiteNames = {"conversion", "device", "scalar"};
+constexpr std::array<std::string_view, 4> kSuiteNames = {"conversion", "device", "scalar",
+                                                         "parser"};
 constexpr std::array<std::string_view, 2> kTininessNames = {"after", "before"};
 constexpr std::array<std::string_view, 8> kFaultNames = {
     "value", "flags", "accumulated-flags", "position", "overrun", "crash", "hang", "bad-reply"};

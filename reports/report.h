@@ -17,6 +17,29 @@ struct TargetDescription {
   bool from_files = false;            // its answers were read, so it cannot be asked again
 };
 
+// How much of the conversions a fuzz campaign met.
+struct FuzzReach {
+  std::uint64_t pairs = 0;
+  std::uint64_t cells = 0;
+  std::uint64_t cell_classes = 0;  // of (cell, case class)
+  std::uint64_t combinations = 0;  // of (mode, saturation, case class)
+};
+
+struct FuzzerRow {
+  Suite suite = Suite::conversion;
+  std::uint64_t executions = 0;
+  double seconds = 0;  // of one core
+  std::uint64_t edges = 0;
+  std::uint64_t corpus_files = 0;
+  std::uint64_t crashes = 0;
+};
+
+struct FuzzStatistics {
+  FuzzReach reach;
+  std::optional<double> first_finding_seconds;
+  std::vector<FuzzerRow> fuzzers;
+};
+
 struct Report {
   std::string castcheck_version;
   std::string command;
@@ -28,6 +51,7 @@ struct Report {
   TargetDescription target;
   Policy policy;
   Results results;
+  std::optional<FuzzStatistics> fuzz;
 };
 
 enum class Verdict : std::uint8_t { pass, fail, incomplete };

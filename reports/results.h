@@ -62,7 +62,12 @@ struct CellResult {
 enum class Coverage : std::uint8_t { exhaustive, sampled, unsupported, not_run };
 Coverage coverage(const Conversion& cell, const CellResult& result);
 
-enum class Suite : std::uint8_t { conversion, device, scalar };
+enum class Suite : std::uint8_t {
+  conversion,
+  device,
+  scalar,
+  parser
+};  // only fuzzing has the last
 
 enum class Fault : std::uint8_t {
   value,

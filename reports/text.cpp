@@ -130,6 +130,23 @@ std::string known_text(const Report& report) {
                      matched, stale, listed - matched - stale);
 }
 
+std::string fuzz_rows(const FuzzStatistics& fuzz) {
+  std::string text;
+  for (const FuzzerRow& fuzzer : fuzz.fuzzers) {
+    text += row(text.empty() ? "fuzzers" : "",
+                fmt::format("{}: {} in {:.0f} s, {}, {} in the corpus, {} ended by a crash",
+                            name(fuzzer.suite), counted(fuzzer.executions, "execution"),
+                            fuzzer.seconds, counted(fuzzer.edges, "edge"),
+                            counted(fuzzer.corpus_files, "file"), fuzzer.crashes));
+  }
+  if (fuzz.reach.cells == 0) return text;
+  return text +
+         row("reached",
+             fmt::format("{}, {} of (cell, class), {} of (mode, saturation, class)",
+                         counted(fuzz.reach.pairs, "format pair"),
+                         counted(fuzz.reach.cell_classes, "combination"), fuzz.reach.combinations));
+}
+
 std::string verdict_line(const Report& report) {
   switch (verdict(report)) {
     case Verdict::pass: return "PASS\n";
@@ -164,9 +181,10 @@ std::string summary(const Report& report) {
   if (report.results.curated_vectors > 0) {
     text += row("corpus", counted(report.results.curated_vectors, "curated vector"));
   }
-  for (const Suite suite : {Suite::device, Suite::scalar}) {
+  for (const Suite suite : {Suite::device, Suite::scalar, Suite::parser}) {
     text += row(name(suite), suite_text(report.results, suite));
   }
+  if (report.fuzz) text += fuzz_rows(*report.fuzz);
   return text + row("known", known_text(report)) + verdict_line(report);
 }
 

@@ -32,6 +32,11 @@ Results empty_results(const Plan& plan, const Survey& survey) {
   Results results;
   for (const Conversion& cell : plan.cells) results.cells[cell].supported = false;
   for (const Conversion& cell : survey.supported) results.cells[cell].supported = true;
+  const CheckResult not_offered{{.unchecked = 1}};
+  if (plan.device_suite && !survey.has_device)
+    results.checks[{Suite::device, "every check"}] = not_offered;
+  if (plan.scalar_suite && !survey.has_scalar_helpers)
+    results.checks[{Suite::scalar, "every check"}] = not_offered;
   return results;
 }
 
@@ -41,11 +46,12 @@ Report new_report() {
   return {.castcheck_version = CASTCHECK_VERSION, .machine = machine_description()};
 }
 
-Report run_campaign(const Plan& plan, const TargetSource& source, const CampaignOptions& options) {
+Report run_undescribed(const Plan& plan, const TargetSource& source,
+                       const CampaignOptions& options) {
   const auto start = std::chrono::steady_clock::now();
   require_reference_agrees_with_curated_vectors();
   const Survey survey = survey_target(source, plan.cells, options.pool.timeout_seconds);
-  const std::vector<Unit> units = divide_into_units(plan, survey.supported);
+  const std::vector<Unit> units = divide_into_units(plan, survey);
   if (units.empty()) {
     throw std::invalid_argument("the target supports nothing of what was selected");
   }
@@ -79,8 +85,13 @@ Report run_campaign(const Plan& plan, const TargetSource& source, const Campaign
                          counted(report.results.findings.size(), "finding"));
       });
 
-  describe_findings(report);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return report;
+}
+
+Report run_campaign(const Plan& plan, const TargetSource& source, const CampaignOptions& options) {
+  Report report = run_undescribed(plan, source, options);
+  describe_findings(report);
   return report;
 }
 

@@ -15,6 +15,10 @@ struct CampaignOptions {
 // Throws if the target cannot be opened, or supports nothing in the plan.
 Report run_campaign(const Plan& plan, const TargetSource& source, const CampaignOptions& options);
 
+// The same, with the findings' evidence still in place of their descriptions.
+Report run_undescribed(const Plan& plan, const TargetSource& source,
+                       const CampaignOptions& options);
+
 // A report with this build's version and this machine filled in.
 Report new_report();
 

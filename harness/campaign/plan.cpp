@@ -48,7 +48,8 @@ Plan plan_of_cases(std::vector<Case> cases, Policy policy) {
           .cases = std::move(cases)};
 }
 
-std::vector<Unit> divide_into_units(const Plan& plan, const std::vector<Conversion>& cells) {
+std::vector<Unit> divide_into_units(const Plan& plan, const Survey& survey) {
+  const std::vector<Conversion>& cells = survey.supported;
   if (!plan.cases.empty()) return units_of_cases(plan, cells);
   std::map<std::pair<Format, Format>, unsigned> cells_by_pair;
   for (const Conversion& cell : cells) ++cells_by_pair[{cell.from, cell.to}];
@@ -62,7 +63,8 @@ std::vector<Unit> divide_into_units(const Plan& plan, const std::vector<Conversi
     }
   }
   for (const CheckGroup& group : check_groups()) {
-    if (group.suite == Suite::device ? plan.device_suite : plan.scalar_suite) {
+    if (group.suite == Suite::device ? plan.device_suite && survey.has_device
+                                     : plan.scalar_suite && survey.has_scalar_helpers) {
       units.push_back({.weight = kWeightOfACheckGroup, .group = &group});
     }
   }

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "harness/campaign/survey.h"
 #include "harness/cases/case.h"
 #include "harness/cases/inputs.h"
 #include "harness/suites/groups.h"
@@ -21,6 +22,7 @@ struct Plan {
   bool device_suite = false;
   bool scalar_suite = false;
   std::vector<Case> cases;  // if any, only these run; `cells` lists theirs
+  bool shrink = false;      // the cases that fail
 };
 
 // A slice of the plan. Its result depends on nothing but its identity and the plan.
@@ -37,7 +39,7 @@ struct Unit {
 // The plan that replays these cases.
 Plan plan_of_cases(std::vector<Case> cases, Policy policy);
 
-// `cells` are those of the plan that the target supports.
-std::vector<Unit> divide_into_units(const Plan& plan, const std::vector<Conversion>& cells);
+// Only what the target offers.
+std::vector<Unit> divide_into_units(const Plan& plan, const Survey& survey);
 
 }  // namespace castcheck

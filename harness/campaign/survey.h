@@ -9,6 +9,8 @@ namespace castcheck {
 struct Survey {
   TargetDescription description;
   std::vector<Conversion> supported;  // those of the cells asked about
+  bool has_device = false;
+  bool has_scalar_helpers = false;
 };
 
 // Throws if the target cannot be opened.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/campaign/run_case.h"
 #include "harness/cases/curated.h"
 #include "harness/judge/exercise.h"
 #include "harness/suites/checker.h"
@@ -20,19 +21,6 @@ std::uint64_t curated_vectors_in(const Exercise& work) {
 
 }  // namespace
 
-Results run_case(Target& target, const Case& saved, const Policy& policy) {
-  if (const auto* conversion = std::get_if<ConversionCase>(&saved)) {
-    return exercise_case(target, *conversion, policy);
-  }
-  const auto& [check, scenario] = std::get<ScriptCase>(saved);
-  const auto is_scalar = [](const Step& step) { return is_scalar_helper(step.operation); };
-  const bool scalar = std::all_of(scenario.steps.begin(), scenario.steps.end(), is_scalar);
-  Checker checker(target, policy, scalar ? Suite::scalar : Suite::device);
-  checker.begin(check);
-  checker.run(scenario);
-  return checker.take_results();
-}
-
 UnitRunner::Pair& UnitRunner::pair_of(const Unit& unit) {
   if (pair_ && pair_->from == unit.from && pair_->to == unit.to) return *pair_;
   pair_ = {unit.from, unit.to};
@@ -46,7 +34,7 @@ UnitRunner::Pair& UnitRunner::pair_of(const Unit& unit) {
 
 Results UnitRunner::run(const Unit& unit) {
   if (!target_) target_ = source_.open();
-  if (unit.saved != nullptr) return run_case(*target_, *unit.saved, plan_.policy);
+  if (unit.saved != nullptr) return run_case(*target_, *unit.saved, plan_.policy, plan_.shrink);
   if (unit.group != nullptr) {
     Checker checker(*target_, plan_.policy, unit.group->suite);
     unit.group->run(checker, {plan_.level, plan_.seed});

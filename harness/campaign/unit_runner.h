@@ -8,8 +8,6 @@
 
 namespace castcheck {
 
-Results run_case(Target& target, const Case& saved, const Policy& policy);
-
 class UnitRunner {
  public:
   // `cells` are those of the plan that the target supports.

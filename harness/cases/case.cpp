@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/device/script.h"
 #include "harness/files/file.h"
 #include "harness/files/toml_table.h"
+#include "harness/fuzzing/parsers.h"
 #include "harness/judge/buffers.h"
 #include "reports/text.h"
 
@@ -14,6 +17,7 @@ namespace {
 constexpr int kCaseVersion = 1;
 constexpr std::array<std::string_view, 9> kCaseKeys = {
     "version", "from", "to", "round", "sat", "profile", "inputs", "offset", "variant"};
+constexpr std::array<std::string_view, 2> kParserCaseKeys = {"version", "bytes"};
 constexpr std::string_view kCheckComment = "# check: ";
 
 ScriptCase parse_script_case(std::string_view text) {
@@ -24,6 +28,17 @@ ScriptCase parse_script_case(std::string_view text) {
   Script script = parse_script(text);
   saved.scenario.setup = script.setup;
   for (ScriptLine& line : script.lines) saved.scenario.steps.push_back(std::move(line.step));
+  return saved;
+}
+
+ParserCase parse_parser_case(std::string_view text) {
+  const toml::table root = parse_toml(text, kCaseVersion);
+  const TomlTable table(root, kParserCaseKeys);
+  ParserCase saved;
+  for (const std::uint64_t byte :
+       table.list("bytes", [](const std::string& hex) { return parse_code(Format::u8, hex); })) {
+    saved.bytes.push_back(byte);
+  }
   return saved;
 }
 
@@ -48,12 +63,36 @@ ConversionCase parse_conversion_case(std::string_view text) {
   return saved;
 }
 
+Suite suite_of(const Case& saved) {
+  if (std::holds_alternative<ConversionCase>(saved)) return Suite::conversion;
+  if (std::holds_alternative<ParserCase>(saved)) return Suite::parser;
+  const std::vector<Step>& steps = std::get<ScriptCase>(saved).scenario.steps;
+  const auto is_scalar = [](const Step& step) { return is_scalar_helper(step.operation); };
+  return std::all_of(steps.begin(), steps.end(), is_scalar) ? Suite::scalar : Suite::device;
+}
+
+std::string check_of(const ParserCase& saved) {
+  return fmt::format("parser of {}", fuzzed_parser_name(saved.bytes));
+}
+
+std::string parser_case_text(const ParserCase& saved) {
+  std::string legible;
+  std::vector<std::string> bytes;
+  for (const std::uint8_t byte : saved.bytes) {
+    legible += byte < 0x80 ? static_cast<char>(byte) : '?';
+    bytes.push_back(hex_digits(byte, 2));
+  }
+  return comment(legible) + fmt::format("version = {}\n", kCaseVersion) + toml_line("bytes", bytes);
+}
+
 Case read_case(const std::string& path) {
+  if (path.ends_with(".input")) return parse_file(path, kLargestTomlFile, parse_parser_case);
   if (path.ends_with(".toml")) return parse_file(path, kLargestTomlFile, parse_conversion_case);
   return parse_file(path, kMostScriptBytes, parse_script_case);
 }
 
 std::string case_file_name(const FindingKey& key) {
+  if (key.suite == Suite::parser) return signature(key) + ".input";
   return signature(key) + (key.suite == Suite::conversion ? ".toml" : ".txt");
 }
 

@@ -23,12 +23,21 @@ struct ScriptCase {
   Scenario scenario;
 };
 
-using Case = std::variant<ConversionCase, ScriptCase>;
+// Input for one of our own parsers, which its first byte selects.
+struct ParserCase {
+  std::vector<std::uint8_t> bytes;
+};
+
+using Case = std::variant<ConversionCase, ScriptCase, ParserCase>;
+
+Suite suite_of(const Case& saved);
+std::string check_of(const ParserCase& saved);
+std::string parser_case_text(const ParserCase& saved);
 
 // Throws std::runtime_error with the line and the cause.
 ConversionCase parse_conversion_case(std::string_view text);
 
-// A .toml file is a conversion; any other, a script.
+// A .toml file is a conversion; .input, bytes for a parser in hex; any other, a script.
 Case read_case(const std::string& path);
 
 // The finding's signature, with the extension of its form.

@@ -104,4 +104,19 @@ CellFilter read_filter(const Arguments& arguments) {
   return filter;
 }
 
+std::set<Suite> read_suites(const Arguments& arguments, const std::vector<Suite>& offered) {
+  const bool filtered = !read_filter(arguments).empty() || arguments.has("--input");
+  std::vector<std::string_view> names;
+  for (const Suite suite : offered) names.push_back(name(suite));
+  std::set<Suite> suites;
+  for (const std::string& text : arguments.list("--suite"))
+    suites.insert(offered[parse_choice("suite", text, names)]);
+  if (suites.empty())
+    return filtered ? std::set{Suite::conversion} : std::set(offered.begin(), offered.end());
+  if (filtered && !suites.contains(Suite::conversion)) {
+    throw std::invalid_argument("filters on cells apply only to --suite conversion");
+  }
+  return suites;
+}
+
 }  // namespace castcheck::cli

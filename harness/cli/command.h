@@ -53,6 +53,7 @@ Command explain_command();
 Command device_command();
 Command identify_command();
 Command replay_command();
+Command fuzz_command();
 Command list_command();
 
 }  // namespace castcheck::cli

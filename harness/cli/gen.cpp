@@ -62,9 +62,9 @@ int generate_files(const Arguments& arguments) {
 int generate_folder(const Arguments& arguments) {
   refuse_options(arguments, {"INPUTS"}, "cannot go with --out, which names the files itself");
   GenOptions options = read_gen_options(arguments);
-  std::set<Suite> suites;
-  for (const std::string& text : arguments.list("--suite")) suites.insert(parse_suite(text));
-  if (suites.empty()) suites = {Suite::conversion};
+  std::set<Suite> suites = {Suite::conversion};
+  if (arguments.has("--suite"))
+    suites = read_suites(arguments, {Suite::conversion, Suite::device, Suite::scalar});
   if (!suites.contains(Suite::device))
     refuse_options(arguments, {"--product"}, "needs --suite device");
   std::vector<Conversion> cells;

@@ -52,12 +52,11 @@ void prepare_output(const Arguments& arguments) {
   if (arguments.has("--write-known")) OutputFile trial(arguments.text("--write-known"));
 }
 
-int publish(Report& report, const Arguments& arguments) {
+int publish(Report& report, const Arguments& arguments, const std::string& cases_otherwise) {
   report.command = arguments.command_line;
   const std::string folder = arguments.text_or("--out", "");
-  const std::string cases = folder + "/cases";
-  const auto saved =
-      arguments.has("--out") ? findings_to_save(report.results) : std::vector<FindingKey>();
+  const std::string cases = arguments.has("--out") ? folder + "/cases" : cases_otherwise;
+  const auto saved = !cases.empty() ? findings_to_save(report.results) : std::vector<FindingKey>();
   point_replays_at_cases(report, saved, cases);
   // The verdict is printed first, so that a failed write does not lose it.
   fmt::print("{}", report_to_text(report));

@@ -11,7 +11,7 @@ Options output_options();
 // Call before the work, so that a folder that cannot take the report is found early.
 void prepare_output(const Arguments& arguments);
 
-// Returns the exit status.
-int publish(Report& report, const Arguments& arguments);
+// Returns the exit status. Without --out, cases are saved only if `cases_otherwise` is a folder.
+int publish(Report& report, const Arguments& arguments, const std::string& cases_otherwise = "");
 
 }  // namespace castcheck::cli

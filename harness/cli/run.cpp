@@ -1,5 +1,3 @@
-#include <set>
-
 #include "harness/campaign/campaign.h"
 #include "harness/cli/cell_options.h"
 #include "harness/cli/jobs_options.h"
@@ -24,21 +22,9 @@ Codes read_inputs(const Arguments& arguments, const std::vector<Conversion>& cel
   return inputs;
 }
 
-// With no --suite, a filter on cells or inputs means conversions alone, and no filter means all.
 void select_suites(const Arguments& arguments, Plan& plan) {
-  const CellFilter filter = read_filter(arguments);
-  const bool filtered = !filter.empty() || arguments.has("--input");
-  std::set<Suite> suites;
-  for (const std::string& text : arguments.list("--suite")) suites.insert(parse_suite(text));
-  if (suites.empty()) {
-    suites = {Suite::conversion};
-    if (!filtered) suites.insert({Suite::device, Suite::scalar});
-  }
-  if (suites.contains(Suite::conversion)) {
-    plan.cells = select_cells(filter);
-  } else if (filtered) {
-    throw std::invalid_argument("filters on cells apply only to --suite conversion");
-  }
+  const auto suites = read_suites(arguments, {Suite::conversion, Suite::device, Suite::scalar});
+  if (suites.contains(Suite::conversion)) plan.cells = select_cells(read_filter(arguments));
   plan.device_suite = suites.contains(Suite::device);
   plan.scalar_suite = suites.contains(Suite::scalar);
 }

@@ -17,7 +17,9 @@ constexpr std::size_t kLongestCall = 4096;
 constexpr std::array<std::size_t, 28> kTailLengths = {1,  2,  3,  4,  5,   6,   7,   8,  9,  10,
                                                       11, 12, 13, 14, 15,  16,  17,  31, 32, 33,
                                                       63, 64, 65, 97, 127, 129, 255, 257};
-constexpr std::size_t kShortestOrder = 600;
+// Long enough for a kernel to switch to a table.
+constexpr std::size_t kShortestOrder = 1100;
+constexpr std::size_t kLoopBodyLength = 128;
 
 // Every input at least once, shuffled so that each gets unrelated neighbours. A short list repeats.
 std::vector<std::uint32_t> shuffled_ids(std::size_t count, Random& random) {
@@ -146,7 +148,7 @@ Results exercise(Target& target, const Exercise& work) {
 }
 
 Results exercise_case(Target& target, const ConversionCase& saved, const Policy& policy,
-                      bool evidence) {
+                      Evidence evidence) {
   const Conversion& cell = saved.cell;
   Codes inputs = saved.inputs;
   sort_distinct(inputs);
@@ -157,13 +159,17 @@ Results exercise_case(Target& target, const ConversionCase& saved, const Policy&
     ids.push_back(std::lower_bound(inputs.begin(), inputs.end(), input) - inputs.begin());
   }
 
+  // A lone input runs in a loop's tail. It also runs in the body, where its fault may have been.
+  if (ids.size() == 1) ids.resize(kLoopBodyLength, 0);
+
   CallBuffers buffers;
   Trial trial(target, buffers, cell, policy, inputs, std::move(expected));
   const AnswerKey key = trial.key_of(ids);
   const Support support = judged_support(target, cell, policy);
   for (std::size_t variant = 0, end = variant_count(target); variant < end; ++variant) {
     const auto check = [&](FlagsMode mode) {
-      trial.check(key, {0, key.size()}, {variant, mode, saved.offset});
+      trial.check(key, {0, saved.inputs.size()}, {variant, mode, saved.offset});
+      if (saved.inputs.size() == 1) trial.check(key, {0, key.size()}, {variant, mode});
     };
     if (support.element_flags) check(FlagsMode::per_element);
     check(FlagsMode::none);
@@ -175,7 +181,8 @@ Results exercise_case(Target& target, const ConversionCase& saved, const Policy&
     return probe = thinned_inputs(cell.from, cell.to, kMatchSampleSize, 0);
   };
   Results results;
-  conclude_trial(trial, Tally(cell, policy), support, evidence ? probe_inputs : nullptr, results);
+  conclude_trial(trial, Tally(cell, policy), support,
+                 evidence == Evidence::probe ? probe_inputs : nullptr, results);
   // Cases may repeat each other's inputs.
   results.cells[cell].enumerated = false;
   return results;

@@ -23,9 +23,11 @@ struct Exercise {
 // Each reference result is computed once, and every variant of the target is judged against it.
 Results exercise(Target& target, const Exercise& work);
 
+// Whether a faulty cell is probed with further inputs, so that it can be diagnosed.
+enum class Evidence : std::uint8_t { none, probe };
+
 // Makes the case's one call on every variant, and in every way that the target offers flags.
-// With `evidence`, a faulty cell is probed so that it can be diagnosed.
 Results exercise_case(Target& target, const ConversionCase& saved, const Policy& policy,
-                      bool evidence = true);
+                      Evidence evidence);
 
 }  // namespace castcheck

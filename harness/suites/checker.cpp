@@ -27,9 +27,25 @@ void Checker::begin(const std::string& check) {
   abandoned_ = false;
 }
 
+// One scenario alone cannot tell an inverted bit from an ignored one.
+void Checker::try_under_every_setting() {
+  const TriedScenario failed = failing_.kept.front();
+  for (std::size_t setting = 0; setting < kSettingCount; ++setting) {
+    Scenario scenario = failed.scenario;
+    const std::vector<Step> writes = setting_steps(setting, scenario.steps.back().core);
+    scenario.steps.insert(scenario.steps.end() - 1, writes.begin(), writes.end());
+    const Playback playback =
+        play(target_, failed.variant, policy_, scenario, expected_outcomes(scenario));
+    if (!playback.supported || (playback.fault && !has_answer(*playback.fault))) return;
+    (playback.fault ? failing_ : passing_).offer(scenario, failed.variant);
+  }
+}
+
 void Checker::end_check() {
   if (check_ == nullptr) return;
   if (!failing_.kept.empty()) {
+    if (suite_ == Suite::device && failing_.offered + passing_.offered == 1)
+      try_under_every_setting();
     results_.findings.at({.suite = suite_, .check = name_}).cause =
         diagnose_check(target_, failing_.kept, passing_.kept);
   }
@@ -70,8 +86,10 @@ Mark Checker::judge_scenario(const Scenario& scenario) {
     playback = play(target_, variant, policy_, scenario, expected_at);
     if (!playback.fault) continue;
     check_->counts += playback.counts;
-    if (has_answer(*playback.fault)) failing_.offer(scenario, variant);
-    record(scenario, variant, std::move(playback));
+    Scenario up_to_fault = scenario;
+    up_to_fault.steps.resize(playback.step + 1);
+    if (has_answer(*playback.fault)) failing_.offer(up_to_fault, variant);
+    record(std::move(up_to_fault), variant, std::move(playback));
     return Mark::failed;
   }
   if (!playback.supported || playback.counts.total() == 0) {
@@ -92,7 +110,6 @@ void Checker::record(Scenario scenario, std::size_t variant, Playback playback) 
   finding.count += playback.counts.mismatched;
   if (!first) return;
 
-  scenario.steps.resize(playback.step + 1);
   if (has_answer(fault)) {
     scenario = shrink(std::move(scenario), [&](const Scenario& smaller) {
       Playback again = play(target_, variant, policy_, smaller, expected_outcomes(smaller));

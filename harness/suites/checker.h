@@ -29,6 +29,7 @@ class Checker : public ScenarioSink {
 
   Mark judge_scenario(const Scenario& scenario);
   void record(Scenario scenario, std::size_t variant, Playback playback);
+  void try_under_every_setting();
   void end_check();
 
   Target& target_;

@@ -35,6 +35,9 @@ struct CheckGroup {
 
 const std::vector<CheckGroup>& check_groups();
 
+// The writes that give a core this setting of kSettingBits.
+std::vector<Step> setting_steps(std::size_t setting, std::uint32_t core);
+
 void add_matrix_groups(std::vector<CheckGroup>& groups);
 void add_product_groups(std::vector<CheckGroup>& groups);
 void add_scalar_groups(std::vector<CheckGroup>& groups);

@@ -16,14 +16,7 @@ constexpr std::uint32_t kCore = 1;
 
 std::size_t inputs_per_setting(Level level) { return level == Level::quick ? 64 : 256; }
 
-Scenario with_setting(std::size_t setting) {
-  Scenario scenario{{.cores = 2}};
-  for (std::size_t i = 0; i < kSettingBits.size(); ++i) {
-    scenario.steps.push_back(
-        {SetCtrl{kSettingBits[i], kSettingBits[i], (setting >> i) & 1}, kCore});
-  }
-  return scenario;
-}
+Scenario with_setting(std::size_t setting) { return {{.cores = 2}, setting_steps(setting, kCore)}; }
 
 void add_state_reads(Scenario& scenario) {
   scenario.steps.push_back({GetCtrl{}, kCore});
@@ -120,6 +113,14 @@ void check_arithmetic(ScenarioSink& sink, const SuiteOptions& options, Format fo
 }
 
 }  // namespace
+
+std::vector<Step> setting_steps(std::size_t setting, std::uint32_t core) {
+  std::vector<Step> steps;
+  for (std::size_t i = 0; i < kSettingBits.size(); ++i) {
+    steps.push_back({SetCtrl{kSettingBits[i], kSettingBits[i], (setting >> i) & 1}, core});
+  }
+  return steps;
+}
 
 void add_matrix_groups(std::vector<CheckGroup>& groups) {
   for (const bool is_astype : {true, false}) {

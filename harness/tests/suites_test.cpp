@@ -39,8 +39,9 @@ TEST(Suites, ATargetWithoutADeviceDoesNotPass) {
   struct NoDevice : BuiltinTarget {
     std::optional<Outcome> execute(const Step&) override { return std::nullopt; }
   };
-  EXPECT_EQ(exit_status(run_suite(Suite::scalar, {[] { return std::make_unique<NoDevice>(); }})),
-            2);
+  const TargetSource source{[] { return std::make_unique<NoDevice>(); }};
+  EXPECT_THROW(run_suite(Suite::scalar, source), std::invalid_argument);
+  EXPECT_EQ(exit_status(run_suite(Suite::device, source)), 2);
 }
 
 }  // namespace

@@ -1,0 +1,26 @@
+foreach(suite conversion device scalar parser)
+  add_executable(castcheck-fuzz-${suite} ${suite}.cpp initialize.cpp)
+  castcheck_source_settings(castcheck-fuzz-${suite})
+  target_link_libraries(castcheck-fuzz-${suite} PRIVATE castcheck::harness)
+  target_link_options(castcheck-fuzz-${suite} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(castcheck-fuzz-${suite} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  list(APPEND fuzzers castcheck-fuzz-${suite})
+endforeach()
+add_custom_target(fuzzers DEPENDS ${fuzzers})
+
+if(CASTCHECK_TESTS)
+  set(runs_conversion 8000)
+  set(runs_device 3000)
+  set(runs_scalar 20000)
+  set(runs_parser 20000)
+  foreach(suite conversion device scalar parser)
+    add_test(NAME fuzz.${suite}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/fixed-run.sh $<TARGET_FILE:castcheck> ${suite}
+                     ${runs_${suite}})
+  endforeach()
+  foreach(story finding crash interrupt)
+    add_test(NAME fuzz.${story}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/stories.sh $<TARGET_FILE:castcheck>
+                     $<TARGET_FILE:castcheck_catalogue> ${story})
+  endforeach()
+endif()

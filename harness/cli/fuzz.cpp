@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include <random>
+
+#include "harness/cli/cell_options.h"
+#include "harness/cli/jobs_options.h"
+#include "harness/cli/output.h"
+#include "harness/cli/policy_options.h"
+#include "harness/fuzzing/board.h"
+#include "harness/fuzzing/campaign.h"
+#include "model/hash.h"
+
+namespace castcheck::cli {
+namespace {
+
+// Each target has its own, since what is interesting for one is not for another.
+std::string default_corpus(const Arguments& arguments) {
+  const char* const cache = std::getenv("XDG_CACHE_HOME");
+  const char* const home = std::getenv("HOME");
+  const bool has_cache = cache != nullptr && *cache != '\0';
+  if (!has_cache && home == nullptr)
+    throw std::invalid_argument("HOME is not set; give --corpus DIR");
+  const std::string target = arguments.text_or("--plugin", arguments.text_or("--exec", ""));
+  std::uint64_t hash = 0;
+  for (const char c : target) hash = mix(hash ^ static_cast<unsigned char>(c));
+  return fmt::format("{}/castcheck/corpus/{}", has_cache ? cache : std::string(home) + "/.cache",
+                     target.empty() ? "built-in" : fmt::format("target-{:016x}", hash));
+}
+
+FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSource& target) {
+  if (arguments.has("--time") && arguments.has("--runs"))
+    throw std::invalid_argument("give --time or --runs, not both");
+  FuzzPlan plan;
+  plan.suites =
+      read_suites(arguments, {Suite::conversion, Suite::device, Suite::scalar, Suite::parser});
+  if (plan.suites.contains(Suite::conversion)) plan.cells = select_cells(read_filter(arguments));
+  plan.policy = read_policy(arguments, target);
+  plan.seed = arguments.number("--seed").value_or(std::random_device()());
+  plan.seconds = static_cast<double>(arguments.number("--time", 1, 1U << 30).value_or(60));
+  plan.runs = arguments.number("--runs", 1, 1U << 30);
+  plan.corpus = arguments.has("--corpus") ? arguments.text("--corpus") : default_corpus(arguments);
+  plan.use_seeds = !arguments.has("--no-seeds");
+  plan.stop_at_first = arguments.has("--stop-at-first");
+  if (arguments.has("--plugin"))
+    plan.target_environment[kFuzzPluginVariable] = arguments.text("--plugin");
+  if (arguments.has("--exec"))
+    plan.target_environment[kFuzzExecVariable] = arguments.text("--exec");
+  return plan;
+}
+
+int fuzz(const Arguments& arguments) {
+  const TargetSource target = read_target(arguments);
+  const FuzzPlan plan = read_fuzz_plan(arguments, target);
+  const CampaignOptions options{read_pool_options(arguments), true};
+  if (arguments.has("--minimize")) {
+    fmt::print("{}", minimize_corpus(plan, target, options));
+    return 0;
+  }
+  prepare_output(arguments);
+  Report report = run_fuzz_campaign(plan, target, options);
+  // No level or seed brings a fuzzer's buffer or script back, so such a case is always saved.
+  return publish(report, arguments, plan.corpus + "/cases");
+}
+
+}  // namespace
+
+Command fuzz_command() {
+  const Options own = {
+      {"--time", "SECONDS", "How long to fuzz; 60 by default"},
+      {"--runs", "N", "In place of a time, this many executions of each fuzzer"},
+      {"--suite", "SUITES",
+       "conversion, device, scalar, parser; all that the target has by default"},
+      {"--seed", "N", "A new one for each campaign by default"},
+      {"--corpus", "DIR", "The working corpus; under ~/.cache/castcheck by default"},
+      {"--no-seeds", "", "Do not start from the shipped corpus"},
+      {"--stop-at-first", "", "End the campaign at its first finding"},
+      {"--minimize", "", "Do not fuzz; drop the corpus files that add no coverage"},
+  };
+  return {"fuzz", "Run a libFuzzer campaign on all cores, and triage what it finds",
+          "castcheck fuzz --time 600 --plugin ./mine.so --out report",
+          joined({own, filter_options(), jobs_options(), target_options(), policy_options(),
+                  output_options()}),
+          fuzz};
+}
+
+}  // namespace castcheck::cli

@@ -1,0 +1,219 @@
+#include "harness/fuzzing/campaign.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <deque>
+#include <filesystem>
+
+#include "harness/campaign/interrupt.h"
+#include "harness/campaign/progress.h"
+#include "harness/files/file.h"
+#include "harness/files/installed.h"
+#include "harness/fuzzing/decode.h"
+#include "harness/fuzzing/triage.h"
+#include "model/hash.h"
+#include "reports/text.h"
+
+namespace castcheck {
+namespace {
+
+using FuzzClock = std::chrono::steady_clock;
+
+// Of the campaign's core time.
+constexpr std::array<double, kSuiteCount> kShares = {10, 4, 1, 5};
+// A fault that every start meets again would otherwise take all of a fuzzer's time.
+constexpr std::size_t kMostCrashesOfAFuzzer = 30;
+
+struct Turn {
+  Suite suite;
+  double until = 0;  // seconds into the campaign
+};
+
+// One core's turns.
+struct Lane {
+  std::deque<Turn> turns;
+  std::unique_ptr<FuzzerProcess> process;
+  std::size_t number = 0;  // of the process
+};
+
+// The suites' shares are laid end to end across the lanes.
+std::vector<Lane> schedule(const FuzzPlan& plan, const std::vector<Suite>& suites, unsigned jobs) {
+  std::vector<Lane> lanes(jobs);
+  double total = 0;
+  for (const Suite suite : suites) total += kShares[static_cast<std::size_t>(suite)];
+  double start = 0;
+  for (std::size_t i = 0; i < suites.size(); ++i) {
+    if (plan.runs) {
+      lanes[i % jobs].turns.push_back({suites[i], std::numeric_limits<double>::infinity()});
+      continue;
+    }
+    const double end = start + jobs * kShares[static_cast<std::size_t>(suites[i])] / total;
+    for (auto lane = static_cast<std::size_t>(start + 1e-6); lane + 1e-6 < end && lane < jobs;
+         ++lane) {
+      lanes[lane].turns.push_back({suites[i], std::min(end - lane, 1.0) * plan.seconds});
+    }
+    start = end;
+  }
+  return lanes;
+}
+
+class FuzzCampaign {
+ public:
+  FuzzCampaign(const FuzzPlan& plan, const FuzzStage& stage, unsigned jobs)
+      : plan_(plan), stage_(stage), lanes_(schedule(plan, stage.suites(), jobs)) {
+    for (const Suite suite : stage.suites()) rows_[suite].suite = suite;
+  }
+
+  // False if it was interrupted.
+  bool run(bool show_progress) {
+    const InterruptScope interrupt;
+    std::optional<Progress> progress;
+    if (show_progress) progress.emplace();
+    const auto has_work = [](const Lane& lane) { return !lane.turns.empty(); };
+    for (int tick = 0;
+         std::any_of(lanes_.begin(), lanes_.end(), has_work) && !interrupt.requested(); ++tick) {
+      const double before =
+          std::exchange(now_, std::chrono::duration<double>(FuzzClock::now() - start_).count());
+      for (Lane& lane : lanes_) attend(lane, now_ - before);
+      if (findings() > 0 && !first_finding_) first_finding_ = now_;
+      if (first_finding_ && plan_.stop_at_first) break;
+      if (progress && tick % 10 == 0) progress->update(fraction_done(), status());
+      ::poll(nullptr, 0, 50);
+    }
+    for (Lane& lane : lanes_) stop(lane);
+    return !interrupt.requested();
+  }
+
+  const std::vector<FuzzCrash>& crashes() const { return crashes_; }
+
+  FuzzStatistics statistics() {
+    FuzzStatistics statistics{reach_of(stage_.board()), first_finding_};
+    for (auto& [suite, row] : rows_) {
+      row.executions = executions(suite);
+      row.corpus_files = files_in(stage_.corpus_folder(suite));
+      statistics.fuzzers.push_back(row);
+    }
+    return statistics;
+  }
+
+ private:
+  std::uint64_t executions(Suite suite) const {
+    return stage_.board().executions[static_cast<std::size_t>(suite)];
+  }
+  std::uint64_t findings() const { return stage_.board().saved_cases + crashes_.size(); }
+
+  std::uint64_t all_executions() const {
+    std::uint64_t total = 0;
+    for (const auto& entry : rows_) total += executions(entry.first);
+    return total;
+  }
+
+  double fraction_done() const {
+    return plan_.runs ? 1.0 * all_executions() / (*plan_.runs * rows_.size())
+                      : now_ / plan_.seconds;
+  }
+
+  std::string status() {
+    for (const Lane& lane : lanes_) note_edges(lane);
+    std::uint64_t edges = 0;
+    for (const auto& entry : rows_) edges += entry.second.edges;
+    const FuzzReach reach = reach_of(stage_.board());
+    return fmt::format("{} found, {:.0f}/s, {} edges, {} cells, {} classes", findings(),
+                       all_executions() / std::max(now_, 0.1), edges, reach.cells,
+                       reach.cell_classes);
+  }
+
+  void note_edges(const Lane& lane) {
+    if (!lane.process) return;
+    std::uint64_t& edges = rows_[lane.turns.front().suite].edges;
+    edges = std::max(edges, lane.process->edges());
+  }
+
+  void stop(Lane& lane) {
+    note_edges(lane);
+    lane.process.reset();
+  }
+
+  void start(Lane& lane) {
+    const Suite suite = lane.turns.front().suite;
+    lane.number = started_++;
+    // libFuzzer takes 0 to mean a seed from the clock.
+    const std::uint64_t seed =
+        1 + Random{plan_.seed, static_cast<std::uint64_t>(suite), starts_[suite]++}.below(1U << 30);
+    std::vector<std::string> arguments = {fmt::format("-seed={}", seed)};
+    if (plan_.runs) {
+      arguments.push_back(
+          fmt::format("-runs={}", *plan_.runs - std::min(*plan_.runs - 1, executions(suite))));
+      arguments.emplace_back("-reload=0");
+    }
+    arguments.push_back(stage_.corpus_folder(suite));
+    const auto seeds = find_shipped(fmt::format("corpus/seeds/{}s", name(suite)));
+    if (plan_.use_seeds && seeds) arguments.push_back(*seeds);
+    lane.process = stage_.start(suite, lane.number, arguments);
+  }
+
+  void attend(Lane& lane, double elapsed) {
+    if (lane.turns.empty()) return;
+    const Turn turn = lane.turns.front();
+    // A fuzzer always gets to start, however short its turn.
+    bool over = now_ >= turn.until && executions(turn.suite) > 0;
+    if (lane.process) {
+      rows_[turn.suite].seconds += elapsed;
+      if (const auto status = lane.process->poll()) {
+        over = *status == 0 && !std::filesystem::exists(stage_.artifact(lane.number));
+        if (!over) note_crash(lane, turn.suite);
+        stop(lane);
+      }
+    }
+    if (over || rows_[turn.suite].crashes >= kMostCrashesOfAFuzzer) {
+      stop(lane);
+      lane.turns.pop_front();
+    }
+    if (!lane.process && !lane.turns.empty()) start(lane);
+  }
+
+  void note_crash(const Lane& lane, Suite suite) {
+    const std::string words = lane.process->last_words();
+    const std::string path = stage_.artifact(lane.number);
+    if (!std::filesystem::exists(path)) {
+      throw std::runtime_error(fmt::format("the {} fuzzer failed: {}", name(suite), words));
+    }
+    const std::string text = read_file(path, 1 << 20);
+    const Bytes bytes(text.begin(), text.end());
+    const Fault fault = words.find("timeout") != std::string::npos ? Fault::hang : Fault::crash;
+    crashes_.push_back({decode_case(suite, bytes, stage_.survey().supported), suite, fault, words});
+    ++rows_[suite].crashes;
+    if (const auto* conversion = std::get_if<ConversionCase>(&crashes_.back().input)) {
+      stage_.board().cells[slot_of(conversion->cell)].abandoned = true;
+    }
+  }
+
+  const FuzzPlan& plan_;
+  const FuzzStage& stage_;
+  std::vector<Lane> lanes_;
+  std::map<Suite, FuzzerRow> rows_;
+  std::map<Suite, std::uint64_t> starts_;
+  std::vector<FuzzCrash> crashes_;
+  std::size_t started_ = 0;
+  FuzzClock::time_point start_ = FuzzClock::now();
+  double now_ = 0;
+  std::optional<double> first_finding_;
+};
+
+}  // namespace
+
+Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSource& source,
+                         const CampaignOptions& options) {
+  const auto start = FuzzClock::now();
+  const FuzzStage stage(plan, source, options.pool.timeout_seconds);
+  FuzzCampaign campaign(plan, stage, options.pool.jobs);
+  const bool finished = campaign.run(options.show_progress);
+  Report report = triage(stage, campaign.crashes(), plan, source, options);
+  report.complete = report.complete && finished;
+  report.fuzz = campaign.statistics();
+  report.seconds = std::chrono::duration<double>(FuzzClock::now() - start).count();
+  return report;
+}
+
+}  // namespace castcheck

@@ -1,0 +1,31 @@
+// A whole fuzz campaign: the fuzzers on all cores, then triage.
+#pragma once
+
+#include <set>
+
+#include "harness/campaign/campaign.h"
+
+namespace castcheck {
+
+struct FuzzPlan {
+  std::vector<Conversion> cells;
+  std::set<Suite> suites;  // those that the target lacks are left out
+  Policy policy;
+  std::uint64_t seed = 0;
+  double seconds = 60;
+  std::optional<std::uint64_t> runs;  // executions of each fuzzer, in place of a time
+  std::string corpus;                 // the working corpus, with a folder for each suite
+  bool use_seeds = true;              // start from the shipped corpus too
+  bool stop_at_first = false;
+  std::map<std::string, std::string> target_environment;  // how a fuzzer finds the target
+};
+
+// Ctrl-C ends the fuzzing early; what was found is still triaged, and the report is incomplete.
+Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSource& source,
+                         const CampaignOptions& options);
+
+// Keeps only the files that the fuzzers' coverage needs. Returns a line for each suite.
+std::string minimize_corpus(const FuzzPlan& plan, const TargetSource& source,
+                            const CampaignOptions& options);
+
+}  // namespace castcheck

@@ -1,0 +1,38 @@
+// How a fuzzer's bytes become a case. Any bytes do, and any build can decode them.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "harness/cases/case.h"
+#include "model/elements.h"
+
+namespace castcheck {
+
+using FuzzBytes = std::span<const std::uint8_t>;
+
+// A byte each for source, target, mode with saturation and profile, offset and length; then the
+// elements, little-endian, so that libFuzzer's traced comparisons can find and replace them.
+struct FuzzedCall {
+  Conversion cell;
+  std::uint8_t offset = 0;
+  std::uint8_t stretch = 0;  // from 192 up, the elements repeat to fill a longer buffer
+  Codes elements;            // never empty
+};
+
+// `cells` is ascending and not empty. A cell outside it stands for one inside.
+FuzzedCall decode_call(FuzzBytes bytes, std::span<const Conversion> cells);
+Bytes encode_call(const FuzzedCall& call);
+ConversionCase case_of(const FuzzedCall& call);
+
+// The steps, each followed by reads of its core's CTRL and status, and at the end of every core's.
+Scenario decode_device_scenario(FuzzBytes bytes);
+Scenario decode_scalar_scenario(FuzzBytes bytes);
+
+// The name of the suites' check that is closest to this step.
+std::string check_name(const DeviceSetup& setup, const Step& step);
+
+// Each suite has its fuzzer.
+Case decode_case(Suite suite, FuzzBytes bytes, std::span<const Conversion> cells);
+
+}  // namespace castcheck

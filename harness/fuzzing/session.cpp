@@ -1,0 +1,161 @@
+#include "harness/fuzzing/session.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "harness/device/play.h"
+#include "harness/device/script.h"
+#include "harness/files/file.h"
+#include "harness/findings/known_file.h"
+#include "harness/fuzzing/mutate.h"
+#include "harness/fuzzing/parsers.h"
+#include "harness/judge/exercise.h"
+#include "harness/target/plugin.h"
+#include "harness/target/process.h"
+#include "reference/device/device.h"
+
+namespace castcheck {
+namespace {
+
+// Triage replays each of them, so a target that is wrong everywhere must not save without end.
+constexpr std::uint64_t kMostFuzzedCases = 2000;
+
+std::size_t setting_of(const reference::Ctrl& ctrl) {
+  std::size_t setting = 0;
+  for (const int bit : kSettingBits) setting = 2 * setting + (ctrl.bit(bit) ? 1 : 0);
+  return setting;
+}
+
+// The reference's outcomes, with a counter set for the circumstances of each.
+std::vector<Outcome> expect_and_count(const Scenario& scenario, std::span<std::uint8_t> counters) {
+  reference::Device device(scenario.setup);
+  std::vector<Outcome> outcomes;
+  for (const Step& step : scenario.steps) {
+    const Outcome& outcome = outcomes.emplace_back(device.execute(step));
+    std::size_t circumstance = outcome.refusal ? kSettingCount : 0;
+    if (is_scalar_helper(step.operation)) {
+      if (!outcome.refusal) circumstance = std::min<std::uint64_t>(outcome.result.codes[0], 2);
+    } else if (!outcome.refusal) {
+      circumstance = setting_of(device.cores()[step.core].ctrl);
+    }
+    const std::size_t check = std::hash<std::string>()(check_name(scenario.setup, step));
+    counters[Random{check, step.operation.index(), circumstance}.below(counters.size())] = 1;
+  }
+  return outcomes;
+}
+
+}  // namespace
+
+// Never destroyed: libFuzzer's threads may outlive the static destructors.
+FuzzSession& FuzzSession::instance() {
+  static auto* const session = new FuzzSession;
+  return *session;
+}
+
+FuzzSession::FuzzSession() {
+  if (const char* const folder = std::getenv(kFuzzFolderVariable)) {
+    folder_ = folder;
+    board_ = map_board(folder_, false);
+    policy_ = {board_->strict, board_->ignore_flags, board_->tininess,
+               read_deviations(folder_ + "/known.toml")};
+  }
+  if (const char* const path = std::getenv(kFuzzPluginVariable)) {
+    target_ = open_plugin(path);
+  } else if (const char* const command = std::getenv(kFuzzExecVariable); command && board_) {
+    target_ = process_target(command, board_->timeout_seconds, "").open();
+  } else {
+    target_ = builtin_target().open();
+  }
+  // An abandoned cell stays listed, so that bytes keep their meaning.
+  for (const Conversion& cell : all_cells()) {
+    if (board_ ? board_->cells[slot_of(cell)].selected : target_->support(cell).values)
+      cells_.push_back(cell);
+  }
+}
+
+void FuzzSession::count_execution(Suite suite) {
+  if (board_) ++board_->executions[static_cast<std::size_t>(suite)];
+}
+
+bool FuzzSession::is_new(const FindingKey& key) { return seen_.insert(key).second; }
+
+void FuzzSession::save(const FindingKey& key, const Finding& finding) {
+  const std::string text = case_file_text(key, finding);
+  if (!board_) {
+    fmt::print(stderr, "castcheck: a finding; `castcheck replay` takes this case:\n{}", text);
+    std::abort();
+  }
+  const std::string path = folder_ + "/cases/" + case_file_name(key);
+  if (board_->saved_cases >= kMostFuzzedCases || std::filesystem::exists(path)) return;
+  write_file(path, text);
+  ++board_->saved_cases;
+}
+
+void FuzzSession::record(const Conversion& cell, const Results& results) {
+  for (const auto& [key, finding] : results.findings) {
+    if (is_new(key)) save(key, finding);
+  }
+  if (!board_) return;
+  Board::Cell& shared = board_->cells[slot_of(cell)];
+  const CellResult& result = results.cells.at(cell);
+  shared.flags_checked = result.flags_checked;
+  for (std::size_t i = 0; i < kCaseClassCount; ++i) shared.classes[i].add(result.classes[i].counts);
+  const auto left_no_answer = [](const auto& entry) { return !has_answer(entry.first.fault); };
+  if (std::any_of(results.findings.begin(), results.findings.end(), left_no_answer))
+    shared.abandoned = true;
+  for (const auto& [index, use] : results.deviations) {
+    if (index < Board::kCountedDeviations) board_->deviation_matches[index] += use.matched;
+  }
+}
+
+void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
+  const ConversionCase saved = case_of(decode_call(bytes, cells_));
+  if (board_ && board_->cells[slot_of(saved.cell)].abandoned) return;
+  count_execution(Suite::conversion);
+  const Results results = exercise_case(*target_, saved, policy_, Evidence::none);
+  const CellResult& result = results.cells.at(saved.cell);
+  for (std::size_t i = 0; i < kCaseClassCount; ++i) {
+    if (result.classes[i].counts.total() > 0)
+      counters[slot_of(saved.cell) / 2 * kCaseClassCount + i] = 1;
+  }
+  record(saved.cell, results);
+}
+
+void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> counters) {
+  count_execution(suite);
+  Scenario scenario =
+      suite == Suite::device ? decode_device_scenario(bytes) : decode_scalar_scenario(bytes);
+  const std::vector<Outcome> expected = expect_and_count(scenario, counters);
+  // One variant an execution: the conversions have a fuzzer of their own that runs them all.
+  const std::size_t variant = bytes.size() % std::max<std::size_t>(target_->variants().size(), 1);
+  const Playback playback = play(*target_, variant, policy_, scenario, expected);
+  if (board_) board_->elements[static_cast<std::size_t>(suite)].add(playback.counts);
+  if (!playback.fault) return;
+
+  const FindingKey key{.suite = suite,
+                       .check = check_name(scenario.setup, scenario.steps[playback.step]),
+                       .fault = *playback.fault};
+  scenario.steps.resize(playback.step + 1);
+  if (is_new(key)) save(key, {.witness = {.script = write_script(scenario)}});
+}
+
+void FuzzSession::parse(FuzzBytes bytes) {
+  count_execution(Suite::parser);
+  parse_fuzz_bytes(bytes);
+  if (board_) board_->elements[static_cast<std::size_t>(Suite::parser)].add({.passed = 1});
+}
+
+std::size_t FuzzSession::mutate(std::uint8_t* data, std::size_t size, std::size_t capacity,
+                                unsigned seed) const {
+  FuzzedCall call = decode_call({data, size}, cells_);
+  Random random{seed};
+  mutate_call(call, cells_, random);
+  const Bytes bytes = encode_call(call);
+  const std::size_t kept = std::min(bytes.size(), capacity);
+  std::copy_n(bytes.begin(), kept, data);
+  return kept;
+}
+
+}  // namespace castcheck

@@ -1,0 +1,48 @@
+// The inside of a fuzzer: one execution, through the same judge as everything else.
+#pragma once
+
+#include <set>
+
+#include "harness/fuzzing/board.h"
+#include "harness/fuzzing/decode.h"
+#include "harness/target/target.h"
+
+namespace castcheck {
+
+// The kernels are branch-free, so edges say little. These counters tell libFuzzer what is new.
+// Of (pair, mode, saturation, case class):
+inline constexpr std::size_t kConversionCounters = kCellSlots / 2 * kCaseClassCount;
+// Hashed, of (CTRL setting, check, refused), and of (scalar check, answer):
+inline constexpr std::size_t kScenarioCounters = 1 << 15;
+
+// Under a campaign it saves each new finding as a case and goes on. On its own it checks the
+// built-in implementation, and aborts at a finding, as libFuzzer expects.
+class FuzzSession {
+ public:
+  static FuzzSession& instance();
+
+  void convert(FuzzBytes bytes, std::span<std::uint8_t> counters);
+  void operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> counters);
+  void parse(FuzzBytes bytes);
+
+  // As LLVMFuzzerCustomMutator.
+  std::size_t mutate(std::uint8_t* data, std::size_t size, std::size_t capacity,
+                     unsigned seed) const;
+
+ private:
+  FuzzSession();
+
+  void count_execution(Suite suite);
+  void record(const Conversion& cell, const Results& results);
+  bool is_new(const FindingKey& key);
+  void save(const FindingKey& key, const Finding& finding);
+
+  std::string folder_;
+  std::shared_ptr<Board> board_;
+  Policy policy_{.strict = true};
+  std::vector<Conversion> cells_;
+  std::unique_ptr<Target> target_;
+  std::set<FindingKey> seen_;
+};
+
+}  // namespace castcheck

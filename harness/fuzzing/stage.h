@@ -1,0 +1,44 @@
+// What the fuzzers of one campaign need around them: a scratch folder, the board, command lines.
+#pragma once
+
+#include "harness/campaign/survey.h"
+#include "harness/fuzzing/board.h"
+#include "harness/fuzzing/campaign.h"
+#include "harness/fuzzing/fuzzer_process.h"
+
+namespace castcheck {
+
+class FuzzStage {
+ public:
+  // Throws if the target offers nothing of the plan, or a fuzzer is missing.
+  FuzzStage(const FuzzPlan& plan, const TargetSource& source, double timeout_seconds);
+  ~FuzzStage();
+  FuzzStage(const FuzzStage&) = delete;
+  FuzzStage& operator=(const FuzzStage&) = delete;
+
+  const Survey& survey() const { return survey_; }
+  const std::vector<Suite>& suites() const { return suites_; }
+  Board& board() const { return *board_; }
+
+  std::string corpus_folder(Suite suite) const;
+  std::string cases_folder() const { return folder_ + "/cases"; }
+  // Where the process of this number leaves the input that killed it.
+  std::string artifact(std::size_t number) const;
+
+  // `arguments` follow the options that every run of the suite's fuzzer takes.
+  std::unique_ptr<FuzzerProcess> start(Suite suite, std::size_t number,
+                                       const std::vector<std::string>& arguments) const;
+
+ private:
+  const FuzzPlan& plan_;
+  Survey survey_;
+  std::vector<Suite> suites_;
+  bool builtin_;
+  bool times_itself_;
+  std::string folder_;
+  std::shared_ptr<Board> board_;
+};
+
+std::uint64_t files_in(const std::string& folder);
+
+}  // namespace castcheck

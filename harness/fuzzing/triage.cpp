@@ -1,0 +1,119 @@
+#include "harness/fuzzing/triage.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "castcheck/reference.h"
+#include "harness/device/script.h"
+#include "harness/findings/describe.h"
+
+namespace castcheck {
+namespace {
+
+// A finding that says only that the case went wrong inside a fuzzer.
+std::pair<FindingKey, Finding> unreproduced(const FuzzCrash& crash) {
+  FindingKey key{.suite = crash.suite, .fault = crash.fault};
+  Finding finding{.count = 1};
+  Witness& witness = finding.witness;
+  if (const auto* conversion = std::get_if<ConversionCase>(&crash.input)) {
+    const reference::Result expected = reference::convert(conversion->cell, conversion->inputs[0]);
+    key.cell = conversion->cell;
+    key.case_class = expected.case_class;
+    witness = {{conversion->inputs[0]}, expected.bits, expected.flags};
+    witness.call = {conversion->inputs, 0, conversion->offset};
+  } else if (const auto* script = std::get_if<ScriptCase>(&crash.input)) {
+    key.check = script->check;
+    witness.script = write_script(script->scenario);
+  } else {
+    key.check = check_of(std::get<ParserCase>(crash.input));
+    witness.script = parser_case_text(std::get<ParserCase>(crash.input));
+  }
+  witness.detail = crash.last_words + "; it recurred only inside the fuzzer";
+  return {key, finding};
+}
+
+bool was_reproduced(const FindingKey& key, const Results& results) {
+  const auto wrong = [](const Counts& counts) { return counts.mismatched + counts.known > 0; };
+  if (key.suite == Suite::conversion) {
+    return results.cells.contains(key.cell) && wrong(results.cells.at(key.cell).counts());
+  }
+  const auto check = results.checks.find({key.suite, key.check});
+  return check != results.checks.end() && wrong(check->second.counts);
+}
+
+std::vector<FuzzCrash> saved_cases(const FuzzStage& stage) {
+  std::set<std::string> paths;
+  for (const auto& file : std::filesystem::directory_iterator(stage.cases_folder())) {
+    if (file.path().extension() == ".toml" || file.path().extension() == ".txt")
+      paths.insert(file.path());
+  }
+  std::vector<FuzzCrash> cases;
+  for (const std::string& path : paths) {
+    Case saved = read_case(path);
+    const Suite suite = suite_of(saved);
+    cases.push_back({std::move(saved), suite, Fault::bad_reply, "the target failed this case"});
+  }
+  return cases;
+}
+
+void add_board_counts(const FuzzStage& stage, const FuzzPlan& plan, Results& results) {
+  const Board& board = stage.board();
+  for (const Conversion& cell : plan.cells) {
+    const Board::Cell& shared = board.cells[slot_of(cell)];
+    CellResult& result = results.cells[cell];
+    result.supported = shared.selected;
+    result.enumerated = false;
+    result.flags_checked = result.flags_checked || shared.flags_checked;
+    for (std::size_t i = 0; i < kCaseClassCount; ++i)
+      result.classes[i].counts += shared.classes[i].load();
+  }
+  for (const Suite suite : stage.suites()) {
+    if (suite == Suite::conversion) continue;
+    results.checks[{suite, "fuzzed inputs"}].counts +=
+        board.elements[static_cast<std::size_t>(suite)].load();
+  }
+  // Random inputs cannot show that a deviation is gone.
+  std::erase_if(results.deviations, [](const auto& entry) { return entry.second.matched == 0; });
+  for (std::size_t i = 0; i < std::min(plan.policy.known.size(), Board::kCountedDeviations); ++i) {
+    const std::uint64_t matched = board.deviation_matches[i];
+    if (matched > 0) results.deviations[i] = {true, results.deviations[i].matched + matched};
+  }
+}
+
+}  // namespace
+
+Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, const FuzzPlan& plan,
+              const TargetSource& source, const CampaignOptions& options) {
+  std::vector<FuzzCrash> suspects = crashes;
+  for (FuzzCrash& saved : saved_cases(stage)) suspects.push_back(std::move(saved));
+
+  Report report = new_report();
+  if (!suspects.empty()) {
+    std::vector<Case> cases;
+    for (const FuzzCrash& suspect : suspects) cases.push_back(suspect.input);
+    Plan replay = plan_of_cases(std::move(cases), plan.policy);
+    replay.shrink = true;
+    report = run_undescribed(replay, source, options);
+  }
+  report.level = "fuzz";
+  report.seed = plan.seed;
+  report.policy = plan.policy;
+  report.target = stage.survey().description;
+
+  // Nothing that a fuzzer saw may be lost: a sanitizer's finding, or a target that is not
+  // repeatable.
+  for (const FuzzCrash& suspect : suspects) {
+    auto [key, finding] = unreproduced(suspect);
+    if (was_reproduced(key, report.results)) continue;
+    Counts& counts = key.suite == Suite::conversion
+                         ? report.results.cells[key.cell].of(key.case_class).counts
+                         : report.results.checks[{key.suite, key.check}].counts;
+    ++counts.mismatched;
+    report.results.findings.emplace(key, std::move(finding));
+  }
+  add_board_counts(stage, plan, report.results);
+  describe_findings(report);
+  return report;
+}
+
+}  // namespace castcheck

@@ -1,0 +1,20 @@
+// From what the fuzzers left behind to shrunk, diagnosed findings.
+#pragma once
+
+#include "harness/fuzzing/stage.h"
+
+namespace castcheck {
+
+// An input that ended a fuzzer.
+struct FuzzCrash {
+  Case input;
+  Suite suite;
+  Fault fault;
+  std::string last_words;
+};
+
+// Replays every saved case and crash in this build, and adds the board's counts.
+Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, const FuzzPlan& plan,
+              const TargetSource& source, const CampaignOptions& options);
+
+}  // namespace castcheck

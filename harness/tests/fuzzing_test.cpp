@@ -1,0 +1,77 @@
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "castcheck/reference.h"
+#include "harness/campaign/campaign.h"
+#include "harness/fuzzing/mutate.h"
+#include "harness/tests/support.h"
+#include "harness/tests/tampered.h"
+
+namespace castcheck {
+namespace {
+
+TEST(Fuzzing, AnyBytesAreACallInAnOfferedCell) {
+  Random random{1};
+  const std::vector<Conversion> offered = {kToHalf, {Format::e2m1, Format::u8}};
+  for (std::size_t size = 0; size < 200; ++size) {
+    Bytes bytes(size);
+    for (std::uint8_t& byte : bytes) byte = random.next();
+    EXPECT_THAT(offered, testing::Contains(decode_call(bytes, offered).cell));
+    const FuzzedCall call = decode_call(bytes, all_cells());
+    EXPECT_EQ(case_of(decode_call(encode_call(call), all_cells())).inputs, case_of(call).inputs);
+    EXPECT_EQ(decode_call(encode_call(call), all_cells()).cell, call.cell);
+  }
+}
+
+TEST(Fuzzing, TheMutatorAloneReachesEveryCaseClass) {
+  for (const Format to : {Format::f32, Format::e4m3fn, Format::hif8, Format::e8m0}) {
+    const std::vector<Conversion> only = {{Format::f64, to}};
+    FuzzedCall call = decode_call({}, only);
+    Random random{2};
+    std::set<CaseClass> reached;
+    for (int i = 0; i < 500; ++i) {
+      mutate_call(call, only, random);
+      for (const std::uint64_t input : call.elements)
+        reached.insert(reference::convert(only[0], input).case_class);
+    }
+    EXPECT_EQ(reached.size(), kCaseClassCount) << name(to);
+  }
+}
+
+TEST(Fuzzing, AFailingCaseShrinksToASimpleInput) {
+  const TargetSource truncating = tampered([](const Call& call) {
+    BuiltinTarget().convert(
+        {{call.cell.from, call.cell.to, Round::trunc}, 0, call.input, call.output, call.count});
+  });
+  Plan plan = plan_of_cases({ConversionCase{kToHalf, {0, 0xBF9D7ABC, 0x3F800000}, 9}}, {});
+  plan.shrink = true;
+  const Report report = run_campaign(plan, truncating, {});
+  ASSERT_EQ(report.results.findings.size(), 1U);
+  const Finding& finding = report.results.findings.begin()->second;
+  EXPECT_EQ(finding.witness.answer.input, 0x3F801004U);
+  EXPECT_EQ(finding.cause.id, "round:trunc");
+}
+
+TEST(Fuzzing, TheCommittedCorpusReplaysInThisBuildAndIsSmall) {
+  const test::Scratch scratch;
+  for (const std::string suite : {"conversion", "device", "scalar", "parser"}) {
+    const test::Outcome outcome =
+        scratch.sh("castcheck replay --fuzzer " + suite + " $SOURCE/corpus/seeds/" + suite + "s");
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  }
+  const test::Outcome regressions = scratch.sh("castcheck replay $SOURCE/corpus/regressions");
+  EXPECT_EQ(regressions.status, 0) << regressions.out << regressions.err;
+  EXPECT_LT(std::stoi(scratch.sh("find $SOURCE/corpus -type f -exec cat {} + | wc -c").out),
+            1000000);
+}
+
+TEST(Fuzzing, MissingFuzzersAreSaidPlainly) {
+  const test::Outcome outcome =
+      test::Scratch().sh("CASTCHECK_FUZZERS=. castcheck fuzz --corpus here");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("built without its fuzzers"));
+}
+
+}  // namespace
+}  // namespace castcheck
