@@ -1,15 +1,20 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 castcheck_library(harness values cases device target judge suites findings campaign files vectors
-                  fuzzing)
+                  fuzzing sweep)
 target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::reference
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
 castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
-target_link_libraries(castcheck_harness PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(castcheck_harness PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
+if(NOT CASTCHECK_SANITIZE)
+  # g++ vectorises loops of unknown length only from -O3.
+  set_source_files_properties(sweep/loops.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 
 castcheck_glob(cli_sources cli)
 add_executable(castcheck ${cli_sources})

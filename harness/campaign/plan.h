@@ -34,6 +34,7 @@ struct Unit {
   double weight = 1;                  // a rough cost, for the time left
   const CheckGroup* group = nullptr;  // in place of a pair, for the device and scalar suites
   const Case* saved = nullptr;        // in place of a pair
+  std::optional<Conversion> swept;    // the one cell, if the slice is of all 2^32 inputs
 };
 
 // The plan that replays these cases.

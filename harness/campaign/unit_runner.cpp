@@ -6,6 +6,7 @@
 #include "harness/cases/curated.h"
 #include "harness/judge/exercise.h"
 #include "harness/suites/checker.h"
+#include "harness/sweep/sweep.h"
 #include "model/hash.h"
 
 namespace castcheck {
@@ -32,6 +33,19 @@ UnitRunner::Pair& UnitRunner::pair_of(const Unit& unit) {
   return *pair_;
 }
 
+Results UnitRunner::run_sweep(const Unit& unit, const Pair& pair) {
+  // A round trip to another process costs as much as thousands of conversions.
+  constexpr std::uint32_t kBatchForAProcess = 1 << 16;
+  const auto count = static_cast<std::uint32_t>((std::uint64_t{1} << 32) / unit.slices);
+  Sweep work{*unit.swept, unit.slice * count, count, plan_.seed, pair.inputs};
+  if (source_.times_itself) work.batch = kBatchForAProcess;
+  Results results = sweep(*target_, work, plan_.policy);
+  for (const CuratedVector& vector : curated_vectors()) {
+    if (vector.cell == work.cell && vector.input / count == unit.slice) ++results.curated_vectors;
+  }
+  return results;
+}
+
 Results UnitRunner::run(const Unit& unit) {
   if (!target_) target_ = source_.open();
   if (unit.saved != nullptr) return run_case(*target_, *unit.saved, plan_.policy, plan_.shrink);
@@ -40,19 +54,14 @@ Results UnitRunner::run(const Unit& unit) {
     unit.group->run(checker, {plan_.level, plan_.seed});
     return checker.take_results();
   }
-  Pair& pair = pair_of(unit);
+  const Pair& pair = pair_of(unit);
+  if (unit.swept) return run_sweep(unit, pair);
   const std::size_t first = pair.inputs.size() * unit.slice / unit.slices;
   const std::size_t end = pair.inputs.size() * (unit.slice + 1) / unit.slices;
   Random identity{plan_.seed, static_cast<std::uint64_t>(unit.from),
                   static_cast<std::uint64_t>(unit.to), unit.slice};
-  const auto probe_inputs = [&]() -> const Codes& {
-    if (pair.probe_inputs.empty()) {
-      pair.probe_inputs = thinned_inputs(pair.from, pair.to, kMatchSampleSize, plan_.seed);
-    }
-    return pair.probe_inputs;
-  };
   const Exercise work{pair.cells, std::span(pair.inputs).subspan(first, end - first), plan_.policy,
-                      identity.next(), probe_inputs};
+                      identity.next()};
   Results results = exercise(*target_, work);
   results.curated_vectors = curated_vectors_in(work);
   return results;

@@ -23,10 +23,10 @@ class UnitRunner {
     Format to;
     std::vector<Conversion> cells;
     Codes inputs;
-    Codes probe_inputs;
   };
 
   Pair& pair_of(const Unit& unit);
+  Results run_sweep(const Unit& unit, const Pair& pair);
 
   const Plan& plan_;
   const std::vector<Conversion>& cells_;

@@ -11,9 +11,10 @@
 namespace castcheck {
 namespace {
 
-constexpr std::array<std::string_view, 2> kLevelNames = {"quick", "standard"};
+constexpr std::array<std::string_view, 3> kLevelNames = {"quick", "standard", "exhaustive"};
 constexpr std::size_t kQuickInputs = 16000;
 constexpr unsigned kStandardDensity = 8;
+constexpr unsigned kExhaustiveDensity = 128;
 
 Codes every_code(Format format) {
   Codes codes(code_mask(format) + 1);
@@ -73,7 +74,8 @@ Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t se
 Codes level_inputs(Format from, Format to, Level level, std::uint64_t seed) {
   if (level == Level::quick) return thinned_inputs(from, to, kQuickInputs, seed);
   if (info(from).bits <= 16) return every_code(from);
-  return joined(boundary_kinds(from, to, seed, kStandardDensity));
+  const bool dense = level == Level::exhaustive && info(from).bits == 64;
+  return joined(boundary_kinds(from, to, seed, dense ? kExhaustiveDensity : kStandardDensity));
 }
 
 }  // namespace castcheck

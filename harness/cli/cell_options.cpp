@@ -105,7 +105,8 @@ CellFilter read_filter(const Arguments& arguments) {
 }
 
 std::set<Suite> read_suites(const Arguments& arguments, const std::vector<Suite>& offered) {
-  const bool filtered = !read_filter(arguments).empty() || arguments.has("--input");
+  const bool filtered = !read_filter(arguments).empty() || arguments.has("--input") ||
+                        arguments.has("--device-paths");
   std::vector<std::string_view> names;
   for (const Suite suite : offered) names.push_back(name(suite));
   std::set<Suite> suites;

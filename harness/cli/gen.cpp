@@ -17,8 +17,13 @@ namespace {
 // Thousands of cells at a whole level would fill a disk.
 constexpr std::size_t kUsualInputsInAFolder = 1000;
 
+Level parse_gen_level(const std::string& text) {
+  if (parse_level(text) != Level::exhaustive) return parse_level(text);
+  throw std::invalid_argument("gen writes quick or standard; only `run` sweeps all 2^32 inputs");
+}
+
 GenOptions read_gen_options(const Arguments& arguments) {
-  return {.level = parse_level(arguments.text_or("--level", "standard")),
+  return {.level = parse_gen_level(arguments.text_or("--level", "standard")),
           .seed = arguments.number("--seed").value_or(kDefaultSeed),
           .most = arguments.number("--max", 1, std::uint64_t{1} << 32),
           .policy = read_policy(arguments),

@@ -4,6 +4,7 @@
 #include "harness/cli/output.h"
 #include "harness/cli/policy_options.h"
 #include "harness/cli/target_options.h"
+#include "harness/device/cells.h"
 #include "harness/values/text.h"
 #include "model/names.h"
 
@@ -25,6 +26,13 @@ Codes read_inputs(const Arguments& arguments, const std::vector<Conversion>& cel
 void select_suites(const Arguments& arguments, Plan& plan) {
   const auto suites = read_suites(arguments, {Suite::conversion, Suite::device, Suite::scalar});
   if (suites.contains(Suite::conversion)) plan.cells = select_cells(read_filter(arguments));
+  if (arguments.has("--device-paths")) {
+    const std::set<Conversion> computed = device_cells();
+    std::erase_if(plan.cells, [&](const Conversion& cell) { return !computed.contains(cell); });
+    if (plan.cells.empty())
+      throw std::invalid_argument(
+          "the filter matches no cell of a device path; see `castcheck list paths`");
+  }
   plan.device_suite = suites.contains(Suite::device);
   plan.scalar_suite = suites.contains(Suite::scalar);
 }
@@ -48,9 +56,10 @@ int check(const Arguments& arguments) {
 
 Command run_command() {
   const Options own = {
-      {"--level", "LEVEL", "quick or standard (the default)"},
+      {"--level", "LEVEL", "quick, standard (the default) or exhaustive"},
       {"--suite", "SUITES",
        "conversion, device, scalar; all by default, unless cells are filtered"},
+      {"--device-paths", "", "Only the cells that astype and vcast compute under some CTRL"},
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
       {"--seed", "N", "Seed of the random inputs and positions; 1 by default"},
   };

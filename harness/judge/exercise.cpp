@@ -100,13 +100,24 @@ std::size_t variant_count(const Target& target) {
   return std::max<std::size_t>(target.variants().size(), 1);
 }
 
-void conclude_trial(Trial& trial, Tally tally, const Support& support,
-                    const std::function<const Codes&()>& probe_inputs, Results& results) {
+// From the whole pair, whatever slice is being checked. The last pair's are kept.
+const Codes& probe_inputs(const Conversion& cell) {
+  thread_local std::optional<std::pair<Format, Format>> pair;
+  thread_local Codes inputs;
+  if (pair != std::pair(cell.from, cell.to))
+    inputs = thinned_inputs(cell.from, cell.to, kMatchSampleSize, 0);
+  pair = {cell.from, cell.to};
+  return inputs;
+}
+
+void conclude_trial(Trial& trial, Tally tally, const Support& support, Evidence evidence,
+                    Results& results) {
   trial.separate_position_faults();
   tally.result().flags_checked = support.element_flags || support.accumulated_flags;
   trial.count(tally);
-  if (tally.has_wrong_answers() && probe_inputs)
-    trial.probe(probe_inputs(), support.element_flags, tally);
+  if (tally.has_wrong_answers() && evidence == Evidence::probe) {
+    trial.probe(probe_inputs(trial.cell()), support.element_flags, tally);
+  }
   tally.finish(results);
 }
 
@@ -142,7 +153,7 @@ Results exercise(Target& target, const Exercise& work) {
     for (std::size_t variant = 0; variant < variants; ++variant) {
       check_variant(trial, key, live, variant, support, random);
     }
-    conclude_trial(trial, Tally(cell, work.policy), support, work.probe_inputs, results);
+    conclude_trial(trial, Tally(cell, work.policy), support, Evidence::probe, results);
   }
   return results;
 }
@@ -176,13 +187,8 @@ Results exercise_case(Target& target, const ConversionCase& saved, const Policy&
     if (support.accumulated_flags) check(FlagsMode::accumulated);
   }
 
-  Codes probe;
-  const std::function<const Codes&()> probe_inputs = [&]() -> const Codes& {
-    return probe = thinned_inputs(cell.from, cell.to, kMatchSampleSize, 0);
-  };
   Results results;
-  conclude_trial(trial, Tally(cell, policy), support,
-                 evidence == Evidence::probe ? probe_inputs : nullptr, results);
+  conclude_trial(trial, Tally(cell, policy), support, evidence, results);
   // Cases may repeat each other's inputs.
   results.cells[cell].enumerated = false;
   return results;

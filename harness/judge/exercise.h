@@ -1,7 +1,6 @@
 // Runs a target on a list of inputs, in many lengths, offsets and neighbourhoods, and judges it.
 #pragma once
 
-#include <functional>
 #include <span>
 
 #include "harness/cases/boundary.h"
@@ -16,8 +15,6 @@ struct Exercise {
   std::span<const std::uint64_t> inputs;  // ascending and distinct
   const Policy& policy;
   std::uint64_t seed = 0;  // of the order and the positions
-  // Inputs from the whole pair, for evidence of what a faulty cell gets right. Asked only then.
-  std::function<const Codes&()> probe_inputs;
 };
 
 // Each reference result is computed once, and every variant of the target is judged against it.

@@ -23,6 +23,7 @@ class Trial {
   Trial(Target& target, CallBuffers& buffers, const Conversion& cell, const Policy& policy,
         std::span<const std::uint64_t> inputs, std::vector<reference::Result> expected);
 
+  const Conversion& cell() const { return cell_; }
   std::uint32_t padding() const { return static_cast<std::uint32_t>(inputs_.size()); }
   std::uint64_t input(std::uint32_t id) const { return id == padding() ? one_ : inputs_[id]; }
   const reference::Result& expected(std::uint32_t id) const { return expected_[id]; }

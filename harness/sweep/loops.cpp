@@ -1,0 +1,132 @@
+// Mostly plain loops, which the compiler vectorises. Highway compiles them for each instruction set
+// and picks one.
+#include "harness/sweep/loops.h"
+
+#include <algorithm>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "harness/sweep/loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace castcheck::HWY_NAMESPACE {
+
+constexpr std::uint32_t kHybridBits = 14;
+
+HWY_INLINE bool hybrid_goes_up(std::uint32_t magnitude, std::uint32_t shift) {
+  constexpr std::uint32_t kLow = (1U << kHybridBits) - 1;
+  return ((magnitude >> (shift - kHybridBits)) & kLow) >= (magnitude & kLow);
+}
+
+void enumerate(std::uint32_t first, std::uint32_t count, std::uint32_t* inputs) {
+  for (std::size_t i = 0; i < count; ++i) inputs[i] = first++;
+}
+
+template <class T>
+void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* expected_bytes,
+            void* output_bytes) {
+  T* HWY_RESTRICT expected = static_cast<T*>(expected_bytes);
+  T* HWY_RESTRICT output = static_cast<T*>(output_bytes);
+  const Piece p = piece;
+  const auto base = static_cast<T>(p.base);
+  const auto unit = static_cast<T>(p.unit);
+  const auto mask = static_cast<T>(p.mask);
+  std::uint32_t m = p.magnitude + p.direction * (first - p.first);
+  if (p.rule == Piece::Rule::constant) {
+    for (std::size_t i = 0; i < count; ++i) expected[i] = base;
+  } else if (p.rule == Piece::Rule::hybrid) {
+    for (std::size_t i = 0; i < count; ++i, ++m)
+      expected[i] = hybrid_goes_up(m, p.shift) ? base + unit : base;
+  } else {
+    const std::uint32_t remainder = (1U << p.shift) - 1;
+    const std::uint32_t if_even = p.thresholds[0];
+    const std::uint32_t if_odd = p.thresholds[1];
+    for (std::size_t i = 0; i < count; ++i, m += p.direction) {
+      const std::uint32_t whole = m >> p.shift;
+      const std::uint32_t up = (m & remainder) > ((whole & 1) != 0 ? if_odd : if_even) ? 1 : 0;
+      expected[i] = (base + unit * (std::common_type_t<T, std::uint32_t>{whole} + up)) & mask;
+    }
+  }
+  for (std::size_t i = 0; i < count; ++i) output[i] = ~expected[i];
+}
+
+void sort(const Piece& piece, std::uint32_t first, std::uint32_t count, std::uint8_t* sorts) {
+  const Piece p = piece;
+  std::uint32_t m = p.magnitude + p.direction * (first - p.first);
+  if (p.rule == Piece::Rule::hybrid) {
+    for (std::size_t i = 0; i < count; ++i, ++m) sorts[i] = hybrid_goes_up(m, p.shift) ? 1 : 0;
+  } else if (p.shift == 0) {
+    std::fill_n(sorts, count, 0);
+  } else {
+    const std::uint32_t half = 1U << (p.shift - 1);
+    for (std::size_t i = 0; i < count; ++i, m += p.direction) {
+      const std::uint32_t remainder = m & (2 * half - 1);
+      sorts[i] = (remainder == 0 ? 1 : 0) | (remainder == half ? 2 : 0);
+    }
+  }
+}
+
+template <class T>
+void mark_different(const void* expected, const void* got, std::uint32_t count,
+                    std::uint8_t* HWY_RESTRICT wrong) {
+  for (std::size_t i = 0; i < count; ++i) {
+    wrong[i] = static_cast<const T*>(expected)[i] != static_cast<const T*>(got)[i] ? 1 : 0;
+  }
+}
+
+template <class T>
+void mark_outside(const CodeRange& range, const void* got, std::uint32_t count,
+                  std::uint8_t* HWY_RESTRICT wrong) {
+  const auto mask = static_cast<T>(range.mask);
+  const auto least = static_cast<T>(range.least);
+  const auto width = static_cast<T>(range.most - range.least);
+  for (std::size_t i = 0; i < count; ++i) {
+    wrong[i] = static_cast<T>((static_cast<const T*>(got)[i] & mask) - least) > width ? 1 : 0;
+  }
+}
+
+// Written with vector operations, since compilers widen every element of such a sum.
+std::uint32_t count_of_sort(const std::uint8_t* sorts, std::uint8_t wanted,
+                            const std::uint8_t* wrong, std::uint32_t count) {
+  const hwy::HWY_NAMESPACE::ScalableTag<std::uint8_t> d;
+  const std::size_t lanes = Lanes(d);
+  std::size_t total = 0;
+  std::size_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    auto counted = Eq(LoadU(d, sorts + i), Set(d, wanted));
+    if (wrong != nullptr) counted = And(counted, Eq(LoadU(d, wrong + i), Set(d, 1)));
+    total += CountTrue(d, counted);
+  }
+  for (; i < count; ++i) total += sorts[i] == wanted && (wrong == nullptr || wrong[i] != 0) ? 1 : 0;
+  return total;
+}
+
+template <class T>
+constexpr SweepLoops loops_for() {
+  return {enumerate, expect<T>, sort, mark_different<T>, mark_outside<T>, count_of_sort};
+}
+
+const SweepLoops* all_loops() {
+  static constexpr std::array<SweepLoops, 4> kBySize = {
+      loops_for<std::uint8_t>(), loops_for<std::uint16_t>(), loops_for<std::uint32_t>(),
+      loops_for<std::uint64_t>()};
+  return kBySize.data();
+}
+
+}  // namespace castcheck::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace castcheck {
+
+HWY_EXPORT(all_loops);
+
+const SweepLoops& sweep_loops(std::size_t result_size) {
+  static const SweepLoops* const by_size = HWY_DYNAMIC_DISPATCH(all_loops)();
+  return by_size[std::countr_zero(result_size)];
+}
+
+}  // namespace castcheck
+#endif

@@ -1,0 +1,154 @@
+#include "harness/sweep/sweep.h"
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "harness/campaign/campaign.h"
+#include "harness/judge/exercise.h"
+#include "harness/sweep/oracle.h"
+#include "harness/tests/tampered.h"
+#include "model/format.h"
+#include "reports/json.h"
+
+namespace castcheck {
+namespace {
+
+Results swept(const TargetSource& source, const Sweep& work, const Policy& policy = {}) {
+  return sweep(*source.open(), work, policy);
+}
+
+// The same range through the exact model, one input at a time.
+Results judged_one_by_one(const TargetSource& source, const Sweep& work, const Policy& policy) {
+  Codes inputs(work.count);
+  std::iota(inputs.begin(), inputs.end(), work.first);
+  return exercise(*source.open(), {{&work.cell, 1}, inputs, policy});
+}
+
+TargetSource computing_instead(Round mode, bool saturate) {
+  return tampered([=](const Call& call) {
+    BuiltinTarget().convert({{call.cell.from, call.cell.to, mode, saturate, Profile::ascend},
+                             0,
+                             call.input,
+                             call.output,
+                             call.count});
+  });
+}
+
+// Each sweep also confirms its oracle against the exact model, and throws if they differ.
+TEST(Sweep, TheBuiltInPassesAroundEveryThresholdOfEveryCell) {
+  constexpr std::uint32_t kCount = 256;
+  const auto target = builtin_target().open();
+  const Policy strict{.strict = true};
+  for (const FormatInfo& to : kFormats) {
+    for (const Format from : {Format::f32, Format::i32, Format::u32}) {
+      const Codes inputs = thinned_inputs(from, to.format, 96, 1);
+      const std::vector<Conversion> cells = select_cells({{from}, {to.format}});
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const Conversion& cell = cells[i % cells.size()];
+        const Results results = sweep(
+            *target, {cell, static_cast<std::uint32_t>(inputs[i]) & ~(kCount - 1), kCount}, strict);
+        ASSERT_EQ(results.cells.at(cell).counts(), Counts{.passed = kCount}) << describe(cell);
+      }
+    }
+  }
+}
+
+TEST(Sweep, CountsAndIntervalsEqualThoseOfTheExactModel) {
+  const Policy values_only{.ignore_flags = true};
+  for (const Sweep& work :
+       std::vector<Sweep>{{kToHalf, 0x477F8000, 1 << 15},
+                          {kToHalf, 0x7F800000, 1 << 13},
+                          {{Format::f32, Format::i32}, 0xCA800000, 1 << 13},
+                          {{Format::f32, Format::u8}, 0x47000000, 1 << 13},
+                          {{Format::i32, Format::f32, Round::odd}, 0xF0000000, 1 << 13},
+                          {{Format::f32, Format::f32, Round::round}, 0x49000000, 1 << 13},
+                          {{Format::f32, Format::hif8, Round::hybrid, false, Profile::ascend},
+                           0x47100000,
+                           1 << 14}}) {
+    SCOPED_TRACE(describe(work.cell));
+    const TargetSource wrong = computing_instead(Round::trunc, true);
+    Results fast = swept(wrong, work, values_only);
+    Results exact = judged_one_by_one(wrong, work, values_only);
+    for (std::size_t i = 0; i < kCaseClassCount; ++i) {
+      EXPECT_EQ(fast.cells.at(work.cell).classes[i].counts,
+                exact.cells.at(work.cell).classes[i].counts);
+    }
+    EXPECT_EQ(totals(fast).open_differing, totals(exact).open_differing);
+    EXPECT_GT(totals(fast).inputs.mismatched + totals(fast).open_differing, 0U);
+    ASSERT_EQ(fast.findings.size(), exact.findings.size());
+    for (const auto& [key, finding] : exact.findings) {
+      EXPECT_EQ(fast.findings.at(key).count, finding.count);
+      EXPECT_EQ(fast.findings.at(key).intervals, finding.intervals);
+      EXPECT_EQ(fast.findings.at(key).intervals_cut, finding.intervals_cut);
+    }
+  }
+}
+
+TEST(Sweep, AFlagFaultOnABoundaryInputIsCountedOnce) {
+  const Codes boundary = {0x3F801000, 0x3F801001};
+  const TargetSource source = on_input(0x3F801000, [](const Call& call, std::size_t i) {
+    if (call.flags_mode == FlagsMode::per_element) call.flags[i] = 0;
+  });
+  const Results results = swept(source, {kToHalf, 0x3F800000, 1 << 14, 0, boundary});
+  EXPECT_EQ(results.cells.at(kToHalf).counts(), (Counts{.passed = (1 << 14) - 1, .mismatched = 1}));
+  EXPECT_EQ(results.findings.begin()->first.fault, Fault::flags);
+}
+
+TEST(Sweep, KnownDeviationsAndFailuresKeepTheTotal) {
+  const Policy policy{
+      .known = {{.reason = "old", .cause = "round:trunc", .inputs = {{0, 0x3F801FFF}}}}};
+  const Counts known =
+      swept(computing_instead(Round::trunc, false), {kToHalf, 0x3F800000, 1 << 14}, policy)
+          .cells.at(kToHalf)
+          .counts();
+  EXPECT_EQ(known, (Counts{.passed = 8193, .mismatched = 4096, .known = 4095}));
+
+  const TargetSource failing = on_input(
+      0x3F801234, [](const Call&, std::size_t) { throw TargetFailure(Fault::crash, "died"); });
+  const Results results = swept(failing, {kToHalf, 0x3F800000, 1 << 14});
+  EXPECT_EQ(results.cells.at(kToHalf).counts(),
+            (Counts{.passed = 4096, .mismatched = 1, .unchecked = 12287}));
+  EXPECT_EQ(results.findings.begin()->second.witness.answer.input, 0x3F801234U);
+}
+
+TEST(Sweep, AWrongOracleIsCaught) {
+  const Piece piece = find_pieces(kToHalf, 0x3F800000, 1).at(0);
+  EXPECT_NO_THROW(confirm(kToHalf, piece, 0x3F800000, 0x3C00));
+  EXPECT_THROW(confirm(kToHalf, piece, 0x3F800000, 0x3C01), std::logic_error);
+  EXPECT_THROW(confirm(kToHalf, piece, 0x3F800001, 0x3C00), std::logic_error);
+}
+
+// Under the sanitizers, 2^32 conversions take minutes.
+#ifdef NDEBUG
+TEST(Sweep, OneWrongValueAmongAllIsFoundAndBillionsAreCountedExactly) {
+  // Positive inputs are right but for one; every negative one that is not NaN gives +1.
+  const TargetSource source = tampered([](const Call& call) {
+    const auto* input = static_cast<const std::uint32_t*>(call.input);
+    auto* output = static_cast<std::uint16_t*>(call.output);
+    const bool consecutive = call.count == 4096 && input[4095] == input[0] + 4095;
+    if (consecutive && input[0] >= 0x80000000 && input[0] < 0xFF800000)
+      return (void)std::fill_n(output, 4096, 0x3C00);
+    if (consecutive && input[0] < 0x80000000 && input[0] != 0x42F6E000) return;
+    for (std::size_t i = 0; i < call.count; ++i) {
+      if (input[i] == 0x42F6E979 || (input[i] >= 0x80000000 && input[i] <= 0xFF800000))
+        output[i] = 0x3C00;
+    }
+  });
+  const Report report = run_campaign({{kToHalf}, Level::exhaustive}, source, {{2, 60}});
+  const CellResult& result = report.results.cells.at(kToHalf);
+  EXPECT_EQ(coverage(kToHalf, result), Coverage::exhaustive);
+  EXPECT_EQ(result.counts(), (Counts{.passed = 0x807FFFFE, .mismatched = 0x7F800002}));
+  const Finding& rounded =
+      report.results.findings.at({.cell = kToHalf, .case_class = CaseClass::rounded});
+  EXPECT_EQ(rounded.intervals.front(), (Interval{0x42F6E979, 0x42F6E979}));
+  EXPECT_EQ(rounded.intervals.size(), 64U);
+  EXPECT_TRUE(rounded.intervals_cut);
+  const Finding& overflow =
+      report.results.findings.at({.cell = kToHalf, .case_class = CaseClass::overflow});
+  EXPECT_THAT(overflow.intervals, testing::ElementsAre(Interval{0xC77FF000, 0xFF7FFFFF}));
+}
+#endif
+
+}  // namespace
+}  // namespace castcheck
