@@ -74,6 +74,7 @@ std::unique_ptr<FuzzerProcess> FuzzStage::start(Suite suite, std::size_t number,
       fmt::format("-max_len={}", kLongestFuzzInput[static_cast<std::size_t>(suite)]),
       fmt::format("-timeout={}", timeout),
       "-exact_artifact_path=" + artifact(number),
+      "-entropic=0",  // its bookkeeping grows with the features, and took half of the time
       "-report_slow_units=1000000",
       "-print_funcs=0"};
   if (suite == Suite::parser) {

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# stories.sh CASTCHECK CATALOGUE STORY: campaigns on wrong targets, as a user runs them.
+set -euxo pipefail
+castcheck=$1 catalogue=$2
+cd "$(mktemp -d)"
+trap 'rm -rf "$PWD"' EXIT
+
+# expect STATUS COMMAND...: the output goes to the file `out`.
+expect() {
+  local wanted=$1 status=0
+  shift
+  "$@" >out || status=$?
+  cat out
+  ((status == wanted))
+}
+
+fuzz=("$castcheck" fuzz --plugin "$catalogue" --seed 1 --jobs 1 --timeout 60 --corpus corpus --no-seeds)
+case $3 in
+  finding)
+    export CASTCHECK_FAULT=double_through_float
+    expect 1 "${fuzz[@]}" --runs 1500 --out report --write-known known.toml
+    grep -q 'rounds twice, through f32' out
+    grep -q 'conversion: 1,5[0-9][0-9] executions' out
+    expect 1 "$castcheck" replay report/cases --plugin "$catalogue"
+    expect 0 "$castcheck" replay report/cases
+    expect 0 "${fuzz[@]}" --runs 300 --known known.toml
+    grep -q ' [1-9][0-9,]* known' out
+    ;;
+  crash)
+    export CASTCHECK_FAULT=aborts_on_nan
+    expect 1 "${fuzz[@]}" --runs 1000
+    grep -q 'crash: killed by signal 6' out
+    grep -q 'input .*nan' out
+    expect 1 "$castcheck" replay corpus/cases --plugin "$catalogue"
+    ;;
+  interrupt)
+    "$castcheck" fuzz --suite scalar --jobs 1 --time 500 --corpus corpus --out report >out &
+    until [[ -d corpus/scalar ]] && (($(find corpus/scalar -type f | wc -l) > 50)); do
+      kill -0 $!
+      sleep 0.1
+    done
+    kill -TERM $!
+    expect 2 wait $!
+    grep -q '"verdict":"incomplete"' report/report.json
+    before=$(find corpus/scalar -type f | wc -l)
+    cp "$(find corpus/scalar -type f -print -quit)" corpus/scalar/repeat
+    expect 0 "$castcheck" fuzz --suite scalar --corpus corpus --minimize
+    after=$(find corpus/scalar -type f | wc -l)
+    ((after > 0 && after <= before))
+    ;;
+esac
