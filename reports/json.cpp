@@ -282,6 +282,13 @@ Report read_report(const Json& json) {
                    target.at("variants").get<std::vector<std::string>>()};
   report.target.from_files = target.value("from_files", false);
   report.policy = read_policy(json.at("policy"));
+  report.target.digest = text_or_empty(target, "digest");
+  report.plan_digest = text_or_empty(json, "plan_digest");
+  if (json.contains("shard")) {
+    report.shard = {count_of(json.at("shard").at("index")), count_of(json.at("shard").at("count"))};
+    if (report.shard->index >= report.shard->count)
+      throw std::runtime_error("its shard is out of range");
+  }
   if (json.contains("fuzz")) report.fuzz = read_fuzz(json.at("fuzz"));
   report.results = read_results(json);
   const auto& uses = report.results.deviations;
@@ -327,6 +334,12 @@ std::string report_to_json(const Report& report) {
   head["target"]["variants"] = report.target.variants;
   head["target"]["from_files"] = report.target.from_files;
   head["policy"] = write_policy(report.policy);
+  put_if_any(head["target"], "digest", report.target.digest);
+  put_if_any(head, "plan_digest", report.plan_digest);
+  if (report.shard) {
+    head["shard"]["index"] = report.shard->index;
+    head["shard"]["count"] = report.shard->count;
+  }
   if (report.fuzz) head["fuzz"] = write_fuzz(*report.fuzz);
   head["inputs"] = write_counts(totals(report.results).inputs);
   return with_results(std::move(head), report.results, "\n");

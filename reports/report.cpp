@@ -48,7 +48,8 @@ SuiteTotals suite_totals(const Results& results, Suite suite) {
 std::vector<std::size_t> stale_deviations(const Report& report) {
   std::vector<std::size_t> stale;
   for (const auto& [index, use] : report.results.deviations) {
-    if (report.complete && use.exercised && use.matched == 0) stale.push_back(index);
+    if (report.complete && !report.shard && use.exercised && use.matched == 0)
+      stale.push_back(index);
   }
   return stale;
 }
@@ -57,7 +58,8 @@ Verdict verdict(const Report& report) {
   if (!report.results.findings.empty() || !stale_deviations(report).empty()) return Verdict::fail;
   Counts inputs = totals(report.results).inputs;
   for (const auto& entry : report.results.checks) inputs += entry.second.counts;
-  const bool compared = inputs.passed + inputs.known > 0;
+  // A shard may have had no work. The merge must have compared something.
+  const bool compared = inputs.passed + inputs.known > 0 || report.shard;
   return report.complete && compared ? Verdict::pass : Verdict::incomplete;
 }
 

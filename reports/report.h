@@ -15,6 +15,7 @@ struct TargetDescription {
   std::string flags;                  // that select it on a command line; empty for the built-in
   std::vector<std::string> variants;  // the instruction sets that were checked, the best first
   bool from_files = false;            // its answers were read, so it cannot be asked again
+  std::string digest;                 // of its name, command and files; equal for equal targets
 };
 
 // How much of the conversions a fuzz campaign met.
@@ -40,6 +41,11 @@ struct FuzzStatistics {
   std::vector<FuzzerRow> fuzzers;
 };
 
+struct Shard {
+  std::uint64_t index = 0;
+  std::uint64_t count = 1;
+};
+
 struct Report {
   std::string castcheck_version;
   std::string command;
@@ -52,6 +58,8 @@ struct Report {
   Policy policy;
   Results results;
   std::optional<FuzzStatistics> fuzz;
+  std::string plan_digest;     // of what was to be checked, and how it is divided
+  std::optional<Shard> shard;  // a shard's findings keep their evidence, for the merge
 };
 
 enum class Verdict : std::uint8_t { pass, fail, incomplete };
@@ -59,8 +67,8 @@ enum class Verdict : std::uint8_t { pass, fail, incomplete };
 // A report that compared nothing is incomplete, never a pass.
 Verdict verdict(const Report& report);
 
-// The known deviations that were exercised and no longer match, by index. None for an incomplete
-// report, which may have missed their matches.
+// The known deviations that were exercised and no longer match, by index. None for a shard or an
+// incomplete report, which may have missed their matches.
 std::vector<std::size_t> stale_deviations(const Report& report);
 
 // 0 for a pass, 1 for a failure, 2 for neither.

@@ -89,6 +89,16 @@ struct CallShape {
   friend auto operator<=>(const CallShape&, const CallShape&) = default;
 };
 
+// An answer near a witness, for a plot. The values are filled in with the finding's description.
+struct NearbyAnswer {
+  std::uint64_t input = 0;
+  std::uint64_t expected = 0;
+  std::uint64_t got = 0;
+  std::string input_text;
+  std::string expected_text;
+  std::string got_text;
+};
+
 struct Witness {
   Sample answer;
   std::uint64_t expected = 0;
@@ -97,6 +107,7 @@ struct Witness {
   std::optional<CallShape> call;  // only where the input alone is not enough
   std::string detail;             // what happened, for faults other than a wrong answer
   std::string script;             // for the device and scalar suites, in place of an input
+  std::vector<NearbyAnswer> nearby;
 };
 
 // Codes from `first` to `last`, of which every one that was tried is wrong.

@@ -149,7 +149,10 @@ std::string fuzz_rows(const FuzzStatistics& fuzz) {
 
 std::string verdict_line(const Report& report) {
   switch (verdict(report)) {
-    case Verdict::pass: return "PASS\n";
+    case Verdict::pass:
+      if (!report.shard) return "PASS\n";
+      return fmt::format("PASS, in shard {}/{} alone; `castcheck merge` gives the verdict\n",
+                         report.shard->index, report.shard->count);
     case Verdict::fail:
       if (report.results.findings.empty()) return "FAIL: the known deviations are out of date\n";
       return fmt::format("FAIL: {}{}\n", counted(report.results.findings.size(), "finding"),

@@ -4,10 +4,10 @@
 
 #include "harness/cases/case.h"
 #include "harness/files/file.h"
+#include "harness/files/report_folder.h"
 #include "harness/findings/describe.h"
 #include "harness/findings/known.h"
 #include "harness/findings/known_file.h"
-#include "reports/json.h"
 #include "reports/text.h"
 
 namespace castcheck::cli {
@@ -61,7 +61,7 @@ int publish(Report& report, const Arguments& arguments, const std::string& cases
   // The verdict is printed first, so that a failed write does not lose it.
   fmt::print("{}", report_to_text(report));
 
-  if (arguments.has("--out")) write_file(folder + "/report.json", report_to_json(report));
+  if (arguments.has("--out")) write_report(folder, report);
   if (!saved.empty()) prepare_folder(cases, 0);
   for (const FindingKey& key : saved) {
     write_file(cases + '/' + case_file_name(key),

@@ -60,6 +60,7 @@ struct TargetSource {
   std::function<std::unique_ptr<Target>()> open;
   std::string flags;          // that select it on a command line
   bool times_itself = false;  // it throws on a hang, so its worker needs no watching
+  std::string digest;         // changes when its code does, as far as can be told
 };
 
 TargetSource builtin_target();

@@ -1,0 +1,14 @@
+// The files of a report, in a folder.
+#pragma once
+
+#include "reports/report.h"
+
+namespace castcheck {
+
+// Each file is replaced atomically.
+void write_report(const std::string& folder, const Report& report);
+
+// `path` is a report's folder, or its report.json.
+Report read_report(const std::string& path);
+
+}  // namespace castcheck
