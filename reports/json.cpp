@@ -202,6 +202,23 @@ std::string with_results(Json head, const Results& results, const char* gap) {
   return text + '}' + gap;
 }
 
+// A sum that wrapped could make a failing report pass.
+void require_counts_add_up(const Results& results) {
+  constexpr std::uint64_t kMostCounted = std::uint64_t{1} << 53;
+  std::uint64_t sum = 0;
+  const auto add = [&](const Counts& counts) {
+    for (const std::uint64_t count :
+         {counts.passed, counts.mismatched, counts.open, counts.known, counts.unchecked}) {
+      if (count > kMostCounted - sum) throw std::runtime_error("its counts add up to over 2^53");
+      sum += count;
+    }
+  };
+  for (const auto& entry : results.cells) {
+    for (const ClassResult& of_class : entry.second.classes) add(of_class.counts);
+  }
+  for (const auto& entry : results.checks) add(entry.second.counts);
+}
+
 Results read_results(const Json& json) {
   Results results;
   results.curated_vectors = count_or_zero(json, "curated_vectors");
@@ -218,6 +235,7 @@ Results read_results(const Json& json) {
         read_counts(entry.at("counts")), text_or_empty(entry, "settings")};
   }
   for (const Json& entry : list_at(json, "findings")) results.findings.insert(read_finding(entry));
+  require_counts_add_up(results);
   return results;
 }
 
