@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "castcheck/reference.h"
 #include "model/device_names.h"
 #include "model/hash.h"
 #include "model/paths.h"
+#include "reference/encode.h"
 
 namespace castcheck {
 namespace {
@@ -288,9 +290,17 @@ class StepMaker {
     return index < types.size() ? types[index] : DataType{DataType::Kind::other};
   }
 
+  // The code of `source` at or beside the least or the greatest value of `target`.
+  std::uint64_t near_limit(Format target, Format source) {
+    const std::uint64_t limit = reference::largest_code(target, one_in(2));
+    return near(reference::convert({target, source, Round::rint, true}, limit).bits) &
+           code_mask(source);
+  }
+
   Overflows overflows() {
     Overflows check{.source = data_type(), .target = data_type()};
-    check.real = operand(check.source.format);
+    check.real = one_in(2) ? near_limit(check.target.format, check.source.format)
+                           : operand(check.source.format);
     if (check.source.kind == DataType::Kind::complex) check.imaginary = code(check.source.format);
     return check;
   }

@@ -28,22 +28,19 @@ std::size_t setting_of(const reference::Ctrl& ctrl) {
   return setting;
 }
 
-// The reference's outcomes, with a counter set for the circumstances of each.
-std::vector<Outcome> expect_and_count(const Scenario& scenario, std::span<std::uint8_t> counters) {
-  reference::Device device(scenario.setup);
-  std::vector<Outcome> outcomes;
-  for (const Step& step : scenario.steps) {
-    const Outcome& outcome = outcomes.emplace_back(device.execute(step));
-    std::size_t circumstance = outcome.refusal ? kSettingCount : 0;
-    if (is_scalar_helper(step.operation)) {
-      if (!outcome.refusal) circumstance = std::min<std::uint64_t>(outcome.result.codes[0], 2);
-    } else if (!outcome.refusal) {
-      circumstance = setting_of(device.cores()[step.core].ctrl);
-    }
-    const std::size_t check = std::hash<std::string>()(check_name(scenario.setup, step));
-    counters[Random{check, step.operation.index(), circumstance}.below(counters.size())] = 1;
+// The reference's outcome, with a counter set for its circumstances.
+Outcome expect_and_count(reference::Device& device, const DeviceSetup& setup, const Step& step,
+                         std::span<std::uint8_t> counters) {
+  Outcome outcome = device.execute(step);
+  std::size_t circumstance = outcome.refusal ? kSettingCount : 0;
+  if (is_scalar_helper(step.operation)) {
+    if (!outcome.refusal) circumstance = std::min<std::uint64_t>(outcome.result.codes[0], 2);
+  } else if (!outcome.refusal) {
+    circumstance = setting_of(device.cores()[step.core].ctrl);
   }
-  return outcomes;
+  const std::size_t check = std::hash<std::string>()(check_name(setup, step));
+  counters[Random{check, step.operation.index(), circumstance}.below(counters.size())] = 1;
+  return outcome;
 }
 
 }  // namespace
@@ -127,7 +124,13 @@ void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> 
   count_execution(suite);
   Scenario scenario =
       suite == Suite::device ? decode_device_scenario(bytes) : decode_scalar_scenario(bytes);
-  const std::vector<Outcome> expected = expect_and_count(scenario, counters);
+  // Only steps that the target answers may count as coverage, or the corpus fills with what a
+  // partial target lacks. Those that it passes over only read.
+  reference::Device device(scenario.setup);
+  Outcome outcome;
+  const ExpectedOutcome expected = [&](std::size_t step) -> const Outcome& {
+    return outcome = expect_and_count(device, scenario.setup, scenario.steps[step], counters);
+  };
   // One variant an execution: the conversions have a fuzzer of their own that runs them all.
   const std::size_t variant = bytes.size() % std::max<std::size_t>(target_->variants().size(), 1);
   const Playback playback = play(*target_, variant, policy_, scenario, expected);
