@@ -9,6 +9,14 @@ endforeach()
 add_custom_target(fuzzers DEPENDS ${fuzzers})
 
 if(CASTCHECK_TESTS)
+  # Built as docs/fuzzing.md tells users to, so that it also loads in the ordinary build.
+  add_library(castcheck_needle MODULE tests/needle.c)
+  target_link_libraries(castcheck_needle PRIVATE castcheck::plugin)
+  set_target_properties(castcheck_needle PROPERTIES PREFIX "" COMPILE_OPTIONS -fsanitize=fuzzer-no-link
+                        LINK_OPTIONS "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_test(NAME fuzz.needle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/needle.sh
+                                    $<TARGET_FILE:castcheck> $<TARGET_FILE:castcheck_needle>)
+
   set(runs_conversion 8000)
   set(runs_device 3000)
   set(runs_scalar 20000)
