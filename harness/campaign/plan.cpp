@@ -1,13 +1,19 @@
 #include "harness/campaign/plan.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
+#include "harness/findings/known_file.h"
+#include "model/digest.h"
 #include "model/format.h"
+#include "model/names.h"
 
 namespace castcheck {
 namespace {
 
+// Raise it when a unit comes to mean other inputs or checks, so that old and new never merge.
+constexpr std::uint64_t kPlanRevision = 1;
 constexpr double kWeightOfACheckGroup = 200000;
 
 // Only the size class matters: the parent does not generate inputs.
@@ -89,6 +95,39 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Survey& survey) {
     }
   }
   return units;
+}
+
+std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Shard& shard) {
+  std::vector<std::size_t> heaviest_first(units.size());
+  std::iota(heaviest_first.begin(), heaviest_first.end(), 0);
+  std::stable_sort(heaviest_first.begin(), heaviest_first.end(),
+                   [&](std::size_t a, std::size_t b) { return units[a].weight > units[b].weight; });
+  // Each goes to the shard with the least so far. Whole numbers keep that the same on any machine.
+  std::set<std::pair<std::uint64_t, std::uint64_t>> loads;
+  for (std::uint64_t index = 0; index < std::min<std::uint64_t>(shard.count, units.size()); ++index)
+    loads.emplace(0, index);
+  std::vector<std::size_t> own;
+  for (const std::size_t unit : heaviest_first) {
+    const auto [load, index] = loads.extract(loads.begin()).value();
+    loads.emplace(load + static_cast<std::uint64_t>(units[unit].weight), index);
+    if (index == shard.index) own.push_back(unit);
+  }
+  std::sort(own.begin(), own.end());
+  return own;
+}
+
+std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
+  std::uint64_t hash = digest(deviations_to_toml(plan.policy.known), kPlanRevision);
+  const auto add = [&hash](auto... parts) {
+    ((hash = mix(hash ^ static_cast<std::uint64_t>(parts))), ...);
+  };
+  add(plan.level, plan.seed, plan.device_suite, plan.scalar_suite, plan.policy.strict,
+      plan.policy.ignore_flags, plan.policy.tininess, plan.cells.size(), plan.inputs.size());
+  for (const Conversion& cell : plan.cells)
+    add(cell.from, cell.to, cell.round, cell.saturate, cell.profile);
+  for (const std::uint64_t input : plan.inputs) add(input);
+  for (const Unit& unit : units) add(unit.from, unit.to, unit.slice, unit.slices, unit.weight);
+  return hex_digits(hash, 16);
 }
 
 }  // namespace castcheck

@@ -43,4 +43,10 @@ Plan plan_of_cases(std::vector<Case> cases, Policy policy);
 // Only what the target offers.
 std::vector<Unit> divide_into_units(const Plan& plan, const Survey& survey);
 
+// The indices of the shard's units, ascending. The shards' weights are as even as the units allow.
+std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Shard& shard);
+
+// Equal for two plans only if their units give the same results.
+std::string plan_digest(const Plan& plan, const std::vector<Unit>& units);
+
 }  // namespace castcheck

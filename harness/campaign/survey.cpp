@@ -6,7 +6,9 @@
 #include "harness/campaign/pool.h"
 #include "harness/target/guard.h"
 #include "model/device_names.h"
+#include "model/digest.h"
 #include "model/format.h"
+#include "model/names.h"
 
 namespace castcheck {
 namespace {
@@ -83,6 +85,8 @@ Survey survey_target(const TargetSource& source, const std::vector<Conversion>& 
   survey.has_device = field.at(cells.size()) == '1';
   survey.has_scalar_helpers = field.at(cells.size() + 1) == '1';
   std::getline(answer, survey.description.name, '\0');
+  survey.description.digest =
+      hex_digits(digest(survey.description.name, digest(source.digest)), 16);
   while (std::getline(answer, field, '\0')) survey.description.variants.push_back(field);
   return survey;
 }

@@ -54,6 +54,7 @@ Command device_command();
 Command identify_command();
 Command replay_command();
 Command fuzz_command();
+Command merge_command();
 Command list_command();
 
 }  // namespace castcheck::cli

@@ -8,7 +8,7 @@
 #include "harness/cli/policy_options.h"
 #include "harness/fuzzing/board.h"
 #include "harness/fuzzing/campaign.h"
-#include "model/hash.h"
+#include "model/digest.h"
 
 namespace castcheck::cli {
 namespace {
@@ -21,10 +21,8 @@ std::string default_corpus(const Arguments& arguments) {
   if (!has_cache && home == nullptr)
     throw std::invalid_argument("HOME is not set; give --corpus DIR");
   const std::string target = arguments.text_or("--plugin", arguments.text_or("--exec", ""));
-  std::uint64_t hash = 0;
-  for (const char c : target) hash = mix(hash ^ static_cast<unsigned char>(c));
   return fmt::format("{}/castcheck/corpus/{}", has_cache ? cache : std::string(home) + "/.cache",
-                     target.empty() ? "built-in" : fmt::format("target-{:016x}", hash));
+                     target.empty() ? "built-in" : fmt::format("target-{:016x}", digest(target)));
 }
 
 FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSource& target) {
@@ -51,7 +49,10 @@ FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSource& target) 
 int fuzz(const Arguments& arguments) {
   const TargetSource target = read_target(arguments);
   const FuzzPlan plan = read_fuzz_plan(arguments, target);
-  const CampaignOptions options{read_pool_options(arguments), true};
+  const CampaignOptions options{.pool = read_pool_options(arguments),
+                                .show_progress = true,
+                                .folder = arguments.text_or("--out", ""),
+                                .command = arguments.command_line};
   if (arguments.has("--minimize")) {
     fmt::print("{}", minimize_corpus(plan, target, options));
     return 0;

@@ -1,3 +1,5 @@
+#include <charconv>
+
 #include "harness/campaign/campaign.h"
 #include "harness/cli/cell_options.h"
 #include "harness/cli/jobs_options.h"
@@ -37,6 +39,21 @@ void select_suites(const Arguments& arguments, Plan& plan) {
   plan.scalar_suite = suites.contains(Suite::scalar);
 }
 
+std::optional<Shard> read_shard(const Arguments& arguments) {
+  if (!arguments.has("--shard")) return std::nullopt;
+  const std::string& text = arguments.text("--shard");
+  const char* const end = text.data() + text.size();
+  Shard shard;
+  auto parsed = std::from_chars(text.data(), end, shard.index);
+  const bool has_index = parsed.ec == std::errc() && *parsed.ptr == '/';
+  if (has_index) parsed = std::from_chars(parsed.ptr + 1, end, shard.count);
+  if (!has_index || parsed.ec != std::errc() || parsed.ptr != end || shard.index >= shard.count) {
+    throw std::invalid_argument("--shard takes I/N with I from 0 to N - 1, such as 0/4, not " +
+                                in_quotes(text));
+  }
+  return shard;
+}
+
 int check(const Arguments& arguments) {
   const TargetSource target = read_target(arguments);
   Plan plan;
@@ -46,7 +63,11 @@ int check(const Arguments& arguments) {
   plan.inputs = read_inputs(arguments, plan.cells);
   plan.policy = read_policy(arguments, target);
 
-  const CampaignOptions options{read_pool_options(arguments), true};
+  const CampaignOptions options{read_pool_options(arguments),   true,
+                                arguments.text_or("--out", ""), arguments.has("--resume"),
+                                read_shard(arguments),          arguments.command_line};
+  if (options.resume && options.folder.empty())
+    throw std::invalid_argument("--resume needs --out, where the journal is");
   prepare_output(arguments);
   Report report = run_campaign(plan, target, options);
   return publish(report, arguments);
@@ -61,6 +82,8 @@ Command run_command() {
        "conversion, device, scalar; all by default, unless cells are filtered"},
       {"--device-paths", "", "Only the cells that astype and vcast compute under some CTRL"},
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
+      {"--shard", "I/N", "Do part I of N, counted from 0; `castcheck merge` joins the parts"},
+      {"--resume", "", "Go on from the journal in --out, if there is one"},
       {"--seed", "N", "Seed of the random inputs and positions; 1 by default"},
   };
   return {"run", "Check a target against the exact reference",

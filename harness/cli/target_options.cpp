@@ -1,14 +1,40 @@
 #include "harness/cli/target_options.h"
 
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
 
 #include "harness/campaign/pool.h"
 #include "harness/target/plugin.h"
 #include "harness/target/process.h"
+#include "model/digest.h"
 #include "model/names.h"
 
 namespace castcheck::cli {
 namespace {
+
+std::uint64_t digest_of_file(const std::string& path, std::uint64_t hash) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return hash;
+  std::ifstream file(path, std::ios::binary);
+  std::array<char, 65536> block{};
+  while (file.read(block.data(), block.size()).gcount() > 0) {
+    hash = digest({block.data(), static_cast<std::size_t>(file.gcount())}, hash);
+  }
+  return hash;
+}
+
+// The command, and the files that its words name: the script, but not what that imports.
+std::string digest_of_command(const std::string& command) {
+  std::uint64_t hash = digest(command);
+  std::istringstream words(command);
+  for (std::string word; words >> word;) {
+    std::erase_if(word, [](char c) { return c == '\'' || c == '"'; });
+    hash = digest_of_file(word, hash);
+  }
+  return hex_digits(hash, 16);
+}
 
 std::string target_flags(const Arguments& arguments, const std::string& option) {
   const auto flag = [&](const std::string& name) {
@@ -23,7 +49,10 @@ TargetSource read_process_target(const Arguments& arguments) {
   if (command.find_first_not_of(" \t\n") == std::string::npos) {
     throw std::invalid_argument("--exec needs a command");
   }
-  return process_target(command, read_timeout(arguments), target_flags(arguments, "--exec"));
+  TargetSource source =
+      process_target(command, read_timeout(arguments), target_flags(arguments, "--exec"));
+  source.digest = digest_of_command(command);
+  return source;
 }
 
 }  // namespace
@@ -40,7 +69,8 @@ TargetSource read_target(const Arguments& arguments) {
   if (arguments.has("--exec")) return read_process_target(arguments);
   if (!arguments.has("--plugin")) return builtin_target();
   return {[path = arguments.text("--plugin")] { return open_plugin(path); },
-          target_flags(arguments, "--plugin")};
+          target_flags(arguments, "--plugin"), false,
+          hex_digits(digest_of_file(arguments.text("--plugin"), 0), 16)};
 }
 
 double read_timeout(const Arguments& arguments) {

@@ -42,13 +42,15 @@ void describe_findings(Report& report) {
     const Witness& witness = finding.witness;
     finding.replay = rerun_command(report, key, witness);
     if (key.suite != Suite::conversion) continue;
-    join_intervals(finding);
+    if (!report.shard) join_intervals(finding);
     finding.input_text = value_text(key.cell.from, witness.answer.input);
     finding.between = between_text(key.cell.from, key.cell.to, witness.answer.input);
     finding.expected_text = value_text(key.cell.to, witness.expected);
     if (has_answer(key.fault)) finding.got_text = value_text(key.cell.to, witness.answer.got);
-    finding.mismatches.clear();
   }
+  // A shard keeps its evidence for the merge.
+  if (report.shard) return;
+  for (auto& entry : report.results.findings) entry.second.mismatches.clear();
   for (auto& entry : report.results.cells) entry.second.matches.clear();
 }
 

@@ -207,6 +207,11 @@ Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSource& source,
                          const CampaignOptions& options) {
   const auto start = FuzzClock::now();
   const FuzzStage stage(plan, source, options.pool.timeout_seconds);
+  Report started = new_report();
+  started.level = "fuzz";
+  started.target = stage.survey().description;
+  write_started_report(started, options);
+
   FuzzCampaign campaign(plan, stage, options.pool.jobs);
   const bool finished = campaign.run(options.show_progress);
   Report report = triage(stage, campaign.crashes(), plan, source, options);

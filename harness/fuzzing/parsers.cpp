@@ -15,6 +15,7 @@
 #include "harness/vectors/npy.h"
 #include "model/format.h"
 #include "model/names.h"
+#include "reports/journal.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
@@ -179,6 +180,13 @@ void fuzz_report(std::string_view text) {
   use_accepted([&] { report_to_text(report); });
 }
 
+void fuzz_journal(std::string_view text) {
+  const std::size_t end = text.find('\n');
+  const auto write = [](const JournalHeader& header) { return journal_line(header); };
+  require_round_trip(parse_journal_header(text.substr(0, end)), write, parse_journal_header);
+  if (end != std::string_view::npos) parse_journal_entry(text.substr(end + 1));
+}
+
 void fuzz_unit_results(std::string_view text) {
   require_round_trip(results_from_json(text), results_to_json, results_from_json);
 }
@@ -233,6 +241,7 @@ constexpr auto kFuzzedParsers = std::to_array<FuzzedParser>({
     {'m', "manifest", fuzz_manifest},
     {'n', "npy-header", fuzz_npy_header},
     {'p', "protocol-reply", fuzz_reply},
+    {'j', "journal", fuzz_journal},
     {'r', "report", fuzz_report},
     {'s', "device-script", fuzz_script},
     {'u', "unit-results", fuzz_unit_results},

@@ -93,7 +93,7 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
     for (const FuzzCrash& suspect : suspects) cases.push_back(suspect.input);
     Plan replay = plan_of_cases(std::move(cases), plan.policy);
     replay.shrink = true;
-    report = run_undescribed(replay, source, options);
+    report = run_undescribed(replay, source, {options.pool, options.show_progress});
   }
   report.level = "fuzz";
   report.seed = plan.seed;

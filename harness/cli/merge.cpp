@@ -1,0 +1,37 @@
+#include "reports/merge.h"
+
+#include <filesystem>
+
+#include "harness/cli/output.h"
+#include "harness/files/report_folder.h"
+#include "harness/findings/describe.h"
+#include "model/names.h"
+
+namespace castcheck::cli {
+namespace {
+
+int merge_shards(const Arguments& arguments) {
+  const std::string& out = arguments.text("--out");
+  ShardMerger merger;
+  for (const std::string& folder : arguments.given.at("DIR")) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(folder, out, ignored)) {
+      throw std::invalid_argument("--out would overwrite the shard in " + in_quotes(folder));
+    }
+    merger.add(folder, read_report(folder));
+  }
+  Report report = merger.finish();
+  prepare_output(arguments);
+  describe_findings(report);
+  return publish(report, arguments);
+}
+
+}  // namespace
+
+Command merge_command() {
+  const Options own = {{"DIR...", "", "The --out folder of every shard"}};
+  return {"merge", "Join the shards of a campaign into one report",
+          "castcheck merge shard-* --out report", joined({own, output_options()}), merge_shards};
+}
+
+}  // namespace castcheck::cli
