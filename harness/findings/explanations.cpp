@@ -7,6 +7,8 @@
 #include "harness/judge/judge.h"
 #include "model/format.h"
 #include "model/names.h"
+#include "reference/decode.h"
+#include "reference/device/signed.h"
 #include "reference/encode.h"
 #include "reference/placement.h"
 
@@ -58,10 +60,12 @@ class ExplanationList {
     if (is_float(cell.to)) add_subnormal_results();
     if (is_float(cell.to)) add_float_range();
     if (is_integer(cell.to)) add_integer_range();
+    add_integral_shortcuts();
     add_detours();
     add_other_cells(2);
     add_other_cells(3);
     add_special_values();
+    add_rounded_nans();
     add_flags();
   }
 
@@ -208,10 +212,35 @@ class ExplanationList {
         });
   }
 
+  void add_integral_shortcuts() {
+    const Conversion cell = cell_;
+    const bool same_format = rounds_to_integral(cell.from, cell.to);
+    if (same_format) {
+      list_.push_back({"copies", "copies its input, where this cell rounds to an integral value",
+                       [](std::uint64_t input) { return Prediction(Result{.bits = input}); }});
+    }
+    if (!rounds_to_integral(cell.from, cell.from) || !(same_format || is_integer(cell.to))) return;
+    for (const Round mode : {Round::floor, Round::trunc}) {
+      list_.push_back(
+          {fmt::format("half-added:{}", name(mode)),
+           fmt::format("computes {} in {}, where the sum is rounded too",
+                       mode == Round::floor ? "floor(x + 0.5)" : "trunc(x + copysign(0.5, x))",
+                       name(cell.from)),
+           [cell, mode](std::uint64_t input) {
+             const reference::Value x = reference::decode(cell.from, input);
+             const auto half = reference::finite(x.negative && mode == Round::trunc, {1, -1});
+             const Result total = reference::round_to(cell.from, reference::sum(x, half));
+             return Prediction(reference::convert(by_mode(cell, mode), total.bits));
+           }});
+    }
+  }
+
   void add_detour(std::string id, std::string text, const Conversion& first) {
     Conversion second = cell_;
     second.from = first.to;
     if (!exists(first) || !exists(second)) return;
+    // A trip through another float would leave out the rounding that such a cell is for.
+    if (rounds_to_integral(cell_.from, cell_.to) && is_float(first.to)) return;
     list_.push_back({std::move(id), std::move(text), [first, second](std::uint64_t input) {
                        const Result between = reference::convert(first, input);
                        Result result = reference::convert(second, between.bits);
@@ -230,7 +259,7 @@ class ExplanationList {
         const std::string text = fmt::format("rounds twice, through {}", via.name);
         add_detour(id, text, {from, via.format});
         if (cell_.round == Round::round) add_detour(id, text, {from, via.format, Round::round});
-      } else if (via.bits >= 16) {
+      } else if (via.bits >= 16 && (!is_float(from) || !is_float(cell_.to) || from == cell_.to)) {
         add_detour(id, fmt::format("goes through {}", via.name),
                    {from, via.format, cell_.round, is_float(from)});
       }
@@ -302,6 +331,13 @@ class ExplanationList {
           },
           zero);
     }
+    if (is_float(cell_.from) && is_signed_integer(to)) {
+      add_special(
+          "least-when-invalid", "gives the least integer for what is out of range, as x86 does",
+          Claim::sometimes,
+          [](const Placement&, const Result& right) { return (right.flags & kInvalid) != 0; },
+          [=](const Placement&) { return sign; });
+    }
     if (is_signed_integer(cell_.from)) {
       const std::uint64_t least = reference::largest_code(cell_.from, true);
       list_.push_back({"least-integer",
@@ -310,6 +346,28 @@ class ExplanationList {
                          return input == least ? Prediction(Result{}) : std::nullopt;
                        },
                        Claim::something_wrong});
+    }
+  }
+
+  // Where the target is the source's top bits, people add a bias and shift.
+  void add_rounded_nans() {
+    const Conversion cell = cell_;
+    const int shift = info(cell.from).bits - info(cell.to).bits;
+    if (!has_infinity(cell.from) || !has_infinity(cell.to) || shift <= 0 ||
+        shift != info(cell.from).mantissa_bits - info(cell.to).mantissa_bits) {
+      return;
+    }
+    for (const bool to_even : {true, false}) {
+      list_.push_back(
+          {"nan-rounded", "rounds a NaN's bits like a number's, which can give infinity or zero",
+           [=](std::uint64_t input) -> Prediction {
+             if (!reference::is_nan_code(cell.from, input)) return std::nullopt;
+             const std::uint64_t half = std::uint64_t{1} << (shift - 1);
+             const std::uint64_t bias = to_even ? half - 1 + (input >> shift & 1) : half;
+             return with_bits(reference::convert(cell, input),
+                              (input + bias) >> shift & code_mask(cell.to));
+           },
+           Claim::sometimes});
     }
   }
 

@@ -54,6 +54,30 @@ TEST(Diagnosis, ACauseThatTheMatchesContradictIsNotNamed) {
   EXPECT_THAT(report_to_text(report), HasSubstr("unknown: the best try"));
 }
 
+TEST(Diagnosis, NamesWellKnownShortcuts) {
+  struct Example {
+    std::string cell, vectors, cause;
+  };
+  for (const auto& [cell, vectors, cause] : std::vector<Example>{
+           {"--from f32 --to bf16", "7F800001 7F80\n7FFFFFFF 8000\nFFFFFFFF 0000",
+            "rounds a NaN's"},
+           {"--from f16 --to e5m2", "7C01 7C\n7FFF 80", "rounds a NaN's"},
+           {"--from f32 --to f32", "3FC00000 3FC00000\n3FA00000 3FA00000", "copies its input"},
+           {"--from f32 --to i8", "3EFFFFFF 01\n3F000000 01\n3FE00000 02\n40100000 02\nBFC00000 FF",
+            "computes floor(x + 0.5) in f32"},
+           {"--from f32 --to i8 --round round",
+            "3EFFFFFF 01\nBEFFFFFF FF\n3FA00000 01\n40100000 02",
+            "computes trunc(x + copysign(0.5, x)) in f32"},
+           {"--from f32 --to i32 --sat on", "7F800000 80000000\n50000000 80000000",
+            "gives the least integer"}}) {
+    const test::Scratch scratch;
+    scratch.write("v.txt", vectors + '\n');
+    const std::string out = scratch.sh("castcheck verify v.txt " + cell).out;
+    EXPECT_THAT(out, HasSubstr("cause     " + cause));
+    EXPECT_THAT(out, testing::Not(HasSubstr("unknown")));
+  }
+}
+
 TEST(Known, AWrittenFileGatesOnAnySeedAndCountsAsKnown) {
   const Report first = gate(tampered(round_ties_away), kNoneKnown);
   const std::string file = deviations_to_toml(deviations_for(first));
