@@ -1,6 +1,10 @@
+#include <fmt/core.h>
+
 #include <charconv>
+#include <set>
 
 #include "harness/campaign/campaign.h"
+#include "harness/campaign/survey.h"
 #include "harness/cli/cell_options.h"
 #include "harness/cli/jobs_options.h"
 #include "harness/cli/output.h"
@@ -13,13 +17,33 @@
 namespace castcheck::cli {
 namespace {
 
-Codes read_inputs(const Arguments& arguments, const std::vector<Conversion>& cells) {
+// Where the filter leaves several sources, the target may offer only one of them.
+void keep_one_source(const Arguments& arguments, const TargetSource& target,
+                     std::vector<Conversion>& cells) {
+  if (cells.front().from == cells.back().from) return;
+  std::set<Format> sources;
+  for (const Conversion& cell : survey_target(target, cells, read_timeout(arguments)).supported) {
+    sources.insert(cell.from);
+  }
+  if (sources.empty()) throw std::invalid_argument("the target offers none of these cells");
+  if (sources.size() > 1) {
+    std::string message = "--input needs --from with one format; choose from";
+    for (const Format source : sources) message.append(" ").append(name(source));
+    throw std::invalid_argument(message);
+  }
+  std::erase_if(cells, [&](const Conversion& cell) { return !sources.contains(cell.from); });
+}
+
+Codes read_inputs(const Arguments& arguments, Format source) {
   Codes inputs;
   for (const std::string& text : arguments.list("--input")) {
-    if (cells.front().from != cells.back().from) {
-      throw std::invalid_argument("--input needs --from with one format");
+    const ParsedValue value = parse_value(source, text);
+    if (value.rounded) {
+      fmt::print(stderr, "castcheck: warning: {} is not a value of {}; read as 0x{} ({})\n",
+                 in_quotes(text), name(source), hex_code(source, value.code),
+                 value_text(source, value.code));
     }
-    inputs.push_back(parse_value(cells.front().from, text).code);
+    inputs.push_back(value.code);
   }
   sort_distinct(inputs);
   return inputs;
@@ -60,7 +84,10 @@ int check(const Arguments& arguments) {
   select_suites(arguments, plan);
   plan.level = parse_level(arguments.text_or("--level", "standard"));
   plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
-  plan.inputs = read_inputs(arguments, plan.cells);
+  if (arguments.has("--input")) {
+    keep_one_source(arguments, target, plan.cells);
+    plan.inputs = read_inputs(arguments, plan.cells.front().from);
+  }
   plan.policy = read_policy(arguments, target);
 
   const CampaignOptions options{read_pool_options(arguments),   true,
