@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "harness/campaign/plan.h"
 #include "harness/campaign/pool.h"
@@ -12,6 +14,7 @@
 #include "harness/cli/target_options.h"
 #include "harness/judge/buffers.h"
 #include "harness/judge/judge.h"
+#include "harness/values/text.h"
 #include "model/names.h"
 #include "reports/json.h"
 #include "reports/text.h"
@@ -38,11 +41,13 @@ std::vector<Sample> sample_of_files(Answers files, const Conversion& cell) {
   return answers;
 }
 
-// The answers travel back from the worker as a cell's samples.
-Results ask(Target& target, const Conversion& cell) {
+// Runs in a worker. Returns the input and the value of each uncoded answer, then after a NUL all
+// the answers as a cell's samples.
+std::string ask(Target& target, const Conversion& cell) {
   const Codes inputs = level_inputs(cell.from, cell.to, Level::quick, kDefaultSeed);
   const bool with_flags = target.support(cell).element_flags;
   Results results;
+  std::string uncoded;
   CallBuffers buffers;
   for (std::size_t first = 0; first < inputs.size(); first += kInputsPerCall) {
     const auto batch =
@@ -54,13 +59,24 @@ Results ask(Target& target, const Conversion& cell) {
           {batch[i], load_element(buffers.output(), element_size(cell.to), i),
            with_flags ? std::optional(buffers.flags()[i]) : std::nullopt});
     }
+    for (const UncodedAnswer& answer : buffers.uncoded()) {
+      uncoded +=
+          fmt::format("{} {}\n", batch[answer.index], value_text(answer.format, answer.code));
+    }
   }
-  return results;
+  return uncoded + '\0' + results_to_json(results);
 }
 
-// None if the target crashed or hung, which is then printed.
-std::vector<Sample> answers_of_target(const Arguments& arguments,
-                                      const std::vector<Conversion>& cells) {
+BlackBox read_reply(const std::string& reply, const Conversion& cell) {
+  const std::size_t end = reply.find('\0');
+  BlackBox box{results_from_json(reply.substr(end + 1)).cells.at(cell).matches};
+  std::istringstream uncoded(reply.substr(0, end));
+  for (std::uint64_t input = 0; uncoded >> input;) uncoded >> box.uncoded[input];
+  return box;
+}
+
+// No answers if the target crashed or hung, which is then printed.
+BlackBox answers_of_target(const Arguments& arguments, const std::vector<Conversion>& cells) {
   const TargetSource source = read_target(arguments);
   const double timeout = read_timeout(arguments);
   const Survey survey = survey_target(source, cells, timeout);
@@ -75,12 +91,12 @@ std::vector<Sample> answers_of_target(const Arguments& arguments,
   }
   const std::string reply = run_in_worker(source.times_itself ? 0 : timeout, [&]() -> std::string {
     try {
-      return results_to_json(ask(*source.open(), cell));
+      return ask(*source.open(), cell);
     } catch (const TargetFailure& failure) {
       return fmt::format("FAIL  {}: {}", name(failure.fault), printable(failure.what()));
     }
   });
-  if (!reply.starts_with("FAIL")) return results_from_json(reply).cells.at(cell).matches;
+  if (!reply.starts_with("FAIL")) return read_reply(reply, cell);
   fmt::print("{}\n`castcheck run` finds the input that causes it.\n", reply);
   return {};
 }
@@ -96,7 +112,21 @@ std::string either(const std::vector<Conversion>& cells, Name name_of) {
   return text;
 }
 
-void print_identity(const Identity& identity, std::size_t answers) {
+void print_wrongly_uncoded(const Identity& identity, const BlackBox& box) {
+  const std::vector<std::uint64_t>& inputs = identity.wrongly_uncoded;
+  if (inputs.empty()) return;
+  const Conversion& cell = identity.nearest.front();
+  const std::uint64_t input = *std::min_element(
+      inputs.begin(), inputs.end(),
+      [&](std::uint64_t a, std::uint64_t b) { return is_simpler(cell.from, a, b); });
+  fmt::print("FAIL  {} that {} cannot hold, such as {} for {} ({})\n\n",
+             counted(inputs.size(), "answer"), name(cell.to), box.uncoded.at(input),
+             hex_code(cell.from, input), value_text(cell.from, input));
+}
+
+// Returns the exit status.
+int print_identity(const Identity& identity, const BlackBox& box) {
+  print_wrongly_uncoded(identity, box);
   const Results& results = identity.departures.results;
   for (const FindingGroup& group : group_findings(results))
     fmt::print("{}\n", group_to_text(results, group));
@@ -106,16 +136,20 @@ void print_identity(const Identity& identity, std::size_t answers) {
     fmt::print("  {:<18} {}\n", label, text);
   };
   fmt::print("{} -> {}, from {}\n", name(cells[0].from), name(cells[0].to),
-             counted(answers, "answer"));
+             counted(box.answers.size(), "answer"));
   row("round mode", either(cells, [](const Conversion& cell) { return name(cell.round); }));
   row("saturation", either(cells, [](const Conversion& cell) { return on_off(cell.saturate); }));
   row("profile", either(cells, [](const Conversion& cell) { return name(cell.profile); }));
   for (const Convention& convention : identity.conventions)
     row(convention.subject, convention.behaviour);
-  const std::uint64_t wrong = totals(results).inputs.mismatched;
-  if (wrong == 0) return fmt::print("FITS {}\n", command_line_flags(cells[0]));
+  const std::uint64_t wrong = totals(results).inputs.mismatched + identity.wrongly_uncoded.size();
+  if (wrong == 0) {
+    fmt::print("FITS {}\n", command_line_flags(cells[0]));
+    return 0;
+  }
   fmt::print("FITS NO CELL: the nearest, {}, differs in {}\n", command_line_flags(cells[0]),
              counted(wrong, "answer"));
+  return 1;
 }
 
 int identify_converter(const Arguments& arguments) {
@@ -125,15 +159,12 @@ int identify_converter(const Arguments& arguments) {
   if (has_target == arguments.has("FILES")) {
     throw std::invalid_argument("identify needs either a target (--plugin or --exec) or files");
   }
-  const std::vector<Sample> answers =
+  const BlackBox box =
       has_target
           ? answers_of_target(arguments, select_cells(read_filter(arguments)))
-          : sample_of_files(
-                read_answers(arguments, pair.from, pair.to, arguments.given.at("FILES")), pair);
-  if (answers.empty()) return 1;
-  const Identity identity = identify(pair.from, pair.to, answers);
-  print_identity(identity, answers.size());
-  return identity.departures.results.findings.empty() ? 0 : 1;
+          : BlackBox{sample_of_files(
+                read_answers(arguments, pair.from, pair.to, arguments.given.at("FILES")), pair)};
+  return box.answers.empty() ? 1 : print_identity(identify(pair.from, pair.to, box), box);
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ using reference::Placement;
 struct Placed {
   Sample answer;
   Placement x;
+  const std::string* uncoded = nullptr;
 };
 
 const Policy kLenient;
@@ -31,7 +32,10 @@ std::vector<Conversion> nearest_cells(Format from, Format to, const std::vector<
     std::pair<std::size_t, std::size_t> distance;
     for (const Placed& placed : answers) {
       const reference::Result expected = reference::conclude(cell, placed.x).result;
-      if (same_result(kLenient, to, expected.bits, placed.answer.got)) continue;
+      if (placed.uncoded == nullptr &&
+          same_result(kLenient, to, expected.bits, placed.answer.got)) {
+        continue;
+      }
       ++(expected.open ? distance.second : distance.first);
     }
     by_distance[distance].push_back(cell);
@@ -42,6 +46,10 @@ std::vector<Conversion> nearest_cells(Format from, Format to, const std::vector<
 // Every true description of one answer to an input that has no ordinary result.
 std::vector<std::string> descriptions(const Conversion& cell, const Placed& placed) {
   const Format to = cell.to;
+  if (placed.uncoded != nullptr) {
+    return {fmt::format("a value that {} cannot hold", name(to)),
+            fmt::format("the value {}, which {} cannot hold", *placed.uncoded, name(to))};
+  }
   const std::uint64_t got = placed.answer.got;
   const bool negative = placed.x.negative;
   std::vector<std::string> words;
@@ -101,7 +109,7 @@ void add_small_case(const char* subject, Wanted wanted, const Conversion& cell,
   for (const Placed& placed : answers) {
     const std::uint64_t expected = reference::conclude(cell, placed.x).result.bits;
     const std::uint64_t zero = reference::encode(cell.to, placed.x.negative, 0);
-    if (!wanted(placed, expected == zero)) continue;
+    if (placed.uncoded != nullptr || !wanted(placed, expected == zero)) continue;
     ++total;
     const std::uint64_t got = placed.answer.got;
     const char* const lost = expected == zero ? "turned into +0" : "flushed to zero";
@@ -124,7 +132,7 @@ void add_e8m0_cases(const std::vector<Placed>& answers, const Conversion& cell,
     if (subject.empty() || expected.case_class < CaseClass::zero) continue;
     ++totals[subject];
     ++counts[subject][descriptions(cell, placed)[0]];
-    if (subject == "negative" && placed.answer.got == expected.bits)
+    if (subject == "negative" && placed.uncoded == nullptr && placed.answer.got == expected.bits)
       ++counts[subject]["the result of its magnitude"];
   }
   for (const auto& [subject, total] : totals) {
@@ -162,6 +170,7 @@ Report departures_from(const Conversion& cell, const Policy& policy,
   Report report{.target = {.from_files = true}, .policy = policy};
   Tally tally(cell, report.policy);
   for (const Placed& placed : answers) {
+    if (placed.uncoded != nullptr) continue;
     const reference::Result expected =
         under_policy(policy, cell, reference::conclude(cell, placed.x).result);
     if (const auto fault = judge(policy, cell, expected, placed.answer)) {
@@ -178,17 +187,24 @@ Report departures_from(const Conversion& cell, const Policy& policy,
 
 }  // namespace
 
-Identity identify(Format from, Format to, std::vector<Sample> answers) {
-  std::sort(answers.begin(), answers.end());
+Identity identify(Format from, Format to, BlackBox box) {
+  std::sort(box.answers.begin(), box.answers.end());
   std::vector<Placed> placed;
-  for (const Sample& answer : answers)
-    placed.push_back({answer, reference::place(from, to, answer.input)});
+  for (const Sample& answer : box.answers) {
+    const auto uncoded = box.uncoded.find(answer.input);
+    placed.push_back({answer, reference::place(from, to, answer.input),
+                      uncoded == box.uncoded.end() ? nullptr : &uncoded->second});
+  }
 
   Identity identity{nearest_cells(from, to, placed)};
   const Conversion& cell = identity.nearest.front();
+  for (const auto& entry : box.uncoded) {
+    if (!reference::convert(cell, entry.first).open)
+      identity.wrongly_uncoded.push_back(entry.first);
+  }
   identity.conventions = conventions_of(cell, placed);
   identity.departures = departures_from(cell, {}, placed);
-  if (!answers.front().flags) return identity;
+  if (!box.answers.front().flags) return identity;
 
   // Either tininess is a convention, not a fault.
   Report before = departures_from(cell, {.tininess = Tininess::before}, placed);

@@ -1,6 +1,8 @@
 // Which conventions a black box follows, from its answers alone.
 #pragma once
 
+#include <map>
+
 #include "reports/report.h"
 
 namespace castcheck {
@@ -14,10 +16,17 @@ struct Identity {
   std::vector<Conversion>
       nearest;  // the cells that fit best, which these answers cannot tell apart
   std::vector<Convention> conventions;
-  Report departures;  // from the first of those cells, diagnosed
+  Report departures;                           // from the first of those cells, diagnosed
+  std::vector<std::uint64_t> wrongly_uncoded;  // inputs for which that cell binds the result
 };
 
-// `answers` must not be empty.
-Identity identify(Format from, Format to, std::vector<Sample> answers);
+struct BlackBox {
+  std::vector<Sample> answers;  // not empty
+  // By input, the answers that the target format cannot hold, as values in words. The `got` of
+  // their samples means nothing.
+  std::map<std::uint64_t, std::string> uncoded;
+};
+
+Identity identify(Format from, Format to, BlackBox box);
 
 }  // namespace castcheck

@@ -21,8 +21,11 @@ void complement(std::span<const std::uint8_t> from, std::uint8_t* to) {
 
 }  // namespace
 
-void CallBuffers::Region::place(std::size_t offset_bytes, std::size_t size_bytes) {
-  const std::size_t needed = 2 * kGuardSize + kAlignment + offset_bytes + size_bytes;
+void CallBuffers::Region::place(std::size_t offset_bytes, std::size_t size_bytes,
+                                std::size_t count) {
+  // A target that takes its elements for a wider type must hit the guard, but not the heap.
+  const std::size_t room = std::max(size_bytes, count * sizeof(std::uint64_t));
+  const std::size_t needed = 2 * kGuardSize + kAlignment + offset_bytes + room;
   if (storage.size() < needed) storage.resize(needed);
   const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(storage.data()) % kAlignment;
   data = storage.data() + (kAlignment - misalignment) + kGuardSize + offset_bytes;
@@ -45,18 +48,20 @@ void CallBuffers::call(Target& target, const Conversion& cell, const Layout& lay
                        std::span<const std::uint8_t> input,
                        std::span<const std::uint8_t> expected) {
   const std::size_t count = input.size() / element_size(cell.from);
-  input_.place(layout.offset * element_size(cell.from), input.size());
-  output_.place(layout.offset * element_size(cell.to), expected.size());
-  flags_.place(layout.offset, layout.flags_mode == FlagsMode::per_element ? count : 1);
+  input_.place(layout.offset * element_size(cell.from), input.size(), count);
+  output_.place(layout.offset * element_size(cell.to), expected.size(), count);
+  flags_.place(layout.offset, layout.flags_mode == FlagsMode::per_element ? count : 1, count);
   std::copy(input.begin(), input.end(), input_.data);
   complement(expected, output_.data);
   std::memset(flags_.data, layout.flags_mode == FlagsMode::per_element ? 0xFF : 0, flags_.size);
 
+  uncoded_.clear();
+
   Flags* const flags = layout.flags_mode == FlagsMode::none ? nullptr : flags_.data;
   {
     const CallGuard guard;
-    target.convert(
-        {cell, layout.variant, input_.data, output_.data, count, layout.flags_mode, flags});
+    target.convert({cell, layout.variant, input_.data, output_.data, count, layout.flags_mode,
+                    flags, &uncoded_});
   }
   output_.require_guards_intact("output");
   flags_.require_guards_intact("flags");

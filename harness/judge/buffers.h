@@ -27,6 +27,8 @@ class CallBuffers {
   // These hold until the next call.
   const std::uint8_t* output() const { return output_.data; }
   const Flags* flags() const { return flags_.data; }
+  // In the order of their indices. Their outputs are still the complement of `expected`.
+  const std::vector<UncodedAnswer>& uncoded() const { return uncoded_; }
 
  private:
   struct Region {
@@ -34,13 +36,14 @@ class CallBuffers {
     std::uint8_t* data = nullptr;
     std::size_t size = 0;
 
-    void place(std::size_t offset_bytes, std::size_t size_bytes);
+    void place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count);
     void require_guards_intact(const char* what) const;
   };
 
   Region input_;
   Region output_;
   Region flags_;
+  std::vector<UncodedAnswer> uncoded_;
 };
 
 }  // namespace castcheck

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/target/process_values.h"
+
 namespace castcheck {
 namespace {
 
@@ -39,6 +41,14 @@ AnswerKey Trial::key_of(std::span<const std::uint32_t> ids) const {
 void Trial::call(const AnswerKey& key, Window window, const Layout& layout) {
   buffers_.call(target_, cell_, layout, key.inputs(window.first, window.count),
                 key.outputs(window.first, window.count));
+  // Where any answer is allowed, so is one that has no code.
+  for (const UncodedAnswer& answer : buffers_.uncoded()) {
+    const std::uint64_t sent = load_element(key.inputs(window.first, window.count).data(),
+                                            element_size(cell_.from), answer.index);
+    if (!is_open(policy_, reference::convert(cell_, sent))) {
+      throw protocol::failure_of(answer, cell_.to);
+    }
+  }
 }
 
 Sample Trial::answer_at(std::size_t index, std::uint64_t input, const Layout& layout) const {
@@ -78,7 +88,12 @@ void Trial::check(const AnswerKey& key, Window window, const Layout& layout) {
 
 void Trial::judge_elements(const AnswerKey& key, Window window, const Layout& layout) {
   std::shared_ptr<const CallRecord> this_call;
+  auto uncoded = buffers_.uncoded().begin();
   for (std::size_t i = 0; i < window.count; ++i) {
+    if (uncoded != buffers_.uncoded().end() && uncoded->index == i) {
+      ++uncoded;  // open, and with no code to show as an example
+      continue;
+    }
     const std::uint32_t id = key.id(window.first + i);
     const Sample answer = answer_at(i, input(id), layout);
     const auto fault = judge(policy_, cell_, expected_[id], answer);

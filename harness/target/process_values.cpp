@@ -21,26 +21,22 @@ std::optional<std::uint64_t> recode(Format from, Format to, std::uint64_t code) 
   return same && result.bits <= code_mask(to) ? std::optional(result.bits) : std::nullopt;
 }
 
-std::uint64_t result_code(Format format, std::uint64_t code, const Call& call, std::size_t index) {
-  const Conversion& cell = call.cell;
-  if (format == Format::i4 && code >= 0xF8) code &= 0xF;  // sign-extended
-  if (format == cell.to) return code;
+std::optional<std::uint64_t> result_code(Format format, std::uint64_t code, Format to) {
+  if (format == to) return code;
   if (code > code_mask(format)) {
     throw TargetFailure(Fault::bad_reply, fmt::format("returned {}, which is no code of {}",
                                                       hex_code(format, code), name(format)));
   }
-  if (const auto exact = recode(format, cell.to, code)) return *exact;
-
-  // Where any answer is allowed, so is this one. It has no code, so one stands in that is not ours.
-  const reference::Result expected =
-      reference::convert(cell, load_element(call.input, element_size(cell.from), index));
-  if (expected.open) return ~expected.bits & code_mask(cell.to);
-  throw TargetFailure(Fault::bad_reply,
-                      fmt::format("returned the {} value {}, which {} cannot hold", name(format),
-                                  value_text(format, code), name(cell.to)));
+  return recode(format, to, code);
 }
 
 }  // namespace
+
+TargetFailure failure_of(const UncodedAnswer& answer, Format to) {
+  return {Fault::bad_reply,
+          fmt::format("returned the {} value {}, which {} cannot hold", name(answer.format),
+                      value_text(answer.format, answer.code), name(to))};
+}
 
 Format widened(Format format) {
   if (format == Format::i4) return Format::i8;
@@ -63,8 +59,15 @@ void write_inputs(const Call& call, Format format, void* elements) {
 
 void read_results(Format format, const void* elements, const Call& call) {
   for (std::size_t i = 0; i < call.count; ++i) {
-    const std::uint64_t code = load_element(elements, element_size(format), i);
-    store_element(call.output, element_size(call.cell.to), i, result_code(format, code, call, i));
+    std::uint64_t code = load_element(elements, element_size(format), i);
+    if (format == Format::i4 && code >= 0xF8) code &= 0xF;  // sign-extended
+    if (const auto result = result_code(format, code, call.cell.to)) {
+      store_element(call.output, element_size(call.cell.to), i, *result);
+    } else if (call.uncoded != nullptr) {
+      call.uncoded->push_back({i, format, code});
+    } else {
+      throw failure_of({i, format, code}, call.cell.to);
+    }
   }
 }
 

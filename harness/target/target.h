@@ -22,6 +22,13 @@ struct Support {
 
 enum class FlagsMode : std::uint8_t { none, per_element, accumulated };
 
+// An answer that is a value of another format, and that the target format has no code for.
+struct UncodedAnswer {
+  std::size_t index = 0;
+  Format format = Format::f64;
+  std::uint64_t code = 0;
+};
+
 struct Call {
   Conversion cell;
   std::size_t variant = 0;
@@ -30,6 +37,8 @@ struct Call {
   std::size_t count = 0;
   FlagsMode flags_mode = FlagsMode::none;
   Flags* flags = nullptr;  // `count` bytes, or one if accumulated
+  // Receives such answers, whose outputs stay unwritten. Without it they fail the call.
+  std::vector<UncodedAnswer>* uncoded = nullptr;
 };
 
 // A call that gave no answer. The target can be called again afterwards.

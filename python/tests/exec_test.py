@@ -55,7 +55,7 @@ class Case(unittest.TestCase):
 class Results(Case):
     def test_the_first_script_of_the_manual(self):
         self.script.write_text(documented("python.md", "python")[0])
-        self.expect(1, "f32 -> bf16", "nan")
+        self.expect(1, "f32 -> bf16", "cause     rounds a NaN's bits like a number's")
 
     def test_the_program_of_the_protocols_page(self):
         self.script.write_text(documented("protocol.md", "python")[0])
@@ -114,6 +114,34 @@ class Results(Case):
             with self.subTest(to=to, value=value):
                 self.write(f"castcheck.target('f32', '{to}', profile='ascend')(lambda x: {result})")
                 self.expect(1, f"which {to} cannot hold", flags=f"--from f32 --input {value}")
+
+    def test_a_value_outside_the_format_is_never_shown_as_a_code(self):
+        self.write("castcheck.target('f32', 'u8')(lambda x: np.floor(x))")
+        self.assertNotIn("giving", self.expect(0, flags="--input 1,nan,1e10").stdout)
+        self.expect(1, "value 10000000000.0, which u8 cannot hold", flags="--strict --input 1e10")
+
+    def identify(self):
+        return subprocess.run(
+            [PROGRAM, "identify", "--from", "f32", "--to", "u8", "--exec", f"{PYTHON} mine.py"],
+            cwd=self.folder, text=True, capture_output=True)
+
+    def test_identify_describes_values_outside_the_format(self):
+        self.write("castcheck.target('f32', 'u8')(lambda x: np.floor(x))")
+        done = self.identify()
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertRegex(done.stdout, r"\+overflow +gives a value that u8 cannot hold")
+        self.assertRegex(done.stdout, r"\+infinity +gives the value inf, which u8 cannot hold")
+        self.assertIn("FITS --from f32 --to u8 --round floor --sat off", done.stdout)
+        self.write("castcheck.target('f32', 'u8')(lambda x: np.where(x == 2.5, x, np.floor(x)))")
+        done = self.identify()
+        self.assertEqual(done.returncode, 1, done.stdout + done.stderr)
+        self.assertIn("1 answer that u8 cannot hold, such as 2.5 for 40200000", done.stdout)
+
+    def test_input_takes_the_one_source_that_is_declared(self):
+        self.write(HALF.format(""))
+        self.assertIn("'0.1' is not a value of f32", self.expect(0, flags="--input 0.1").stderr)
+        self.write("castcheck.target(['f32', 'f64'], 'f16')(lambda x: x.astype(np.float16))")
+        self.expect(2, "needs --from with one format; choose from f64 f32", flags="--input 1")
 
     def test_a_code_is_never_cut_to_size(self):
         self.write("castcheck.target('f32', 'f16')(lambda x: np.full(x.size, 0x13C00))")
