@@ -8,11 +8,13 @@
 #include "harness/campaign/survey.h"
 #include "harness/cli/command.h"
 #include "harness/cli/target_options.h"
+#include "harness/device/play.h"
 #include "harness/device/run_script.h"
 #include "harness/files/file.h"
 #include "harness/target/guard.h"
 #include "model/device_names.h"
 #include "model/names.h"
+#include "reports/text.h"
 
 namespace castcheck::cli {
 namespace {
@@ -48,7 +50,8 @@ std::string play_script_on(Target& target, const Script& script, const Policy& p
             fmt::format("the target does not model {}", name(script.setup.product)));
       }
     }
-    if (auto outcome = target.execute(step)) return std::move(*outcome);
+    std::optional<Outcome> outcome = target.execute(step);
+    if (outcome || only_reads(step.operation)) return outcome;
     throw std::invalid_argument(fmt::format("line {}: the target does not offer this operation",
                                             script.lines[done].number));
   };
@@ -58,7 +61,11 @@ std::string play_script_on(Target& target, const Script& script, const Policy& p
       ++done;
     });
     if (totals.mismatched_lines > 0) return text + '\n' + summary_text(script, totals) + '1';
-    return text + "\nPASS  the target agrees with the reference on every line\n0";
+    const bool compared = totals.engine.passed > 0;
+    return fmt::format("{}\n{}  the target and the reference agree on {}; {} open, {} skipped\n{}",
+                       text, compared ? "PASS" : "INCOMPLETE",
+                       counted(totals.engine.passed, "value"), with_commas(totals.engine.open),
+                       counted(totals.skipped_lines, "line"), compared ? 0 : 2);
   } catch (const TargetFailure& failure) {
     const ScriptLine& line = script.lines[done];
     return fmt::format("{}line {}: {}\n\nFAIL  {}: {}\n1", text, line.number, step_text(line.step),
@@ -86,7 +93,7 @@ int run_device_script(const Arguments& arguments) {
                                          read_engine(arguments, script.setup),
                                          [](const std::string& text) { fmt::print("{}", text); });
   fmt::print("\n{}", summary_text(script, totals));
-  return totals.mismatched_lines == 0 ? 0 : 1;
+  return exit_status(totals);
 }
 
 }  // namespace

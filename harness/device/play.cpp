@@ -9,13 +9,6 @@
 namespace castcheck {
 namespace {
 
-bool only_reads(const Operation& operation) {
-  return std::holds_alternative<GetSaturationFlag>(operation) ||
-         std::holds_alternative<GetCtrl>(operation) ||
-         std::holds_alternative<GetFloatStatus>(operation) ||
-         std::holds_alternative<PeekStatus>(operation);
-}
-
 void play_steps(Target& target, std::size_t variant, const Policy& policy, const Scenario& scenario,
                 const ExpectedOutcome& expected, Playback& playback) {
   const auto needs_device = [](const Step& step) { return !is_scalar_helper(step.operation); };
@@ -70,6 +63,13 @@ std::optional<Operation> without_elements(Operation operation, std::size_t first
 }
 
 }  // namespace
+
+bool only_reads(const Operation& operation) {
+  return std::holds_alternative<GetSaturationFlag>(operation) ||
+         std::holds_alternative<GetCtrl>(operation) ||
+         std::holds_alternative<GetFloatStatus>(operation) ||
+         std::holds_alternative<PeekStatus>(operation);
+}
 
 std::vector<Outcome> expected_outcomes(const Scenario& scenario) {
   reference::Device device(scenario.setup);

@@ -10,6 +10,9 @@ namespace castcheck {
 
 std::vector<Outcome> expected_outcomes(const Scenario& scenario);
 
+// Whether later steps can still be judged on a target that lacks this one.
+bool only_reads(const Operation& operation);
+
 struct Playback {
   bool supported = true;  // false if the target lacks the product, or an operation that matters
   Counts counts;

@@ -63,7 +63,9 @@ Comparison verify_observed(const Policy& policy, const ScriptLine& line, Outcome
   const Outcome got{.result = {.codes = observed.result.value_or(std::vector<std::uint64_t>{})},
                     .addr = observed.addr.value_or(std::vector<std::uint64_t>{})};
   std::vector<std::uint64_t>& codes = expected.result.codes;
-  if (!observed.result || std::holds_alternative<Astype>(line.step.operation)) {
+  const bool leading_part =
+      std::holds_alternative<Astype>(line.step.operation) && !got.result.codes.empty();
+  if (!observed.result || leading_part) {
     codes.resize(std::min(codes.size(), got.result.codes.size()));
   }
   if (!observed.addr) expected.addr.clear();
@@ -101,6 +103,16 @@ std::string state_rows(const Step& step, const reference::Core& core) {
   return rows;
 }
 
+std::string ignored_argument_row(const Step& step, const reference::Ctrl& ctrl) {
+  const auto* cast = std::get_if<Astype>(&step.operation);
+  if (cast == nullptr || !cast->saturate) return "";
+  // No mode of astype bears on saturation.
+  const reference::SaturationChoice choice =
+      reference::choose_saturation(ctrl, cast->from, cast->to, DeviceRound::rint, cast->saturate);
+  return choice.argument_ignored ? labelled_row("note", "saturate is ignored: " + choice.reason)
+                                 : "";
+}
+
 }  // namespace
 
 ScriptTotals run_script(const Script& script, const Policy& policy, const ScriptEngine& engine,
@@ -110,17 +122,24 @@ ScriptTotals run_script(const Script& script, const Policy& policy, const Script
   for (const ScriptLine& line : script.lines) {
     const Step& step = line.step;
     const Outcome expected = model.execute(step);
-    const Outcome shown = engine ? engine(step) : expected;
+    const std::optional<Outcome> shown = engine ? engine(step) : expected;
     std::string text = fmt::format("line {}: {}\n", line.number, step_text(step));
     if (!line.note.empty()) text += labelled_row("note", line.note);
-    text += result_rows(step, shown) + open_rows(expected);
+    if (shown) {
+      text += result_rows(step, *shown) + open_rows(expected);
+    } else {
+      text += labelled_row("skipped", "the target does not offer this operation");
+      ++totals.skipped_lines;
+    }
     if (!expected.refusal && !is_scalar_helper(step.operation)) {
-      text += state_rows(step, model.cores().at(step.core));
+      const reference::Core& core = model.cores().at(step.core);
+      text += ignored_argument_row(step, core.ctrl) + state_rows(step, core);
     }
 
     bool mismatched = false;
-    if (engine) {
-      const Comparison comparison = compare(policy, expected, shown);
+    if (engine && shown) {
+      const Comparison comparison = compare(policy, expected, *shown);
+      totals.engine += comparison.counts;
       mismatched = comparison.counts.mismatched > 0;
       if (mismatched) text += verdict_row("engine", comparison);
     }
@@ -137,6 +156,11 @@ ScriptTotals run_script(const Script& script, const Policy& policy, const Script
   return totals;
 }
 
+int exit_status(const ScriptTotals& totals) {
+  if (totals.mismatched_lines > 0) return 1;
+  return totals.observed_lines > 0 && totals.observed.passed == 0 ? 2 : 0;
+}
+
 std::string summary_text(const Script& script, const ScriptTotals& totals) {
   const std::string operations = counted(script.lines.size(), "operation");
   if (totals.mismatched_lines > 0) {
@@ -145,7 +169,7 @@ std::string summary_text(const Script& script, const ScriptTotals& totals) {
   }
   if (totals.observed_lines == 0) return operations + ", none with an observed result\n";
   return fmt::format("{}  {}, {} with an observed result: {} matched, {} open\n",
-                     totals.observed.passed > 0 ? "PASS" : "OPEN", operations,
+                     totals.observed.passed > 0 ? "PASS" : "INCOMPLETE", operations,
                      with_commas(totals.observed_lines), counted(totals.observed.passed, "value"),
                      with_commas(totals.observed.open));
 }

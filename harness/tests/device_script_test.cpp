@@ -233,7 +233,7 @@ TEST(DeviceCommand, TheExamplesPassOnBothEngines) {
 TEST(DeviceCommand, ExitStatusTellsAMismatchFromABadScript) {
   const test::Scratch scratch;
   scratch.write("open.txt", "floor_div i32 -7 2 => -4\n");
-  EXPECT_EQ(scratch.sh("castcheck device - < open.txt").status, 0);
+  EXPECT_EQ(scratch.sh("castcheck device - < open.txt").status, 2);
   const test::Outcome strict = scratch.sh("castcheck device --strict open.txt");
   EXPECT_EQ(strict.status, 1);
   EXPECT_THAT(strict.out, HasSubstr("expected FFFFFFFD (-3), got FFFFFFFC (-4)"));

@@ -99,6 +99,18 @@ TEST(Plugin, ABadReplyIsAFinding) {
   }
 }
 
+TEST(Plugin, TooWideAResultTypeIsAFinding) {
+  const std::string source = R"(
+    static double widen(float x) { return x; }
+    CASTCHECK_ELEMENTWISE(convert, float, double, widen)
+    CASTCHECK_PLUGIN(h) {
+      h->offer_cell(h, (castcheck_cell){CASTCHECK_F32, CASTCHECK_F16}, 0, convert, 0);
+    })";
+  const Outcome run = with_source(source, "castcheck run --level quick --to f16");
+  EXPECT_EQ(run.status, 1) << run.err;
+  EXPECT_THAT(run.out, HasSubstr("overrun: wrote past the end of its output"));
+}
+
 TEST(Plugin, ListShowsWhatItOffers) {
   const std::string cells = with_catalogue("accumulated_flags", "castcheck list targets").out;
   EXPECT_THAT(cells, HasSubstr("cells     4\nproducts  none\n"));
@@ -117,6 +129,22 @@ TEST(Plugin, PlaysADeviceScript) {
   expect_usage_error(with_catalogue("always_global_mode", add),
                      "line 1: the target does not offer");
   expect_usage_error(with_catalogue("values_only", add), "does not model ascend950");
+}
+
+TEST(Plugin, AScriptPassesOverAReadThatTheTargetLacks) {
+  const std::string source = R"(
+    static int ok(const castcheck_step* s, castcheck_reply* r) { return 0; }
+    CASTCHECK_PLUGIN(h) {
+      h->offer_operation(h, CASTCHECK_RESET, ok, 0);
+      h->offer_operation(h, CASTCHECK_SET_CTRL_SPR, ok, 0);
+    })";
+  const Outcome some =
+      with_source(source, "printf 'peek_status\\nset_ctrl_spr 48 48 1' | castcheck device -");
+  EXPECT_EQ(some.status, 0) << some.err;
+  EXPECT_THAT(some.out, HasSubstr("1 line skipped"));
+  const Outcome none = with_source(source, "echo peek_status | castcheck device -");
+  EXPECT_EQ(none.status, 2);
+  EXPECT_THAT(none.out, HasSubstr("INCOMPLETE"));
 }
 
 TEST(Plugin, TheReplayCommandOfAHangCarriesTheTimeout) {
