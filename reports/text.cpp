@@ -170,9 +170,12 @@ std::string summary(const Report& report) {
   for (std::size_t i = 0; i < report.target.variants.size(); ++i) {
     target += (i == 0 ? ", on " : ", ") + report.target.variants[i];
   }
-  std::string text = fmt::format("castcheck {}: level {}, seed {}{}, {:.1f} s\n",
-                                 printable(report.castcheck_version), printable(report.level),
-                                 report.seed, policy.empty() ? "" : ", " + policy, report.seconds);
+  const bool generated = report.level != "given inputs" && report.level != "replay";
+  const std::string inputs =
+      generated ? fmt::format("level {}, seed {}", report.level, report.seed) : report.level;
+  std::string text =
+      fmt::format("castcheck {}: {}{}, {:.1f} s\n", printable(report.castcheck_version),
+                  printable(inputs), policy.empty() ? "" : ", " + policy, report.seconds);
   text += row("target", target);
   if (!report.results.cells.empty()) {
     text += row("cells", cells_text(sum)) + row("inputs", counts_text(sum.inputs));

@@ -25,9 +25,18 @@ std::size_t terminal_columns() {
   return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+void draw_bar(double fraction, const std::string& text) {
+  const std::string bar(static_cast<std::size_t>(fraction * kBarWidth), '#');
+  const std::string line = fmt::format("[{:.<{}}] {}", bar, kBarWidth, text);
+  fmt::print(stderr, "{}{}", kClearLine, line.substr(0, terminal_columns() - 1));
+}
+
 }  // namespace
 
-Progress::Progress() : terminal_(::isatty(STDERR_FILENO) != 0) {}
+Progress::Progress() : terminal_(::isatty(STDERR_FILENO) != 0) {
+  // The first work unit of a slow target may take a while.
+  if (terminal_) draw_bar(0, "  0%");
+}
 
 Progress::~Progress() {
   if (terminal_) std::fputs(kClearLine, stderr);
@@ -45,9 +54,7 @@ void Progress::update(double fraction, const std::string& status) {
   const std::string text = fmt::format("{:3.0f}%  {} left  {}", 100 * fraction,
                                        duration_text(elapsed / fraction - elapsed), status);
   if (!terminal_) return fmt::print(stderr, "{}\n", text);
-  const std::string bar(static_cast<std::size_t>(fraction * kBarWidth), '#');
-  const std::string line = fmt::format("[{:.<{}}] {}", bar, kBarWidth, text);
-  fmt::print(stderr, "{}{}", kClearLine, line.substr(0, terminal_columns() - 1));
+  draw_bar(fraction, text);
 }
 
 }  // namespace castcheck

@@ -1,6 +1,7 @@
 #include "castcheck/convert.h"
 
 #include <array>
+#include <filesystem>
 
 #include "castcheck/reference.h"
 #include "harness/cli/cell_options.h"
@@ -38,6 +39,11 @@ int convert_file(const Arguments& arguments) {
   const Conversion cell = read_cell(arguments);
   const bool exact = parse_choice("engine", arguments.text_or("--engine", "impl"), kEngines) == 1;
   const bool packed = read_packed(arguments, cell.from, cell.to);
+  std::error_code missing;
+  if (std::filesystem::is_regular_file(arguments.text("IN"), missing) &&
+      std::filesystem::equivalent(arguments.text("IN"), arguments.text("OUT"), missing)) {
+    throw std::invalid_argument("IN and OUT are the same file, whose inputs would be lost");
+  }
   const Source source = file_source(arguments.text("IN"));
   const auto reader = open_rows(*source, {cell.from, cell.to, Content::inputs, packed});
   RowWriter writer(arguments.text("OUT"), {cell.from, cell.to, Content::results, packed},

@@ -25,6 +25,13 @@ ChildProcess::Environment child_environment() {
   return added;
 }
 
+std::string start_hint(bool fell_off_the_end) {
+  if (fell_off_the_end) return "; a Python script must end with castcheck.serve()";
+  if (find_shipped("python")) return "";
+  return "; this copy of the program has no share/castcheck beside it, so a Python script needs "
+         "castcheck.py on PYTHONPATH";
+}
+
 class ProcessTarget : public Target {
  public:
   ProcessTarget(std::string command, double timeout_seconds)
@@ -58,11 +65,9 @@ class ProcessTarget : public Target {
     const std::string_view printed = protocol::before_greeting(received_);
     std::fwrite(printed.data(), 1, printed.size(), stderr);
     if (failure) {
-      const bool fell_off_the_end = child->exited_cleanly();
-      throw TargetFailure(
-          failure->fault,
-          in_quotes(command_) + " sent no greeting: " + failure->what() +
-              (fell_off_the_end ? "; a Python script must end with castcheck.serve()" : ""));
+      throw TargetFailure(failure->fault, in_quotes(command_) +
+                                              " sent no greeting: " + failure->what() +
+                                              start_hint(child->exited_cleanly()));
     }
     child_ = std::move(child);
     return std::move(*greeting);

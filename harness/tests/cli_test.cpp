@@ -65,6 +65,40 @@ TEST(Cli, AFailedConvertLeavesTheOldOutputAndNothingElse) {
   EXPECT_EQ(scratch.sh("ls -A").out, "in.bin\nout.bin\n");
 }
 
+TEST(Cli, ConvertNeverReplacesItsInput) {
+  const Scratch scratch;
+  scratch.write("in.bin", "abcd");
+  const test::Outcome outcome = scratch.sh("castcheck convert --from f32 --to f16 in.bin ./in.bin");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("the same file"));
+  EXPECT_EQ(scratch.read("in.bin"), "abcd");
+}
+
+TEST(Cli, GivenInputsHaveNoLevelOrSeed) {
+  EXPECT_THAT(
+      Scratch().sh("echo 38 3C00 >v.txt; castcheck verify --from e4m3fn --to f16 v.txt").out,
+      testing::ContainsRegex(": given inputs, [0-9.]+ s\n"));
+}
+
+TEST(Cli, AScriptThatVerifiesNothingDoesNotPass) {
+  const Scratch scratch;
+  const auto device = [&](const std::string& line) {
+    return scratch.sh("echo '" + line + "' | castcheck device -");
+  };
+  EXPECT_EQ(device("floor_div i32 -7 2").status, 0);
+  EXPECT_EQ(device("floor_div i32 -7 2 => -4").status, 2);
+  EXPECT_EQ(device("astype f32 i16 [1 2] => []").status, 1);
+  EXPECT_THAT(device("astype f32 i16 [40000] saturate=off").out,
+              HasSubstr("saturate is ignored: CTRL[60] is 1"));
+}
+
+TEST(Cli, ACopiedProgramSaysThatItLacksItsPythonModule) {
+  const test::Outcome outcome =
+      Scratch().sh("cp \"$(command -v castcheck)\" copy && ./copy run --exec false");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("castcheck.py on PYTHONPATH"));
+}
+
 TEST(Cli, ExplainShowsNeighboursRuleAndResult) {
   const Scratch scratch;
   const std::string tie = scratch.sh("castcheck explain --from f32 --to e4m3fn 464").out;
