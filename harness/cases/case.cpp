@@ -20,6 +20,12 @@ constexpr std::array<std::string_view, 9> kCaseKeys = {
 constexpr std::array<std::string_view, 2> kParserCaseKeys = {"version", "bytes"};
 constexpr std::string_view kCheckComment = "# check: ";
 
+std::string comment(const std::string& text) {
+  return text.empty() ? "" : "# " + printable(text) + '\n';
+}
+
+}  // namespace
+
 ScriptCase parse_script_case(std::string_view text) {
   ScriptCase saved{"script"};
   if (text.starts_with(kCheckComment)) {
@@ -41,12 +47,6 @@ ParserCase parse_parser_case(std::string_view text) {
   }
   return saved;
 }
-
-std::string comment(const std::string& text) {
-  return text.empty() ? "" : "# " + printable(text) + '\n';
-}
-
-}  // namespace
 
 ConversionCase parse_conversion_case(std::string_view text) {
   const toml::table root = parse_toml(text, kCaseVersion);

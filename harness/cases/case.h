@@ -34,8 +34,10 @@ Suite suite_of(const Case& saved);
 std::string check_of(const ParserCase& saved);
 std::string parser_case_text(const ParserCase& saved);
 
-// Throws std::runtime_error with the line and the cause.
+// These throw with the line and the cause.
 ConversionCase parse_conversion_case(std::string_view text);
+ScriptCase parse_script_case(std::string_view text);
+ParserCase parse_parser_case(std::string_view text);
 
 // A .toml file is a conversion; .input, bytes for a parser in hex; any other, a script.
 Case read_case(const std::string& path);

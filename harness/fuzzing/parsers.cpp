@@ -180,6 +180,12 @@ void fuzz_report(std::string_view text) {
   use_accepted([&] { report_to_text(report); });
 }
 
+void fuzz_script_case(std::string_view text) { parse_script_case(text); }
+
+void fuzz_parser_case(std::string_view text) {
+  require_round_trip(parse_parser_case(text), parser_case_text, parse_parser_case);
+}
+
 void fuzz_journal(std::string_view text) {
   const std::size_t end = text.find('\n');
   const auto write = [](const JournalHeader& header) { return journal_line(header); };
@@ -241,7 +247,9 @@ constexpr auto kFuzzedParsers = std::to_array<FuzzedParser>({
     {'m', "manifest", fuzz_manifest},
     {'n', "npy-header", fuzz_npy_header},
     {'p', "protocol-reply", fuzz_reply},
+    {'i', "parser-case", fuzz_parser_case},
     {'j', "journal", fuzz_journal},
+    {'q', "script-case", fuzz_script_case},
     {'r', "report", fuzz_report},
     {'s', "device-script", fuzz_script},
     {'u', "unit-results", fuzz_unit_results},
