@@ -97,7 +97,8 @@ Report run_undescribed(const Plan& plan, const TargetSource& source,
   const Survey survey = survey_target(source, plan.cells, options.pool.timeout_seconds);
   const std::vector<Unit> units = divide_into_units(plan, survey);
   if (units.empty())
-    throw std::invalid_argument("the target supports nothing of what was selected");
+    throw std::invalid_argument(
+        "the target offers nothing of what was selected; see `castcheck list targets`");
 
   Report started = planned_report(plan, survey, units);
   started.shard = options.shard;

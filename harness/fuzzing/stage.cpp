@@ -38,7 +38,8 @@ FuzzStage::FuzzStage(const FuzzPlan& plan, const TargetSource& source, double ti
     suites_.push_back(suite);
   }
   if (suites_.empty())
-    throw std::invalid_argument("the target supports nothing of what was selected");
+    throw std::invalid_argument(
+        "the target offers nothing of what was selected; see `castcheck list targets`");
 
   folder_ = std::filesystem::temp_directory_path() / "castcheck-fuzz-XXXXXX";
   if (::mkdtemp(folder_.data()) == nullptr) throw os_error("cannot create " + folder_);
