@@ -15,7 +15,7 @@ namespace {
 // The pair of formats, or the operation that a check is named after.
 std::string family_of(const FindingKey& key) {
   if (key.suite != Suite::conversion) return key.check.substr(0, key.check.find(' '));
-  return fmt::format("{} -> {}", name(key.cell.from), name(key.cell.to));
+  return pair_of(key.cell);
 }
 
 std::string story_of(const FindingKey& key, const Finding& finding) {
@@ -48,6 +48,10 @@ std::vector<FindingGroup> group_findings(const Results& results) {
     return a.size() > b.size();
   });
   return groups;
+}
+
+std::string pair_of(const Conversion& cell) {
+  return fmt::format("{} -> {}", name(cell.from), name(cell.to));
 }
 
 std::string subject_of(const FindingKey& key) {

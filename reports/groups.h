@@ -13,6 +13,9 @@ using FindingGroup = std::vector<const FindingEntry*>;
 // By cause where one fits; otherwise by pair of formats, class and fault. The widest group first.
 std::vector<FindingGroup> group_findings(const Results& results);
 
+// "f32 -> f16"
+std::string pair_of(const Conversion& cell);
+
 // The cell, or the check's name.
 std::string subject_of(const FindingKey& key);
 

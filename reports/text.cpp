@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/locale/utf.hpp>
 #include <sstream>
 
 #include "model/names.h"
@@ -59,14 +60,6 @@ std::string cells_text(const Totals& sum) {
   if (sum.cells(Coverage::not_run) > 0) {
     text += fmt::format("; {} not run", with_commas(sum.cells(Coverage::not_run)));
   }
-  return text;
-}
-
-std::string counts_text(const Counts& counts) {
-  std::string text = fmt::format("{} passed, {} mismatched, {} open, {} known",
-                                 with_commas(counts.passed), with_commas(counts.mismatched),
-                                 with_commas(counts.open), with_commas(counts.known));
-  if (counts.unchecked > 0) text += fmt::format(", {} unchecked", with_commas(counts.unchecked));
   return text;
 }
 
@@ -147,6 +140,16 @@ std::string fuzz_rows(const FuzzStatistics& fuzz) {
                          counted(fuzz.reach.cell_classes, "combination"), fuzz.reach.combinations));
 }
 
+}  // namespace
+
+std::string counts_text(const Counts& counts) {
+  std::string text = fmt::format("{} passed, {} mismatched, {} open, {} known",
+                                 with_commas(counts.passed), with_commas(counts.mismatched),
+                                 with_commas(counts.open), with_commas(counts.known));
+  if (counts.unchecked > 0) text += fmt::format(", {} unchecked", with_commas(counts.unchecked));
+  return text;
+}
+
 std::string verdict_line(const Report& report) {
   switch (verdict(report)) {
     case Verdict::pass:
@@ -163,7 +166,7 @@ std::string verdict_line(const Report& report) {
                          : "INCOMPLETE: not all of the work was done\n";
 }
 
-std::string summary(const Report& report) {
+std::string summary_rows(const Report& report) {
   const Totals sum = totals(report.results);
   const std::string policy = policy_text(report.policy);
   std::string target = report.target.name;
@@ -194,13 +197,19 @@ std::string summary(const Report& report) {
   return text + row("known", known_text(report)) + verdict_line(report);
 }
 
-}  // namespace
-
 std::string printable(std::string_view text) {
   std::string safe;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    safe += byte < 0x20 || byte == 0x7F ? "\\x" + hex_digits(byte, 2) : std::string(1, c);
+  for (auto next = text.begin(); next != text.end();) {
+    const auto first = next;
+    // What is not UTF-8 decodes to more than any character.
+    const std::uint32_t code = boost::locale::utf::utf_traits<char>::decode(next, text.end());
+    const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    if (is_control || code == 0xFFFE || code == 0xFFFF || code > 0x10FFFF) {
+      safe += "\\x" + hex_digits(static_cast<unsigned char>(*first), 2);
+      next = first + 1;
+    } else {
+      safe.append(first, next);
+    }
   }
   return safe;
 }
@@ -258,7 +267,7 @@ std::string report_to_text(const Report& report) {
                         index + 1) +
             row("reason", report.policy.known[index].reason) + '\n';
   }
-  return text + summary(report);
+  return text + summary_rows(report);
 }
 
 }  // namespace castcheck

@@ -55,6 +55,8 @@ Command identify_command();
 Command replay_command();
 Command fuzz_command();
 Command merge_command();
+Command diff_command();
+Command report_command();
 Command list_command();
 
 }  // namespace castcheck::cli

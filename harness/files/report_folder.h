@@ -8,6 +8,9 @@ namespace castcheck {
 // Each file is replaced atomically.
 void write_report(const std::string& folder, const Report& report);
 
+// All but report.json.
+void write_rendered_forms(const std::string& folder, const Report& report);
+
 // `path` is a report's folder, or its report.json.
 Report read_report(const std::string& path);
 

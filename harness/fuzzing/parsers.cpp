@@ -15,8 +15,11 @@
 #include "harness/vectors/npy.h"
 #include "model/format.h"
 #include "model/names.h"
+#include "reports/diff.h"
 #include "reports/journal.h"
 #include "reports/json.h"
+#include "reports/junit.h"
+#include "reports/markdown.h"
 #include "reports/text.h"
 
 namespace castcheck {
@@ -177,7 +180,16 @@ void fuzz_saved_case(std::string_view text) {
 void fuzz_report(std::string_view text) {
   const Report report = report_from_json(text);
   require_round_trip(report, report_to_json, report_from_json);
-  use_accepted([&] { report_to_text(report); });
+  use_accepted([&] {
+    report_to_text(report);
+    report_to_junit(report);
+    report_to_markdown(report);
+    diff_to_text(diff_reports(report, {}), false);
+    diff_to_text(diff_reports({}, report), false);
+    for (const Difference& difference : diff_reports(report, report)) {
+      require_of_parser(difference.change == Change::incomplete, "a report equals itself");
+    }
+  });
 }
 
 void fuzz_script_case(std::string_view text) { parse_script_case(text); }

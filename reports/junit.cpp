@@ -1,0 +1,197 @@
+#include "reports/junit.h"
+
+#include <fmt/core.h>
+
+#include "model/names.h"
+#include "reports/abridge.h"
+#include "reports/text.h"
+
+namespace castcheck {
+namespace {
+
+enum class TestOutcome : std::uint8_t { passed, failure, error, skipped };
+
+struct TestCase {
+  std::string name;
+  TestOutcome outcome = TestOutcome::passed;
+  std::string type;  // of a failure or an error
+  std::string message;
+  std::string body;
+};
+
+// A pair of formats with all of its cells, or one check.
+struct TestSubject {
+  Counts counts;
+  std::uint64_t exhaustive = 0;
+  std::uint64_t sampled = 0;
+  std::uint64_t unsupported = 0;
+  std::uint64_t not_run = 0;
+  FindingGroup findings;
+};
+
+using TestSubjects = std::map<Suite, std::map<std::string, TestSubject>>;
+
+std::string xml_escaped(std::string_view printable_text) {
+  std::string xml;
+  for (const char c : printable_text) {
+    switch (c) {
+      case '&': xml += "&amp;"; break;
+      case '<': xml += "&lt;"; break;
+      case '>': xml += "&gt;"; break;
+      case '"': xml += "&quot;"; break;
+      default: xml += c;
+    }
+  }
+  return xml;
+}
+
+std::string xml_attribute(std::string_view key, std::string_view value) {
+  return fmt::format(" {}=\"{}\"", key, xml_escaped(abridged_line(value)));
+}
+
+TestSubjects test_subjects(const Results& results) {
+  TestSubjects subjects;
+  for (const auto& [cell, result] : results.cells) {
+    TestSubject& subject = subjects[Suite::conversion][pair_of(cell)];
+    subject.counts += result.counts();
+    switch (coverage(cell, result)) {
+      case Coverage::exhaustive: ++subject.exhaustive; break;
+      case Coverage::sampled: ++subject.sampled; break;
+      case Coverage::unsupported: ++subject.unsupported; break;
+      case Coverage::not_run: ++subject.not_run; break;
+    }
+  }
+  for (const auto& [key, check] : results.checks)
+    subjects[key.suite][key.name].counts = check.counts;
+  for (const FindingGroup& group : group_findings(results)) {
+    for (const FindingEntry* entry : group) {
+      const FindingKey& key = entry->first;
+      subjects[key.suite][key.suite == Suite::conversion ? pair_of(key.cell) : key.check]
+          .findings.push_back(entry);
+    }
+  }
+  return subjects;
+}
+
+TestCase failing_case(const Results& results, const std::string& title, const FindingGroup& group) {
+  const auto& [key, finding] = *group.front();
+  std::string message = finding.cause.fits() ? finding.cause.text : headline(results, key, finding);
+  if (group.size() > 1) message += fmt::format(" (first of {} findings)", group.size());
+  return {title, TestOutcome::failure, std::string(name(key.fault)), message,
+          group_to_text(results, group)};
+}
+
+std::string gap_text(const TestSubject& subject) {
+  std::string text;
+  if (subject.unsupported > 0) text += ", " + counted(subject.unsupported, "cell") + " unsupported";
+  if (subject.not_run > 0) text += ", " + counted(subject.not_run, "cell") + " not run";
+  if (subject.counts.unchecked > 0) {
+    text += ", " + with_commas(subject.counts.unchecked) + " unchecked";
+  }
+  return text.empty() ? text : text.substr(2);
+}
+
+// What was left out is a case of its own, so that it does not hide behind the part that passed.
+void add_test_cases(std::vector<TestCase>& cases, const Results& results, const std::string& title,
+                    const TestSubject& subject) {
+  const std::string gap = gap_text(subject);
+  if (!subject.findings.empty()) {
+    cases.push_back(failing_case(results, title, subject.findings));
+  } else if (subject.counts.passed + subject.counts.known > 0) {
+    std::string body = counts_text(subject.counts);
+    if (subject.exhaustive + subject.sampled > 0) {
+      body += fmt::format("; {} exhaustive, {} sampled", counted(subject.exhaustive, "cell"),
+                          subject.sampled);
+    }
+    cases.push_back({.name = title, .body = body});
+  } else {
+    cases.push_back({title, TestOutcome::skipped, "", gap.empty() ? "nothing was compared" : gap});
+    return;
+  }
+  if (!gap.empty()) cases.push_back({title + " (the rest)", TestOutcome::skipped, "", gap});
+}
+
+std::vector<TestCase> campaign_cases(const Report& report) {
+  std::vector<TestCase> cases = {{.name = "complete", .body = summary_rows(report)}};
+  if (!report.complete || verdict(report) == Verdict::incomplete) {
+    cases[0].outcome = TestOutcome::error;
+    cases[0].type = "incomplete";
+    cases[0].message = report.complete ? "nothing was compared" : "not all of the work was done";
+  }
+  if (report.shard) {
+    cases.push_back(
+        {"other shards", TestOutcome::skipped, "",
+         fmt::format("this is shard {}/{} alone", report.shard->index, report.shard->count)});
+  }
+  for (const std::size_t index : stale_deviations(report)) {
+    cases.push_back({fmt::format("known deviation {}", index + 1), TestOutcome::failure, "stale",
+                     "it was exercised and no longer matches; remove it",
+                     printable(report.policy.known[index].reason)});
+  }
+  return cases;
+}
+
+std::string test_case_xml(const std::string& suite, const TestCase& test) {
+  const std::string body = xml_escaped(abridged_lines(test.body));
+  const std::string message = xml_attribute("message", test.message);
+  std::string inner = "<system-out>" + body + "</system-out>";
+  if (test.outcome == TestOutcome::skipped) {
+    inner = "<skipped" + message + "/>";
+  } else if (test.outcome != TestOutcome::passed) {
+    inner = fmt::format("<{0}{1}{2}>{3}</{0}>",
+                        test.outcome == TestOutcome::error ? "error" : "failure",
+                        xml_attribute("type", test.type), message, body);
+  }
+  return fmt::format("<testcase{}{} time=\"0\">{}</testcase>\n", xml_attribute("classname", suite),
+                     xml_attribute("name", test.name), inner);
+}
+
+struct TestTally {
+  std::size_t tests = 0;
+  std::map<TestOutcome, std::size_t> by_outcome;
+
+  void add(const TestCase& test) {
+    ++tests;
+    ++by_outcome[test.outcome];
+  }
+  std::string attributes() {
+    return fmt::format(R"( tests="{}" failures="{}" errors="{}")", tests,
+                       by_outcome[TestOutcome::failure], by_outcome[TestOutcome::error]);
+  }
+};
+
+std::string test_suite_xml(std::string_view part, const std::vector<TestCase>& cases,
+                           double seconds, TestTally& total) {
+  const std::string suite = "castcheck." + std::string(part);
+  TestTally tally;
+  std::string xml;
+  for (const TestCase& test : cases) {
+    tally.add(test);
+    total.add(test);
+    xml += test_case_xml(suite, test);
+  }
+  const std::size_t skipped = tally.by_outcome[TestOutcome::skipped];
+  return fmt::format("<testsuite name=\"{}\"{} skipped=\"{}\" time=\"{:.3f}\">\n{}</testsuite>\n",
+                     suite, tally.attributes(), skipped, seconds, xml);
+}
+
+}  // namespace
+
+std::string report_to_junit(const Report& report) {
+  TestTally total;
+  std::string suites = test_suite_xml("campaign", campaign_cases(report), report.seconds, total);
+  for (const auto& [suite, subjects] : test_subjects(report.results)) {
+    std::vector<TestCase> cases;
+    for (const auto& [title, subject] : subjects) {
+      add_test_cases(cases, report.results, title, subject);
+    }
+    suites += test_suite_xml(name(suite), cases, 0, total);
+  }
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites{}{} time=\"{:.3f}\">\n{}"
+      "</testsuites>\n",
+      xml_attribute("name", "castcheck: " + report.target.name), total.attributes(), report.seconds,
+      suites);
+}
+
+}  // namespace castcheck

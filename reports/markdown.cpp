@@ -1,0 +1,124 @@
+#include "reports/markdown.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/names.h"
+#include "reports/abridge.h"
+#include "reports/text.h"
+
+namespace castcheck {
+namespace {
+
+constexpr std::size_t kMarkdownItems = 12;
+constexpr std::size_t kMarkdownExamples = 3;
+
+// Longer than any run of backticks in the text, which therefore cannot close it.
+std::string fence_for(const std::string& text, std::size_t least) {
+  std::string fence(least, '`');
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return fence;
+}
+
+// A report's strings appear only as code: there, no markup, link or @mention has any effect.
+std::string code_span(std::string_view text) {
+  const std::string line = abridged_line(text, 200);
+  const std::string fence = fence_for(line, 1);
+  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 || line.empty() ? " " : "", line);
+}
+
+std::string code_block(const std::string& text) {
+  const std::string lines = abridged_lines(text);
+  return fmt::format("{0}text\n{1}{0}\n\n", fence_for(lines, 3), lines);
+}
+
+std::string markdown_list(std::string_view title, const std::vector<std::string>& items) {
+  if (items.empty()) return "";
+  std::string text = fmt::format("### {}\n\n", title);
+  for (std::size_t i = 0; i < std::min(items.size(), kMarkdownItems); ++i) {
+    text += "- " + items[i] + '\n';
+  }
+  if (items.size() > kMarkdownItems) {
+    text += fmt::format("- and {} more, in `report.html`\n",
+                        with_commas(items.size() - kMarkdownItems));
+  }
+  return text + '\n';
+}
+
+std::string cause_item(const Results& results, const FindingGroup& group) {
+  const auto& [key, finding] = *group.front();
+  const std::string where =
+      fmt::format("{}{} {}", counted(group.size(), "finding"),
+                  group.size() > 1 ? ", such as in" : " in", code_span(subject_of(key)));
+  if (finding.cause.fits()) return code_span(finding.cause.text) + ": " + where;
+  return fmt::format("{}{}: {}", has_answer(key.fault) ? "No known cause for " : "",
+                     code_span(headline(results, key, finding)), where);
+}
+
+std::string causes_section(const Results& results) {
+  const std::vector<FindingGroup> groups = group_findings(results);
+  if (groups.empty()) return "";
+  std::vector<std::string> items;
+  std::string examples;
+  for (const FindingGroup& group : groups) {
+    items.push_back(cause_item(results, group));
+    if (items.size() <= kMarkdownExamples) examples += code_block(group_to_text(results, group));
+  }
+  return markdown_list("Causes", items) +
+         "<details><summary>Examples, and how to replay them</summary>\n\n" + examples +
+         "</details>\n\n";
+}
+
+std::vector<std::string> stale_items(const Report& report) {
+  std::vector<std::string> items;
+  for (const std::size_t index : stale_deviations(report)) {
+    items.push_back(fmt::format("Number {} no longer matches; remove it: {}", index + 1,
+                                code_span(report.policy.known[index].reason)));
+  }
+  return items;
+}
+
+std::string suite_gap(const Results& results, Suite suite) {
+  const SuiteTotals sum = suite_totals(results, suite);
+  if (sum.checks == 0) return fmt::format("The {} suite.", name(suite));
+  if (sum.counts.unchecked == 0 && sum.checks_not_run == 0) return "";
+  return fmt::format("Of the {} suite, {} and {}.", name(suite),
+                     counted(sum.checks_not_run, "whole check"),
+                     counted(sum.counts.unchecked, "scenario"));
+}
+
+std::vector<std::string> unchecked_items(const Report& report) {
+  std::vector<std::string> items;
+  if (!report.complete) items.emplace_back("**The run is incomplete.**");
+  if (report.shard && report.shard->count > 1) items.emplace_back("The work of the other shards.");
+  const auto add = [&](std::string_view what, std::uint64_t count, std::string_view noun) {
+    if (count > 0) items.push_back(fmt::format("{}: {}.", what, counted(count, noun)));
+  };
+  const Totals sum = totals(report.results);
+  add("Not selected", all_cells().size() - report.results.cells.size(), "cell");
+  add("Not supported by the target", sum.cells(Coverage::unsupported), "cell");
+  add("Not run", sum.cells(Coverage::not_run), "cell");
+  add("Inputs outside the sample", sum.cells(Coverage::sampled), "cell");
+  add("Exception flags", sum.cells_without_flags, "cell");
+  add("Never answered", sum.inputs.unchecked, "input");
+  add("Open, since the profile accepts any answer", sum.inputs.open, "input");
+  for (const Suite suite : {Suite::device, Suite::scalar}) {
+    const std::string gap = suite_gap(report.results, suite);
+    if (!gap.empty()) items.push_back(gap);
+  }
+  return items;
+}
+
+}  // namespace
+
+std::string report_to_markdown(const Report& report) {
+  return fmt::format("## castcheck {}\nTarget {}, level {}.\n\n", verdict_line(report),
+                     code_span(report.target.name), code_span(report.level)) +
+         causes_section(report.results) +
+         markdown_list("Stale known deviations", stale_items(report)) +
+         markdown_list("Not checked", unchecked_items(report)) + "### Summary\n\n" +
+         code_block(summary_rows(report));
+}
+
+}  // namespace castcheck

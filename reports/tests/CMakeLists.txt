@@ -1,0 +1,9 @@
+if(CASTCHECK_TESTS)
+  find_program(CASTCHECK_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python 3 that has NumPy")
+  foreach(case Forms Shards Schema Diff StoredFiles)
+    add_test(NAME reports.${case} COMMAND ${CASTCHECK_PYTHON} -B
+             ${CMAKE_CURRENT_SOURCE_DIR}/forms_test.py ${case})
+    set_tests_properties(reports.${case} PROPERTIES TIMEOUT 600 ENVIRONMENT
+      "CASTCHECK_PROGRAM=$<TARGET_FILE:castcheck>;CASTCHECK_CATALOGUE=$<TARGET_FILE:castcheck_catalogue>")
+  endforeach()
+endif()

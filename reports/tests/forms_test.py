@@ -1,0 +1,351 @@
+"""The files of a report, read by parsers that are not ours, and the commands that read reports."""
+
+import copy
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+from markdown_it import MarkdownIt
+
+PROGRAM = os.environ["CASTCHECK_PROGRAM"]
+CATALOGUE = os.environ["CASTCHECK_CATALOGUE"]
+STORED = Path(__file__).resolve().parent / "version-1"
+SCHEMA = json.loads((STORED.parents[1] / "report.schema.json").read_text())
+CELL = "--round rint --sat off --profile ieee"
+TIES = f"--from f16 --to e5m2 {CELL}"
+EVERY_TIE = f"{TIES} --level standard"
+HALF = f"--from f32 --to f16 {CELL}"
+
+
+def closed(schema):
+    """Refuses unknown fields, so that a field cannot be written without being described."""
+    if isinstance(schema, list):
+        return [closed(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    extra = {"additionalProperties": False} if schema.get("type") == "object" else {}
+    return extra | {key: closed(value) for key, value in schema.items()}
+
+
+VALIDATOR = jsonschema.Draft7Validator(closed(SCHEMA))
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def castcheck(self, status, words, fault=""):
+        plugin = ["--plugin", CATALOGUE] if fault else []
+        done = subprocess.run([PROGRAM, *shlex.split(words), *plugin], cwd=self.folder, text=True,
+                              errors="surrogateescape", capture_output=True,
+                              env={**os.environ, "CASTCHECK_FAULT": fault})
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stderr if status == 2 and not done.stdout else done.stdout
+
+    def campaign(self, status, flags, fault="", out="out"):
+        level = "" if "--level" in flags else "--level quick"
+        self.castcheck(status, f"run {flags} {level} --jobs 1 --out {out}", fault)
+        return self.read(out)
+
+    def store(self, name, report):
+        (self.folder / name).mkdir(exist_ok=True)
+        (self.folder / name / "report.json").write_text(json.dumps(report))
+
+    def read(self, name):
+        """Checks what holds of every report, and keeps the other forms for the test."""
+        folder = self.folder / name
+        report = json.loads((folder / "report.json").read_text())
+        VALIDATOR.validate(report)
+        self.junit = ElementTree.parse(folder / "junit.xml").getroot()
+        for suite in [self.junit, *self.junit]:
+            for key, tag in ("tests", "testcase"), ("failures", "failure"), ("errors", "error"):
+                self.assertEqual(int(suite.get(key)), len(suite.findall(f".//{tag}")))
+        for suite in self.junit:
+            self.assertEqual(int(suite.get("skipped")), len(suite.findall(".//skipped")))
+            self.assertEqual(len({case.get("name") for case in suite}), len(suite))
+        green = self.junit.get("failures") == self.junit.get("errors") == "0"
+        self.assertEqual(green, report["verdict"] == "pass")
+        self.markdown = (folder / "report.md").read_text()
+        self.assertTrue(self.markdown.startswith(f"## castcheck {report['verdict'].upper()}"))
+        self.assertLess(len(self.markdown), 65536)
+        return report
+
+    def messages(self, tag):
+        return {case.get("name"): case.find(tag).get("message")
+                for case in self.junit.iter("testcase") if case.find(tag) is not None}
+
+
+class Forms(Case):
+    def test_a_pass_says_what_it_left_out(self):
+        self.campaign(0, "--from f16 --to hif8,e2m1 --suite conversion,scalar", "values_only")
+        self.assertEqual(self.messages("skipped"),
+                         {"f16 -> e2m1": "24 cells unsupported", "every check": "1 unchecked"})
+        for gap in "by the target: 24 cells", "Exception flags", "The scalar suite":
+            self.assertIn(gap, self.markdown.split("### Not checked")[1])
+
+    def test_a_fault_comes_with_its_cause_and_replay(self):
+        self.campaign(1, "--from f16 --to e5m2", "add_half_and_shift")
+        failure = self.junit.find(".//testcase[@name='f16 -> e5m2']/failure")
+        self.assertIn("castcheck run --plugin", failure.text)
+        self.assertEqual(self.messages("skipped"),
+                         {"f16 -> e5m2 (the rest)": "23 cells unsupported"})
+        cause = self.read("out")["findings"][0]["cause"]["text"]
+        self.assertIn(cause, failure.get("message"))
+        self.assertLess(self.markdown.index(cause), self.markdown.index("### Not checked"))
+
+    def test_device_and_scalar_suites(self):
+        report = self.campaign(1, "--suite device", "int_polarity_inverted")
+        self.assertEqual(set(self.messages("failure")), {f["check"] for f in report["findings"]})
+        self.campaign(0, "--suite scalar")
+
+    def test_faults_of_other_kinds(self):
+        for fault, cell, kind in (("aborts_on_nan", TIES, "crash"),
+                                  ("nan_spreads", HALF, "position"),
+                                  ("every_nan_signals", HALF, "flags")):
+            self.campaign(1, cell, fault)
+            self.assertEqual(self.junit.find(".//failure").get("type"), kind)
+
+    def test_known_and_stale_deviations(self):
+        self.campaign(1, f"{TIES} --write-known known.toml", "add_half_and_shift")
+        report = self.campaign(0, f"{TIES} --known known.toml", "add_half_and_shift")
+        self.assertGreater(report["inputs"]["known"], 0)
+        self.campaign(1, f"{TIES} --known known.toml")
+        self.assertEqual(list(self.messages("failure")), ["known deviation 1"])
+        self.assertIn("no longer matches", self.markdown)
+
+    def test_verify_with_answers_missing_is_never_green(self):
+        self.castcheck(0, f"gen --from f16 --to e5m2,i8 {CELL} --max 16 --out v")
+        self.castcheck(2, "verify v --out out")
+        self.read("out")
+        shutil.copy(next((self.folder / "v/expected").glob("*e5m2*")), self.folder / "v/results")
+        self.castcheck(2, "verify v --out out")
+        self.read("out")
+        self.assertEqual(list(self.messages("error")), ["complete"])
+        self.assertEqual(self.messages("skipped"), {"f16 -> i8": "1 cell not run"})
+        shutil.copytree(self.folder / "v/expected", self.folder / "v/results", dirs_exist_ok=True)
+        self.castcheck(0, "verify v --out out")
+        self.read("out")
+
+    def test_a_finding_in_an_incomplete_run_shows_both(self):
+        self.store("cut", self.campaign(1, TIES, "add_half_and_shift") | {"complete": False})
+        self.castcheck(1, "report cut")
+        self.read("cut")
+        self.assertEqual(list(self.messages("error")), ["complete"])
+        self.assertIn("The run is incomplete", self.markdown)
+
+    def assert_only_text(self, *texts):
+        tags = {"testsuites", "testsuite", "testcase", "failure", "skipped", "system-out"}
+        self.assertLessEqual({element.tag for element in self.junit.iter()}, tags)
+        html = MarkdownIt("commonmark").enable("table").render(self.markdown)
+        page = ElementTree.fromstring(f"<page>{html}</page>")
+        for text in texts:
+            self.assertIn(text, "".join(self.junit.itertext()))
+            self.assertIn(text, "".join(page.itertext()))
+        for code in page.iter("code"):
+            code.text = ""
+        self.assertNotIn(b"marker", ElementTree.tostring(page))
+
+    def test_any_bytes_in_a_name_stay_text(self):
+        name = os.fsdecode(b'```<marker>&]]>"\xff\xc3(\xed\xa0\x80\xef\xbf\xbe\x1b'
+                           b"\n# marker \xc3\xa9.txt")
+        (self.folder / name).write_text("3F800000 3C01\n")
+        self.castcheck(1, f"verify --from f32 --to f16 {shlex.quote(name)} --out out")
+        self.read("out")
+        self.assert_only_text('```<marker>&]]>"\\xFF\\xC3(\\xED\\xA0\\x80\\xEF\\xBF\\xBE\\x1B', "é")
+
+    def test_long_and_marked_up_messages_stay_short_text(self):
+        text = "`` @marker | [marker](x) </details>\r\n```\n<marker>"
+        report = self.campaign(1, TIES, "aborts_on_nan")
+        report["target"]["name"] = report["level"] = text
+        for finding in report["findings"]:
+            finding["witness"]["detail"] = finding["replay"] = text + "é" * 100000
+        report["findings"] += [
+            {"suite": "device", "fault": "value", "count": 1, "check": f"{number}{text}",
+             "script": "step\n" * 1000, "detail": text} for number in range(200)]
+        self.store("odd", report)
+        self.castcheck(1, "report odd")
+        self.read("odd")
+        self.assert_only_text("`` @marker | [marker](x) </details>")
+        self.assertLess((self.folder / "odd/junit.xml").stat().st_size, 200_000)
+
+    def test_report_renders_the_same_files_and_leaves_its_input(self):
+        self.campaign(1, TIES, "add_half_and_shift")
+        self.store("again", self.read("out") | {"from a later release": 1})
+        stored = (self.folder / "again/report.json").read_bytes()
+        self.assertIn("FAIL", self.castcheck(1, "report again"))
+        self.castcheck(1, "report again/report.json --out elsewhere")
+        self.assertEqual((self.folder / "again/report.json").read_bytes(), stored)
+        for name in "junit.xml", "report.md":
+            forms = {(self.folder / f / name).read_text() for f in ("out", "again", "elsewhere")}
+            self.assertEqual(len(forms), 1)
+        self.assertIn("nowhere", self.castcheck(2, "report nowhere"))
+
+
+class Shards(Case):
+    def test_shards_and_their_merge(self):
+        for index in 0, 1:
+            self.campaign(1, f"{EVERY_TIE} --shard {index}/2", "add_half_and_shift", f"s{index}")
+            self.assertIn("other shards", self.messages("skipped"))
+            self.assertIn("other shards", self.markdown)
+        self.castcheck(1, "merge s0 s1 --out merged")
+        self.read("merged")
+        self.assertEqual(self.messages("skipped"), {})
+        self.campaign(1, EVERY_TIE, "add_half_and_shift", "whole")
+        self.assertIn("nothing changed", self.castcheck(0, "diff whole merged"))
+        self.assertIn("no longer exhaustive", self.castcheck(1, "diff whole s0"))
+
+
+class Schema(Case):
+    def test_broken_reports_are_rejected(self):
+        jsonschema.Draft7Validator.check_schema(SCHEMA)
+        validator = jsonschema.Draft7Validator(SCHEMA)
+        report = self.campaign(1, TIES, "add_half_and_shift")
+        validator.validate(report | {"from a later release": 1})
+        for *path, key, value in (
+                ("version", 2), ("format", "other"), ("verdict", "pass"), ("verdict", "fine"),
+                ("seed", 1), ("cells", None), ("target", "name", None), ("shard", {"index": 0}),
+                ("inputs", "passed", -1), ("cells", 0, "coverage", "most"),
+                ("cells", 0, "classes", "other", {}), ("cells", 0, "classes", "tie", "passed", 0.5),
+                ("findings", 0, "witness", None), ("findings", 0, "witness", "input", 15360),
+                ("findings", 0, "witness", "got", "0x3C"), ("findings", 0, "suite", "device"),
+                ("findings", 0, "intervals", [["00"]]), ("findings", 0, "cause", "fits", None)):
+            broken = part = copy.deepcopy(report)
+            for step in path:
+                part = part[step]
+            part[key] = value
+            if value is None:
+                del part[key]
+            self.assertFalse(validator.is_valid(broken), (path, key))
+
+
+class Diff(Case):
+    def diff(self, status, old, new):
+        """The lines of each kind."""
+        self.store("old", old)
+        self.store("new", new)
+        kinds = {}
+        for line in self.castcheck(status, "diff old new").splitlines()[:-1]:
+            kinds[line[:10].strip()] = kinds.get(line[:10].strip(), "") + line[12:]
+        return kinds
+
+    def expect(self, status, old, new, texts):
+        kinds = self.diff(status, old, new)
+        self.assertEqual(set(kinds), set(texts), kinds)
+        for kind, text in texts.items():
+            self.assertIn(text, kinds[kind])
+
+    def right(self, flags):
+        """The built-in implementation, standing in for a mended plug-in."""
+        report = self.campaign(0, flags)
+        report["target"]["variants"] = []
+        report["policy"]["strict"] = False
+        for cell in report["cells"]:
+            cell.pop("flags_checked", None)
+        return report
+
+    def test_new_fixed_and_known(self):
+        wrong = self.campaign(1, f"{TIES} --write-known k.toml", "add_half_and_shift")
+        right = self.right(TIES)
+        self.expect(0, wrong, wrong, {})
+        self.expect(1, right, wrong, {"new": "f16 -> e5m2"})
+        self.expect(0, wrong, right, {"fixed": "tie value"})
+        known = self.campaign(0, f"{TIES} --known k.toml", "add_half_and_shift")
+        self.expect(0, wrong, known, {"known": "tie value"})
+        stale = self.campaign(1, f"{TIES} --known k.toml")
+        self.expect(1, known, stale, {"stale": "known deviation 1"})
+        self.expect(0, stale, stale, {})
+
+    def test_a_finding_that_was_not_rerun_is_not_fixed(self):
+        wrong = self.campaign(1, EVERY_TIE, "add_half_and_shift")
+        for flags, loss in (HALF, "no longer run"), (TIES, "no longer exhaustive"):
+            self.expect(1, wrong, self.right(flags), {"not rerun": "tie value", "lost": loss})
+        flags = self.campaign(1, HALF, "every_nan_signals")
+        ignored = self.campaign(0, f"{HALF} --ignore-flags", "every_nan_signals")
+        self.expect(1, flags, ignored, {"not rerun": "nan flags", "lost": "flags no longer"})
+        strict = self.campaign(1, f"{HALF} --strict", "other_open_answers")
+        lenient = self.campaign(0, HALF, "other_open_answers")
+        self.expect(1, strict, lenient, {"not rerun": "nan value", "lost": "--strict"})
+
+    def test_lost_coverage_and_an_incomplete_run(self):
+        quick, standard = self.right(HALF), self.right(f"{HALF} --level standard")
+        self.expect(0, quick, standard, {})
+        self.expect(1, standard, quick, {"lost": "fewer inputs"})
+        self.expect(1, quick, quick | {"complete": False}, {"incomplete": ""})
+        wide = quick | {"target": quick["target"] | {"variants": ["avx2"]}}
+        self.expect(1, wide, quick, {"lost": "instruction set avx2"})
+        other = self.campaign(1, f"--from f32,f16 --to f16,e5m2 {CELL}", "add_half_and_shift")
+        self.expect(1, quick, other, {"new": "not checked before", "lost": "no longer supported"})
+
+    def test_another_seed_is_no_change(self):
+        for flags, fault in ((f"{HALF} --level standard", "flush_to_zero"),
+                             ("--suite scalar", "ceil_div_by_sum")):
+            old, new = (self.campaign(1, f"{flags} --seed {seed}", fault) for seed in (1, 2))
+            self.assertNotEqual([f["count"] for f in old["findings"]],
+                                [f["count"] for f in new["findings"]])
+            self.expect(0, old, new, {})
+
+    def test_changed_findings(self):
+        old = self.campaign(1, EVERY_TIE, "add_half_and_shift")
+        old["findings"] = [old["findings"][0] | {"count": 100, "intervals": [["0080", "0080"]]}]
+        finding = old["findings"][0]
+        finding["witness"]["input"] = "0080"
+
+        def edited(**fields):
+            return old | {"findings": [finding | fields]}
+
+        self.expect(1, old, edited(count=101), {"worse": "101 wrong, was 100"})
+        self.expect(0, old, edited(count=99), {"changed": "99 wrong, was 100"})
+        self.expect(1, old, edited(intervals=[["0080", "0081"]]), {"worse": "0081 was right"})
+        self.expect(0, old, edited(cause=finding["cause"] | {"id": "ties-up"}),
+                    {"changed": "cause ties-up, was round:round"})
+        old["cells"][0]["enumerated"] = False
+        self.expect(0, old, edited(count=130) | {"seed": "2"}, {})
+        self.expect(1, old, edited(count=300) | {"seed": "2"}, {"worse": "300 wrong"})
+
+    def test_bad_input(self):
+        self.store("odd", {"format": "other"})
+        self.assertIn("odd/report.json", self.castcheck(2, "diff odd odd"))
+
+
+class StoredFiles(Case):
+    """What the first release wrote must open in every later one. Never regenerate these files."""
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(STORED, self.folder, dirs_exist_ok=True)
+
+    def test_reports(self):
+        self.assertIn("through f32", self.castcheck(1, "report run"))
+        self.read("run")
+        self.assertIn("execution", self.castcheck(1, "report fuzz"))
+        self.assertIn("fuzz", self.read("fuzz"))
+        self.assertIn("nothing changed", self.castcheck(0, "diff fuzz fuzz"))
+
+    def test_deviations(self):
+        flags = f"--from f64 --to bf16 {CELL} --known known.toml"
+        self.assertIn("known", self.campaign(0, flags, "double_through_float")["inputs"])
+
+    def test_saved_case(self):
+        self.castcheck(0, "replay case.toml")
+        self.assertIn("through f32", self.castcheck(1, "replay case.toml", "double_through_float"))
+
+    def test_script(self):
+        self.castcheck(0, "device script.txt")
+        self.castcheck(1, "replay script.txt", "int_polarity_inverted")
+
+    def test_manifest(self):
+        self.castcheck(0, "verify vectors --out out")
+        self.assertEqual(self.read("out")["inputs"], {"passed": 8})
+
+
+if __name__ == "__main__":
+    unittest.main()
