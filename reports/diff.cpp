@@ -62,6 +62,28 @@ bool has_fewer_settings(const std::string& before, const std::string& after) {
   return false;
 }
 
+// A scenario counts only if the target has all of its operations, or fails before one that it
+// lacks. So for a partial device the count moves with the seed, and falls when a fault is mended.
+bool is_patchy(const Effort& effort, Suite suite) {
+  return suite != Suite::conversion && effort.settings.empty() && effort.counts.unchecked > 0;
+}
+
+bool was_cut_short(const Report& report, FindingKey key) {
+  if (key.suite == Suite::conversion) return effort_in(report, key).counts.unchecked > 0;
+  for (const Fault fault : {Fault::overrun, Fault::crash, Fault::hang, Fault::bad_reply}) {
+    key.fault = fault;
+    if (report.results.findings.contains(key)) return true;
+  }
+  return false;
+}
+
+bool has_cause(const Report& report, const Cause& cause) {
+  const auto& findings = report.results.findings;
+  return cause.fits() && std::any_of(findings.begin(), findings.end(), [&](const auto& entry) {
+           return entry.second.cause.fits() && entry.second.cause.id == cause.id;
+         });
+}
+
 // False where the intervals were cut before `input`, and so say nothing about it.
 bool was_right(const Finding& finding, std::uint64_t input) {
   const std::vector<Interval>& wrong = finding.intervals;
@@ -87,6 +109,8 @@ struct ReportComparison {
 
   bool same_level() const { return before.level == after.level && !before.fuzz && !after.fuzz; }
 
+  bool other_seed() const { return same_level() && before.seed != after.seed; }
+
   // Positions in a buffer follow the seed even where the inputs do not.
   bool same_trials(const FindingKey& key) const {
     const Effort old = effort_in(before, key);
@@ -101,14 +125,17 @@ struct ReportComparison {
     if (!now.supported) return "no longer supported";
     // Where a fuzzer goes is chance.
     if (before.fuzz && after.fuzz) return "";
+    if (is_patchy(old, suite) && now.counts.total() > 0 &&
+        (other_seed() || (same_level() && old.counts.mismatched > 0))) {
+      return "";
+    }
     if (now.counts.answered() == 0) return "no longer run";
     if (old.exhaustive && !now.exhaustive) return "sampled, no longer exhaustive";
     if (old.flags_checked && !now.flags_checked) return "flags no longer checked";
     if (has_fewer_settings(old.settings, now.settings)) return "fewer CTRL settings";
     // Another seed moves a cell's count a little, and that of random scenarios a lot.
-    const bool may_vary = before.seed != after.seed && same_level();
-    if (may_vary && suite != Suite::conversion) return "";
-    const std::uint64_t slack = may_vary ? old.counts.answered() / 10 : 0;
+    if (other_seed() && suite != Suite::conversion) return "";
+    const std::uint64_t slack = other_seed() ? old.counts.answered() / 10 : 0;
     const bool fewer = !now.exhaustive && now.counts.answered() < old.counts.answered() - slack;
     return fewer ? "fewer inputs" : "";
   }
@@ -121,7 +148,7 @@ struct ReportComparison {
     const bool excused = before.policy.strict && !after.policy.strict &&
                          (near.open > 0 || key.case_class <= CaseClass::overflow);
     const bool went_as_far = after.complete || now.counts.answered() >= old.counts.answered();
-    return near.answered() > 0 && now.counts.unchecked == 0 && went_as_far && !excused &&
+    return near.answered() > 0 && !was_cut_short(after, key) && went_as_far && !excused &&
            !after.fuzz && !lacks_variant(after, finding.witness.variant) &&
            loss(old, now, key.suite).empty();
   }
@@ -145,8 +172,13 @@ struct ReportComparison {
   void note_new(const FindingKey& key, const Finding& finding) {
     std::string text = headline(after.results, key, finding);
     if (finding.cause.fits()) text += "; " + finding.cause.text;
-    if (counts_near(before, key).answered() == 0) text += "; not checked before";
-    note(Change::added, key, text);
+    const bool unchecked = counts_near(before, key).answered() == 0;
+    const bool by_chance = unchecked && other_seed() &&
+                           is_patchy(effort_in(before, key), key.suite) &&
+                           has_cause(before, finding.cause);
+    if (unchecked)
+      text += by_chance ? "; an old cause, met by another seed" : "; not checked before";
+    note(by_chance ? Change::changed : Change::added, key, text);
   }
 
   bool count_moved(const FindingKey& key, const Finding& old, const Finding& now) const {

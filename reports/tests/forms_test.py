@@ -293,6 +293,17 @@ class Diff(Case):
                                 [f["count"] for f in new["findings"]])
             self.expect(0, old, new, {})
 
+    def test_a_partial_device_meets_few_random_scenarios(self):
+        one, two = (self.campaign(1, f"--suite device --seed {seed}", "int_polarity_inverted")
+                    for seed in (1, 2))
+        self.expect(0, one, two, {"changed": "an old cause, met by another seed"})
+        self.expect(0, two, one, {"not rerun": "random sequences"})
+        mended = copy.deepcopy(two) | {"findings": []}
+        for counts in (check["counts"] for check in mended["checks"]):
+            counts["passed"] = counts.get("passed", 0) + counts.pop("mismatched", 0)
+        self.expect(0, two, mended, {"fixed": "add i16"})
+        self.expect(1, mended | {"seed": "1"}, two, {"new": "add i16"})
+
     def test_changed_findings(self):
         old = self.campaign(1, EVERY_TIE, "add_half_and_shift")
         old["findings"] = [old["findings"][0] | {"count": 100, "intervals": [["0080", "0080"]]}]
