@@ -2,11 +2,12 @@
 # The Debian packages behind each ./dev command, and how they get installed.
 
 BUILD_PACKAGES=(g++ cmake ninja-build libboost-dev libhwy-dev libcli11-dev libfmt-dev
-  nlohmann-json3-dev libtomlplusplus-dev libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev
-  libeigen3-dev libfp16-dev libimath-dev)
-TEST_PACKAGES=(python3 python3-numpy python3-jsonschema python3-markdown-it iverilog)
+  nlohmann-json3-dev libtomlplusplus-dev)
+TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev libeigen3-dev libfp16-dev
+  libimath-dev python3 python3-numpy python3-jsonschema python3-markdown-it iverilog)
 CLANG_PACKAGES=(clang libclang-rt-14-dev llvm-14)
 SLURM_PACKAGES=(slurmctld slurmd slurm-client munge python3 python3-numpy)
+DEB_PACKAGES=(dpkg-dev file)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 mypy)
 
 # need PACKAGE...: installs the missing ones, or prints them and stops where it cannot.

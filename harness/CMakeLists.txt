@@ -18,6 +18,7 @@ endif()
 
 castcheck_glob(cli_sources cli)
 add_executable(castcheck ${cli_sources})
+add_executable(castcheck::castcheck ALIAS castcheck)
 castcheck_source_settings(castcheck)
 target_compile_definitions(castcheck PRIVATE $<$<BOOL:${CASTCHECK_SANITIZE}>:CASTCHECK_SANITIZE>)
 target_link_libraries(castcheck PRIVATE castcheck::harness CLI11::CLI11)
@@ -36,11 +37,6 @@ if(CASTCHECK_TESTS)
                              CASTCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()
 
-# All that a plug-in needs: castcheck/plugin.h.
-add_library(castcheck_plugin INTERFACE)
-add_library(castcheck::plugin ALIAS castcheck_plugin)
-target_include_directories(castcheck_plugin
-                           INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 if(CASTCHECK_TESTS)
   add_subdirectory(catalogue)
 endif()

@@ -2,7 +2,6 @@
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/castcheck/python)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/castcheck.py
      ${PROJECT_BINARY_DIR}/share/castcheck/python/castcheck.py SYMBOLIC)
-install(FILES castcheck.py DESTINATION share/castcheck/python)
 
 if(CASTCHECK_TESTS)
   # The first python3 on PATH is often a private one without the distribution's packages.
