@@ -66,6 +66,7 @@ Json write_witness(const Conversion& cell, const Witness& witness) {
       call["buffer"].push_back(hex_code(cell.from, code));
     }
   }
+  put_nearby(json, cell, witness.nearby);
   return json;
 }
 
@@ -84,6 +85,7 @@ Witness read_witness(const Conversion& cell, const Json& json) {
       witness.call->buffer.push_back(code_of(code, code_mask(cell.from)));
     }
   }
+  witness.nearby = read_nearby(json, cell);
   return witness;
 }
 

@@ -131,4 +131,25 @@ inline std::vector<Sample> read_samples(const Json& json, const char* key, const
   return samples;
 }
 
+// Each is [input, expected, got], then the three as values.
+inline void put_nearby(Json& json, const Conversion& cell,
+                       const std::vector<NearbyAnswer>& nearby) {
+  for (const NearbyAnswer& answer : nearby) {
+    json["nearby"].push_back(Json::array(
+        {hex_code(cell.from, answer.input), hex_code(cell.to, answer.expected),
+         hex_code(cell.to, answer.got), answer.input_text, answer.expected_text, answer.got_text}));
+  }
+}
+
+inline std::vector<NearbyAnswer> read_nearby(const Json& json, const Conversion& cell) {
+  std::vector<NearbyAnswer> nearby;
+  for (const Json& row : list_at(json, "nearby")) {
+    nearby.push_back({code_of(row.at(0), code_mask(cell.from)),
+                      code_of(row.at(1), code_mask(cell.to)), code_of(row.at(2)),
+                      row.at(3).get<std::string>(), row.at(4).get<std::string>(),
+                      row.at(5).get<std::string>()});
+  }
+  return nearby;
+}
+
 }  // namespace castcheck::json_fields

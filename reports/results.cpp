@@ -52,8 +52,14 @@ void merge_cell(Format source, CellResult& into, const CellResult& from) {
 bool is_better_witness(Format source, const Witness& a, const Witness& b) {
   if (a.answer != b.answer) return is_simpler_sample(source, a.answer, b.answer);
   if (a.script.size() != b.script.size()) return a.script.size() < b.script.size();
-  return std::tie(a.script, a.variant, a.call, a.detail) <
-         std::tie(b.script, b.variant, b.call, b.detail);
+  const auto circumstances = [](const Witness& witness) {
+    return std::tie(witness.script, witness.variant, witness.call, witness.detail);
+  };
+  if (circumstances(a) != circumstances(b)) return circumstances(a) < circumstances(b);
+  return std::lexicographical_compare(a.nearby.begin(), a.nearby.end(), b.nearby.begin(),
+                                      b.nearby.end(), [](const auto& x, const auto& y) {
+                                        return std::tie(x.input, x.got) < std::tie(y.input, y.got);
+                                      });
 }
 
 void merge_finding(Format source, Finding& into, Finding& from) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "harness/files/file.h"
+#include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/markdown.h"
@@ -10,6 +11,7 @@
 namespace castcheck {
 
 void write_rendered_forms(const std::string& folder, const Report& report) {
+  write_file(folder + "/report.html", report_to_html(report));
   write_file(folder + "/junit.xml", report_to_junit(report));
   write_file(folder + "/report.md", report_to_markdown(report));
 }

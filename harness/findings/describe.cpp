@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/findings/diagnose.h"
+#include "harness/findings/nearby.h"
 #include "harness/values/text.h"
 #include "model/names.h"
 
@@ -38,6 +39,7 @@ std::string target_and_policy_flags(const Report& report) {
 
 void describe_findings(Report& report) {
   diagnose(report.results, report.policy);
+  describe_nearby_answers(report);
   for (auto& [key, finding] : report.results.findings) {
     const Witness& witness = finding.witness;
     finding.replay = rerun_command(report, key, witness);

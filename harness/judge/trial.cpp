@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "harness/findings/nearby.h"
 #include "harness/target/process_values.h"
+#include "reference/encode.h"
 
 namespace castcheck {
 namespace {
@@ -220,7 +222,19 @@ void Trial::retry_accumulated(std::uint32_t id, std::size_t variant) {
   }
 }
 
-void Trial::describe(const Observation& observation, Witness& witness) const {
+// Nothing for an open case, or where the bits are not known: any NaN may have passed for a NaN.
+std::optional<std::uint64_t> Trial::binding_answer(std::uint32_t id) const {
+  if (states_[id] == State::unanswered || is_open(policy_, expected_[id])) return std::nullopt;
+  if (states_[id] == State::observed) {
+    const Observation& seen = observations_[id];
+    return !seen.fault || has_answer(*seen.fault) ? std::optional(seen.answer.got) : std::nullopt;
+  }
+  if (!policy_.strict && reference::is_nan_code(cell_.to, expected_[id].bits)) return std::nullopt;
+  return expected_[id].bits;
+}
+
+void Trial::describe(std::uint32_t id, Witness& witness) const {
+  const Observation& observation = observations_[id];
   const CallRecord& call = *observation.call;
   const std::vector<std::string> variants = target_.variants();
   if (!variants.empty()) witness.variant = variants[call.layout.variant];
@@ -230,6 +244,13 @@ void Trial::describe(const Observation& observation, Witness& witness) const {
     witness.call = {call.buffer, observation.index, call.layout.offset};
   }
   if (!has_answer(fault)) witness.detail = *failure_;
+  if (id == padding() || !has_wrong_value(fault, witness)) return;
+  const std::size_t end = std::min(id + kNearbyEachSide + 1, inputs_.size());
+  for (std::uint32_t near = id - std::min<std::size_t>(id, kNearbyEachSide); near < end; ++near) {
+    if (const auto got = binding_answer(near)) {
+      witness.nearby.push_back({inputs_[near], expected_[near].bits, *got});
+    }
+  }
 }
 
 void Trial::count(Tally& tally) const {
@@ -248,7 +269,7 @@ void Trial::count(Tally& tally) const {
         tally.result().enumerated = false;
       }
       tally.wrong(*seen.fault, expected_[id], seen.answer,
-                  [&](Witness& witness) { describe(seen, witness); });
+                  [&](Witness& witness) { describe(id, witness); });
     } else if (id != padding()) {
       if (states_[id] == State::unanswered) {
         tally.unanswered(expected_[id]);

@@ -67,7 +67,8 @@ class Trial {
                      const TargetFailure& failure);
   void retry_elsewhere(const std::vector<std::uint32_t>& ids, Layout layout, std::size_t lead);
   void retry_accumulated(std::uint32_t id, std::size_t variant);
-  void describe(const Observation& observation, Witness& witness) const;
+  std::optional<std::uint64_t> binding_answer(std::uint32_t id) const;
+  void describe(std::uint32_t id, Witness& witness) const;
 
   Target& target_;
   CallBuffers& buffers_;

@@ -7,3 +7,11 @@ if(CASTCHECK_TESTS)
       "CASTCHECK_PROGRAM=$<TARGET_FILE:castcheck>;CASTCHECK_CATALOGUE=$<TARGET_FILE:castcheck_catalogue>")
   endforeach()
 endif()
+
+if(CASTCHECK_TESTS AND NOT CASTCHECK_SANITIZE AND NOT CASTCHECK_COVERAGE)
+  add_test(NAME reports.browser
+           COMMAND ${CASTCHECK_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/browser_test.py)
+  set_property(TEST reports.browser PROPERTY TIMEOUT 600)
+  set_property(TEST reports.browser PROPERTY ENVIRONMENT CASTCHECK_PROGRAM=$<TARGET_FILE:castcheck>
+               CASTCHECK_CATALOGUE=$<TARGET_FILE:castcheck_catalogue>)
+endif()

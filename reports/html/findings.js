@@ -1,0 +1,73 @@
+// One finding in full, and lists of them.
+function codeRow(formatName, hex, text, flags, otherHex) {
+  return hex && [
+    h("code", {}, h("b", {}, hex), `  ${text ?? ""}`),
+    flags && h("span", {class: "quiet"}, ` flags: ${flags}`),
+    bitFields(formatNamed(formatName), hex, otherHex)];
+}
+
+function intervalsText(finding) {
+  const texts = finding.intervals.map(([a, b]) => (a === b ? a : `${a}..${b}`));
+  return texts.join(", ") + (finding.moreIntervals ? " and more" : "");
+}
+
+function whereText({call, variant}) {
+  return [call && `element ${call[0]} of ${call[1]}, at offset ${call[2]}`,
+          variant && `on ${variant}`].filter(Boolean).join(", ");
+}
+
+function findingBody(finding) {
+  const {from, to} = finding.cell ?? {};
+  const rows = {
+    "finding": finding.headline,
+    "input": codeRow(from, finding.input, finding.inputText),
+    "between": finding.between,
+    "expected": codeRow(to, finding.expected, finding.expectedText, finding.expectedFlags),
+    "got": codeRow(to, finding.got, finding.gotText, finding.gotFlags, finding.expected),
+    "script": finding.script && h("pre", {}, finding.script),
+    [finding.script ? "last step" : "at"]: finding.detail,
+    "where": whereText(finding),
+    "inputs": finding.intervals && h("code", {}, intervalsText(finding)),
+    "cause": finding.cause,
+    "replay": finding.replay && h("code", {class: "replay"}, finding.replay),
+    "plot": finding.got !== finding.expected && !finding.nearby &&
+      "none: the answers around this input were not kept",
+  };
+  return h("div", {class: "finding"},
+    h("dl", {}, Object.entries(rows).map(([label, content]) =>
+      content && [h("dt", {}, label), h("dd", {}, content)])),
+    finding.nearby && plot(finding));
+}
+
+// The findings of these pairs or checks that `wanted` accepts.
+function findingList(places, wanted = () => true) {
+  const total = places.reduce((sum, place) => sum + (data.findingsAt[place] ?? 0), 0);
+  if (total === 0) return [];
+  const here = new Set(places);
+  const kept = data.findings.filter((finding) => here.has(finding.place));
+  const shown = kept.filter(wanted);
+  return [
+    h("h4", {}, `Findings (${commas(total)})`),
+    kept.length < total && h("p", {class: "notice"},
+      `Left out of this page: ${counted(total - kept.length, "finding")}. See report.json.`),
+    shown.length < kept.length &&
+      h("p", {class: "quiet"}, `The filters hide ${commas(kept.length - shown.length)}.`),
+    shown.map((finding, i) => disclosure(
+      [h("b", {}, finding.subject), h("span", {}, finding.headline)],
+      () => findingBody(finding), i === 0)),
+  ];
+}
+
+// The first findings in the data are those of the causes, in order.
+function showCauses() {
+  document.querySelectorAll(".cause").forEach((details, i) => {
+    const finding = data.findings[i];
+    if (!finding) return;
+    const build = () => details.querySelector(":scope > pre").replaceWith(findingBody(finding));
+    if (details.open) {
+      build();
+    } else {
+      details.addEventListener("toggle", build, {once: true});
+    }
+  });
+}

@@ -1,0 +1,205 @@
+#include "reports/html_data.h"
+
+#include <unordered_map>
+
+#include "reports/json_policy.h"
+#include "reports/prominent.h"
+#include "reports/text.h"
+
+namespace castcheck {
+namespace {
+
+using namespace json_fields;
+
+// Stores equal entries once: most cells of a pair have the same counts.
+struct SharedEntries {
+  Json entries = Json::array();
+  std::unordered_map<std::string, std::size_t> indices;
+
+  std::size_t index_of(Json entry) {
+    const auto [known, is_new] = indices.try_emplace(dump(entry), entries.size());
+    if (is_new) entries.push_back(std::move(entry));
+    return known->second;
+  }
+};
+
+// With no '<', nothing in it can end the element or open a comment.
+std::string script_safe(const Json& json) {
+  std::string safe;
+  for (const char c : dump(json)) {
+    if (c == '<') {
+      safe += "\\u003c";
+    } else {
+      safe += c;
+    }
+  }
+  return safe;
+}
+
+template <class Enum>
+Json enumerator_names(std::size_t count) {
+  Json names;
+  for (std::size_t i = 0; i < count; ++i) names.push_back(name(static_cast<Enum>(i)));
+  return names;
+}
+
+Json page_formats() {
+  constexpr std::array kEncodings = {"fixed", "exponent", "tapered", "signed", "unsigned", "bool"};
+  constexpr std::array kSpecials = {"none", "ieee", "all-ones", "negative-zero", "tapered"};
+  Json formats;
+  for (const FormatInfo& format : kFormats) {
+    Json entry;
+    entry["name"] = format.name;
+    entry["bits"] = format.bits;
+    entry["encoding"] = kEncodings.at(static_cast<std::size_t>(format.encoding));
+    entry["exponentBits"] = format.exponent_bits;
+    entry["bias"] = format.bias;
+    entry["specials"] = kSpecials.at(static_cast<std::size_t>(format.specials));
+    formats.push_back(std::move(entry));
+  }
+  return formats;
+}
+
+// Without the zeros at the end.
+Json count_list(const Counts& counts, bool whole = false) {
+  std::vector<std::uint64_t> list = {counts.passed, counts.mismatched, counts.open, counts.known,
+                                     counts.unchecked};
+  while (!whole && !list.empty() && list.back() == 0) list.pop_back();
+  return list;
+}
+
+// For each class its counts, then any differing open answers: their number, an input, its result.
+Json class_lists(const Conversion& cell, const CellResult& result) {
+  Json classes;
+  for (const ClassResult& of_class : result.classes) {
+    Json list = count_list(of_class.counts, of_class.open_example.has_value());
+    if (of_class.open_example) {
+      list.push_back(of_class.open_differing);
+      list.push_back(hex_code(cell.from, of_class.open_example->input));
+      list.push_back(hex_code(cell.to, of_class.open_example->got));
+    }
+    classes.push_back(std::move(list));
+  }
+  return classes;
+}
+
+// A cell is [round, saturate, profile], and if it was selected also [coverage, flags, classes].
+void put_matrix(Json& data, const Results& results) {
+  SharedEntries classes;
+  std::map<std::pair<Format, Format>, Json> pairs;
+  for (const Conversion& cell : all_cells()) {
+    Json entry = Json::array({cell.round, cell.saturate ? 1 : 0, cell.profile});
+    if (const auto found = results.cells.find(cell); found != results.cells.end()) {
+      entry.push_back(coverage(cell, found->second));
+      entry.push_back(found->second.flags_checked ? 1 : 0);
+      entry.push_back(classes.index_of(class_lists(cell, found->second)));
+    }
+    pairs[{cell.from, cell.to}].push_back(std::move(entry));
+  }
+  SharedEntries cell_lists;
+  for (auto& pair : pairs) data["pairs"].push_back(cell_lists.index_of(std::move(pair.second)));
+  data["cellLists"] = std::move(cell_lists.entries);
+  data["classLists"] = std::move(classes.entries);
+}
+
+// The pair of formats or the check, under which the page lists a finding.
+std::string place_of(const FindingKey& key) {
+  if (key.suite != Suite::conversion)
+    return std::string(name(key.suite)) + ' ' + page_text(key.check);
+  return std::string(name(key.cell.from)) + ' ' + std::string(name(key.cell.to));
+}
+
+void put_page_text(Json& json, const char* key, const std::string& text) {
+  put_if_any(json, key, page_text(text));
+}
+
+void put_page_answer(Json& json, const FindingKey& key, const Finding& finding) {
+  constexpr std::size_t kIntervalsShown = 6;
+  const Witness& witness = finding.witness;
+  json["cell"] = write_cell(key.cell);
+  json["input"] = hex_code(key.cell.from, witness.answer.input);
+  put_page_text(json, "inputText", finding.input_text);
+  if (!has_answer(key.fault)) return;
+  json["expected"] = hex_code(key.cell.to, witness.expected);
+  json["got"] = hex_code(key.cell.to, witness.answer.got);
+  put_page_text(json, "expectedText", finding.expected_text);
+  put_page_text(json, "gotText", finding.got_text);
+  put_page_text(json, "between", finding.between);
+  if (witness.answer.flags) {
+    json["expectedFlags"] = flag_names(witness.expected_flags);
+    json["gotFlags"] = flag_names(*witness.answer.flags);
+  }
+  std::vector<Interval> shown = finding.intervals;
+  shown.resize(finding.count < 2 ? 0 : std::min(shown.size(), kIntervalsShown));
+  put_intervals(json, "intervals", key.cell.from, shown);
+  json["moreIntervals"] = finding.intervals_cut || finding.intervals.size() > kIntervalsShown;
+  if (!witness.nearby.empty() && !witness.nearby[0].input_text.empty()) {
+    put_nearby(json, key.cell, witness.nearby);
+  }
+}
+
+Json page_finding(const Results& results, const FindingKey& key, const Finding& finding) {
+  const Witness& witness = finding.witness;
+  Json json;
+  json["place"] = place_of(key);
+  put_page_text(json, "subject", subject_of(key));
+  put_page_text(json, "headline", headline(results, key, finding));
+  put_page_text(json, "cause", cause_text(key, finding.cause));
+  put_page_text(json, "replay", finding.replay);
+  put_page_text(json, "variant", witness.variant);
+  put_page_text(json, "script", witness.script);
+  if (has_answer(key.fault)) put_page_text(json, "detail", witness.detail);
+  if (witness.call) {
+    json["call"] =
+        Json::array({witness.call->index, witness.call->buffer.size(), witness.call->offset});
+  }
+  if (key.suite == Suite::conversion) put_page_answer(json, key, finding);
+  return json;
+}
+
+}  // namespace
+
+std::string page_text(std::string_view text) {
+  constexpr std::size_t kLongestText = 3000;
+  std::string shown;
+  std::string_view rest = text.substr(0, kLongestText);
+  for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
+    shown += printable(rest.substr(0, end)) + '\n';
+    rest.remove_prefix(end + 1);
+  }
+  return shown + printable(rest) +
+         (text.size() > kLongestText ? " [cut; report.json has the rest]" : "");
+}
+
+PageData page_data(const Results& results, const std::vector<FindingGroup>& groups,
+                   std::size_t bytes) {
+  Json data;
+  data["formats"] = page_formats();
+  data["rounds"] = enumerator_names<Round>(kRoundCount);
+  data["profiles"] = Json::array({name(Profile::ieee), name(Profile::ascend)});
+  data["classes"] = enumerator_names<CaseClass>(kCaseClassCount);
+  data["coverages"] = enumerator_names<Coverage>(Totals{}.cells_by_coverage.size());
+  data["settingBits"] = kSettingBits;
+  put_matrix(data, results);
+  data["checks"] = Json::array();
+  for (const auto& [key, check] : results.checks) {
+    data["checks"].push_back(Json::array(
+        {name(key.suite), page_text(key.name), count_list(check.counts), check.settings}));
+  }
+  std::map<std::string, std::uint64_t> findings_at;
+  for (const auto& entry : results.findings) ++findings_at[place_of(entry.first)];
+  data["findingsAt"] = findings_at;
+
+  PageData page{script_safe(data)};
+  page.json.pop_back();
+  page.json += ",\"findings\":[";
+  for (const FindingEntry* entry : by_prominence(groups)) {
+    const std::string finding = script_safe(page_finding(results, entry->first, entry->second));
+    if (page.json.size() + finding.size() > bytes) break;
+    page.json.append(page.findings++ > 0 ? ",\n" : "\n").append(finding);
+  }
+  page.json += "]}";
+  return page;
+}
+
+}  // namespace castcheck

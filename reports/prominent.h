@@ -1,0 +1,15 @@
+// Which findings get the room, where there is not room for all.
+#pragma once
+
+#include "reports/groups.h"
+
+namespace castcheck {
+
+// report.html lists this many groups ahead of everything else.
+inline constexpr std::size_t kLeadingGroups = 100;
+
+// Every finding: the clearest of each leading group, then one for each pair of formats or each
+// check in turn, so that a cut leaves each of them something to show.
+std::vector<const FindingEntry*> by_prominence(const std::vector<FindingGroup>& groups);
+
+}  // namespace castcheck
