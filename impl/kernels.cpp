@@ -48,7 +48,9 @@ KernelFunction select_shortcut(const Step& step) {
     case Shortcut::narrow_by_addition: return in_lanes_of<NarrowByAddition>(step);
     case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
     case Shortcut::f32_to_byte: return run<F32ToByte, std::uint32_t>;
+    case Shortcut::integer_to_f64: return run<IntegerToF64, std::uint64_t>;
     case Shortcut::bf16_to_f32: return run_from_16_bits<Bf16ToF32>;
+    case Shortcut::byte_to_f32: return run_byte_to_f32;
 #endif
     default: return nullptr;
   }

@@ -73,6 +73,12 @@ Shortcut find_shortcut(const Conversion& cell, Kernel kernel) {
   if (kernel == Kernel::widen && cell.to == Format::f32) {
     if (cell.from == Format::f16) return Shortcut::f16_to_f32;
     if (cell.from == Format::bf16) return Shortcut::bf16_to_f32;
+    if (info(cell.from).bits <= 8 && !(cell.saturate && has_infinity(cell.from))) {
+      return Shortcut::byte_to_f32;
+    }
+  }
+  if (kernel == Kernel::integer_to_float && cell.to == Format::f64 && info(cell.from).bits <= 32) {
+    return Shortcut::integer_to_f64;
   }
   if (cell.round != Round::rint) return Shortcut::none;
   if (kernel == Kernel::float_to_integer && cell.from == Format::f32 && info(cell.to).bits <= 8) {

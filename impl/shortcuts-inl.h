@@ -60,6 +60,20 @@ struct F32ToByte {
   }
 };
 
+// Flipping the sign bit adds its value to the integer. That sum is exact as the mantissa of 2^52.
+struct IntegerToF64 {
+  template <class V>
+  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+    const hn::DFromV<V> d;
+    const hn::RebindToFloat<decltype(d)> floats;
+    const V offset =
+        splat<V>((kLaneBias<V> + kLaneMantissaBits<V>)*kLaneUnit<V> | step.source.sign_bit);
+    const V sum = hn::Xor(hn::And(code, splat<V>(step.source.value_mask)), offset);
+    return {hn::BitCast(d, hn::Sub(hn::BitCast(floats, sum), hn::BitCast(floats, offset))),
+            splat<V>(0)};
+  }
+};
+
 // The result of a conversion between IEEE formats in which overflow and infinity end alike.
 // `signs` has the sign at the top of each lane.
 template <class V>
@@ -147,6 +161,42 @@ HWY_FLATTEN void run_from_16_bits(const Step& step, const std::uint8_t* input, s
     const V magnitude = hn::And(code, splat<V>(0x7FFFFFFF));
     store_bytes(finish_ieee(target, magnitude, code, less(splat<V>(0x7F800000), magnitude)),
                 output + 4 * i);
+  }
+}
+
+// bf16 holds every value of these sources, so the work is done in 16-bit lanes.
+HWY_FLATTEN inline void run_byte_to_f32(const Step& shared_step, const std::uint8_t* input,
+                                        std::uint8_t* output, Flags* /*flags*/, std::size_t count) {
+  using V = hn::Vec<Halves>;
+  const Halves d;
+  const hn::Half<Halves> half;
+  const Step step = shared_step;
+  const Source& source = step.source;
+  const Widening& widening = step.widening;
+  HWY_ALIGN static constexpr std::uint16_t kZeroToSeven[] = {0,      0x3F80, 0x4000, 0x4040,
+                                                             0x4080, 0x40A0, 0x40C0, 0x40E0};
+  const V subnormals = hn::SaturatedSub(hn::LoadDup128(d, kZeroToSeven),
+                                        splat<V>((source.bias + source.mantissa_bits - 1) << 7));
+  const V nan_magnitude = splat<V>((step.to_float.nan.positive | widening.payload_mask) >> 16);
+  const V nan_sign = splat<V>(step.to_float.nan.negative >> 16 & 0x8000);
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const V code = hn::PromoteTo(d, load_bytes(hn::Rebind<std::uint8_t, Halves>(), input + i));
+    const V magnitude = hn::And(code, splat<V>(source.value_mask));
+    const V signs = hn::Mul(code, splat<V>(1 << (16 - source.bits)));
+    const V normal = hn::Add(hn::Mul(magnitude, splat<V>(1 << (7 - source.mantissa_bits))),
+                             splat<V>((127 - source.bias) << 7));
+    const V byte_indices = hn::Add(hn::Mul(magnitude, splat<V>(0x0202)), splat<V>(0x0100));
+    const V finite = hn::IfThenElse(less(magnitude, splat<V>(1 << source.mantissa_bits)),
+                                    hn::TableLookupBytes(subnormals, byte_indices), normal);
+    const V number =
+        hn::IfThenElse(hn::Eq(magnitude, splat<V>(source.infinity)), splat<V>(0x7F80), finite);
+    const V result =
+        hn::IfThenElse(widens_to_nan(widening, code), hn::OrAnd(nan_magnitude, signs, nan_sign),
+                       hn::OrAnd(number, signs, splat<V>(0x8000)));
+    store_bytes(hn::ShiftLeft<16>(hn::PromoteTo(Words(), hn::LowerHalf(half, result))),
+                output + 4 * i);
+    store_bytes(hn::ShiftLeft<16>(hn::PromoteTo(Words(), hn::UpperHalf(half, result))),
+                output + 4 * i + sizeof(V));
   }
 }
 

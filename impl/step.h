@@ -32,8 +32,10 @@ enum class Shortcut : std::uint8_t {
   f32_to_f16,          // by `rint`
   f32_to_bf16,         // by `rint`
   f32_to_byte,         // to an integer of up to 8 bits, by `rint`
+  integer_to_f64,      // from up to 32 bits
   f16_to_f32,
   bf16_to_f32,
+  byte_to_f32,  // from a fixed-field float of up to 8 bits, unless infinity is clamped
 };
 
 struct BySign {

@@ -66,6 +66,12 @@ HWY_INLINE Split<V> split_for_target(const Source& source, V magnitude, int leas
   return split(rebase(source, magnitude, first), least(count, splat<V>(kLaneBits<V> - 1)));
 }
 
+template <class V>
+HWY_INLINE Mask<V> widens_to_nan(const Widening& widening, V code) {
+  const V key = hn::Xor(hn::And(code, splat<V>(widening.nan_mask)), splat<V>(widening.nan_flip));
+  return less(splat<V>(widening.nan_above), key);
+}
+
 struct Widen {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {
@@ -91,9 +97,7 @@ struct Widen {
     const V with_sign =
         hn::BitCast(d, hn::CopySign(hn::BitCast(floats, number.code), hn::BitCast(floats, sign)));
 
-    const V nan_key =
-        hn::Xor(hn::And(code, splat<V>(widening.nan_mask)), splat<V>(widening.nan_flip));
-    const auto nan = less(splat<V>(widening.nan_above), nan_key);
+    const auto nan = widens_to_nan(widening, code);
     const V nan_code = hn::OrAnd(by_sign<V>(input.negative, step.to_float.nan), fields,
                                  splat<V>(widening.payload_mask));
     return {hn::IfThenElse(nan, nan_code, with_sign),

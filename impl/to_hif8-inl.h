@@ -6,7 +6,9 @@
 #define CASTCHECK_IMPL_TO_HIF8_INL_H
 #endif
 
+#include "impl/look_up-inl.h"
 #include "impl/to_float-inl.h"
+#include "impl/value_tables.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace castcheck::impl::HWY_NAMESPACE {
@@ -27,6 +29,11 @@ struct ToHif8 {
   template <class V>
   static HWY_INLINE V encode(V rank) {
     const V exponent = hn::ShiftRight<kHif8RankBits>(rank);
+#if HWY_TARGET == HWY_AVX3
+    const V mantissa = hn::Shr(hn::And(rank, splat<V>(7)),
+                               permute_table<32>(kHif8Binades.lost_bits.data(), exponent));
+    const V normal = hn::Add(permute_table<32>(kHif8Binades.first_code.data(), exponent), mantissa);
+#else
     const V magnitude = distance(exponent, kHif8Bias);
     const V lost = taper(magnitude);
     const V eighths = hn::ShiftLeft<kHif8RankBits>(magnitude);
@@ -36,8 +43,9 @@ struct ToHif8 {
                                     hn::Add(hn::ShiftLeft<5>(lost), splat<V>(0x10)));
     const V exponent_sign =
         hn::IfThenElseZero(less(exponent, splat<V>(kHif8Bias)), least(eighths, splat<V>(0x10)));
-    return hn::IfThenElse(less(exponent, splat<V>(8)), exponent,
-                          hn::Add(hn::Add(fields, prefix), exponent_sign));
+    const V normal = hn::Add(hn::Add(fields, prefix), exponent_sign);
+#endif
+    return hn::IfThenElse(less(exponent, splat<V>(8)), exponent, normal);
   }
 
   // The low 14 bits of an f32 significand are the threshold. Of those, an f16 has only the first.

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "impl/step.h"
+
 namespace castcheck::impl {
 
 using ValueTable = std::array<std::uint32_t, 256>;
@@ -38,6 +40,24 @@ inline constexpr ValueTable kHif8Values = [] {
   }
   table[0x80] = kF32QuietNan;
   return table;
+}();
+
+// The normal binades of hif8, each at its exponent plus kHif8Bias, modulo 32.
+struct Hif8Binades {
+  std::array<std::uint32_t, 32> first_code;
+  std::array<std::uint32_t, 32> lost_bits;  // of the three that the widest mantissa has
+};
+
+inline constexpr Hif8Binades kHif8Binades = [] {
+  Hif8Binades binades{};
+  for (int exponent = -15; exponent <= 15; ++exponent) {
+    const int index = (exponent + kHif8Bias) % 32;
+    const int magnitude = exponent < 0 ? -exponent : exponent;
+    binades.lost_bits[index] = magnitude < 8 ? magnitude / 4 : 2;
+    std::uint32_t& code = binades.first_code[index];
+    while (kHif8Values[code] != f32_power_of_two(exponent)) ++code;
+  }
+  return binades;
 }();
 
 inline constexpr ValueTable kE8m0Values = [] {
