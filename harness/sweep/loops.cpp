@@ -34,11 +34,18 @@ void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* 
   const auto unit = static_cast<T>(p.unit);
   const auto mask = static_cast<T>(p.mask);
   std::uint32_t m = p.magnitude + p.direction * (first - p.first);
+  const auto put = [&](std::size_t i, T bits) {
+    expected[i] = bits;
+    output[i] = ~bits;
+  };
   if (p.rule == Piece::Rule::constant) {
-    for (std::size_t i = 0; i < count; ++i) expected[i] = base;
+    for (std::size_t i = 0; i < count; ++i) put(i, base);
   } else if (p.rule == Piece::Rule::hybrid) {
     for (std::size_t i = 0; i < count; ++i, ++m)
-      expected[i] = hybrid_goes_up(m, p.shift) ? base + unit : base;
+      put(i, hybrid_goes_up(m, p.shift) ? base + unit : base);
+  } else if (p.shift == 0) {
+    auto bits = static_cast<T>(p.base + p.unit * m);
+    for (std::size_t i = 0; i < count; ++i, bits += unit) put(i, bits & mask);
   } else {
     const std::uint32_t remainder = (1U << p.shift) - 1;
     const std::uint32_t if_even = p.thresholds[0];
@@ -46,10 +53,19 @@ void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* 
     for (std::size_t i = 0; i < count; ++i, m += p.direction) {
       const std::uint32_t whole = m >> p.shift;
       const std::uint32_t up = (m & remainder) > ((whole & 1) != 0 ? if_odd : if_even) ? 1 : 0;
-      expected[i] = (base + unit * (std::common_type_t<T, std::uint32_t>{whole} + up)) & mask;
+      put(i, (base + unit * (std::common_type_t<T, std::uint32_t>{whole} + up)) & mask);
     }
   }
-  for (std::size_t i = 0; i < count; ++i) output[i] = ~expected[i];
+}
+
+// Unlike memcmp, this looks for no first difference, and uses the widest vectors.
+template <class T>
+bool equal(const void* expected, const void* got, std::uint32_t count) {
+  T differences = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    differences |= static_cast<const T*>(expected)[i] ^ static_cast<const T*>(got)[i];
+  }
+  return differences == 0;
 }
 
 void sort(const Piece& piece, std::uint32_t first, std::uint32_t count, std::uint8_t* sorts) {
@@ -105,7 +121,7 @@ std::uint32_t count_of_sort(const std::uint8_t* sorts, std::uint8_t wanted,
 
 template <class T>
 constexpr SweepLoops loops_for() {
-  return {enumerate, expect<T>, sort, mark_different<T>, mark_outside<T>, count_of_sort};
+  return {enumerate, expect<T>, equal<T>, sort, mark_different<T>, mark_outside<T>, count_of_sort};
 }
 
 const SweepLoops* all_loops() {
@@ -124,8 +140,7 @@ namespace castcheck {
 HWY_EXPORT(all_loops);
 
 const SweepLoops& sweep_loops(std::size_t result_size) {
-  static const SweepLoops* const by_size = HWY_DYNAMIC_DISPATCH(all_loops)();
-  return by_size[std::countr_zero(result_size)];
+  return HWY_DYNAMIC_DISPATCH(all_loops)()[std::countr_zero(result_size)];
 }
 
 }  // namespace castcheck

@@ -16,6 +16,8 @@ namespace {
 using reference::Placement;
 using reference::Position;
 
+constexpr int kBeyondAnySignificand = 26;
+
 // Every part changes monotonically with the magnitude, so two inputs of one sign that have equal
 // marks have that mark everywhere between them.
 using Landmark = std::tuple<Placement::Kind, bool, bool, std::uint64_t, int, int, int>;
@@ -97,7 +99,6 @@ class PieceFinder {
 
   // Sets the magnitude and the shift; false if the target is at least as fine as the source.
   bool divide_into_steps(Piece& piece, const Placement& x) const {
-    constexpr int kBeyondAnySignificand = 26;
     const reference::Exact magnitude = reference::decode(cell_.from, piece.first).magnitude;
     const Format list = rounds_to_integral(cell_.from, cell_.to) ? Format::u64 : cell_.to;
     const int source_step = reference::bracket(cell_.from, magnitude).step_exponent;
@@ -122,8 +123,11 @@ class PieceFinder {
   }
 
   void make_rounding(Piece& piece, const Placement& x) const {
+    const bool rounds = divide_into_steps(piece, x);
+    // The whole binade lies between zero and half a step, so the piece is constant.
+    if (piece.shift == kBeyondAnySignificand) return;
     piece.rule = Piece::Rule::rounding;
-    if (!divide_into_steps(piece, x)) {
+    if (!rounds) {
       piece.unit = conclude(place(piece.first + 1)).bits - piece.base;
       return;
     }

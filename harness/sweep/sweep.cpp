@@ -18,6 +18,11 @@ namespace {
 constexpr std::size_t kSlackBytes = 512;
 constexpr std::uint32_t kInputsPerRandomCheck = 1 << 15;
 
+// The inputs, the expected results and the output then fit in 32 KiB, the first cache.
+std::uint32_t batch_in_cache(Format to) {
+  return 8192 / std::max<std::size_t>(element_size(to), 2);
+}
+
 // Adds what a second pass over inputs that the sweep counted as conforming found wrong.
 void add_further_faults(const Conversion& cell, Results& swept, Results further) {
   if (further.cells.empty()) return;
@@ -42,7 +47,7 @@ class Sweeper {
       : target_(target),
         work_(work),
         policy_(policy),
-        batch_(std::min(work.batch, work.count)),
+        batch_(std::min(work.batch.value_or(batch_in_cache(work.cell.to)), work.count)),
         size_(element_size(work.cell.to)),
         loops_(sweep_loops(size_)),
         pieces_(find_pieces(work.cell, work.first, work.count)),
@@ -100,7 +105,7 @@ class Sweeper {
     loops_.enumerate(first, batch_, inputs_.get());
     try {
       const CallGuard guard;
-      target_.convert({work_.cell, work_.variant, inputs_.get(), output_.get(), batch_});
+      target_.convert({work_.cell, 0, inputs_.get(), output_.get(), batch_});
     } catch (const TargetFailure& failure) {
       failure_ = {first, failure};
     }
@@ -111,8 +116,7 @@ class Sweeper {
     if (!failure_ && (first - work_.first) % kInputsPerRandomCheck == 0)
       check_oracle_at_random(first);
     if (!failure_) call_target(first);
-    const bool as_expected =
-        !failure_ && std::memcmp(expected_.get(), output_.get(), batch_ * size_) == 0;
+    const bool as_expected = !failure_ && loops_.equal(expected_.get(), output_.get(), batch_);
     for (const Stretch& stretch : stretches_) {
       if (failure_) {
         tally_.unanswered(stretch);
@@ -132,7 +136,7 @@ class Sweeper {
     if (results.findings.empty()) return;
     const std::vector<std::string> variants = target_.variants();
     for (auto& entry : results.findings) {
-      if (!variants.empty()) entry.second.witness.variant = variants[work_.variant];
+      if (!variants.empty()) entry.second.witness.variant = variants.front();
     }
     const ConversionCase witness{work_.cell,
                                  {results.findings.begin()->second.witness.answer.input}};

@@ -1,6 +1,7 @@
 // Checks the values of every input in a range of a 32-bit source.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "harness/cases/boundary.h"
@@ -16,8 +17,7 @@ struct Sweep {
   std::uint64_t seed = 0;
   // Those in the range also get the whole exercise: flags, positions and every variant. Ascending.
   std::span<const std::uint64_t> boundary_inputs;
-  std::uint32_t batch = 4096;  // inputs a call; this many keep every buffer in the first cache
-  std::size_t variant = 0;
+  std::optional<std::uint32_t> batch;  // inputs a call; by default, what the first cache holds
 };
 
 // Each input is counted once. Throws std::logic_error if the exact model contradicts the fast

@@ -15,6 +15,14 @@ constexpr std::uint8_t kKnownMark = 2;
 
 bool has_one_class(const Piece& piece) { return piece.classes[0] == piece.classes[1]; }
 
+// Under the rounding rule, each remainder comes once in every 2^shift inputs.
+std::uint32_t count_with_remainder(const Stretch& stretch, std::uint32_t remainder) {
+  const Piece& piece = *stretch.piece;
+  const std::uint32_t magnitude = piece.magnitude + piece.direction * (stretch.first - piece.first);
+  const std::uint32_t index = piece.direction * (remainder - magnitude) & ((1U << piece.shift) - 1);
+  return index < stretch.count ? ((stretch.count - 1 - index) >> piece.shift) + 1 : 0;
+}
+
 CodeRange nan_codes(Format format) {
   const std::uint64_t sign = (code_mask(format) >> 1) + 1;
   const std::uint64_t nan = reference::nan_code(format, false);
@@ -36,11 +44,16 @@ SweepTally::SweepTally(const Conversion& cell, const Policy& policy, std::uint32
       wrong_(batch) {}
 
 SweepTally::BySort SweepTally::sort_inputs(const Stretch& stretch) {
-  if (has_one_class(*stretch.piece)) return {stretch.count};
-  loops_.sort(*stretch.piece, stretch.first, stretch.count, sorts_.data());
-  const std::uint32_t ones = loops_.count(sorts_.data(), 1, nullptr, stretch.count);
-  const std::uint32_t twos = loops_.count(sorts_.data(), 2, nullptr, stretch.count);
-  return {stretch.count - ones - twos, ones, twos};
+  const Piece& piece = *stretch.piece;
+  if (has_one_class(piece)) return {stretch.count};
+  if (piece.rule == Piece::Rule::rounding) {
+    const std::uint32_t exact = count_with_remainder(stretch, 0);
+    const std::uint32_t ties = count_with_remainder(stretch, 1U << (piece.shift - 1));
+    return {stretch.count - exact - ties, exact, ties};
+  }
+  loops_.sort(piece, stretch.first, stretch.count, sorts_.data());
+  const std::uint32_t up = loops_.count(sorts_.data(), 1, nullptr, stretch.count);
+  return {stretch.count - up, up};
 }
 
 void SweepTally::all_as_expected(const Stretch& stretch) {
@@ -78,7 +91,11 @@ const std::uint8_t* SweepTally::judge_stretch(const Stretch& stretch) {
 
   mark_wrong(stretch);
   const bool uniform = has_one_class(piece);
-  if (uniform) std::fill_n(sorts_.begin(), stretch.count, 0);
+  if (uniform) {
+    std::fill_n(sorts_.begin(), stretch.count, 0);
+  } else {
+    loops_.sort(piece, stretch.first, stretch.count, sorts_.data());
+  }
   const bool open = piece.open && !policy_.strict;
   for (std::uint8_t sort = 0; sort < (uniform ? 1 : 3); ++sort) {
     const std::uint32_t wrong = loops_.count(sorts_.data(), sort, wrong_.data(), stretch.count);
