@@ -4,7 +4,8 @@
 BUILD_PACKAGES=(g++ cmake ninja-build libboost-dev libhwy-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libtomlplusplus-dev)
 TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev libeigen3-dev libfp16-dev
-  libimath-dev python3 python3-numpy python3-jsonschema python3-markdown-it iverilog)
+  libimath-dev libbenchmark-dev python3 python3-numpy python3-jsonschema python3-markdown-it
+  iverilog)
 BROWSER_PACKAGES=(chromium chromium-driver python3-selenium fonts-dejavu-core)
 CLANG_PACKAGES=(clang libclang-rt-14-dev llvm-14)
 SLURM_PACKAGES=(slurmctld slurmd slurm-client munge python3 python3-numpy)

@@ -13,7 +13,7 @@ castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curat
 target_link_libraries(castcheck_harness PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
 if(NOT CASTCHECK_SANITIZE)
   # g++ vectorises loops of unknown length only from -O3.
-  set_source_files_properties(sweep/loops.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(sweep/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
 endif()
 
 castcheck_glob(cli_sources cli)
@@ -39,4 +39,11 @@ endif()
 
 if(CASTCHECK_TESTS)
   add_subdirectory(catalogue)
+endif()
+if(CASTCHECK_TESTS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Only the release build compiles the benchmarks unasked.
+  if(CASTCHECK_SANITIZE OR CASTCHECK_COVERAGE)
+    set(when EXCLUDE_FROM_ALL)
+  endif()
+  add_subdirectory(benchmarks ${when})
 endif()
