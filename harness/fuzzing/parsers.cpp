@@ -16,6 +16,7 @@
 #include "model/format.h"
 #include "model/names.h"
 #include "reports/diff.h"
+#include "reports/html.h"
 #include "reports/journal.h"
 #include "reports/json.h"
 #include "reports/junit.h"
@@ -182,6 +183,7 @@ void fuzz_report(std::string_view text) {
   require_round_trip(report, report_to_json, report_from_json);
   use_accepted([&] {
     report_to_text(report);
+    report_to_html(report);
     report_to_junit(report);
     report_to_markdown(report);
     diff_to_text(diff_reports(report, {}), false);

@@ -47,7 +47,7 @@ class RecordedDevice {
   void check(const Step& step, const Outcome& expected) {
     history_.steps.push_back(step);
     answers_.push_back(expected);
-    const std::string difference = outcome_difference(expected, engine_(step));
+    const std::string difference = outcome_difference(expected, engine_(step).value());
     if (difference.empty()) return;
     const std::string script = "# Replay with: castcheck device --engine impl --strict SCRIPT\n" +
                                write_script(history_, answers_) + "# " + difference + "\n";
