@@ -313,6 +313,7 @@ std::string report_to_html(const Report& report) {
   const Results& results = report.results;
   const std::vector<FindingGroup> groups = group_findings(results);
   PageSlots slots = {{"style", kHtmlStyle},
+                     {"strict", std::string(on_off(report.policy.strict))},
                      {"verdict", std::string(shown_verdict(report))},
                      {"target", html_text(report.target.name)},
                      {"reason", html_text(verdict_reason(report, groups.size()))},

@@ -6,7 +6,7 @@
 namespace castcheck {
 
 // report.html lists this many groups ahead of everything else.
-inline constexpr std::size_t kLeadingGroups = 100;
+inline constexpr std::size_t kLeadingGroups = 20;
 
 // Every finding: the clearest of each leading group, then one for each pair of formats or each
 // check in turn, so that a cut leaves each of them something to show.

@@ -12,9 +12,12 @@ function compareCodes(format, a, b) {
 
 function nearbyAnswers(finding) {
   const from = formatNamed(finding.cell.from);
+  const isNan = (hex) => Number.isNaN(decode(formatNamed(finding.cell.to), hex).value);
+  const matches = (a, b) =>
+    a === b || (document.body.dataset.strict === "off" && isNan(a) && isNan(b));
   return finding.nearby.map(([input, expected, got, inputText, expectedText, gotText]) => ({
     input, expected, got, inputText, expectedText, gotText,
-    wrong: input === finding.input || expectedText !== gotText,
+    wrong: input === finding.input || !matches(expected, got),
   })).sort((a, b) => compareCodes(from, a.input, b.input));
 }
 

@@ -105,7 +105,7 @@ function deviceMatrix(checks) {
                        mode: ["Mode", optionsOf("mode")],
                        argument: ["Argument saturate", ARGUMENTS]}, chosen, paint),
     legend(["failed", "some-failed", "known", "passed", "refused", "partial", "absent"]),
-    holder, panel.node];
+    holder, panel.node, h("h3", {}, "Other checks")];
 }
 
 function showSuites() {
