@@ -51,7 +51,7 @@ Cast with(Cast cast, Field Cast::*field, const Value& value) {
   return cast;
 }
 
-Tensor addr_of(std::uint64_t code) { return vector_of(f32, Codes(8, code)); }
+inline Tensor addr_of(std::uint64_t code) { return vector_of(f32, Codes(8, code)); }
 
 class DeviceRules : public testing::TestWithParam<std::string> {
  protected:
