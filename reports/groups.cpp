@@ -100,7 +100,7 @@ std::string rest_of_group_text(const FindingGroup& group) {
       families.push_back(family);
   }
   std::string text = fmt::format(
-      "{}; in all {} of ", counted(group.size() - 1, "more finding"),
+      "{}; {} affected: ", counted(group.size() - 1, "more finding"),
       counted(subjects.size(), group[0]->first.suite == Suite::conversion ? "cell" : "check"));
   for (std::size_t i = 0; i < std::min(families.size(), kFamiliesShown); ++i) {
     text += (i > 0 ? ", " : "") + families[i];

@@ -45,6 +45,12 @@ Result as_overflow(const Conversion& cell, Placement x) {
   return reference::conclude(cell, x).result;
 }
 
+// Code passes through a small float only on its way to a still smaller one.
+bool is_plausible_stop(const FormatInfo& via, Format to) {
+  return via.bits >= 16 ||
+         (via.encoding == Encoding::fixed_field && is_float(to) && via.bits > info(to).bits);
+}
+
 int differences(const Conversion& a, const Conversion& b) {
   return (a.round != b.round ? 1 : 0) + (a.saturate != b.saturate ? 1 : 0) +
          (a.profile != b.profile ? 1 : 0);
@@ -60,6 +66,7 @@ class ExplanationList {
     if (is_float(cell.to)) add_subnormal_results();
     if (is_float(cell.to)) add_float_range();
     if (is_integer(cell.to)) add_integer_range();
+    if (is_integer(cell.to) && is_float(cell.from)) add_x86_casts();
     add_integral_shortcuts();
     add_detours();
     add_other_cells(2);
@@ -212,6 +219,22 @@ class ExplanationList {
         });
   }
 
+  // A C cast to a narrow integer compiles to a conversion to a wide one, and keeps the low bits.
+  void add_x86_casts() {
+    for (const Format via : {Format::i32, Format::i64}) {
+      if (info(via).bits <= info(cell_.to).bits) continue;
+      list_.push_back(
+          {fmt::format("wraps-through:{}", name(via)),
+           fmt::format("keeps the low bits of x86's conversion to {}, where it should clamp",
+                       name(via)),
+           [cell = cell_, via](std::uint64_t input) {
+             const Result wide = reference::convert({cell.from, via, cell.round}, input);
+             const std::uint64_t bits = (wide.flags & kInvalid) != 0 ? 0 : wide.bits;
+             return Prediction(with_bits(wide, bits & code_mask(cell.to)));
+           }});
+    }
+  }
+
   void add_integral_shortcuts() {
     const Conversion cell = cell_;
     const bool same_format = rounds_to_integral(cell.from, cell.to);
@@ -256,6 +279,7 @@ class ExplanationList {
         continue;
       const std::string id = fmt::format("through:{}", via.name);
       if (is_float(via.format)) {
+        if (!is_plausible_stop(via, cell_.to)) continue;
         const std::string text = fmt::format("rounds twice, through {}", via.name);
         add_detour(id, text, {from, via.format});
         if (cell_.round == Round::round) add_detour(id, text, {from, via.format, Round::round});

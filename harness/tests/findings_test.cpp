@@ -69,13 +69,23 @@ TEST(Diagnosis, NamesWellKnownShortcuts) {
             "3EFFFFFF 01\nBEFFFFFF FF\n3FA00000 01\n40100000 02",
             "computes trunc(x + copysign(0.5, x)) in f32"},
            {"--from f32 --to i32 --sat on", "7F800000 80000000\n50000000 80000000",
-            "gives the least integer"}}) {
+            "gives the least integer"},
+           {"--from f32 --to i16 --sat on", "47800080 0001\n4F000001 0000\n7F800000 0000",
+            "keeps the low bits of x86's conversion to i32"}}) {
     const test::Scratch scratch;
     scratch.write("v.txt", vectors + '\n');
     const std::string out = scratch.sh("castcheck verify v.txt " + cell).out;
     EXPECT_THAT(out, HasSubstr("cause     " + cause));
     EXPECT_THAT(out, testing::Not(HasSubstr("unknown")));
   }
+}
+
+TEST(Diagnosis, BlamesNoDetourThatNobodyWouldTake) {
+  const test::Scratch scratch;
+  scratch.write("v.txt", "00000000 1\n80000000 1\n3F800000 1\n");
+  const std::string out = scratch.sh("castcheck verify v.txt --from f32 --to bool").out;
+  EXPECT_THAT(out, HasSubstr("cause     unknown"));
+  EXPECT_THAT(out, testing::Not(HasSubstr("rounds twice")));
 }
 
 TEST(Known, AWrittenFileGatesOnAnySeedAndCountsAsKnown) {
