@@ -5,6 +5,7 @@
 #define HWY_TARGET_INCLUDE "impl/kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "impl/folded-inl.h"
 #include "impl/look_up-inl.h"
 #include "impl/shortcuts-inl.h"
 #include "impl/to_float-inl.h"
@@ -35,18 +36,36 @@ KernelFunction in_lanes_of(const Step& step) {
   return step.wide ? run<Rule, std::uint64_t> : run<Rule, std::uint32_t>;
 }
 
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+KernelFunction select_f32_to_f16(Round mode) {
+  switch (mode) {
+    case Round::round: return run_to_16_bits<F32ToF16<Round::round>>;
+    case Round::floor: return run_to_16_bits<F32ToF16<Round::floor>>;
+    case Round::ceil: return run_to_16_bits<F32ToF16<Round::ceil>>;
+    case Round::trunc: return run_to_16_bits<F32ToF16<Round::trunc>>;
+    case Round::odd: return run_to_16_bits<F32ToF16<Round::odd>>;
+    default: return run_to_16_bits<F32ToF16<Round::rint>>;
+  }
+}
+#endif
+
 // Null where this instruction set lacks the shortcut.
 KernelFunction select_shortcut(const Step& step) {
+#if HWY_TARGET == HWY_AVX3
+  if (const KernelFunction folded = select_folded(step)) return folded;
+#endif
+  [[maybe_unused]] const bool rint = step.rounding.mode == Round::rint;
   switch (step.shortcut) {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-    case Shortcut::f32_to_f16: return run_to_16_bits<F32ToF16>;
+    case Shortcut::f32_to_f16: return select_f32_to_f16(step.rounding.mode);
     case Shortcut::f16_to_f32: return run_from_16_bits<F16ToF32>;
 #elif HWY_TARGET == HWY_SSE4
-    case Shortcut::f32_to_f16:
+    case Shortcut::f32_to_f16: return rint ? run<NarrowByAddition, std::uint32_t> : nullptr;
 #endif
 #if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
     case Shortcut::narrow_by_addition: return in_lanes_of<NarrowByAddition>(step);
-    case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
+    case Shortcut::f32_to_bf16:
+      return rint ? run_to_16_bits<F32ToBf16<true>> : run_to_16_bits<F32ToBf16<false>>;
     case Shortcut::f32_to_byte: return run<F32ToByte, std::uint32_t>;
     case Shortcut::integer_to_f64: return run<IntegerToF64, std::uint64_t>;
     case Shortcut::bf16_to_f32: return run_from_16_bits<Bf16ToF32>;

@@ -24,11 +24,14 @@ using Mask = hn::Mask<hn::DFromV<V>>;
 template <class V>
 constexpr int kLaneBits = 8 * sizeof(hn::TFromV<V>);
 
-// The fields of the float that is as wide as a lane.
+using Words = hn::ScalableTag<std::uint32_t>;
+using Halves = hn::ScalableTag<std::uint16_t>;
+
+// The fields of the float that is as wide as a lane: bf16, f32 or f64.
 template <class V>
-constexpr int kLaneMantissaBits = kLaneBits<V> == 32 ? 23 : 52;
+constexpr int kLaneMantissaBits = kLaneBits<V> == 64 ? 52 : kLaneBits<V> - 9;
 template <class V>
-constexpr int kLaneBias = kLaneBits<V> == 32 ? 127 : 1023;
+constexpr int kLaneBias = kLaneBits<V> == 64 ? 1023 : 127;
 template <class V>
 constexpr std::uint64_t kLaneUnit = std::uint64_t{1} << kLaneMantissaBits<V>;  // of the exponent
 

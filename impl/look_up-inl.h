@@ -22,6 +22,9 @@ HWY_INLINE V permute_table(const hn::TFromV<V>* table, V index) {
     return hn::IfThenElse(hn::TestBit(index, splat<V>(kHalf)),
                           permute_table<kHalf>(table + kHalf, index),
                           permute_table<kHalf>(table, index));
+  } else if constexpr (kLaneBits<V> == 16) {
+    return V{_mm512_permutex2var_epi16(hn::LoadU(d, table).raw, index.raw,
+                                       hn::LoadU(d, table + kHalf).raw)};
   } else {
     return V{_mm512_permutex2var_epi32(hn::LoadU(d, table).raw, index.raw,
                                        hn::LoadU(d, table + kHalf).raw)};

@@ -80,13 +80,15 @@ Shortcut find_shortcut(const Conversion& cell, Kernel kernel) {
   if (kernel == Kernel::integer_to_float && cell.to == Format::f64 && info(cell.from).bits <= 32) {
     return Shortcut::integer_to_f64;
   }
+  if (kernel == Kernel::narrow && cell.from == Format::f32) {
+    if (cell.to == Format::f16) return Shortcut::f32_to_f16;
+    if (cell.to == Format::bf16) return Shortcut::f32_to_bf16;
+  }
   if (cell.round != Round::rint) return Shortcut::none;
   if (kernel == Kernel::float_to_integer && cell.from == Format::f32 && info(cell.to).bits <= 8) {
     return Shortcut::f32_to_byte;
   }
   if (kernel != Kernel::narrow || !is_f32_or_f64(cell.from)) return Shortcut::none;
-  if (cell.from == Format::f32 && cell.to == Format::f16) return Shortcut::f32_to_f16;
-  if (cell.from == Format::f32 && cell.to == Format::bf16) return Shortcut::f32_to_bf16;
   return Shortcut::narrow_by_addition;
 }
 
@@ -135,7 +137,7 @@ Rounding describe_rounding(const Conversion& cell, bool wide) {
   const Direction positive = direction(cell, false);
   return {.threshold = for_each_sign(cell, threshold),
           .parity_mask = positive == Direction::nearest_even || positive == Direction::odd,
-          .hybrid = cell.round == Round::hybrid};
+          .mode = cell.round};
 }
 
 // The source magnitudes from which rounding, with no lower limit on the exponent, reaches the

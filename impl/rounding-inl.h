@@ -73,6 +73,22 @@ HWY_INLINE Split<V> split_or_keep(V bits, V count) {
           hn::Shl(hn::Add(bits, bits), hn::Sub(splat<V>(kLaneBits<V> - 1), count))};
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Two vectors of 32-bit elements, split in the middle.
+HWY_INLINE Split<hn::Vec<Halves>> load_halves(const std::uint8_t* input) {
+  const Halves d;
+  const auto first = load_bytes(d, input);
+  const auto second = load_bytes(d, input + sizeof first);
+  return {hn::ConcatOdd(d, second, first), hn::ConcatEven(d, second, first)};
+}
+#endif
+
+// A rounding of 32-bit lanes, for lanes of 16.
+HWY_INLINE Rounding for_halves(Rounding rounding) {
+  rounding.threshold = {rounding.threshold.positive >> 16, rounding.threshold.negative >> 16};
+  return rounding;
+}
+
 template <class V>
 HWY_INLINE Mask<V> rounds_up(const Rounding& rounding, const Split<V>& parts, Mask<V> negative) {
   const V parity = hn::And(parts.kept, splat<V>(rounding.parity_mask));

@@ -85,25 +85,22 @@ HWY_INLINE V finish_ieee(const FloatTarget& target, V magnitude, V signs, Mask<V
   return hn::IfThenElse(nan, nan_code, number);
 }
 
-using Words = hn::ScalableTag<std::uint32_t>;
-using Halves = hn::ScalableTag<std::uint16_t>;
-
+template <bool kRint>
 struct F32ToBf16 {
-  static HWY_INLINE hn::Vec<Halves> convert(const FloatTarget& target, const std::uint8_t* input) {
+  static HWY_INLINE hn::Vec<Halves> convert(const Step& step, const std::uint8_t* input) {
     using V = hn::Vec<Halves>;
-    const Halves d;
-    const V first = load_bytes(d, input);
-    const V second = load_bytes(d, input + sizeof(V));
-    const V upper = hn::ConcatOdd(d, second, first);
-    const V lower = hn::ConcatEven(d, second, first);
+    const auto [upper, lower] = load_halves(input);
     const V one = splat<V>(1);
     const V kept = hn::And(upper, splat<V>(0x7FFF));
     // The average of 7FFE and the discarded half, with the parity to break a tie, carries into
     // bit 15.
     const V carry =
         hn::ShiftRight<15>(hn::AverageRound(lower, hn::OrAnd(splat<V>(0x7FFE), upper, one)));
+    const V rank = kRint ? hn::Add(kept, carry)
+                         : round_off(for_halves(step.rounding), Split<V>{kept, lower},
+                                     less(upper, splat<V>(0)));
     const auto nan = less(splat<V>(0x7F80), hn::Or(kept, hn::Min(lower, one)));
-    return finish_ieee(target, hn::Add(kept, carry), upper, nan);
+    return finish_ieee(step.to_float, rank, upper, nan);
   }
 };
 
@@ -115,18 +112,50 @@ struct Bf16ToF32 {
 
 // Highway emulates these two on SSE4, and not exactly.
 #if HWY_TARGET != HWY_SSE4
+template <Round kMode>
 struct F32ToF16 {
-  static HWY_INLINE auto demote(const std::uint8_t* input) {
-    const auto floats = load_bytes(hn::RebindToFloat<Words>(), input);
-    return hn::BitCast(hn::Half<Halves>(),
-                       hn::DemoteTo(hn::Rebind<hwy::float16_t, Words>(), floats));
+  using V = hn::Vec<Halves>;
+
+  // Highway's DemoteTo has one mode.
+  template <int kDirection>
+  static HWY_INLINE hn::Vec<hn::Half<Halves>> demote_vector(const std::uint8_t* input) {
+    using W = hn::Vec<Words>;
+    W code = load_bytes(Words(), input);
+    if constexpr (kMode == Round::round) {
+      // The lowest bit moves a tie away from zero, and nothing else across a midpoint.
+      const auto finite = less(hn::And(code, splat<W>(0x7FFFFFFF)), splat<W>(0x7F800000));
+      code = hn::IfThenElse(finite, hn::Or(code, splat<W>(1)), code);
+    }
+    const auto floats = hn::BitCast(hn::RebindToFloat<Words>(), code);
+#if HWY_TARGET == HWY_AVX3
+    return {_mm512_cvtps_ph(floats.raw, kDirection)};
+#else
+    return {_mm256_cvtps_ph(floats.raw, kDirection)};
+#endif
   }
 
-  static HWY_INLINE hn::Vec<Halves> convert(const FloatTarget& target, const std::uint8_t* input) {
-    using V = hn::Vec<Halves>;
-    const V code = hn::Combine(Halves(), demote(input + sizeof(V)), demote(input));
+  template <int kDirection>
+  static HWY_INLINE V demote(const std::uint8_t* input) {
+    return hn::Combine(Halves(), demote_vector<kDirection>(input + sizeof(V)),
+                       demote_vector<kDirection>(input));
+  }
+
+  static HWY_INLINE V rounded(const std::uint8_t* input) {
+    if constexpr (kMode == Round::floor) return demote<_MM_FROUND_TO_NEG_INF>(input);
+    if constexpr (kMode == Round::ceil) return demote<_MM_FROUND_TO_POS_INF>(input);
+    if constexpr (kMode == Round::trunc) return demote<_MM_FROUND_TO_ZERO>(input);
+    if constexpr (kMode == Round::odd) {
+      const V down = demote<_MM_FROUND_TO_NEG_INF>(input);
+      return hn::IfThenElse(hn::TestBit(down, splat<V>(1)), down,
+                            demote<_MM_FROUND_TO_POS_INF>(input));
+    }
+    return demote<_MM_FROUND_TO_NEAREST_INT>(input);
+  }
+
+  static HWY_INLINE V convert(const Step& step, const std::uint8_t* input) {
+    const V code = rounded(input);
     const V magnitude = hn::And(code, splat<V>(0x7FFF));
-    return finish_ieee(target, magnitude, code, less(splat<V>(0x7C00), magnitude));
+    return finish_ieee(step.to_float, magnitude, code, less(splat<V>(0x7C00), magnitude));
   }
 };
 
@@ -139,13 +168,13 @@ struct F16ToF32 {
 #endif
 
 template <class Rule>
-HWY_FLATTEN void run_to_16_bits(const Step& step, const std::uint8_t* input, std::uint8_t* output,
-                                Flags* /*flags*/, std::size_t count) {
-  const FloatTarget target = step.to_float;
+HWY_FLATTEN void run_to_16_bits(const Step& shared_step, const std::uint8_t* input,
+                                std::uint8_t* output, Flags* /*flags*/, std::size_t count) {
+  const Step step = shared_step;
   for (std::size_t i = 0; i < count; i += hn::Lanes(Halves())) {
     prefetch_ahead(input, 4 * i, 4 * count);
     prefetch_ahead(input, 4 * i + sizeof(hn::Vec<Halves>), 4 * count);
-    store_bytes(Rule::convert(target, input + 4 * i), output + 2 * i);
+    store_bytes(Rule::convert(step, input + 4 * i), output + 2 * i);
   }
 }
 

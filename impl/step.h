@@ -29,10 +29,10 @@ enum class Kernel : std::uint8_t {
 enum class Shortcut : std::uint8_t {
   none,
   narrow_by_addition,  // f32 or f64 to a float with fewer exponents, by `rint`
-  f32_to_f16,          // by `rint`
-  f32_to_bf16,         // by `rint`
   f32_to_byte,         // to an integer of up to 8 bits, by `rint`
   integer_to_f64,      // from up to 32 bits
+  f32_to_f16,
+  f32_to_bf16,
   f16_to_f32,
   bf16_to_f32,
   byte_to_f32,  // from a fixed-field float of up to 8 bits, unless infinity is clamped
@@ -58,7 +58,7 @@ struct Source {
 struct Rounding {
   BySign threshold;
   std::uint64_t parity_mask;
-  bool hybrid;
+  Round mode;
   std::uint64_t hybrid_offset;  // set in the threshold that `hybrid` takes from the input
 };
 

@@ -70,7 +70,7 @@ struct ToHif8 {
         split_for_target(source, input.magnitude, source.bias - kHif8Bias + 1,
                          hn::Add(lost, splat<V>(source.mantissa_bits - kHif8RankBits)));
     auto up = rounds_up(step.rounding, parts, input.negative);
-    if (step.rounding.hybrid) {
+    if (step.rounding.mode == Round::hybrid) {
       up = hybrid_rounds_up(step, exponent, input.magnitude, parts.discarded, up);
     }
     // `hybrid` can move a value that was exact.

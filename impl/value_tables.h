@@ -60,6 +60,41 @@ inline constexpr Hif8Binades kHif8Binades = [] {
   return binades;
 }();
 
+// hif8's magnitudes in order of value, and how a bf16 significand finds its place among them.
+struct Hif8Order {
+  // All binades below the first round alike, and so do all above the last.
+  static constexpr int kLowest = -24;
+  static constexpr int kHighest = 16;
+
+  std::array<std::uint16_t, 128> code_of_rank;
+  // These two are at a binade's biased exponent, modulo 64.
+  std::array<std::uint16_t, 64> dropped_bits;
+  std::array<std::uint16_t, 64> rank_offset;  // to add to the bits that are kept
+};
+
+inline constexpr Hif8Order kHif8Order = [] {
+  const auto count_below = [](std::uint32_t value) {
+    int count = 0;
+    for (int code = 0; code < 0x80; ++code) count += kHif8Values[code] < value ? 1 : 0;
+    return count;
+  };
+  Hif8Order order{};
+  for (int code = 0; code < 0x80; ++code) order.code_of_rank[count_below(kHif8Values[code])] = code;
+  for (int exponent = Hif8Order::kLowest; exponent <= Hif8Order::kHighest; ++exponent) {
+    const int index = (exponent + 127) % 64;
+    if (exponent < 1 - kHif8Bias) {
+      order.dropped_bits[index] = 8 - kHif8Bias - exponent;
+      continue;
+    }
+    const bool tapered = exponent >= -15 && exponent <= 15;
+    const int mantissa_bits =
+        tapered ? kHif8RankBits - kHif8Binades.lost_bits[(exponent + kHif8Bias) % 32] : 0;
+    order.dropped_bits[index] = 7 - mantissa_bits;
+    order.rank_offset[index] = count_below(f32_power_of_two(exponent)) - (1 << mantissa_bits);
+  }
+  return order;
+}();
+
 inline constexpr ValueTable kE8m0Values = [] {
   ValueTable table{};
   table[0] = 0x00400000;  // subnormal in f32
