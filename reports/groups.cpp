@@ -79,8 +79,9 @@ std::string cause_text(const FindingKey& key, const Cause& cause) {
     return fmt::format("unknown: no explanation fits the {} sampled", cause.mismatches);
   const char* const unit = key.suite == Suite::conversion ? "" : " scenarios";
   if (cause.fits()) {
-    return fmt::format("{} (explains all {} wrong and {} right{} sampled)", cause.text,
-                       cause.mismatches, with_commas(cause.matches), unit);
+    return fmt::format("{} (explains {} {} wrong and {} right{} sampled)", cause.text,
+                       cause.mismatches == 1 ? "the" : "all", cause.mismatches,
+                       with_commas(cause.matches), unit);
   }
   return fmt::format(
       "unknown: the best try, \"{}\", explains {} of {} wrong and {} of {} right{} sampled",
@@ -99,9 +100,10 @@ std::string rest_of_group_text(const FindingGroup& group) {
     if (std::find(families.begin(), families.end(), family) == families.end())
       families.push_back(family);
   }
-  std::string text = fmt::format(
-      "{}; {} affected: ", counted(group.size() - 1, "more finding"),
-      counted(subjects.size(), group[0]->first.suite == Suite::conversion ? "cell" : "check"));
+  const char* const unit = group[0]->first.suite == Suite::conversion ? "cell" : "check";
+  std::string text = counted(group.size() - 1, "more finding");
+  if (subjects.size() == 1) return fmt::format("{} in this {}", text, unit);
+  text += fmt::format("; {} affected: ", counted(subjects.size(), unit));
   for (std::size_t i = 0; i < std::min(families.size(), kFamiliesShown); ++i) {
     text += (i > 0 ? ", " : "") + families[i];
   }

@@ -86,8 +86,9 @@ std::string parser_case_text(const ParserCase& saved) {
 }
 
 Case read_case(const std::string& path) {
-  if (path.ends_with(".input")) return parse_file(path, kLargestTomlFile, parse_parser_case);
-  if (path.ends_with(".toml")) return parse_file(path, kLargestTomlFile, parse_conversion_case);
+  const std::string extension = extension_of(path);
+  if (extension == ".input") return parse_file(path, kLargestTomlFile, parse_parser_case);
+  if (extension == ".toml") return parse_file(path, kLargestTomlFile, parse_conversion_case);
   return parse_file(path, kMostScriptBytes, parse_script_case);
 }
 

@@ -18,7 +18,7 @@ std::vector<std::string> case_files(const std::string& path, bool any_name) {
   if (!std::filesystem::is_directory(path)) return {path};
   std::vector<std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(path)) {
-    const auto extension = entry.path().extension();
+    const std::string extension = extension_of(entry.path());
     if (any_name || extension == ".toml" || extension == ".txt" || extension == ".input")
       files.push_back(entry.path());
   }

@@ -12,6 +12,10 @@
 
 namespace castcheck {
 
+std::string extension_of(const std::string& path) {
+  return lowercase(std::filesystem::path(path).extension().string());
+}
+
 InputFile::InputFile(std::string path)
     : path_(std::move(path)), file_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (!file_.is_open()) throw os_error("cannot read " + in_quotes(path_));

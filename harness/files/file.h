@@ -9,6 +9,9 @@
 
 namespace castcheck {
 
+// In lower case, with its dot; empty if there is none.
+std::string extension_of(const std::string& path);
+
 class InputFile {
  public:
   explicit InputFile(std::string path);

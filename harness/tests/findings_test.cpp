@@ -157,6 +157,7 @@ TEST(Replay, ASavedCaseKeepsTheBufferThatAPositionFaultNeeds) {
   const test::Scratch scratch;
   scratch.write(case_file_name(key), case_file_text(key, finding));
   EXPECT_EQ(scratch.sh("castcheck replay . $SOURCE/examples/device").status, 0);
+  EXPECT_EQ(scratch.sh("mv *.toml CASE.TOML && castcheck replay .").status, 0);
 }
 
 TEST(Identify, NamesTheCellAndItsOpenCasesFromFiles) {

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
+#include "harness/files/file.h"
 #include "harness/vectors/binary_rows.h"
 #include "harness/vectors/text_rows.h"
 #include "model/format.h"
@@ -23,7 +22,7 @@ Form parse_form(std::string_view text) {
 }
 
 Form form_of(const std::string& path) {
-  const std::string extension = lowercase(std::filesystem::path(path).extension().string());
+  const std::string extension = extension_of(path);
   if (extension.empty() || extension == ".bin" || extension == ".raw") return Form::bin;
   if (extension == ".npy") return Form::npy;
   if (extension == ".txt" || extension == ".hex" || extension == ".mem") return Form::txt;
