@@ -273,7 +273,7 @@ constexpr auto kFuzzedParsers = std::to_array<FuzzedParser>({
 const FuzzedParser& selected_parser(std::span<const std::uint8_t> bytes) {
   const std::uint8_t first = bytes.empty() ? 0 : bytes[0];
   for (const FuzzedParser& parser : kFuzzedParsers) {
-    if (parser.letter == first) return parser;
+    if (parser.letter == static_cast<char>(first)) return parser;
   }
   return kFuzzedParsers[first % kFuzzedParsers.size()];
 }

@@ -21,12 +21,12 @@ namespace {
 
 using host::Real;
 
-struct Outcome {
+struct Converted {
   Code code;
   Flags flags = 0;
 
-  friend bool operator==(const Outcome&, const Outcome&) = default;
-  friend std::ostream& operator<<(std::ostream& out, const Outcome& outcome) {
+  friend bool operator==(const Converted&, const Converted&) = default;
+  friend std::ostream& operator<<(std::ostream& out, const Converted& outcome) {
     return out << outcome.code << " flags " << flag_names(outcome.flags);
   }
 };
@@ -44,9 +44,9 @@ Bytes pack(Format format, const std::vector<Code>& codes) {
   return to_bytes(format, bits);
 }
 
-std::vector<Outcome> convert_on(Engine engine, const Conversion& cell,
-                                const std::vector<Code>& inputs) {
-  std::vector<Outcome> outcomes;
+std::vector<Converted> convert_on(Engine engine, const Conversion& cell,
+                                  const std::vector<Code>& inputs) {
+  std::vector<Converted> outcomes;
   if (engine == kReference) {
     for (const Code& input : inputs) {
       const reference::Result result = reference::convert(cell, input.bits);
@@ -105,7 +105,7 @@ rc::Gen<std::vector<Code>> ordered_inputs_for(const Conversion& cell) {
 RC_GTEST_PROP(Conversion, ImplEqualsReference, ()) {
   const Conversion cell = *any_cell();
   const std::vector<Code> inputs = *inputs_for(cell);
-  const std::vector<Outcome> expected = convert_on(kReference, cell, inputs);
+  const std::vector<Converted> expected = convert_on(kReference, cell, inputs);
   on_each_instruction_set(
       [&](InstructionSet set) { RC_ASSERT(convert_on(set, cell, inputs) == expected); });
 }
@@ -168,7 +168,7 @@ RC_GTEST_PROP(Conversion, IsMonotonic, ()) {
   for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i].bits = by_value[i].second;
 
   on_each_engine([&](Engine engine) {
-    const std::vector<Outcome> results = convert_on(engine, cell, inputs);
+    const std::vector<Converted> results = convert_on(engine, cell, inputs);
     for (std::size_t i = 1; i < results.size(); ++i) {
       RC_ASSERT(results[i - 1].code.value() <= results[i].code.value());
     }
@@ -192,7 +192,7 @@ RC_GTEST_PROP(Conversion, ExactValuesSurviveAndRaiseNothing, ()) {
   const Conversion cell = *any_cell_but_hybrid();
   const std::vector<Code> inputs =
       *inputs_for(cell, [cell](Code code) { return held_by_both(cell, code); });
-  std::vector<Outcome> expected;
+  std::vector<Converted> expected;
   for (const Code& input : inputs) {
     expected.push_back({{cell.to, host::code_toward_zero(cell.to, input.value())}});
   }
@@ -253,8 +253,8 @@ RC_GTEST_PROP(Conversion, IsSymmetricInSignWithFloorAndCeilSwapped, ()) {
                                                      : cell.round;
 
   on_each_engine([&](Engine engine) {
-    std::vector<Outcome> expected = convert_on(engine, cell, positives);
-    for (Outcome& outcome : expected) {
+    std::vector<Converted> expected = convert_on(engine, cell, positives);
+    for (Converted& outcome : expected) {
       // A format without -0 has one zero and one NaN, and neither has a sign.
       if (host::keeps_negative_zero(cell.to) || outcome.code.value() > 0) {
         outcome.code = negated(outcome.code);
@@ -272,7 +272,7 @@ RC_GTEST_PROP(Conversion, SaturatedResultsStayInRange, ()) {
   const Real lowest = host::lowest(cell.to);
   const Real largest = host::largest(cell.to);
   on_each_engine([&](Engine engine) {
-    const std::vector<Outcome> results = convert_on(engine, cell, inputs);
+    const std::vector<Converted> results = convert_on(engine, cell, inputs);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const Real x = inputs[i].value();
       const Real result = results[i].code.value();
@@ -338,13 +338,13 @@ RC_GTEST_PROP(Conversion, RoundingToOddFirstChangesNothing, ()) {
   const std::vector<Code> inputs =
       *inputs_for(cell, [=](Code code) { return clamped(code, -limit, limit); });
 
-  const auto without_underflow = [](std::vector<Outcome> outcomes) {
-    for (Outcome& outcome : outcomes) outcome.flags &= ~kUnderflow;
+  const auto without_underflow = [](std::vector<Converted> outcomes) {
+    for (Converted& outcome : outcomes) outcome.flags &= ~kUnderflow;
     return outcomes;
   };
   on_each_engine([&](Engine engine) {
     std::vector<Code> halfway;
-    for (const Outcome& outcome : convert_on(engine, first, inputs))
+    for (const Converted& outcome : convert_on(engine, first, inputs))
       halfway.push_back(outcome.code);
     RC_ASSERT(without_underflow(convert_on(engine, second, halfway)) ==
               without_underflow(convert_on(engine, cell, inputs)));

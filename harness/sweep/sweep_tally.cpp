@@ -97,7 +97,8 @@ const std::uint8_t* SweepTally::judge_stretch(const Stretch& stretch) {
     loops_.sort(piece, stretch.first, stretch.count, sorts_.data());
   }
   const bool open = piece.open && !policy_.strict;
-  for (std::uint8_t sort = 0; sort < (uniform ? 1 : 3); ++sort) {
+  const std::uint8_t sort_count = uniform ? 1 : 3;
+  for (std::uint8_t sort = 0; sort < sort_count; ++sort) {
     const std::uint32_t wrong = loops_.count(sorts_.data(), sort, wrong_.data(), stretch.count);
     if (wrong == 0) continue;
     if (open) {
