@@ -21,27 +21,27 @@ struct ToHif8ByTables {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {
     const FloatTarget& target = step.to_float;
-    const auto without_gaps = [&](std::uint64_t rank) -> std::uint64_t {
-      return kHif8Order.code_of_rank.size() - (rank > target.largest ? 1 : 2);
+    // 49152 and 32768, which rounding leaves as they are.
+    const auto value_of = [&](std::uint64_t rank) -> std::uint64_t {
+      return rank > target.largest ? 0x4740 : 0x4700;
     };
     const Input<V> input = read_float(step.source, code);
-    const V exponent =
-        least(greatest(hn::ShiftRight<7>(input.magnitude), splat<V>(127 + Hif8Order::kLowest)),
-              splat<V>(127 + Hif8Order::kHighest));
-    const V significand =
-        least(hn::OrAnd(splat<V>(0x80), input.magnitude, splat<V>(0x7F)), input.magnitude);
-    Split<V> parts =
-        split(significand, permute_table<64>(kHif8Order.dropped_bits.data(), exponent));
-    parts.kept = hn::Add(parts.kept, permute_table<64>(kHif8Order.rank_offset.data(), exponent));
+    const BySign overflow{value_of(target.overflow.positive), value_of(target.overflow.negative)};
+    const V clamped = hn::IfThenElse(less(input.magnitude, splat<V>(step.source.infinity)),
+                                     least(input.magnitude, by_sign<V>(input.negative, overflow)),
+                                     splat<V>(value_of(target.infinity)));
 
-    const BySign overflow{without_gaps(target.overflow.positive),
-                          without_gaps(target.overflow.negative)};
-    const V finite = least(round_off(step.rounding, parts, input.negative),
-                           by_sign<V>(input.negative, overflow));
-    const V rank = hn::IfThenElse(is_infinity(step.source, input),
-                                  splat<V>(without_gaps(target.infinity)), finite);
-    return add_sign_and_nan(
-        step, input, {permute_table<128>(kHif8Order.code_of_rank.data(), rank), splat<V>(0)});
+    const V exponent = greatest(hn::ShiftRight<7>(clamped), splat<V>(Hif8Order::kLowest));
+    Split<V> parts = split(clamped, permute_table<64>(kHif8Order.dropped_bits.data(), exponent));
+    parts.kept = hn::Add(parts.kept, permute_table<64>(kHif8Order.rank_offset.data(), exponent));
+    const V rank = round_off(step.rounding, parts, input.negative);
+
+    const V offset = permute_table<64>(kHif8Order.code_offset.data(), hn::ShiftRight<1>(rank));
+    const V with_sign = hn::IfThenElse(hn::And(less(splat<V>(0), rank), input.negative),
+                                       hn::Add(rank, splat<V>(0x80)), rank);
+    return {hn::IfThenElse(less(input.magnitude, splat<V>(step.source.infinity + 1)),
+                           hn::Add(with_sign, offset), splat<V>(target.nan.positive)),
+            splat<V>(0)};
   }
 };
 
@@ -55,7 +55,7 @@ HWY_FLATTEN void run_folded(const Step& shared_step, const std::uint8_t* input,
                  .mantissa_bits = kLaneMantissaBits<V>,
                  .bias = kLaneBias<V>,
                  .infinity = 0x7F80};
-  step.rounding = for_halves(step.rounding);
+  step.rounding = for_narrower_lanes(step.rounding, 16);
   for (std::size_t i = 0; i < count; i += hn::Lanes(Halves())) {
     prefetch_ahead(input, 4 * i, 4 * count);
     prefetch_ahead(input, 4 * i + sizeof(V), 4 * count);

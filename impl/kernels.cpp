@@ -54,18 +54,19 @@ KernelFunction select_shortcut(const Step& step) {
 #if HWY_TARGET == HWY_AVX3
   if (const KernelFunction folded = select_folded(step)) return folded;
 #endif
-  [[maybe_unused]] const bool rint = step.rounding.mode == Round::rint;
   switch (step.shortcut) {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
     case Shortcut::f32_to_f16: return select_f32_to_f16(step.rounding.mode);
+    case Shortcut::f32_to_64_bits: return run_f32_to_64_bits;
     case Shortcut::f16_to_f32: return run_from_16_bits<F16ToF32>;
 #elif HWY_TARGET == HWY_SSE4
-    case Shortcut::f32_to_f16: return rint ? run<NarrowByAddition, std::uint32_t> : nullptr;
+    case Shortcut::f32_to_f16:
+      return step.rounding.mode == Round::rint ? run<NarrowByAddition, std::uint32_t> : nullptr;
 #endif
 #if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
     case Shortcut::narrow_by_addition: return in_lanes_of<NarrowByAddition>(step);
-    case Shortcut::f32_to_bf16:
-      return rint ? run_to_16_bits<F32ToBf16<true>> : run_to_16_bits<F32ToBf16<false>>;
+    case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
+    case Shortcut::f32_to_plain_bf16: return run_to_16_bits<F32ToPlainBf16>;
     case Shortcut::f32_to_byte: return run<F32ToByte, std::uint32_t>;
     case Shortcut::integer_to_f64: return run<IntegerToF64, std::uint64_t>;
     case Shortcut::bf16_to_f32: return run_from_16_bits<Bf16ToF32>;

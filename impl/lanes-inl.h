@@ -127,7 +127,7 @@ HWY_INLINE void store_bytes(V v, std::uint8_t* bytes) {
 
 // The hardware's own prefetcher does not keep up with a loop that is busy computing.
 HWY_INLINE void prefetch_ahead(const std::uint8_t* buffer, std::size_t offset, std::size_t size) {
-  constexpr std::size_t kDistance = 2048;
+  constexpr std::size_t kDistance = 4096;
   hwy::Prefetch(buffer + HWY_MIN(offset + kDistance, size));
 }
 
@@ -157,6 +157,16 @@ HWY_INLINE void store_elements(V v, std::uint8_t* bytes, std::size_t size) {
     if (size == 4) return store_as<std::uint32_t>(v, bytes);
   }
   store_bytes(v, bytes);
+}
+
+// Stores 64-bit elements, given their lower and upper words.
+template <class V>
+HWY_INLINE void store_pairs(V lower, V upper, std::uint8_t* bytes) {
+  const hn::DFromV<V> d;
+  HWY_ALIGN std::uint32_t words[2 * hn::MaxLanes(d)];
+  hn::StoreInterleaved2(lower, upper, d, words);
+  store_bytes(hn::Load(d, words), bytes);
+  store_bytes(hn::Load(d, words + hn::Lanes(d)), bytes + sizeof(V));
 }
 
 }  // namespace castcheck::impl::HWY_NAMESPACE

@@ -48,11 +48,7 @@ HWY_FLATTEN inline void look_up_in_halves(const Step& step, const std::uint8_t* 
   }
   for (std::size_t i = 0; i < count; i += kLanes) {
     const auto code = load_elements(d, input + i, 1);
-    HWY_ALIGN std::uint32_t results[2 * kLanes];
-    hn::StoreInterleaved2(permute_table<256>(lower, code), permute_table<256>(upper, code), d,
-                          results);
-    store_bytes(hn::Load(d, results), output + 8 * i);
-    store_bytes(hn::Load(d, results + kLanes), output + 8 * i + 4 * kLanes);
+    store_pairs(permute_table<256>(lower, code), permute_table<256>(upper, code), output + 8 * i);
   }
 }
 #endif

@@ -82,7 +82,11 @@ Shortcut find_shortcut(const Conversion& cell, Kernel kernel) {
   }
   if (kernel == Kernel::narrow && cell.from == Format::f32) {
     if (cell.to == Format::f16) return Shortcut::f32_to_f16;
-    if (cell.to == Format::bf16) return Shortcut::f32_to_bf16;
+    const bool plain = cell.round == Round::rint && !cell.saturate;
+    if (cell.to == Format::bf16) return plain ? Shortcut::f32_to_plain_bf16 : Shortcut::f32_to_bf16;
+  }
+  if (kernel == Kernel::float_to_integer && cell.from == Format::f32 && info(cell.to).bits == 64) {
+    return Shortcut::f32_to_64_bits;
   }
   if (cell.round != Round::rint) return Shortcut::none;
   if (kernel == Kernel::float_to_integer && cell.from == Format::f32 && info(cell.to).bits <= 8) {

@@ -50,7 +50,8 @@ HWY_INLINE V binade(const Source& source, V magnitude) {
 // leaves its significand, hidden bit included.
 template <class V>
 HWY_INLINE V rebase(const Source& source, V magnitude, V first) {
-  return hn::Sub(magnitude, shift_left(hn::Sub(first, splat<V>(1)), source.mantissa_bits));
+  const V unit = splat<V>(std::uint64_t{1} << source.mantissa_bits);
+  return hn::Sub(hn::Add(magnitude, unit), shift_left(first, source.mantissa_bits));
 }
 
 template <class V>
@@ -83,9 +84,9 @@ HWY_INLINE Split<hn::Vec<Halves>> load_halves(const std::uint8_t* input) {
 }
 #endif
 
-// A rounding of 32-bit lanes, for lanes of 16.
-HWY_INLINE Rounding for_halves(Rounding rounding) {
-  rounding.threshold = {rounding.threshold.positive >> 16, rounding.threshold.negative >> 16};
+// For lanes of `bits`, where the step's own have twice as many.
+HWY_INLINE Rounding for_narrower_lanes(Rounding rounding, int bits) {
+  rounding.threshold = {rounding.threshold.positive >> bits, rounding.threshold.negative >> bits};
   return rounding;
 }
 

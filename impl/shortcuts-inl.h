@@ -8,6 +8,7 @@
 #endif
 
 #include "impl/to_float-inl.h"
+#include "impl/to_integer-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace castcheck::impl::HWY_NAMESPACE {
@@ -85,22 +86,31 @@ HWY_INLINE V finish_ieee(const FloatTarget& target, V magnitude, V signs, Mask<V
   return hn::IfThenElse(nan, nan_code, number);
 }
 
-template <bool kRint>
 struct F32ToBf16 {
   static HWY_INLINE hn::Vec<Halves> convert(const Step& step, const std::uint8_t* input) {
     using V = hn::Vec<Halves>;
     const auto [upper, lower] = load_halves(input);
-    const V one = splat<V>(1);
     const V kept = hn::And(upper, splat<V>(0x7FFF));
+    const V rank = round_off(for_narrower_lanes(step.rounding, 16), Split<V>{kept, lower},
+                             less(upper, splat<V>(0)));
+    const auto nan = less(splat<V>(0x7F80), hn::Or(kept, hn::Min(lower, splat<V>(1))));
+    return finish_ieee(step.to_float, rank, upper, nan);
+  }
+};
+
+// By `rint` and without saturation, a carry out of the lower half is all that a number needs.
+struct F32ToPlainBf16 {
+  static HWY_INLINE hn::Vec<Halves> convert(const Step& /*step*/, const std::uint8_t* input) {
+    using V = hn::Vec<Halves>;
+    const auto [upper, lower] = load_halves(input);
+    const V one = splat<V>(1);
     // The average of 7FFE and the discarded half, with the parity to break a tie, carries into
     // bit 15.
     const V carry =
         hn::ShiftRight<15>(hn::AverageRound(lower, hn::OrAnd(splat<V>(0x7FFE), upper, one)));
-    const V rank = kRint ? hn::Add(kept, carry)
-                         : round_off(for_halves(step.rounding), Split<V>{kept, lower},
-                                     less(upper, splat<V>(0)));
-    const auto nan = less(splat<V>(0x7F80), hn::Or(kept, hn::Min(lower, one)));
-    return finish_ieee(step.to_float, rank, upper, nan);
+    const V magnitude = hn::OrAnd(hn::Min(lower, one), upper, splat<V>(0x7FFF));
+    return hn::IfThenElse(less(magnitude, splat<V>(0x7F81)), hn::Add(upper, carry),
+                          hn::OrAnd(splat<V>(0x7FC0), upper, splat<V>(0x8000)));
   }
 };
 
@@ -159,6 +169,40 @@ struct F32ToF16 {
   }
 };
 
+// Rounds in 32-bit lanes, and builds the two words of each result apart. These instruction sets
+// shift every bit out when a count is 32 or more.
+HWY_FLATTEN inline void run_f32_to_64_bits(const Step& shared_step, const std::uint8_t* input,
+                                           std::uint8_t* output, Flags* /*flags*/,
+                                           std::size_t count) {
+  using V = hn::Vec<Words>;
+  const Step step = shared_step;
+  const Source& source = step.source;
+  const BySign limit{step.to_integer.limit.positive, -step.to_integer.limit.negative};
+  const bool is_signed = limit.negative != 0;
+  BySign last_unclamped{source.infinity - 1, source.infinity - 1};
+  if (step.to_integer.saturate) {
+    last_unclamped = is_signed ? BySign{0x5EFFFFFF, 0x5EFFFFFF} : BySign{0x5F7FFFFF, 0};
+  }
+  const Rounding rounding = for_narrower_lanes(step.rounding, 32);
+  for (std::size_t i = 0; i < count; i += hn::Lanes(Words())) {
+    const Input<V> in = read_float(source, load_bytes(Words(), input + 4 * i));
+    const auto [parts, left] = split_at_one(source, in.magnitude);
+    const V rounded = round_off(rounding, parts, in.negative);
+    const V value = hn::IfThenElse(in.negative, hn::Sub(splat<V>(0), rounded), rounded);
+    const V spilled =
+        hn::BitCast(Words(), hn::Shr(as_signed(value), as_signed(hn::Sub(splat<V>(32), left))));
+    const V upper = hn::IfThenElse(less(left, splat<V>(32)), spilled,
+                                   hn::Shl(value, hn::Sub(left, splat<V>(32))));
+    const auto clamped = less(by_sign<V>(in.negative, last_unclamped), in.magnitude);
+    const auto finish = [&](V word, BySign limits) HWY_ATTR {
+      return hn::IfThenZeroElse(is_nan(source, in),
+                                hn::IfThenElse(clamped, by_sign<V>(in.negative, limits), word));
+    };
+    store_pairs(finish(hn::Shl(value, left), limit),
+                finish(upper, {limit.positive >> 32, limit.negative >> 32}), output + 8 * i);
+  }
+}
+
 struct F16ToF32 {
   static HWY_INLINE hn::Vec<Words> load(const std::uint8_t* input) {
     const auto halves = load_bytes(hn::Rebind<hwy::float16_t, Words>(), input);
@@ -172,8 +216,6 @@ HWY_FLATTEN void run_to_16_bits(const Step& shared_step, const std::uint8_t* inp
                                 std::uint8_t* output, Flags* /*flags*/, std::size_t count) {
   const Step step = shared_step;
   for (std::size_t i = 0; i < count; i += hn::Lanes(Halves())) {
-    prefetch_ahead(input, 4 * i, 4 * count);
-    prefetch_ahead(input, 4 * i + sizeof(hn::Vec<Halves>), 4 * count);
     store_bytes(Rule::convert(step, input + 4 * i), output + 2 * i);
   }
 }

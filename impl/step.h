@@ -33,6 +33,8 @@ enum class Shortcut : std::uint8_t {
   integer_to_f64,      // from up to 32 bits
   f32_to_f16,
   f32_to_bf16,
+  f32_to_plain_bf16,  // by `rint`, without saturation
+  f32_to_64_bits,     // to an integer
   f16_to_f32,
   bf16_to_f32,
   byte_to_f32,  // from a fixed-field float of up to 8 bits, unless infinity is clamped

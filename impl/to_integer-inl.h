@@ -17,6 +17,22 @@ HWY_INLINE V encode_integer(const IntegerTarget& target, V magnitude, Mask<V> ne
                  splat<V>(target.code_mask));
 }
 
+template <class V>
+struct Scaled {
+  Split<V> parts;
+  V left;  // how far the rounded bits lie above the units
+};
+
+template <class V>
+HWY_INLINE Scaled<V> split_at_one(const Source& source, V magnitude) {
+  const V exponent = binade(source, magnitude);
+  const V fraction_bits = hn::Sub(splat<V>(source.bias + source.mantissa_bits), exponent);
+  const V right = greatest(fraction_bits, splat<V>(0));
+  return {
+      split_or_keep(rebase(source, magnitude, exponent), least(right, splat<V>(kLaneBits<V> - 1))),
+      hn::Sub(right, fraction_bits)};
+}
+
 struct FloatToInteger {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {
@@ -24,12 +40,7 @@ struct FloatToInteger {
     const IntegerTarget& target = step.to_integer;
     const Input<V> input = read_float(source, code);
     const V top = splat<V>(kLaneBits<V> - 1);
-    const V exponent = binade(source, input.magnitude);
-    const V fraction_bits = hn::Sub(splat<V>(source.bias + source.mantissa_bits), exponent);
-    const V right = greatest(fraction_bits, splat<V>(0));
-    const V left = hn::Sub(right, fraction_bits);
-    const Split<V> parts =
-        split_or_keep(rebase(source, input.magnitude, exponent), least(right, top));
+    const auto [parts, left] = split_at_one(source, input.magnitude);
     const V rounded = round_off(step.rounding, parts, input.negative);
     const V low_bits = hn::IfThenZeroElse(less(top, left), hn::Shl(rounded, hn::And(left, top)));
 

@@ -60,37 +60,41 @@ inline constexpr Hif8Binades kHif8Binades = [] {
   return binades;
 }();
 
-// hif8's magnitudes in order of value, and how a bf16 significand finds its place among them.
+// How a bf16 magnitude finds its rank among hif8's 128, and a rank its code. Offsets wrap around.
 struct Hif8Order {
-  // All binades below the first round alike, and so do all above the last.
-  static constexpr int kLowest = -24;
-  static constexpr int kHighest = 16;
+  // The exponent field of 2^-24. All binades from there down round alike.
+  static constexpr int kLowest = 127 - 24;
 
-  std::array<std::uint16_t, 128> code_of_rank;
-  // These two are at a binade's biased exponent, modulo 64.
+  // These two are at an exponent field, modulo 64.
   std::array<std::uint16_t, 64> dropped_bits;
   std::array<std::uint16_t, 64> rank_offset;  // to add to the bits that are kept
+  std::array<std::uint16_t, 64> code_offset;  // at half the rank: codes come in pairs
 };
 
 inline constexpr Hif8Order kHif8Order = [] {
-  const auto count_below = [](std::uint32_t value) {
+  const auto rank_of = [](std::uint32_t value) {
     int count = 0;
     for (int code = 0; code < 0x80; ++code) count += kHif8Values[code] < value ? 1 : 0;
     return count;
   };
   Hif8Order order{};
-  for (int code = 0; code < 0x80; ++code) order.code_of_rank[count_below(kHif8Values[code])] = code;
-  for (int exponent = Hif8Order::kLowest; exponent <= Hif8Order::kHighest; ++exponent) {
-    const int index = (exponent + 127) % 64;
-    if (exponent < 1 - kHif8Bias) {
-      order.dropped_bits[index] = 8 - kHif8Bias - exponent;
-      continue;
-    }
-    const bool tapered = exponent >= -15 && exponent <= 15;
+  for (int code = 0; code < 0x80; code += 2) {
+    const int rank = rank_of(kHif8Values[code]);
+    order.code_offset[rank / 2] = code - rank;
+  }
+  const auto set_binade = [&](int exponent, int dropped_bits, int first_rank) {
+    const int field = exponent + 127;
+    order.dropped_bits[field % 64] = dropped_bits;
+    order.rank_offset[field % 64] = first_rank - (field << 7 >> dropped_bits);
+  };
+  // Below the least value, the discarded bits take in the exponent field. All 16 stay below one
+  // half; the field of 2^-23 ends in binary 1000, so its last 11 start at exactly one half.
+  set_binade(-24, 16, 0);
+  set_binade(-23, 11, 0);
+  for (int exponent = -22; exponent <= 15; ++exponent) {
     const int mantissa_bits =
-        tapered ? kHif8RankBits - kHif8Binades.lost_bits[(exponent + kHif8Bias) % 32] : 0;
-    order.dropped_bits[index] = 7 - mantissa_bits;
-    order.rank_offset[index] = count_below(f32_power_of_two(exponent)) - (1 << mantissa_bits);
+        exponent < -15 ? 0 : kHif8RankBits - kHif8Binades.lost_bits[(exponent + kHif8Bias) % 32];
+    set_binade(exponent, 7 - mantissa_bits, rank_of(f32_power_of_two(exponent)));
   }
   return order;
 }();

@@ -8,9 +8,7 @@ add_executable(benchmarks kernels.cpp main.cpp sweeps.cpp)
 castcheck_source_settings(benchmarks)
 target_link_libraries(benchmarks PRIVATE castcheck::harness benchmark::benchmark hwy::hwy
                       ${MPFR_LIBRARY} ${CMAKE_DL_LIBS})
-target_compile_definitions(benchmarks PRIVATE CASTCHECK_MODULES="${CMAKE_CURRENT_BINARY_DIR}"
-                           CASTCHECK_SCALAR_PLUGIN="$<TARGET_FILE:plugin_scalar>")
-add_dependencies(benchmarks plugin_scalar)
+target_compile_definitions(benchmarks PRIVATE CASTCHECK_MODULES="${CMAKE_CURRENT_BINARY_DIR}")
 
 function(benchmark_module name source)
   add_library(${name} MODULE ${source})

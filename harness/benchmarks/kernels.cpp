@@ -25,7 +25,7 @@ constexpr std::size_t kInMemory = 1 << 26;
 constexpr Conversion kNamedCells[] = {
     // Shortcuts.
     {f32, e4m3fn}, {f32, e5m2}, {f32, e2m1}, {f32, f16}, {f32, bf16}, {f32, i8}, {f64, f32},
-    {f16, f32}, {bf16, f32}, {e4m3fn, f32}, {i32, f64},
+    {f16, f32}, {bf16, f32}, {e4m3fn, f32}, {i32, f64}, {f32, bf16, Round::floor}, {f32, i64},
     // Widening and narrowing.
     {e5m2, f32, Round::rint, true}, {f32, f64}, {e5m2, f64}, {f32, f16, Round::odd},
     {f32, e4m3fnuz, Round::floor, true}, {f64, bf16, Round::ceil}, {bf16, e2m1, Round::round},
@@ -36,7 +36,7 @@ constexpr Conversion kNamedCells[] = {
     // Two steps, and tables.
     {f16, bf16}, {bf16, e8m0, Round::trunc}, {hif8, f32}, {e8m0, bf16}, {e4m3fn, i64},
     // Integers and bool.
-    {f32, i32, Round::trunc, true}, {f16, i4}, {f32, i64}, {f64, u64, Round::ceil, true},
+    {f32, i32, Round::trunc, true}, {f16, i4}, {f16, i64}, {f64, u64, Round::ceil, true},
     {i32, f32}, {i8, f16}, {u64, f64}, {i32, i16, Round::rint, true}, {i64, i32}, {f32, boolean},
     {f64, boolean}};
 // clang-format on

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <bit>
+#include <cstdlib>
 #include <map>
 #include <numeric>
 
@@ -34,7 +35,7 @@ constexpr Conversion kToSmallFloats[] = {
     {f32, e8m0}, {f32, hif8, Round::round}};
 constexpr Conversion kOtherSweeps[] = {
     {f32, hif8, Round::hybrid, false, Profile::ascend}, {f32, i16, Round::floor},
-    {f32, i64, Round::round}, {f32, f64}, {i32, f32}, {i32, f64}, {i32, hif8}};
+    {f32, i64, Round::round}, {f32, f64}, {f32, f32, Round::floor}, {i32, f32}, {i32, f64}, {i32, hif8}};
 // clang-format on
 
 // The built-in implementation as a machine has it whose best instruction set is `set`.
@@ -87,7 +88,7 @@ void add_slices(const std::string& workload, InstructionSet set,
   add_workload(workload, set, run)
       ->DenseRange(0, kSampledSlices - 1)
       ->Iterations(1)
-      ->Repetitions(set == best_instruction_set() ? 3 : 1);
+      ->Repetitions(set == best_instruction_set() ? 10 : 3);
 }
 
 // Rounds inputs from all over f32 to the precision and range of f16, subnormals included.
@@ -142,11 +143,14 @@ Goal on_two_cores(InstructionSet set) {
 Goal around_a_plugin(InstructionSet set) {
   static constexpr Conversion kCell{f32, e2m1};
   static constexpr std::uint32_t kCount = 1 << 21;
-  const auto swept = [](benchmark::State& state) {
-    time_slice(state, *open_plugin(CASTCHECK_SCALAR_PLUGIN), kCell, false, kCount);
+  const char* const path = std::getenv("CASTCHECK_SCALAR_PLUGIN");
+  if (path == nullptr)
+    throw std::runtime_error("CASTCHECK_SCALAR_PLUGIN is unset; use ./dev bench");
+  const auto swept = [=](benchmark::State& state) {
+    time_slice(state, *open_plugin(path), kCell, false, kCount);
   };
-  const auto alone = [](benchmark::State& state) {
-    const auto plugin = open_plugin(CASTCHECK_SCALAR_PLUGIN);
+  const auto alone = [=](benchmark::State& state) {
+    const auto plugin = open_plugin(path);
     std::vector<std::uint32_t> inputs(1 << 16);
     Bytes results(inputs.size());
     std::iota(inputs.begin(), inputs.end(), first_of_slice(state.range()));

@@ -20,8 +20,36 @@ HWY_INLINE bool hybrid_goes_up(std::uint32_t magnitude, std::uint32_t shift) {
   return ((magnitude >> (shift - kHybridBits)) & kLow) >= (magnitude & kLow);
 }
 
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Compilers chain every vector of the next two loops to the one before; four at a time need not
+// wait.
 void enumerate(std::uint32_t first, std::uint32_t count, std::uint32_t* inputs) {
-  for (std::size_t i = 0; i < count; ++i) inputs[i] = first++;
+  const hn::ScalableTag<std::uint32_t> d;
+  const std::uint32_t lanes = Lanes(d);
+  auto codes = Iota(d, first);
+  std::size_t i = 0;
+  for (; i + 4 * lanes <= count; i += 4 * lanes, codes = Add(codes, Set(d, 4 * lanes))) {
+    for (std::uint32_t part = 0; part < 4; ++part) {
+      StoreU(Add(codes, Set(d, part * lanes)), d, inputs + i + part * lanes);
+    }
+  }
+  for (; i < count; ++i) inputs[i] = first + i;
+}
+
+// Unlike memcmp, this looks for no first difference.
+bool equal(const std::uint8_t* expected, const std::uint8_t* got, std::size_t size) {
+  const hn::ScalableTag<std::uint8_t> d;
+  const std::size_t lanes = Lanes(d);
+  const auto at = [&](std::size_t i)
+                      HWY_ATTR { return Xor(LoadU(d, expected + i), LoadU(d, got + i)); };
+  auto differences = Zero(d);
+  std::size_t i = 0;
+  for (; i + 4 * lanes <= size; i += 4 * lanes) {
+    differences =
+        Or3(differences, Or(at(i), at(i + lanes)), Or(at(i + 2 * lanes), at(i + 3 * lanes)));
+  }
+  return AllTrue(d, Eq(differences, Zero(d))) && std::equal(expected + i, expected + size, got + i);
 }
 
 template <class T>
@@ -56,16 +84,6 @@ void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* 
       put(i, (base + unit * (std::common_type_t<T, std::uint32_t>{whole} + up)) & mask);
     }
   }
-}
-
-// Unlike memcmp, this looks for no first difference, and uses the widest vectors.
-template <class T>
-bool equal(const void* expected, const void* got, std::uint32_t count) {
-  T differences = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    differences |= static_cast<const T*>(expected)[i] ^ static_cast<const T*>(got)[i];
-  }
-  return differences == 0;
 }
 
 void sort(const Piece& piece, std::uint32_t first, std::uint32_t count, std::uint8_t* sorts) {
@@ -106,7 +124,7 @@ void mark_outside(const CodeRange& range, const void* got, std::uint32_t count,
 // Written with vector operations, since compilers widen every element of such a sum.
 std::uint32_t count_of_sort(const std::uint8_t* sorts, std::uint8_t wanted,
                             const std::uint8_t* wrong, std::uint32_t count) {
-  const hwy::HWY_NAMESPACE::ScalableTag<std::uint8_t> d;
+  const hn::ScalableTag<std::uint8_t> d;
   const std::size_t lanes = Lanes(d);
   std::size_t total = 0;
   std::size_t i = 0;
@@ -121,7 +139,7 @@ std::uint32_t count_of_sort(const std::uint8_t* sorts, std::uint8_t wanted,
 
 template <class T>
 constexpr SweepLoops loops_for() {
-  return {enumerate, expect<T>, equal<T>, sort, mark_different<T>, mark_outside<T>, count_of_sort};
+  return {enumerate, expect<T>, equal, sort, mark_different<T>, mark_outside<T>, count_of_sort};
 }
 
 const SweepLoops* all_loops() {

@@ -20,7 +20,7 @@ struct SweepLoops {
   // Writes the expected results, and their complements as the output's filling.
   void (*expect)(const Piece& piece, std::uint32_t first, std::uint32_t count, void* expected,
                  void* output);
-  bool (*equal)(const void* expected, const void* got, std::uint32_t count);
+  bool (*equal)(const std::uint8_t* expected, const std::uint8_t* got, std::size_t bytes);
   // Writes each input's index into Piece::classes.
   void (*sort)(const Piece& piece, std::uint32_t first, std::uint32_t count, std::uint8_t* sorts);
   // These two write 1 for a wrong result, and 0 for a right one.

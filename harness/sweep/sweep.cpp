@@ -116,7 +116,8 @@ class Sweeper {
     if (!failure_ && (first - work_.first) % kInputsPerRandomCheck == 0)
       check_oracle_at_random(first);
     if (!failure_) call_target(first);
-    const bool as_expected = !failure_ && loops_.equal(expected_.get(), output_.get(), batch_);
+    const bool as_expected =
+        !failure_ && loops_.equal(expected_.get(), output_.get(), batch_ * size_);
     for (const Stretch& stretch : stretches_) {
       if (failure_) {
         tally_.unanswered(stretch);
