@@ -18,10 +18,8 @@ namespace {
 constexpr std::size_t kSlackBytes = 512;
 constexpr std::uint32_t kInputsPerRandomCheck = 1 << 15;
 
-// The inputs, the expected results and the output then fit in 32 KiB, the first cache.
-std::uint32_t batch_in_cache(Format to) {
-  return 8192 / std::max<std::size_t>(element_size(to), 2);
-}
+// The inputs, the expected results and the output then fit in 48 KiB, a recent first-level cache.
+std::uint32_t batch_in_cache(Format to) { return 8192 / element_size(to); }
 
 // Adds what a second pass over inputs that the sweep counted as conforming found wrong.
 void add_further_faults(const Conversion& cell, Results& swept, Results further) {
