@@ -14,6 +14,9 @@ elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CASTCHECK_
 endif()
 include(cmake/Targets.cmake)
 include(cmake/Gate.cmake)
+if(CASTCHECK_SANITIZE)
+  include(cmake/Unity.cmake)
+endif()
 
 add_subdirectory(model)
 add_subdirectory(impl)

@@ -20,7 +20,9 @@ endif()
 # Internal headers are included by their path from the repository root.
 function(castcheck_source_settings target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  # In a unity file, one source may shadow a name of another.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                         $<$<NOT:$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wshadow>
                          $<$<BOOL:${CASTCHECK_WERROR}>:-Werror>)
 endfunction()
 

@@ -1,5 +1,5 @@
-# Added to the linter's configuration only. clang-tidy spends its time in library headers, so it
-# reads each target as a few unity files.
+# The sanitizers and clang-tidy spend their time in library headers, so they read each target as a
+# few unity files. The release build compiles each source alone, and so checks its includes.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
