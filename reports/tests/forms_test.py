@@ -353,6 +353,14 @@ class StoredFiles(Case):
         self.castcheck(0, "device script.txt")
         self.castcheck(1, "replay script.txt", "int_polarity_inverted")
 
+    def test_journal(self):
+        journal = self.folder / "resume/journal.jsonl"
+        stored = journal.read_text()
+        self.castcheck(0, f"run {EVERY_TIE} --out resume --resume")
+        self.assertEqual(self.read("resume")["inputs"], {"passed": 65536})
+        self.assertTrue(journal.read_text().startswith(stored))
+        self.assertEqual(len(journal.read_text().splitlines()), 1 + 8)
+
     def test_manifest(self):
         self.castcheck(0, "verify vectors --out out")
         self.assertEqual(self.read("out")["inputs"], {"passed": 8})
