@@ -22,6 +22,13 @@ install(DIRECTORY corpus/seeds DESTINATION ${data}/corpus)
 install(FILES python/castcheck.py DESTINATION ${data}/python)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+# What the manual links to.
+foreach(file corpus/README.md corpus/curated.csv harness/catalogue/catalogue.h
+        harness/catalogue/operations.cpp harness/include/castcheck/plugin.h python/castcheck.py
+        reports/report.schema.json)
+  cmake_path(GET file PARENT_PATH folder)
+  install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+endforeach()
 
 # The fuzzers come from another build, which may be made after this one is configured.
 set(CASTCHECK_FUZZERS_DIR ${PROJECT_BINARY_DIR}/../sanitize

@@ -181,13 +181,13 @@ struct ReportComparison {
     note(by_chance ? Change::changed : Change::added, key, text);
   }
 
-  bool count_moved(const FindingKey& key, const Finding& old, const Finding& now) const {
+  bool count_moved(const FindingKey& key, std::uint64_t old, std::uint64_t now) const {
     if (!has_answer(key.fault)) return false;
-    if (same_trials(key)) return old.count != now.count;
+    if (same_trials(key)) return old != now;
     if (!same_level() || key.suite != Suite::conversion) return false;
     // Two samples of one distribution: allow five standard deviations of their difference.
-    const auto first = static_cast<double>(old.count);
-    const auto second = static_cast<double>(now.count);
+    const auto first = static_cast<double>(old);
+    const auto second = static_cast<double>(now);
     return std::abs(first - second) > 5 * std::sqrt(first + second);
   }
 
@@ -209,7 +209,7 @@ struct ReportComparison {
   void note_if_changed(const FindingKey& key, const Finding& old, const Finding& now) {
     std::string text;
     bool worse = false;
-    if (count_moved(key, old, now)) {
+    if (count_moved(key, old.count, now.count)) {
       text += fmt::format("; {} wrong, was {}", with_commas(now.count), with_commas(old.count));
       worse = now.count > old.count;
     }
@@ -240,6 +240,23 @@ struct ReportComparison {
         note_new(key, now);
       } else {
         note_if_changed(key, old->second, now);
+      }
+    }
+  }
+
+  // A deviation can be wide enough to take in a new fault.
+  void compare_known_counts() {
+    for (const auto& entry : after.results.cells) {
+      for (std::size_t i = 0; i < kCaseClassCount; ++i) {
+        const FindingKey key{.cell = entry.first, .case_class = static_cast<CaseClass>(i)};
+        const Counts old = counts_near(before, key);
+        const std::uint64_t was = old.known + old.mismatched;
+        const std::uint64_t now = entry.second.classes[i].counts.known;
+        if (now <= was || old.answered() == 0 || old.unchecked > 0) continue;
+        if (!count_moved(key, was, now)) continue;
+        note(Change::worse, key,
+             fmt::format("{} within known deviations, was {} wrong", with_commas(now),
+                         with_commas(was)));
       }
     }
   }
@@ -297,10 +314,10 @@ std::vector<Difference> diff_reports(const Report& before, const Report& after) 
   ReportComparison comparison{before, after};
   if (!after.complete || verdict(after) == Verdict::incomplete) {
     comparison.differences.push_back(
-        {Change::incomplete,
-         after.complete ? "the new run compared nothing" : "the new run did not do all its work"});
+        {Change::incomplete, fmt::format("in the new run, {}", why_incomplete(after))});
   }
   comparison.compare_findings();
+  comparison.compare_known_counts();
   comparison.compare_deviations();
   comparison.compare_coverage();
   return std::move(comparison.differences);

@@ -44,8 +44,13 @@ std::vector<FindingGroup> group_findings(const Results& results) {
     groups[known->second].push_back(&entry);
   }
   for (FindingGroup& group : groups) std::stable_sort(group.begin(), group.end(), is_clearer);
-  std::stable_sort(groups.begin(), groups.end(), [](const FindingGroup& a, const FindingGroup& b) {
-    return a.size() > b.size();
+  const auto width = [](const FindingGroup& group) {
+    std::uint64_t wrong = 0;
+    for (const FindingEntry* entry : group) wrong += entry->second.count;
+    return std::pair(group.size(), wrong);
+  };
+  std::stable_sort(groups.begin(), groups.end(), [&](const FindingGroup& a, const FindingGroup& b) {
+    return width(a) > width(b);
   });
   return groups;
 }

@@ -116,7 +116,7 @@ std::vector<TestCase> campaign_cases(const Report& report) {
   if (!report.complete || verdict(report) == Verdict::incomplete) {
     cases[0].outcome = TestOutcome::error;
     cases[0].type = "incomplete";
-    cases[0].message = report.complete ? "nothing was compared" : "not all of the work was done";
+    cases[0].message = why_incomplete(report);
   }
   if (report.shard) {
     cases.push_back(

@@ -1,5 +1,7 @@
 #include "reports/report.h"
 
+#include <algorithm>
+
 #include "model/names.h"
 
 namespace castcheck {
@@ -54,13 +56,23 @@ std::vector<std::size_t> stale_deviations(const Report& report) {
   return stale;
 }
 
+std::string_view why_incomplete(const Report& report) {
+  if (!report.complete) return "not all of the work was done";
+  Counts inputs = totals(report.results).inputs;
+  if (inputs.unchecked > 0) return "a failing call left inputs unchecked";
+  for (const auto& entry : report.results.checks) inputs += entry.second.counts;
+  // A known crash is no comparison.
+  const auto& uses = report.results.deviations;
+  const bool known_answers = std::any_of(uses.begin(), uses.end(), [&](const auto& use) {
+    return use.second.matched > 0 && has_answer(report.policy.known.at(use.first).fault);
+  });
+  // A shard may have had no work. The merge must have compared something.
+  return inputs.passed > 0 || known_answers || report.shard ? "" : "nothing was compared";
+}
+
 Verdict verdict(const Report& report) {
   if (!report.results.findings.empty() || !stale_deviations(report).empty()) return Verdict::fail;
-  Counts inputs = totals(report.results).inputs;
-  for (const auto& entry : report.results.checks) inputs += entry.second.counts;
-  // A shard may have had no work. The merge must have compared something.
-  const bool compared = inputs.passed + inputs.known > 0 || report.shard;
-  return report.complete && compared ? Verdict::pass : Verdict::incomplete;
+  return why_incomplete(report).empty() ? Verdict::pass : Verdict::incomplete;
 }
 
 int exit_status(const Report& report) { return static_cast<int>(verdict(report)); }

@@ -64,7 +64,8 @@ struct Report {
 
 enum class Verdict : std::uint8_t { pass, fail, incomplete };
 
-// A report that compared nothing is incomplete, never a pass.
+// What keeps a report with no finding from passing; empty if nothing does.
+std::string_view why_incomplete(const Report& report);
 Verdict verdict(const Report& report);
 
 // The known deviations that were exercised and no longer match, by index. None for a shard or an

@@ -23,8 +23,8 @@ std::string answer_text(Format format, std::uint64_t code, const std::string& va
   return text;
 }
 
-std::string where_text(const Witness& witness) {
-  std::string text;
+std::string where_text(const FindingKey& key, const Witness& witness) {
+  std::string text = key.suite == Suite::conversion && has_answer(key.fault) ? witness.detail : "";
   if (witness.call) {
     text = fmt::format("element {} of {}, at offset {}", witness.call->index,
                        witness.call->buffer.size(), witness.call->offset);
@@ -162,8 +162,7 @@ std::string verdict_line(const Report& report) {
                          report.complete ? "" : ", and the run is incomplete");
     case Verdict::incomplete: break;
   }
-  return report.complete ? "INCOMPLETE: nothing was compared\n"
-                         : "INCOMPLETE: not all of the work was done\n";
+  return fmt::format("INCOMPLETE: {}\n", why_incomplete(report));
 }
 
 std::string summary_rows(const Report& report) {
@@ -246,7 +245,7 @@ std::string group_to_text(const Results& results, const FindingGroup& group) {
                      printable(headline(results, key, finding))) +
          (key.suite == Suite::conversion ? input_rows(key, finding)
                                          : script_rows(key, finding.witness)) +
-         row("where", where_text(finding.witness)) +
+         row("where", where_text(key, finding.witness)) +
          row("inputs", intervals_text(key.cell.from, finding)) +
          row("cause", cause_text(key, finding.cause)) + row("also", rest_of_group_text(group)) +
          row("replay", finding.replay);

@@ -33,11 +33,11 @@ std::string machine_description() {
 }
 
 // Every cell of the plan is in the report, whether or not it gets to run.
-Results empty_results(const Plan& plan, const Survey& survey) {
+Results empty_results(const Plan& plan, const Survey& survey, const Shard& shard) {
   Results results;
   for (const Conversion& cell : plan.cells) results.cells[cell].supported = false;
   for (const Conversion& cell : survey.supported) results.cells[cell].supported = true;
-  const CheckResult not_offered{{.unchecked = 1}};
+  const CheckResult not_offered{{.unchecked = shard.index == 0 ? 1U : 0U}};  // once, when merged
   if (plan.device_suite && !survey.has_device)
     results.checks[{Suite::device, "every check"}] = not_offered;
   if (plan.scalar_suite && !survey.has_scalar_helpers)
@@ -103,7 +103,7 @@ Report run_undescribed(const Plan& plan, const TargetSource& source,
   Report started = planned_report(plan, survey, units);
   started.shard = options.shard;
   Report report = started;
-  report.results = empty_results(plan, survey);
+  report.results = empty_results(plan, survey, options.shard.value_or(Shard{}));
   std::vector<std::size_t> to_do = units_of_shard(units, options.shard.value_or(Shard{}));
   std::optional<JournalFile> journal;
   if (!options.folder.empty()) journal = open_journal(options, to_do, report);

@@ -61,8 +61,13 @@ Results UnitRunner::run(const Unit& unit) {
   Random identity{plan_.seed, static_cast<std::uint64_t>(unit.from),
                   static_cast<std::uint64_t>(unit.to), unit.slice};
   const Exercise work{pair.cells, std::span(pair.inputs).subspan(first, end - first), plan_.policy,
-                      identity.next()};
+                      identity.next(), plan_.level != Level::quick || !plan_.inputs.empty()};
   Results results = exercise(*target_, work);
+  // No input is tried between two units, so an interval may go on from the one before.
+  for (auto& entry : results.findings) {
+    Interval& lowest = entry.second.intervals.front();
+    if (first > 0 && lowest.first == work.inputs.front()) lowest.first = pair.inputs[first - 1] + 1;
+  }
   results.curated_vectors = curated_vectors_in(work);
   return results;
 }

@@ -47,6 +47,7 @@ FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSource& target) 
 }
 
 int fuzz(const Arguments& arguments) {
+  if (!arguments.has("--minimize")) retire_earlier_output(arguments);
   const TargetSource target = read_target(arguments);
   const FuzzPlan plan = read_fuzz_plan(arguments, target);
   const CampaignOptions options{.pool = read_pool_options(arguments),

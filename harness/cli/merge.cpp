@@ -12,14 +12,16 @@ namespace {
 
 int merge_shards(const Arguments& arguments) {
   const std::string& out = arguments.text("--out");
-  ShardMerger merger;
-  for (const std::string& folder : arguments.given.at("DIR")) {
+  const std::vector<std::string>& folders = arguments.given.at("DIR");
+  for (const std::string& folder : folders) {
     std::error_code ignored;
     if (std::filesystem::equivalent(folder, out, ignored)) {
       throw std::invalid_argument("--out would overwrite the shard in " + in_quotes(folder));
     }
-    merger.add(folder, read_report(folder));
   }
+  retire_earlier_output(arguments);
+  ShardMerger merger;
+  for (const std::string& folder : folders) merger.add(folder, read_report(folder));
   Report report = merger.finish();
   prepare_output(arguments);
   describe_findings(report);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "harness/cases/case.h"
 #include "harness/files/file.h"
 #include "harness/files/report_folder.h"
@@ -39,6 +42,22 @@ void point_replays_at_cases(Report& report, const std::vector<FindingKey>& keys,
   }
 }
 
+void write_known(const std::string& path, const Report& report) {
+  if (!report.complete) {
+    fmt::print(stderr, "castcheck: {} is not written, since the run is incomplete\n",
+               in_quotes(path));
+    return;
+  }
+  const std::vector<Deviation> deviations = deviations_for(report);
+  write_file(path, deviations_to_toml(deviations));
+  const auto wide = std::count_if(deviations.begin(), deviations.end(), is_wide);
+  if (wide == 0) return;
+  fmt::print(stderr,
+             "castcheck: warning: {} has {} with no cause or inputs, where a new fault would pass; "
+             "narrow by hand, or gate with `castcheck diff` too\n",
+             in_quotes(path), counted(wide, "deviation"));
+}
+
 }  // namespace
 
 Options output_options() {
@@ -46,10 +65,22 @@ Options output_options() {
           {"--write-known", "FILE", "Write known deviations that cover the findings"}};
 }
 
+void retire_earlier_output(const Arguments& arguments) {
+  if (arguments.has("--out")) retire_report(arguments.text("--out"));
+}
+
 void prepare_output(const Arguments& arguments) {
   constexpr std::size_t kUsualReportBytes = 8 << 20;
   if (arguments.has("--out")) prepare_folder(arguments.text("--out"), kUsualReportBytes);
-  if (arguments.has("--write-known")) OutputFile trial(arguments.text("--write-known"));
+  if (!arguments.has("--write-known")) return;
+  const std::string& path = arguments.text("--write-known");
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored) &&
+      !std::filesystem::equivalent(path, arguments.text_or("--known", ""), ignored)) {
+    throw std::invalid_argument(in_quotes(path) +
+                                " exists; to add to it give it as --known too, or else remove it");
+  }
+  const OutputFile trial(path);
 }
 
 int publish(Report& report, const Arguments& arguments, const std::string& cases_otherwise) {
@@ -67,9 +98,7 @@ int publish(Report& report, const Arguments& arguments, const std::string& cases
     write_file(cases + '/' + case_file_name(key),
                case_file_text(key, report.results.findings.at(key)));
   }
-  if (arguments.has("--write-known")) {
-    write_file(arguments.text("--write-known"), deviations_to_toml(deviations_for(report)));
-  }
+  if (arguments.has("--write-known")) write_known(arguments.text("--write-known"), report);
   return exit_status(report);
 }
 

@@ -8,6 +8,9 @@ namespace castcheck::cli {
 
 Options output_options();
 
+// Comes first, so that an earlier pass cannot stand in for a command that fails to start.
+void retire_earlier_output(const Arguments& arguments);
+
 // Call before the work, so that a folder that cannot take the report is found early.
 void prepare_output(const Arguments& arguments);
 

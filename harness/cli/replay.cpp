@@ -64,6 +64,7 @@ int replay(const Arguments& arguments) {
   const TargetSource target = read_target(arguments);
   Plan plan = plan_of_cases(read_cases(arguments, target), read_policy(arguments, target));
   plan.shrink = arguments.has("--shrink");
+  retire_earlier_output(arguments);  // only now, since the cases may be its own
   prepare_output(arguments);
   Report report = run_campaign(plan, target, {read_pool_options(arguments)});
   warn_of_missing_variants(plan, report);

@@ -79,6 +79,7 @@ std::optional<Shard> read_shard(const Arguments& arguments) {
 }
 
 int check(const Arguments& arguments) {
+  retire_earlier_output(arguments);
   const TargetSource target = read_target(arguments);
   Plan plan;
   select_suites(arguments, plan);

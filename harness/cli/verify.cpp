@@ -35,6 +35,7 @@ void verify_folder(const Arguments& arguments, const std::string& folder, Report
 }
 
 int verify(const Arguments& arguments) {
+  retire_earlier_output(arguments);
   const auto start = std::chrono::steady_clock::now();
   const std::vector<std::string>& paths = arguments.given.at("FILES");
   Report report = new_report();

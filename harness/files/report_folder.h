@@ -11,6 +11,9 @@ void write_report(const std::string& folder, const Report& report);
 // All but report.json.
 void write_rendered_forms(const std::string& folder, const Report& report);
 
+// Moves the folder's report and its saved cases into previous/, in place of those that were there.
+void retire_report(const std::string& folder);
+
 // `path` is a report's folder, or its report.json.
 Report read_report(const std::string& path);
 

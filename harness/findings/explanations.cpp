@@ -73,6 +73,7 @@ class ExplanationList {
     add_other_cells(3);
     add_special_values();
     add_rounded_nans();
+    add_wiring();
     add_flags();
   }
 
@@ -187,6 +188,13 @@ class ExplanationList {
             return as_overflow(cell, x);
           });
     }
+    add("clamps-below-top-binade",
+        "clamps below the top binade, as if that held only NaN and infinity",
+        [mantissa](const Conversion& cell, const Placement& x, const Result& right) -> Prediction {
+          const std::uint64_t top = reference::largest_code(cell.to, x.negative) & ~mantissa;
+          if (right.case_class == CaseClass::nan || (right.bits & ~mantissa) != top) return {};
+          return with_bits(right, top - 1);
+        });
     add(
         "lost-carry", "loses the carry from the mantissa into the exponent",
         [mantissa](const Conversion&, const Placement& x, const Result& right) -> Prediction {
@@ -197,6 +205,15 @@ class ExplanationList {
   }
 
   void add_integer_range() {
+    if (is_signed_integer(cell_.to)) {
+      add("symmetric-clamp", "clamps to a symmetric range, and so never gives the least integer",
+          [](Conversion cell, const Placement& x, const Result&) -> Prediction {
+            cell.saturate = true;
+            const Result clamped = reference::conclude(cell, x).result;
+            const std::uint64_t least = reference::largest_code(cell.to, true);
+            return clamped.bits == least ? with_bits(clamped, least + 1) : clamped;
+          });
+    }
     add("wraps-after-rounding",
         "tests the range before rounding, so a value that rounds out of it wraps",
         [](Conversion cell, const Placement& x, const Result&) -> Prediction {
@@ -243,19 +260,34 @@ class ExplanationList {
                        [](std::uint64_t input) { return Prediction(Result{.bits = input}); }});
     }
     if (!rounds_to_integral(cell.from, cell.from) || !(same_format || is_integer(cell.to))) return;
-    for (const Round mode : {Round::floor, Round::trunc}) {
-      list_.push_back(
-          {fmt::format("half-added:{}", name(mode)),
-           fmt::format("computes {} in {}, where the sum is rounded too",
-                       mode == Round::floor ? "floor(x + 0.5)" : "trunc(x + copysign(0.5, x))",
-                       name(cell.from)),
-           [cell, mode](std::uint64_t input) {
-             const reference::Value x = reference::decode(cell.from, input);
-             const auto half = reference::finite(x.negative && mode == Round::trunc, {1, -1});
-             const Result total = reference::round_to(cell.from, reference::sum(x, half));
-             return Prediction(reference::convert(by_mode(cell, mode), total.bits));
-           }});
-    }
+    add_half_added("floor", "floor(x + 0.5)", Round::floor, false);
+    add_half_added("trunc", "trunc(x + copysign(0.5, x))", Round::trunc, true);
+    add_half_added("unsigned", "trunc(x + 0.5)", Round::trunc, false);
+  }
+
+  void add_half_added(const char* id, const char* formula, Round mode, bool copies_sign) {
+    list_.push_back(
+        {fmt::format("half-added:{}", id),
+         fmt::format("computes {} in {}, where the sum is rounded too", formula, name(cell_.from)),
+         [cell = cell_, mode, copies_sign](std::uint64_t input) {
+           const reference::Value x = reference::decode(cell.from, input);
+           const auto half = reference::finite(x.negative && copies_sign, {1, -1});
+           const Result total = reference::round_to(cell.from, reference::sum(x, half));
+           return Prediction(reference::convert(by_mode(cell, mode), total.bits));
+         }});
+  }
+
+  // Faults of the wiring, which leave no trace of the rounding.
+  void add_wiring() {
+    add("all-zero", "gives zero for every input",
+        [](const Conversion&, const Placement&, const Result& right) -> Prediction {
+          return with_bits(right, 0);
+        });
+    if (element_size(cell_.to) == 1) return;
+    add("bytes-swapped", "gives its results in the other byte order",
+        [](const Conversion& cell, const Placement&, const Result& right) -> Prediction {
+          return with_bits(right, __builtin_bswap64(right.bits) >> (64 - info(cell.to).bits));
+        });
   }
 
   void add_detour(std::string id, std::string text, const Conversion& first) {

@@ -71,6 +71,18 @@ bool KnownInCell::covers(Fault fault, CaseClass case_class, const Sample& answer
   return covered;
 }
 
+bool KnownInCell::foresees_failure() const {
+  return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+    return !has_answer(policy_.known[entry.index].fault);
+  });
+}
+
+bool KnownInCell::foresees_failure(CaseClass case_class, std::uint64_t input) const {
+  return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+    return !has_answer(policy_.known[entry.index].fault) && in_scope(entry, case_class, input);
+  });
+}
+
 void KnownInCell::note_conforming(CaseClass case_class, const Sample& answer, bool flags_checked) {
   for (Entry& entry : entries_) {
     const Deviation& deviation = policy_.known[entry.index];
@@ -110,6 +122,10 @@ void apply_known_to_check(const Policy& policy, const CheckKey& check, Results& 
     counts.mismatched -= finding.mapped().count;
     counts.known += finding.mapped().count;
   }
+}
+
+bool is_wide(const Deviation& deviation) {
+  return deviation.cause.empty() && deviation.inputs.empty();
 }
 
 std::vector<Deviation> deviations_for(const Report& report) {

@@ -14,6 +14,9 @@ class KnownInCell {
 
   // Whether a deviation covers this wrong answer.
   bool covers(Fault fault, CaseClass case_class, const Sample& answer);
+  // Whether the target is known to crash, hang or fail somewhere in this cell, or on this input.
+  bool foresees_failure() const;
+  bool foresees_failure(CaseClass case_class, std::uint64_t input) const;
   // Notes the deviations that should have shown on this conforming answer.
   void note_conforming(CaseClass case_class, const Sample& answer, bool flags_checked);
 
@@ -36,6 +39,9 @@ class KnownInCell {
 
 // Moves a finished check's findings that a deviation covers into its `known` count.
 void apply_known_to_check(const Policy& policy, const CheckKey& check, Results& results);
+
+// Whether it accepts any wrong answer in whole classes, or in a whole check.
+bool is_wide(const Deviation& deviation);
 
 // Deviations that cover the report's findings, after those of its own that are not stale.
 std::vector<Deviation> deviations_for(const Report& report);

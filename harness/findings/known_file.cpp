@@ -6,6 +6,7 @@
 #include "harness/files/toml_table.h"
 #include "harness/findings/device_explanations.h"
 #include "harness/findings/explanations.h"
+#include "harness/findings/known.h"
 #include "model/names.h"
 #include "reports/report.h"
 
@@ -142,7 +143,8 @@ std::string deviations_to_toml(const std::vector<Deviation>& deviations) {
   std::string text = "# Known deviations for castcheck's --known.\nversion = " +
                      std::to_string(kDeviationsVersion) + '\n';
   for (const Deviation& deviation : deviations) {
-    text += "\n[[deviation]]\n" + toml_line("reason", deviation.reason);
+    text += is_wide(deviation) ? "\n# Wide: this accepts any such fault in its scope.\n" : "\n";
+    text += "[[deviation]]\n" + toml_line("reason", deviation.reason);
     text +=
         deviation.check.empty() ? cell_scope_lines(deviation) : toml_line("check", deviation.check);
     text += toml_line("fault", std::string(name(deviation.fault)));

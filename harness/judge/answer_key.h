@@ -2,6 +2,7 @@
 // entirely right costs one memcmp.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,19 @@ class AnswerKey {
     outputs_.resize(count * output_size_);
     flags_.resize(count);
     ids_.resize(count);
+  }
+
+  // Repeats or cuts the elements to this many.
+  void cycle_to(std::size_t count) {
+    const std::size_t period = size();
+    resize(count);
+    for (std::size_t at = period; at < count; at *= 2) {
+      const std::size_t more = std::min(at, count - at);
+      std::copy_n(inputs_.data(), more * input_size_, &inputs_[at * input_size_]);
+      std::copy_n(outputs_.data(), more * output_size_, &outputs_[at * output_size_]);
+      std::copy_n(flags_.data(), more, &flags_[at]);
+      std::copy_n(ids_.data(), more, &ids_[at]);
+    }
   }
 
   // `id` is the caller's name for the input.

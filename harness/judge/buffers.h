@@ -9,6 +9,8 @@
 namespace castcheck {
 
 inline constexpr std::size_t kOffsetLimit = 64;
+// Past the sizes from which libraries commonly use threads or blocks.
+inline constexpr std::size_t kLongCall = 70001;
 
 // How one call is made.
 struct Layout {

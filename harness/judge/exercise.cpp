@@ -12,7 +12,7 @@
 namespace castcheck {
 namespace {
 
-constexpr std::size_t kLongestCall = 4096;
+constexpr std::size_t kUsualCall = 4096;
 // Every short length, and both sides of each vector and unrolling size.
 constexpr std::array<std::size_t, 28> kTailLengths = {1,  2,  3,  4,  5,   6,   7,   8,  9,  10,
                                                       11, 12, 13, 14, 15,  16,  17,  31, 32, 33,
@@ -32,7 +32,7 @@ std::vector<std::uint32_t> shuffled_ids(std::size_t count, Random& random) {
 void check_every_input(Trial& trial, const AnswerKey& key, Layout layout, Random& random) {
   for (std::size_t first = 0; first < key.size();) {
     const std::size_t count =
-        std::min<std::size_t>(kLongestCall - random.below(kLongestCall / 2), key.size() - first);
+        std::min<std::size_t>(kUsualCall - random.below(kUsualCall / 2), key.size() - first);
     layout.offset = random.below(kOffsetLimit);
     trial.check(key, {first, count}, layout);
     first += count;
@@ -121,16 +121,24 @@ void conclude_trial(Trial& trial, Tally tally, const Support& support, Evidence 
   tally.finish(results);
 }
 
-}  // namespace
+// On the best variant, which is the one that a large buffer gets.
+void check_long_call(Trial& trial, AnswerKey key) {
+  key.cycle_to(kLongCall);
+  trial.check(key, {0, kLongCall}, {});
+}
 
-Results exercise(Target& target, const Exercise& work) {
-  Results results;
-  if (work.inputs.empty()) return results;
+std::vector<reference::Placement> place_inputs(const Exercise& work) {
   std::vector<reference::Placement> placements;
   placements.reserve(work.inputs.size());
   for (const std::uint64_t input : work.inputs) {
     placements.push_back(reference::place(work.cells[0].from, work.cells[0].to, input));
   }
+  return placements;
+}
+
+void exercise_together(Target& target, const Exercise& work, Results& results) {
+  if (work.inputs.empty() || work.cells.empty()) return;
+  const std::vector<reference::Placement> placements = place_inputs(work);
   Random shuffler{work.seed};
   const std::vector<std::uint32_t> order = shuffled_ids(work.inputs.size(), shuffler);
   const std::size_t variants = variant_count(target);
@@ -144,7 +152,7 @@ Results exercise(Target& target, const Exercise& work) {
     }
     const Support support = judged_support(target, cell, work.policy);
     Trial trial(target, buffers, cell, work.policy, work.inputs, std::move(expected));
-    const AnswerKey key = trial.key_of(order);
+    AnswerKey key = trial.key_of(order);
     const std::vector<std::uint32_t> live = live_ids(trial, order, !support.element_flags);
 
     // Seeded by the cell, so that it meets the same calls whatever else is checked.
@@ -153,8 +161,35 @@ Results exercise(Target& target, const Exercise& work) {
     for (std::size_t variant = 0; variant < variants; ++variant) {
       check_variant(trial, key, live, variant, support, random);
     }
+    if (work.long_call) check_long_call(trial, std::move(key));
     conclude_trial(trial, Tally(cell, work.policy), support, Evidence::probe, results);
   }
+}
+
+}  // namespace
+
+Results exercise(Target& target, const Exercise& work) {
+  Results results;
+  std::vector<Conversion> ordinary;
+  for (const Conversion& cell : work.cells) {
+    const KnownInCell known(cell, work.policy);
+    if (!known.foresees_failure()) {
+      ordinary.push_back(cell);
+      continue;
+    }
+    // A failing call ends a trial, so the inputs on which one is foreseen get their own.
+    std::array<Codes, 2> parts;
+    for (const std::uint64_t input : work.inputs) {
+      const CaseClass case_class = reference::convert(cell, input).case_class;
+      parts[known.foresees_failure(case_class, input) ? 1 : 0].push_back(input);
+    }
+    for (const Codes& part : parts) {
+      exercise_together(target, {{&cell, 1}, part, work.policy, work.seed, work.long_call},
+                        results);
+    }
+  }
+  exercise_together(target, {ordinary, work.inputs, work.policy, work.seed, work.long_call},
+                    results);
   return results;
 }
 
@@ -186,6 +221,7 @@ Results exercise_case(Target& target, const ConversionCase& saved, const Policy&
     check(FlagsMode::none);
     if (support.accumulated_flags) check(FlagsMode::accumulated);
   }
+  if (saved.inputs.size() == 1 && evidence == Evidence::probe) check_long_call(trial, key);
 
   Results results;
   conclude_trial(trial, Tally(cell, policy), support, evidence, results);

@@ -48,9 +48,12 @@ void Tally::wrong(Fault fault, const reference::Result& expected, const Sample& 
   if (has_answer(fault)) add_sample(finding.mismatches, answer, kMismatchSampleSize);
 }
 
-void Tally::unanswered(const reference::Result& expected) {
+void Tally::unanswered(const reference::Result& expected, std::uint64_t input) {
   last_finding_ = nullptr;
-  ++result_.of(expected.case_class).counts.unchecked;
+  Counts& counts = result_.of(expected.case_class).counts;
+  const bool foreseen = known_.foresees_failure(expected.case_class, input);
+  ++(foreseen ? counts.known : counts.unchecked);
+  if (foreseen) result_.enumerated = false;
 }
 
 void Tally::sample_match(const Sample& answer) {

@@ -28,7 +28,7 @@ class Tally {
   }
   void wrong(Fault fault, const reference::Result& expected, const Sample& answer,
              const Circumstances& circumstances = {});
-  void unanswered(const reference::Result& expected);
+  void unanswered(const reference::Result& expected, std::uint64_t input);
 
   // Evidence for diagnosis: an answer that conformed, on an input that was not open.
   void sample_match(const Sample& answer);

@@ -1,5 +1,7 @@
 #include "harness/judge/trial.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "harness/findings/nearby.h"
@@ -239,11 +241,15 @@ void Trial::describe(std::uint32_t id, Witness& witness) const {
   const std::vector<std::string> variants = target_.variants();
   if (!variants.empty()) witness.variant = variants[call.layout.variant];
   const Fault fault = *observation.fault;
-  if (fault != Fault::value && fault != Fault::flags &&
-      call.buffer.size() + call.layout.offset > 1) {
+  if (!has_answer(fault)) witness.detail = *failure_;
+  if (call.buffer.size() == kLongCall) {
+    // Too long to keep. A replay fills such a call with the one input.
+    witness.detail +=
+        fmt::format("{}in a call of {} elements", has_answer(fault) ? "" : ", ", kLongCall);
+  } else if (fault != Fault::value && fault != Fault::flags &&
+             call.buffer.size() + call.layout.offset > 1) {
     witness.call = {call.buffer, observation.index, call.layout.offset};
   }
-  if (!has_answer(fault)) witness.detail = *failure_;
   if (id == padding() || !has_wrong_value(fault, witness)) return;
   const std::size_t end = std::min(id + kNearbyEachSide + 1, inputs_.size());
   for (std::uint32_t near = id - std::min<std::size_t>(id, kNearbyEachSide); near < end; ++near) {
@@ -272,7 +278,7 @@ void Trial::count(Tally& tally) const {
                   [&](Witness& witness) { describe(id, witness); });
     } else if (id != padding()) {
       if (states_[id] == State::unanswered) {
-        tally.unanswered(expected_[id]);
+        tally.unanswered(expected_[id], inputs_[id]);
       } else {
         tally.conforming(expected_[id], {inputs_[id], expected_[id].bits, expected_[id].flags});
       }

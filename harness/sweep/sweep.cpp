@@ -71,8 +71,9 @@ class Sweeper {
     Codes conforming;
     std::set_difference(boundary_.begin(), boundary_.end(), wrong_boundary_.begin(),
                         wrong_boundary_.end(), std::back_inserter(conforming));
-    add_further_faults(work_.cell, results,
-                       exercise(target_, {{&work_.cell, 1}, conforming, policy_, random_.next()}));
+    add_further_faults(
+        work_.cell, results,
+        exercise(target_, {{&work_.cell, 1}, conforming, policy_, random_.next(), true}));
     return results;
   }
 

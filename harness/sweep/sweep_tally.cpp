@@ -153,9 +153,19 @@ void SweepTally::count_wrong(const Stretch& stretch, std::uint8_t sort, std::uin
       wrong_[i] = kKnownMark;
       --wrong;
     }
-  } else if (total.stretches++ < kSampledStretches || mix(stretch.first) % kSampledStretches == 0) {
-    const std::uint32_t anywhere =
-        next_wrong(stretch, sort, total.stretches == 1 ? 0 : mix(total.stretches) % stretch.count);
+  } else if (total.stretches++ == 0) {
+    // The fault may lie in this stretch alone, so it gives a whole sample.
+    const std::uint32_t stride = wrong / kMismatchSampleSize + 1;
+    std::uint32_t at = next_wrong(stretch, sort, 0);
+    for (std::uint32_t seen = 0; seen < wrong; ++seen, at = next_wrong(stretch, sort, at + 1)) {
+      if (seen % stride == 0) {
+        report_one(stretch, at);
+      } else {
+        ++total.count;
+      }
+    }
+  } else if (total.stretches <= kSampledStretches || mix(stretch.first) % kSampledStretches == 0) {
+    const std::uint32_t anywhere = next_wrong(stretch, sort, mix(total.stretches) % stretch.count);
     report_one(stretch, anywhere < stretch.count ? anywhere : next_wrong(stretch, sort, 0));
     total.count += wrong - 1;
   } else {

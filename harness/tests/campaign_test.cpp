@@ -62,6 +62,20 @@ TEST(Campaign, ATailThatRoundsDifferentlyIsAPositionFault) {
   EXPECT_EQ(faults_of(report), std::set{Fault::position});
 }
 
+TEST(Campaign, APathForLargeBuffersIsCheckedAndReplayed) {
+  const TargetSource target = tampered([](const Call& call) {
+    if (call.count < 1 << 16) return;
+    BuiltinTarget().convert(
+        {{call.cell.from, call.cell.to, Round::trunc}, 0, call.input, call.output, call.count});
+  });
+  const Report report = run_campaign({{{Format::f16, Format::e5m2}}, Level::standard}, target, {});
+  ASSERT_EQ(faults_of(report), std::set{Fault::position});
+  EXPECT_THAT(report_to_text(report), HasSubstr("in a call of 70001 elements"));
+  const auto& [key, finding] = *report.results.findings.begin();
+  const ConversionCase saved = parse_conversion_case(case_file_text(key, finding));
+  EXPECT_TRUE(run_campaign(plan_of_cases({saved}, {}), target, {}).results.findings.contains(key));
+}
+
 TEST(Campaign, AMissingAccumulatedFlagIsNotHiddenByNeighbours) {
   const Report report = quick_run(tampered([](const Call& call) {
     if (call.flags_mode == FlagsMode::accumulated) *call.flags &= ~kUnderflow;

@@ -5,6 +5,7 @@
 #include "harness/findings/known_file.h"
 #include "harness/tests/support.h"
 #include "harness/tests/tampered.h"
+#include "reports/diff.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
@@ -70,6 +71,14 @@ TEST(Diagnosis, NamesWellKnownShortcuts) {
             "computes trunc(x + copysign(0.5, x)) in f32"},
            {"--from f32 --to i32 --sat on", "7F800000 80000000\n50000000 80000000",
             "gives the least integer"},
+           {"--from f32 --to i8 --sat on", "C3000000 81\nC4000000 81\nFF800000 81",
+            "clamps to a symmetric"},
+           {"--from f32 --to i8", "C0000000 FF\nBFE00000 FF\n3FE00000 02",
+            "computes trunc(x + 0.5) in f32"},
+           {"--from f32 --to e4m3fn --sat on", "43800000 77\nC4000000 F7", "clamps below the top"},
+           {"--from f32 --to bf16", "3F800000 803F\n40490FDB 4940",
+            "gives its results in the other"},
+           {"--from f32 --to bf16", "3F800000 0000\n7FC00000 0000", "gives zero for every input"},
            {"--from f32 --to i16 --sat on", "47800080 0001\n4F000001 0000\n7F800000 0000",
             "keeps the low bits of x86's conversion to i32"}}) {
     const test::Scratch scratch;
@@ -97,6 +106,79 @@ TEST(Known, AWrittenFileGatesOnAnySeedAndCountsAsKnown) {
   EXPECT_EQ(totals(again.results).inputs.passed, totals(first.results).inputs.passed);
   EXPECT_EQ(exit_status(gate(tampered(round_ties_away), file, {}, 2)), 0);
   EXPECT_EQ(deviations_to_toml(report_from_json(report_to_json(again)).policy.known), file);
+}
+
+TEST(Known, AKnownCrashHidesNothingOutsideItsScope) {
+  const auto crashing_on_nan = [](bool also_wrong) {
+    return tampered([=](const Call& call) {
+      for (std::size_t i = 0; i < call.count; ++i) {
+        const std::uint64_t input = load_element(call.input, 4, i);
+        if ((input & 0x7FFFFFFF) > 0x7F800000) throw TargetFailure(Fault::crash, "NaN");
+        if (also_wrong && input == 0x7F800000) store_element(call.output, 2, i, 0);
+      }
+    });
+  };
+  const std::string known = kEntry + "class = 'nan'\nfault = 'crash'";
+  const Report report = gate(crashing_on_nan(false), known);
+  EXPECT_EQ(exit_status(report), 0);
+  EXPECT_EQ(totals(report.results).inputs.unchecked, 0U);
+  EXPECT_EQ(exit_status(gate(crashing_on_nan(true), known)), 1);
+  EXPECT_EQ(why_incomplete(gate(crashing_on_nan(false), known, {0x7FC00000})),
+            "nothing was compared");
+}
+
+TEST(Known, DiffSeesANewFaultThatAWideEntryTakesIn) {
+  const std::string known = kEntry + "class = ['tie', 'tiny', 'exact']";
+  const Report before = gate(tampered(round_ties_away), known);
+  const Report after = gate(tampered([](const Call& call) {
+                              round_ties_away(call);
+                              for (std::size_t i = 0; i < call.count; ++i) {
+                                if (load_element(call.input, 4, i) == 0x477FE000)
+                                  store_element(call.output, 2, i, 0);
+                              }
+                            }),
+                            known);
+  ASSERT_EQ(exit_status(after), 0);
+  EXPECT_FALSE(has_regression(diff_reports(before, before)));
+  EXPECT_THAT(diff_to_text(diff_reports(before, after), true),
+              HasSubstr("exact value: 1 within known deviations, was 0"));
+}
+
+TEST(Known, AnIntervalGoesOnAcrossWorkUnits) {
+  const Report report = gate(tampered([](const Call& call) {
+                               for (std::size_t i = 0; i < call.count; ++i) {
+                                 if (load_element(call.output, 2, i) == 0x8000)
+                                   store_element(call.output, 2, i, 0x1234);
+                               }
+                             }),
+                             kNoneKnown);
+  const Finding& finding =
+      report.results.findings.at({.cell = kToHalf, .case_class = CaseClass::tiny});
+  EXPECT_THAT(finding.intervals, testing::ElementsAre(Interval{0x80000001, 0xB3000000}));
+}
+
+TEST(Known, WritingOverwritesOnlyTheFileThatWasRead) {
+  const test::Scratch scratch;
+  scratch.write("v.txt", "3F800000 1234\n");
+  const std::string verify = "castcheck verify --from f32 --to f16 v.txt --write-known ";
+  const test::Outcome refused = scratch.sh(verify + "v.txt");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("exists"));
+  EXPECT_EQ(scratch.sh(verify + "k.toml").status, 1);
+  EXPECT_EQ(scratch.sh(verify + "k.toml --known k.toml").status, 0);
+}
+
+TEST(Output, AnEarlierReportAndItsCasesMakeWay) {
+  const test::Scratch scratch;
+  scratch.write("bad.txt", "3F800000 1234\n");
+  scratch.write("good.txt", "3F800000 3C00\n");
+  const std::string verify = "castcheck verify --from f32 --to f16 --out r ";
+  EXPECT_EQ(scratch.sh(verify + "bad.txt; touch r/cases/mine.toml;" + verify + "good.txt").status,
+            0);
+  EXPECT_EQ(scratch.sh("ls r/cases; ls r/previous/cases | wc -l").out, "mine.toml\n1\n");
+  EXPECT_EQ(scratch.sh(verify + "missing.txt").status, 2);
+  EXPECT_EQ(scratch.sh("castcheck report r").status, 2);
+  EXPECT_EQ(scratch.sh("castcheck report r/previous").status, 0);
 }
 
 TEST(Known, ANewFaultAmongKnownOnesFails) {

@@ -119,7 +119,7 @@ TEST(Journal, AForeignOneIsRefusedAndAnUnfinishedOneIsKept) {
   EXPECT_THAT(scratch.sh(run + "--resume --shard 1/2").err, HasSubstr("is from shard 0/1"));
   scratch.sh("sed -i '1s/target_digest\":\"/&0/; 5,$d' r/journal.jsonl");
   EXPECT_THAT(scratch.sh(run + "--resume").err, HasSubstr("is from another target"));
-  EXPECT_EQ(scratch.read("r/report.json"), scratch.read("earlier.json"));
+  EXPECT_EQ(scratch.read("r/previous/report.json"), scratch.read("earlier.json"));
   EXPECT_EQ(scratch.sh(run).status, 0);
   EXPECT_TRUE(scratch.has("r/journal.jsonl.unfinished"));
 }

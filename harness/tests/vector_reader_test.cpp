@@ -55,6 +55,8 @@ TEST(VectorText, UntidyFilesReadAsCleanOnes) {
           "note;Flags;expected;Got (hex);Input\n\"a;#b\";01;0000;C3FA;C07F3FFF\n;00;;3C00;3F800000\n"s,
           "Input vectors\ninput\tresult\tflags\nC07F3FFF\tC3FA\t01\n3F800000\t3C00\t00\n"s,
           "input (hex)\tnote\tresult\tflags\nC07F3FFF\ta, b; c\tC3FA\t01\n3F800000\t\t3C00\t00\n"s,
+          "input,expected_result,dut,dut_flags\nC07F3FFF,0000,C3FA,01\n3F800000,0000,3C00,00\n"s,
+          "id,input,expected,flags\n1,C07F3FFF,C3FA,01\n2,3F800000,3C00,00\n"s,
           utf16,
       }) {
     for (const char* file : {"v.txt", "v.CSV"}) {
@@ -183,6 +185,12 @@ TEST(VectorNpy, EachFaultNamesItsOffset) {
                         {{"a.npy", npy_file("|u1", "(2, 3)", "123456")},
                          {"b.npy", npy_file("|u1", "(3, 2)", "123456")}}),
               HasSubstr("(3, 2) differs from (2, 3)"));
+}
+
+TEST(Header, ALogIsNeverJudgedByItsOwnExpectedValues) {
+  EXPECT_THAT(
+      complaint(Format::f32, Format::f16, {{"v.csv", "input,expected,rtl\n3F800000,3C00,0000\n"}}),
+      HasSubstr("rename 'rtl'"));
 }
 
 }  // namespace

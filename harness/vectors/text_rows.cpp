@@ -27,18 +27,24 @@ struct Columns {
   std::size_t count = 0;
   bool named = false;
   std::string_view delimiters = kPunctuation;
+  std::string unknown_name;  // of the first column that may hold the answers under another name
 };
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-// "Input (hex)" and "input_bits" are "input".
+// "Input (hex)" and "input_bits" are "input"; "actual_result" is "actual".
 std::string column_name(std::string_view field) {
   std::string word = lowercase(field);
   std::erase_if(word, [](char c) { return c == ' ' || c == '_' || c == '(' || c == ')'; });
   for (const std::string_view suffix : {"hex", "bits", "code", "s"}) {
     if (word.ends_with(suffix)) word.resize(word.size() - suffix.size());
+  }
+  for (const std::string_view suffix : {"result", "output"}) {
+    if (word.size() > suffix.size() && word.ends_with(suffix)) {
+      word.resize(word.size() - suffix.size());
+    }
   }
   return word;
 }
@@ -50,18 +56,27 @@ std::optional<Columns> header_columns(const Fields& fields, bool delimited) {
     const std::string word = column_name(fields[i]);
     std::optional<std::size_t>* column = nullptr;
     if (is_one_of(word, {"input", "in", "operand", "source", "src"})) column = &columns.input;
-    if (is_one_of(word, {"result", "output", "out", "got", "actual", "dst"})) {
+    if (is_one_of(word, {"result", "output", "out", "got", "actual", "dst", "dut", "observed"})) {
       column = &columns.result;
     }
-    if (is_one_of(word, {"flag", "fflag", "exception"})) column = &columns.flags;
+    if (is_one_of(word, {"flag", "fflag", "exception", "gotflag", "actualflag", "dutflag",
+                         "observedflag"}))
+      column = &columns.flags;
     if (word == "expected") column = &expected;
     if (column == nullptr && !delimited) return std::nullopt;  // prose
-    if (column == nullptr) continue;
+    if (column == nullptr) {
+      if (columns.unknown_name.empty() &&
+          !is_one_of(word, {"", "id", "index", "note", "comment"})) {
+        columns.unknown_name = fields[i];
+      }
+      continue;
+    }
     if (*column) throw BadLine("the header has two columns like " + in_quotes(fields[i]));
     *column = i;
   }
-  if (!columns.result) columns.result = expected;
-  return columns.input || columns.result ? std::optional(columns) : std::nullopt;
+  // Judging a log by its own expected values would pass whatever the device gave.
+  if (!columns.result && columns.unknown_name.empty()) columns.result = expected;
+  return columns.input || columns.result || expected ? std::optional(columns) : std::nullopt;
 }
 
 // The header settles the delimiter, so that a column of notes may hold the others.
@@ -208,7 +223,12 @@ class TextRows : public RowReader {
     if (spec_.content != Content::results && !columns.input) {
       throw BadLine("the header names no `input` column");
     }
-    if (wants_results && !columns.result) throw BadLine("the line has an input but no result");
+    if (wants_results && !columns.result) {
+      if (columns.unknown_name.empty()) throw BadLine("the line has an input but no result");
+      throw BadLine(fmt::format(
+          "the header names no `result` column; rename {} if it holds the answers, else remove it",
+          in_quotes(columns.unknown_name)));
+    }
     if (fields_.size() > columns.count || (fields_.size() < columns.count && !columns.named)) {
       throw BadLine(fmt::format("{} field{}, but {} has {}", fields_.size(),
                                 fields_.size() == 1 ? "" : "s",

@@ -116,6 +116,7 @@ function showSuites() {
     const absent = (text) => h("p", {class: "absent"}, `Not checked: ${text}.`);
     filled(document.getElementById(suite), {}, ofSuite.length === 0
       ? [absent("this suite was not part of the run")]
+      : ofSuite[0].name === "every check" ? [absent("the target offers none of this suite")]
       : [inMatrix.length > 0 ? deviceMatrix(inMatrix)
            : suite === "device" && absent("the matrix of CTRL settings and paths"),
          checkGroups(ofSuite.filter((check) => !check.settings))]);
