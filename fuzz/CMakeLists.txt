@@ -26,7 +26,12 @@ if(CASTCHECK_TESTS)
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/fixed-run.sh $<TARGET_FILE:castcheck> ${suite}
                      ${runs_${suite}})
   endforeach()
-  foreach(story finding crash interrupt)
+  add_library(castcheck_flaky MODULE tests/flaky.c)
+  target_link_libraries(castcheck_flaky PRIVATE castcheck::plugin)
+  add_test(NAME fuzz.hidden_crash
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/stories.sh $<TARGET_FILE:castcheck>
+                   $<TARGET_FILE:castcheck_flaky> hidden_crash)
+  foreach(story finding crash late_hang interrupt)
     add_test(NAME fuzz.${story}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/stories.sh $<TARGET_FILE:castcheck>
                      $<TARGET_FILE:castcheck_catalogue> ${story})

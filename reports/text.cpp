@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/locale/utf.hpp>
 #include <sstream>
 
+#include "model/format.h"
 #include "model/names.h"
 
 namespace castcheck {
@@ -185,6 +187,13 @@ std::string summary_rows(const Report& report) {
   }
   if (sum.cells_without_flags > 0) {
     text += row("flags", "not checked in " + counted(sum.cells_without_flags, "cell"));
+  }
+  const auto& cells = report.results.cells;
+  const auto swept_with_flags = [](const auto& entry) {
+    return info(entry.first.from).bits == 32 && entry.second.flags_checked;
+  };
+  if (report.level == "exhaustive" && std::any_of(cells.begin(), cells.end(), swept_with_flags)) {
+    text += row("flags", "checked on the boundary inputs alone, where the source has 32 bits");
   }
   if (report.results.curated_vectors > 0) {
     text += row("corpus", counted(report.results.curated_vectors, "curated vector"));

@@ -21,12 +21,15 @@ Results run_conversion_case(Target& target, const ConversionCase& saved, const P
       if (!again.findings.contains(key)) return false;
       Finding& finding = again.findings.at(key);
       entry.second.witness = std::move(finding.witness);
+      auto& intervals = entry.second.intervals;
+      intervals.insert(intervals.end(), finding.intervals.begin(), finding.intervals.end());
       // Every wrong answer on the way is more evidence of the cause.
       auto& evidence = entry.second.mismatches;
       evidence.insert(evidence.end(), finding.mismatches.begin(), finding.mismatches.end());
       keep_sample(evidence, kMismatchSampleSize);
       return true;
     });
+    join_intervals(entry.second);
   }
   return results;
 }

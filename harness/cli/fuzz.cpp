@@ -37,6 +37,7 @@ FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSource& target) 
   plan.seconds = static_cast<double>(arguments.number("--time", 1, 1U << 30).value_or(60));
   plan.runs = arguments.number("--runs", 1, 1U << 30);
   plan.corpus = arguments.has("--corpus") ? arguments.text("--corpus") : default_corpus(arguments);
+  if (plan.corpus.empty()) throw std::invalid_argument("--corpus needs a folder");
   plan.use_seeds = !arguments.has("--no-seeds");
   plan.stop_at_first = arguments.has("--stop-at-first");
   if (arguments.has("--plugin"))

@@ -157,13 +157,17 @@ bool accounts_for(const DeviceExplanation& explanation, Target& target,
   return !play(target, tried.variant, {}, tried.scenario, predicted).fault;
 }
 
+// Every explanation would fit such a fault.
+bool fails_only_when_strict(Target& target, const TriedScenario& failing) {
+  return accounts_for({.execute = &Device::execute}, target, failing);
+}
+
 }  // namespace
 
 Cause diagnose_check(Target& target, std::span<const TriedScenario> failing,
                      std::span<const TriedScenario> passing) {
   Cause best{.mismatches = failing.size(), .matches = passing.size()};
-  // Every explanation would fit a fault that only --strict sees.
-  if (accounts_for({.execute = &Device::execute}, target, failing.front())) return best;
+  if (fails_only_when_strict(target, failing.front())) return best;
   for (const DeviceExplanation& explanation : device_explanations()) {
     const auto count = [&](std::span<const TriedScenario> sample) -> std::uint64_t {
       return std::count_if(sample.begin(), sample.end(), [&](const TriedScenario& tried) {
@@ -177,6 +181,14 @@ Cause diagnose_check(Target& target, std::span<const TriedScenario> failing,
     if (best.fits()) break;
   }
   return best;
+}
+
+bool cause_explains(std::string_view id, Target& target, const TriedScenario& failing) {
+  const auto explains = [&](const DeviceExplanation& explanation) {
+    return explanation.id == id && accounts_for(explanation, target, failing);
+  };
+  return std::any_of(device_explanations().begin(), device_explanations().end(), explains) &&
+         !fails_only_when_strict(target, failing);
 }
 
 bool is_check_cause(std::string_view id) {

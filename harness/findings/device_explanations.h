@@ -16,6 +16,8 @@ struct TriedScenario {
 Cause diagnose_check(Target& target, std::span<const TriedScenario> failing,
                      std::span<const TriedScenario> passing);
 
+bool cause_explains(std::string_view id, Target& target, const TriedScenario& failing);
+
 bool is_check_cause(std::string_view id);
 
 }  // namespace castcheck

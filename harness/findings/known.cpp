@@ -31,7 +31,7 @@ KnownInCell::KnownInCell(const Conversion& cell, const Policy& policy)
     : cell_(cell), policy_(policy) {
   for (std::size_t index = 0; index < policy.known.size(); ++index) {
     const Deviation& deviation = policy.known[index];
-    if (!deviation.check.empty() || !deviation.cells.matches(cell)) continue;
+    if (!is_about(deviation, {.cell = cell})) continue;
     Entry& entry = entries_.emplace_back(Entry{index});
     if (deviation.cause.empty()) continue;
     entry.explanations = explanations_for(cell, policy);
@@ -101,27 +101,24 @@ void KnownInCell::add_uses_to(Results& results) const {
   }
 }
 
-void apply_known_to_check(const Policy& policy, const CheckKey& check, Results& results) {
-  Counts& counts = results.checks[check].counts;
-  std::vector<FindingKey> covered;
-  for (std::size_t index = 0; index < policy.known.size() && counts.answered() > 0; ++index) {
+bool is_about(const Deviation& deviation, const FindingKey& key) {
+  if (key.suite == Suite::conversion)
+    return deviation.check.empty() && deviation.cells.matches(key.cell);
+  return ::fnmatch(deviation.check.c_str(), key.check.c_str(), 0) == 0;
+}
+
+std::vector<std::size_t> deviations_covering(const Policy& policy, const FindingKey& key,
+                                             Target& target, const TriedScenario& failing) {
+  std::vector<std::size_t> covering;
+  for (std::size_t index = 0; index < policy.known.size(); ++index) {
     const Deviation& deviation = policy.known[index];
-    if (::fnmatch(deviation.check.c_str(), check.name.c_str(), 0) != 0) continue;
-    results.deviations[index].exercised = true;
-    const auto found = results.findings.find(
-        {.suite = check.suite, .check = check.name, .fault = deviation.fault});
-    if (found == results.findings.end()) continue;
-    const Cause& cause = found->second.cause;
-    if (!deviation.cause.empty() && !(cause.fits() && cause.id == deviation.cause)) continue;
-    results.deviations[index].matched += found->second.count;
-    covered.push_back(found->first);
+    if (deviation.fault != key.fault || !is_about(deviation, key)) continue;
+    if (deviation.cause.empty() ||
+        (has_answer(key.fault) && cause_explains(deviation.cause, target, failing))) {
+      covering.push_back(index);
+    }
   }
-  for (const FindingKey& key : covered) {
-    const auto finding = results.findings.extract(key);
-    if (!finding) continue;
-    counts.mismatched -= finding.mapped().count;
-    counts.known += finding.mapped().count;
-  }
+  return covering;
 }
 
 bool is_wide(const Deviation& deviation) {

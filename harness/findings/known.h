@@ -1,6 +1,7 @@
 // Matches answers against the known deviations, one input at a time.
 #pragma once
 
+#include "harness/findings/device_explanations.h"
 #include "harness/findings/explanations.h"
 #include "reports/report.h"
 
@@ -37,8 +38,13 @@ class KnownInCell {
   std::vector<Entry> entries_;
 };
 
-// Moves a finished check's findings that a deviation covers into its `known` count.
-void apply_known_to_check(const Policy& policy, const CheckKey& check, Results& results);
+// Whether its scope has the key's cell or check.
+bool is_about(const Deviation& deviation, const FindingKey& key);
+
+// The indices of the deviations that cover one failing scenario of a check. A cause is tested by
+// playing the scenario again.
+std::vector<std::size_t> deviations_covering(const Policy& policy, const FindingKey& key,
+                                             Target& target, const TriedScenario& failing);
 
 // Whether it accepts any wrong answer in whole classes, or in a whole check.
 bool is_wide(const Deviation& deviation);

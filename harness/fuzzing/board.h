@@ -1,6 +1,8 @@
 // What a fuzz campaign and its fuzzers share: a file that all of them map. It outlives a crash.
 #pragma once
 
+#include <sys/types.h>
+
 #include <array>
 #include <atomic>
 #include <memory>
@@ -56,8 +58,15 @@ struct Board {
   std::array<std::atomic<std::uint64_t>, kSuiteCount> executions;
   std::array<SharedCounts, kSuiteCount> elements;  // of the device and scalar suites
   std::atomic<std::uint64_t> saved_cases;
+  std::array<std::atomic<pid_t>, 1 << 12> dismissed;  // fuzzers that are to exit, by their pid
   std::array<std::atomic<std::uint64_t>, kCountedDeviations> deviation_matches;
   std::array<Cell, kCellSlots> cells;
+
+  void dismiss(pid_t fuzzer) { dismissed[fuzzer % dismissed.size()] = fuzzer; }
+  bool take_dismissal(pid_t fuzzer) {
+    std::atomic<pid_t>& slot = dismissed[fuzzer % dismissed.size()];
+    return slot == fuzzer && slot.exchange(0) == fuzzer;
+  }
 };
 
 // Maps `folder`/board, which starts as zeros. Throws if it is of another size than this build's.

@@ -156,14 +156,19 @@ class FuzzCampaign {
   void attend(Lane& lane, double elapsed) {
     if (lane.turns.empty()) return;
     const Turn turn = lane.turns.front();
-    // A fuzzer always gets to start, however short its turn.
-    bool over = now_ >= turn.until && executions(turn.suite) > 0;
+    bool over = false;
     if (lane.process) {
       rows_[turn.suite].seconds += elapsed;
+      // A fuzzer always gets to start, however short its turn. It also finishes the execution that
+      // it is in, which may be a hang.
+      const bool due = now_ >= turn.until && executions(turn.suite) > 0;
       if (const auto status = lane.process->poll()) {
-        over = *status == 0 && !std::filesystem::exists(stage_.artifact(lane.number));
-        if (!over) note_crash(lane, turn.suite);
+        const bool clean = *status == 0 && !std::filesystem::exists(stage_.artifact(lane.number));
+        if (!clean) note_crash(lane, turn.suite);
+        over = clean || due;
         stop(lane);
+      } else if (due) {
+        stage_.board().dismiss(lane.process->pid());
       }
     }
     if (over || rows_[turn.suite].crashes >= kMostCrashesOfAFuzzer) {
@@ -182,7 +187,8 @@ class FuzzCampaign {
     const std::string text = read_file(path, 1 << 20);
     const Bytes bytes(text.begin(), text.end());
     const Fault fault = words.find("timeout") != std::string::npos ? Fault::hang : Fault::crash;
-    crashes_.push_back({decode_case(suite, bytes, stage_.survey().supported), suite, fault, words});
+    crashes_.push_back({decode_case(suite, bytes, stage_.survey().supported), suite, fault, words,
+                        lane.process->log_tail()});
     ++rows_[suite].crashes;
     if (const auto* conversion = std::get_if<ConversionCase>(&crashes_.back().input)) {
       stage_.board().cells[slot_of(conversion->cell)].abandoned = true;

@@ -24,16 +24,17 @@ class FuzzerProcess {
   FuzzerProcess(const FuzzerProcess&) = delete;
   FuzzerProcess& operator=(const FuzzerProcess&) = delete;
 
+  pid_t pid() const { return pid_; }
+
   // The wait status, once it has ended.
   std::optional<int> poll();
 
   // From the end of its log: the edges covered so far; the sanitizer's summary or the last line.
   std::uint64_t edges() const;
   std::string last_words() const;
-
- private:
   std::string log_tail() const;
 
+ private:
   std::string log_;
   pid_t pid_ = -1;
   std::optional<int> status_;

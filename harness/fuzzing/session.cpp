@@ -1,6 +1,7 @@
 #include "harness/fuzzing/session.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -8,6 +9,7 @@
 #include "harness/device/play.h"
 #include "harness/device/script.h"
 #include "harness/files/file.h"
+#include "harness/findings/known.h"
 #include "harness/findings/known_file.h"
 #include "harness/fuzzing/mutate.h"
 #include "harness/fuzzing/parsers.h"
@@ -51,7 +53,7 @@ FuzzSession& FuzzSession::instance() {
   return *session;
 }
 
-FuzzSession::FuzzSession() {
+FuzzSession::FuzzSession() : pid_(::getpid()) {
   if (const char* const folder = std::getenv(kFuzzFolderVariable)) {
     folder_ = folder;
     board_ = map_board(folder_, false);
@@ -70,6 +72,10 @@ FuzzSession::FuzzSession() {
     if (board_ ? board_->cells[slot_of(cell)].selected : target_->support(cell).values)
       cells_.push_back(cell);
   }
+}
+
+void FuzzSession::exit_if_dismissed() const {
+  if (board_ && board_->take_dismissal(pid_)) ::_exit(0);
 }
 
 void FuzzSession::count_execution(Suite suite) {
@@ -102,15 +108,25 @@ void FuzzSession::record(const Conversion& cell, const Results& results) {
   const auto left_no_answer = [](const auto& entry) { return !has_answer(entry.first.fault); };
   if (std::any_of(results.findings.begin(), results.findings.end(), left_no_answer))
     shared.abandoned = true;
-  for (const auto& [index, use] : results.deviations) {
-    if (index < Board::kCountedDeviations) board_->deviation_matches[index] += use.matched;
-  }
+  for (const auto& [index, use] : results.deviations) count_known(index, use.matched);
+}
+
+void FuzzSession::count_known(std::size_t deviation, std::uint64_t matched) {
+  if (deviation < Board::kCountedDeviations) board_->deviation_matches[deviation] += matched;
 }
 
 void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
-  const ConversionCase saved = case_of(decode_call(bytes, cells_));
+  exit_if_dismissed();
+  ConversionCase saved = case_of(decode_call(bytes, cells_));
   if (board_ && board_->cells[slot_of(saved.cell)].abandoned) return;
   count_execution(Suite::conversion);
+  // A known crash would end the search in its cell.
+  if (const KnownInCell known(saved.cell, policy_); known.foresees_failure()) {
+    std::erase_if(saved.inputs, [&](std::uint64_t input) {
+      return known.foresees_failure(reference::convert(saved.cell, input).case_class, input);
+    });
+    if (saved.inputs.empty()) return;
+  }
   const Results results = exercise_case(*target_, saved, policy_, Evidence::none);
   const CellResult& result = results.cells.at(saved.cell);
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
@@ -121,6 +137,7 @@ void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
 }
 
 void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> counters) {
+  exit_if_dismissed();
   count_execution(suite);
   Scenario scenario =
       suite == Suite::device ? decode_device_scenario(bytes) : decode_scalar_scenario(bytes);
@@ -141,10 +158,18 @@ void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> 
                        .check = check_name(scenario.setup, scenario.steps[playback.step]),
                        .fault = *playback.fault};
   scenario.steps.resize(playback.step + 1);
-  if (is_new(key)) save(key, {.witness = {.script = write_script(scenario)}});
+  const std::vector<std::size_t> covering =
+      deviations_covering(policy_, key, *target_, {scenario, variant});
+  if (covering.empty()) {
+    if (is_new(key)) save(key, {.witness = {.script = write_script(scenario)}});
+    return;
+  }
+  board_->elements[static_cast<std::size_t>(suite)].add({.known = playback.counts.mismatched});
+  for (const std::size_t index : covering) count_known(index, playback.counts.mismatched);
 }
 
 void FuzzSession::parse(FuzzBytes bytes) {
+  exit_if_dismissed();
   count_execution(Suite::parser);
   parse_fuzz_bytes(bytes);
   if (board_) board_->elements[static_cast<std::size_t>(Suite::parser)].add({.passed = 1});

@@ -32,11 +32,14 @@ class FuzzSession {
  private:
   FuzzSession();
 
+  void exit_if_dismissed() const;
   void count_execution(Suite suite);
+  void count_known(std::size_t deviation, std::uint64_t matched);
   void record(const Conversion& cell, const Results& results);
   bool is_new(const FindingKey& key);
   void save(const FindingKey& key, const Finding& finding);
 
+  pid_t pid_;
   std::string folder_;
   std::shared_ptr<Board> board_;
   Policy policy_{.strict = true};

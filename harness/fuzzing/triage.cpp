@@ -5,7 +5,10 @@
 
 #include "castcheck/reference.h"
 #include "harness/device/script.h"
+#include "harness/files/file.h"
 #include "harness/findings/describe.h"
+#include "harness/findings/known.h"
+#include "reports/groups.h"
 
 namespace castcheck {
 namespace {
@@ -32,13 +35,29 @@ std::pair<FindingKey, Finding> unreproduced(const FuzzCrash& crash) {
   return {key, finding};
 }
 
-bool was_reproduced(const FindingKey& key, const Results& results) {
+bool has_wrong_results(const FindingKey& key, const Results& results) {
   const auto wrong = [](const Counts& counts) { return counts.mismatched + counts.known > 0; };
   if (key.suite == Suite::conversion) {
     return results.cells.contains(key.cell) && wrong(results.cells.at(key.cell).counts());
   }
   const auto check = results.checks.find({key.suite, key.check});
   return check != results.checks.end() && wrong(check->second.counts);
+}
+
+// A wrong answer in the same cell or check is another fault, and must not hide a crash.
+bool has_failed_call(const FindingKey& key, const Report& report) {
+  for (const auto& entry : report.results.findings) {
+    const FindingKey& found = entry.first;
+    if (!has_answer(found.fault) && std::tie(found.suite, found.cell, found.check) ==
+                                        std::tie(key.suite, key.cell, key.check)) {
+      return true;
+    }
+  }
+  for (const auto& [index, use] : report.results.deviations) {
+    const Deviation& deviation = report.policy.known[index];
+    if (use.matched > 0 && !has_answer(deviation.fault) && is_about(deviation, key)) return true;
+  }
+  return false;
 }
 
 std::vector<FuzzCrash> saved_cases(const FuzzStage& stage) {
@@ -104,7 +123,13 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
   // repeatable.
   for (const FuzzCrash& suspect : suspects) {
     auto [key, finding] = unreproduced(suspect);
-    if (was_reproduced(key, report.results)) continue;
+    if (suspect.log.empty() ? has_wrong_results(key, report.results) : has_failed_call(key, report))
+      continue;
+    if (!suspect.log.empty()) {
+      const std::string path = plan.corpus + '/' + signature(key) + ".log";
+      write_file(path, suspect.log);
+      finding.witness.detail += ", whose log is " + path;
+    }
     Counts& counts = key.suite == Suite::conversion
                          ? report.results.cells[key.cell].of(key.case_class).counts
                          : report.results.checks[{key.suite, key.check}].counts;

@@ -11,6 +11,7 @@ struct FuzzCrash {
   Suite suite;
   Fault fault;
   std::string last_words;
+  std::string log;  // its end; empty for a case that the fuzzer saved and survived
 };
 
 // Replays every saved case and crash in this build, and adds the board's counts.

@@ -21,8 +21,7 @@ void complement(std::span<const std::uint8_t> from, std::uint8_t* to) {
 
 }  // namespace
 
-void CallBuffers::Region::place(std::size_t offset_bytes, std::size_t size_bytes,
-                                std::size_t count) {
+void GuardedBuffer::place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count) {
   // A target that takes its elements for a wider type must hit the guard, but not the heap.
   const std::size_t room = std::max(size_bytes, count * sizeof(std::uint64_t));
   const std::size_t needed = 2 * kGuardSize + kAlignment + offset_bytes + room;
@@ -34,7 +33,7 @@ void CallBuffers::Region::place(std::size_t offset_bytes, std::size_t size_bytes
   std::memset(data + size, kGuardByte, kGuardSize);
 }
 
-void CallBuffers::Region::require_guards_intact(const char* what) const {
+void GuardedBuffer::require_guards_intact(const char* what) const {
   static const Bytes intact(kGuardSize, kGuardByte);
   if (std::memcmp(data - kGuardSize, intact.data(), kGuardSize) != 0) {
     throw TargetFailure(Fault::overrun, fmt::format("wrote before the start of its {}", what));

@@ -19,6 +19,16 @@ struct Layout {
   std::size_t offset = 0;  // of the input and the output from a 64-byte boundary, in elements
 };
 
+struct GuardedBuffer {
+  Bytes storage;
+  std::uint8_t* data = nullptr;
+  std::size_t size = 0;
+
+  void place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count);
+  // Throws TargetFailure.
+  void require_guards_intact(const char* what) const;
+};
+
 class CallBuffers {
  public:
   // The output starts as the complement of `expected`, so an element left unwritten is wrong.
@@ -33,18 +43,9 @@ class CallBuffers {
   const std::vector<UncodedAnswer>& uncoded() const { return uncoded_; }
 
  private:
-  struct Region {
-    Bytes storage;
-    std::uint8_t* data = nullptr;
-    std::size_t size = 0;
-
-    void place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count);
-    void require_guards_intact(const char* what) const;
-  };
-
-  Region input_;
-  Region output_;
-  Region flags_;
+  GuardedBuffer input_;
+  GuardedBuffer output_;
+  GuardedBuffer flags_;
   std::vector<UncodedAnswer> uncoded_;
 };
 

@@ -1,6 +1,7 @@
 #include "harness/suites/checker.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/device/script.h"
 #include "harness/findings/known.h"
@@ -46,10 +47,15 @@ void Checker::end_check() {
   if (!failing_.kept.empty()) {
     if (suite_ == Suite::device && failing_.offered + passing_.offered == 1)
       try_under_every_setting();
+    // A cause must fit the witness that it is shown with.
+    failing_.kept.front() = witness_;
     results_.findings.at({.suite = suite_, .check = name_}).cause =
         diagnose_check(target_, failing_.kept, passing_.kept);
   }
-  apply_known_to_check(policy_, {suite_, name_}, results_);
+  for (std::size_t i = 0; i < policy_.known.size() && check_->counts.answered() > 0; ++i) {
+    if (is_about(policy_.known[i], {.suite = suite_, .check = name_}))
+      results_.deviations[i].exercised = true;
+  }
   check_ = nullptr;
 }
 
@@ -85,11 +91,15 @@ Mark Checker::judge_scenario(const Scenario& scenario) {
   for (std::size_t variant = 0; playback.supported && variant < variants_.size(); ++variant) {
     playback = play(target_, variant, policy_, scenario, expected_at);
     if (!playback.fault) continue;
+    abandoned_ = !has_answer(*playback.fault);
+    TriedScenario failed{scenario, variant};
+    failed.scenario.steps.resize(playback.step + 1);
+    const std::vector<std::size_t> covering = known_for(failed, *playback.fault);
+    for (const std::size_t index : covering)
+      results_.deviations[index].matched += playback.counts.mismatched;
+    if (!covering.empty()) playback.counts.known = std::exchange(playback.counts.mismatched, 0);
     check_->counts += playback.counts;
-    Scenario up_to_fault = scenario;
-    up_to_fault.steps.resize(playback.step + 1);
-    if (has_answer(*playback.fault)) failing_.offer(up_to_fault, variant);
-    record(std::move(up_to_fault), variant, std::move(playback));
+    if (covering.empty()) record(std::move(failed), std::move(playback));
     return Mark::failed;
   }
   if (!playback.supported || playback.counts.total() == 0) {
@@ -102,24 +112,33 @@ Mark Checker::judge_scenario(const Scenario& scenario) {
   return std::any_of(expected.begin(), expected.end(), is_refusal) ? Mark::refused : Mark::passed;
 }
 
-void Checker::record(Scenario scenario, std::size_t variant, Playback playback) {
+std::vector<std::size_t> Checker::known_for(const TriedScenario& failed, Fault fault) {
+  return deviations_covering(policy_, {.suite = suite_, .check = name_, .fault = fault}, target_,
+                             failed);
+}
+
+void Checker::record(TriedScenario failed, Playback playback) {
   const Fault fault = *playback.fault;
-  abandoned_ = !has_answer(fault);
+  const std::size_t variant = failed.variant;
+  if (has_answer(fault)) failing_.offer(failed.scenario, variant);
   Finding& finding = results_.findings[{.suite = suite_, .check = name_, .fault = fault}];
   const bool first = finding.count == 0;
   finding.count += playback.counts.mismatched;
   if (!first) return;
 
   if (has_answer(fault)) {
-    scenario = shrink(std::move(scenario), [&](const Scenario& smaller) {
+    failed.scenario = shrink(std::move(failed.scenario), [&](const Scenario& smaller) {
       Playback again = play(target_, variant, policy_, smaller, expected_outcomes(smaller));
       if (again.fault != fault || again.step + 1 != smaller.steps.size()) return false;
+      if (!known_for({smaller, variant}, fault).empty()) return false;
       playback = std::move(again);
       return true;
     });
+    witness_ = failed;
   }
-  finding.witness = {
-      .variant = variants_[variant], .detail = playback.detail, .script = write_script(scenario)};
+  finding.witness = {.variant = variants_[variant],
+                     .detail = playback.detail,
+                     .script = write_script(failed.scenario)};
 }
 
 }  // namespace castcheck

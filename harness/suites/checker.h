@@ -28,7 +28,8 @@ class Checker : public ScenarioSink {
   };
 
   Mark judge_scenario(const Scenario& scenario);
-  void record(Scenario scenario, std::size_t variant, Playback playback);
+  std::vector<std::size_t> known_for(const TriedScenario& failed, Fault fault);
+  void record(TriedScenario failed, Playback playback);
   void try_under_every_setting();
   void end_check();
 
@@ -41,6 +42,7 @@ class Checker : public ScenarioSink {
   CheckResult* check_ = nullptr;
   Reservoir failing_{};
   Reservoir passing_{};
+  TriedScenario witness_;   // the first that failed, shrunk
   bool abandoned_ = false;  // each further crash or hang would cost a restart, and tell no more
 };
 

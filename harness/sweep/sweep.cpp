@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "harness/judge/buffers.h"
 #include "harness/judge/exercise.h"
 #include "harness/sweep/oracle.h"
 #include "harness/sweep/sweep_tally.h"
@@ -14,8 +15,8 @@
 namespace castcheck {
 namespace {
 
-// Room for a target that stores a whole last vector. The boundary exercise reports that.
-constexpr std::size_t kSlackBytes = 512;
+// Room for a target that loads a whole vector past the last input.
+constexpr std::size_t kSlackInputs = 512;
 constexpr std::uint32_t kInputsPerRandomCheck = 1 << 15;
 
 // The inputs, the expected results and the output then fit in 48 KiB, a recent first-level cache.
@@ -51,9 +52,9 @@ class Sweeper {
         pieces_(find_pieces(work.cell, work.first, work.count)),
         tally_(work.cell, policy, batch_),
         random_{work.seed, work.first},
-        inputs_(hwy::AllocateAligned<std::uint32_t>(batch_ + kSlackBytes)),
-        expected_(hwy::AllocateAligned<std::uint8_t>(batch_ * size_)),
-        output_(hwy::AllocateAligned<std::uint8_t>(batch_ * size_ + kSlackBytes)) {
+        inputs_(hwy::AllocateAligned<std::uint32_t>(batch_ + kSlackInputs)),
+        expected_(hwy::AllocateAligned<std::uint8_t>(batch_ * size_)) {
+    output_.place(0, batch_ * size_, batch_);
     const auto& all = work.boundary_inputs;
     boundary_ = {std::lower_bound(all.begin(), all.end(), work.first),
                  std::lower_bound(all.begin(), all.end(), std::uint64_t{work.first} + work.count)};
@@ -85,9 +86,10 @@ class Sweeper {
       const std::uint32_t left_in_piece = piece.last - (first + done) + 1;
       const std::uint32_t count = std::min(left_in_piece, batch_ - done);
       stretches_.push_back(
-          {&piece, first + done, count, &expected_[done * size_], &output_[done * size_]});
+          {&piece, first + done, count, &expected_[done * size_], output_.data + done * size_});
       if (!failure_)
-        loops_.expect(piece, first + done, count, &expected_[done * size_], &output_[done * size_]);
+        loops_.expect(piece, first + done, count, &expected_[done * size_],
+                      output_.data + done * size_);
       if (count == left_in_piece) ++next_piece_;
       done += count;
     }
@@ -104,7 +106,8 @@ class Sweeper {
     loops_.enumerate(first, batch_, inputs_.get());
     try {
       const CallGuard guard;
-      target_.convert({work_.cell, 0, inputs_.get(), output_.get(), batch_});
+      target_.convert({work_.cell, 0, inputs_.get(), output_.data, batch_});
+      output_.require_guards_intact("output");
     } catch (const TargetFailure& failure) {
       failure_ = {first, failure};
     }
@@ -116,7 +119,7 @@ class Sweeper {
       check_oracle_at_random(first);
     if (!failure_) call_target(first);
     const bool as_expected =
-        !failure_ && loops_.equal(expected_.get(), output_.get(), batch_ * size_);
+        !failure_ && loops_.equal(expected_.get(), output_.data, batch_ * size_);
     for (const Stretch& stretch : stretches_) {
       if (failure_) {
         tally_.unanswered(stretch);
@@ -177,7 +180,7 @@ class Sweeper {
   Random random_;
   hwy::AlignedFreeUniquePtr<std::uint32_t[]> inputs_;
   hwy::AlignedFreeUniquePtr<std::uint8_t[]> expected_;
-  hwy::AlignedFreeUniquePtr<std::uint8_t[]> output_;
+  GuardedBuffer output_;
   std::span<const std::uint64_t> boundary_;
   Codes wrong_boundary_;
   std::optional<std::pair<std::uint32_t, TargetFailure>> failure_;  // with the batch's first input

@@ -116,7 +116,11 @@ LoadedPlugin load_library(const std::string& path) {
   const std::string located = slash == std::string::npos ? "./" + path : path;
   void* const library = ::dlopen(located.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
-    const std::string reason = ::dlerror();
+    std::string reason = ::dlerror();
+    if (reason.find("san_") != std::string::npos &&
+        reason.find("symbol: __") != std::string::npos) {
+      reason += "; build it with no sanitizer but -fsanitize=fuzzer-no-link";
+    }
     throw std::runtime_error(reason.starts_with(located + ": ") ? reason.substr(located.size() + 2)
                                                                 : reason);
   }

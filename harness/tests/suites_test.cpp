@@ -35,6 +35,40 @@ TEST(Suites, TheBuiltInPassesEveryScalarCheck) {
   EXPECT_EQ(suite_totals(report.results, Suite::scalar).checks, 28U * 28 + 1 + 6 * 8 + 2);
 }
 
+// (x + y - 1) / y in u32, and if asked, wrong on 1 / 3 too.
+TargetSource wrapping_ceil_div(bool also_wrong) {
+  struct Wrapping : BuiltinTarget {
+    bool also_wrong = false;
+    std::optional<Outcome> execute(const Step& step) override {
+      const auto* op = std::get_if<Tiling>(&step.operation);
+      if (op == nullptr || op->helper != TilingHelper::ceil_div || op->format != Format::u32)
+        return std::nullopt;
+      std::optional<Outcome> outcome = BuiltinTarget::execute(step);
+      if (op->y != 0)
+        outcome->result.codes[0] = static_cast<std::uint32_t>(op->x + op->y - 1) / op->y;
+      if (also_wrong && op->x == 1 && op->y == 3) outcome->result.codes[0] = 999;
+      return outcome;
+    }
+  };
+  return {[also_wrong] {
+    auto target = std::make_unique<Wrapping>();
+    target->also_wrong = also_wrong;
+    return target;
+  }};
+}
+
+TEST(Suites, AKnownCauseIsTestedOnEveryFailingScenario) {
+  Plan plan{.level = Level::quick, .scalar_suite = true};
+  const Report unexcused = run_campaign(plan, wrapping_ceil_div(true), {{2, 60}});
+  EXPECT_FALSE(unexcused.results.findings.begin()->second.cause.fits());
+
+  plan.policy.known = {{.reason = "old", .cause = "sum-wraps", .check = "ceil_div u32"}};
+  EXPECT_EQ(exit_status(run_campaign(plan, wrapping_ceil_div(false), {{2, 60}})), 0);
+  const Report report = run_campaign(plan, wrapping_ceil_div(true), {{2, 60}});
+  ASSERT_EQ(report.results.findings.size(), 1U);
+  EXPECT_EQ(report.results.findings.begin()->second.count, 1U);
+}
+
 TEST(Suites, ATargetWithoutADeviceDoesNotPass) {
   struct NoDevice : BuiltinTarget {
     std::optional<Outcome> execute(const Step&) override { return std::nullopt; }

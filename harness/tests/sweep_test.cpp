@@ -112,6 +112,18 @@ TEST(Sweep, KnownDeviationsAndFailuresKeepTheTotal) {
   EXPECT_EQ(results.findings.begin()->second.witness.answer.input, 0x3F801234U);
 }
 
+TEST(Sweep, AWriteOutsideTheOutputNamesItsInput) {
+  for (const bool before : {false, true}) {
+    const TargetSource source = on_input(0x3F801234, [=](const Call& call, std::size_t) {
+      static_cast<std::uint16_t*>(call.output)[before ? -1 : std::ptrdiff_t(call.count)] = 0;
+    });
+    const Results results = swept(source, {kToHalf, 0x3F800000, 1 << 14});
+    ASSERT_EQ(results.findings.size(), 1U);
+    EXPECT_EQ(results.findings.begin()->first.fault, Fault::overrun);
+    EXPECT_EQ(results.findings.begin()->second.witness.answer.input, 0x3F801234U);
+  }
+}
+
 TEST(Sweep, AWrongOracleIsCaught) {
   const Piece piece = find_pieces(kToHalf, 0x3F800000, 1).at(0);
   EXPECT_NO_THROW(confirm(kToHalf, piece, 0x3F800000, 0x3C00));

@@ -7,6 +7,7 @@
 #include "harness/device/play.h"
 #include "harness/device/script.h"
 #include "harness/files/file.h"
+#include "harness/findings/known.h"
 #include "harness/vectors/source.h"
 #include "model/hash.h"
 
@@ -112,6 +113,21 @@ std::optional<Outcome> whole_answer(const ScriptLine& line, const Outcome& expec
   return whole ? std::optional(got) : std::nullopt;
 }
 
+// A file cannot be asked again, so no cause can be tested on it.
+bool count_as_known(const Policy& policy, const FindingKey& key, Counts& counts, Results& results) {
+  bool covered = false;
+  for (std::size_t index = 0; index < policy.known.size(); ++index) {
+    const Deviation& deviation = policy.known[index];
+    if (!is_about(deviation, key) || !deviation.cause.empty() || deviation.fault != key.fault)
+      continue;
+    results.deviations[index].exercised = true;
+    results.deviations[index].matched += counts.mismatched;
+    covered = true;
+  }
+  if (covered) counts.known = std::exchange(counts.mismatched, 0);
+  return covered;
+}
+
 }  // namespace
 
 void choose_scenarios(Suite suite, const SuiteOptions& options, Product product,
@@ -130,6 +146,7 @@ std::optional<std::size_t> judge_answered_script(const std::string& asked,
   const Script script = script_in(answered);
   const Scenario scenario = require_same_steps(script_in(asked), script, answered);
   const std::vector<Outcome> expected = expected_outcomes(scenario);
+  const FindingKey key{.suite = check.suite, .check = check.name};
   Counts& counts = results.checks[check].counts;
   std::optional<std::size_t> first_unanswered;
   for (std::size_t i = 0; i < expected.size(); ++i) {
@@ -140,10 +157,11 @@ std::optional<std::size_t> judge_answered_script(const std::string& asked,
       if (!gives_nothing && !first_unanswered) first_unanswered = line.number;
       continue;
     }
-    const Comparison comparison = compare(policy, expected[i], *got);
+    Comparison comparison = compare(policy, expected[i], *got);
+    const bool known = count_as_known(policy, key, comparison.counts, results);
     counts += comparison.counts;
-    if (comparison.difference.empty()) continue;
-    Finding& finding = results.findings[{.suite = check.suite, .check = check.name}];
+    if (known || comparison.difference.empty()) continue;
+    Finding& finding = results.findings[key];
     if (finding.count == 0) {
       const auto end = scenario.steps.begin() + static_cast<std::ptrdiff_t>(i + 1);
       const auto first = check.suite == Suite::scalar ? end - 1 : scenario.steps.begin();

@@ -4,7 +4,6 @@
 
 #include <filesystem>
 
-#include "harness/findings/known.h"
 #include "harness/judge/tally.h"
 #include "harness/vectors/scripts.h"
 
@@ -79,9 +78,6 @@ std::vector<std::string> judge_folder(const std::string& folder, const Manifest&
       unanswered.push_back(
           fmt::format("line {} of {} lacks a whole result", *line, entry.files.results));
     }
-  }
-  for (const auto& entry : report.results.checks) {
-    apply_known_to_check(report.policy, entry.first, report.results);
   }
   report.complete = unanswered.empty();
   return unanswered;
