@@ -80,7 +80,9 @@ class CellDiagnosis {
 }  // namespace
 
 bool is_better_cause(const Cause& candidate, const Cause& best) {
+  // One that most right answers contradict is not even a try.
   return candidate.mismatches_explained > 0 &&
+         2 * candidate.matches_explained >= candidate.matches &&
          std::tie(candidate.mismatches_explained, candidate.matches_explained) >
              std::tie(best.mismatches_explained, best.matches_explained);
 }

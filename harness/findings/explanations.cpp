@@ -284,10 +284,12 @@ class ExplanationList {
           return with_bits(right, 0);
         });
     if (element_size(cell_.to) == 1) return;
-    add("bytes-swapped", "gives its results in the other byte order",
+    add(
+        "bytes-swapped", "gives its results in the other byte order",
         [](const Conversion& cell, const Placement&, const Result& right) -> Prediction {
           return with_bits(right, __builtin_bswap64(right.bits) >> (64 - info(cell.to).bits));
-        });
+        },
+        Claim::sometimes);
   }
 
   void add_detour(std::string id, std::string text, const Conversion& first) {
