@@ -17,7 +17,7 @@ int hif8_first_rank(int exponent) {
 }
 
 // Within one binade the listed values are evenly spaced; `origin` is the rank that 0 would have.
-Bracket in_even_steps(const Exact& x, int step_exponent, std::int64_t origin) {
+Bracket in_even_steps(const Exact& x, int step_exponent, const Integer& origin) {
   return {whole_steps(x, step_exponent) + origin, step_exponent,
           position_in_step(x, step_exponent)};
 }
@@ -55,9 +55,10 @@ Bracket bracket(Format format, const Exact& magnitude) {
   const int exponent = binade(magnitude);
   const int mantissa_bits = mantissa_bits_in_binade(format, exponent);
   const std::int64_t per_binade = std::int64_t{1} << mantissa_bits;
-  const std::int64_t first_rank = format == Format::hif8
-                                      ? hif8_first_rank(exponent)
-                                      : (exponent + info(format).bias) * per_binade;
+  // A written number may lie so far past f64 that its rank does not fit 64 bits.
+  const Integer first_rank = format == Format::hif8
+                                 ? Integer(hif8_first_rank(exponent))
+                                 : Integer(exponent + info(format).bias) * per_binade;
   return in_even_steps(magnitude, exponent - mantissa_bits, first_rank - per_binade);
 }
 

@@ -100,6 +100,9 @@ TEST(Values, AreReadExactlyOnce) {
   EXPECT_FALSE(parse_value(Format::f16, "-1.5E1").rounded);
   EXPECT_EQ(parse_value(Format::f32, "-0x1.8p1").code, 0xC0400000U);
   EXPECT_EQ(parse_value(Format::f64, "5e-324").code, 1U);
+  for (const char* huge : {"1e700", "1e1233", "0x1p4096"}) {
+    EXPECT_THROW(parse_value(Format::f64, huge), std::invalid_argument) << huge;
+  }
   EXPECT_EQ(parse_value(Format::f32, "-0").code, 0x80000000U);
   // Through a double this would be a tie, and go down.
   EXPECT_EQ(parse_value(Format::bf16, "1.00390625000000000000001").code, 0x3F81U);
