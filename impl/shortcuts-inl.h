@@ -164,6 +164,9 @@ struct F32ToF16 {
 
   static HWY_INLINE V convert(const Step& step, const std::uint8_t* input) {
     const V code = rounded(input);
+    // Without saturation only a NaN's payload has to go, and the hardware has made it quiet.
+    if (step.to_float.infinity == 0x7C00)
+      return hn::Min(least(code, splat<V>(0x7E00)), splat<V>(0xFE00));
     const V magnitude = hn::And(code, splat<V>(0x7FFF));
     return finish_ieee(step.to_float, magnitude, code, less(splat<V>(0x7C00), magnitude));
   }

@@ -221,7 +221,9 @@ Results exercise_case(Target& target, const ConversionCase& saved, const Policy&
     check(FlagsMode::none);
     if (support.accumulated_flags) check(FlagsMode::accumulated);
   }
-  if (saved.inputs.size() == 1 && evidence == Evidence::probe) check_long_call(trial, key);
+  if (saved.inputs.size() == 1 && evidence == Evidence::probe && !trial.has_fault()) {
+    check_long_call(trial, key);
+  }
 
   Results results;
   conclude_trial(trial, Tally(cell, policy), support, evidence, results);

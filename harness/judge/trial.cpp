@@ -63,8 +63,9 @@ Sample Trial::answer_at(std::size_t index, std::uint64_t input, const Layout& la
 
 std::shared_ptr<const Trial::CallRecord> Trial::record(const AnswerKey& key, Window window,
                                                        const Layout& layout) const {
+  const std::size_t kept = window.count == kLongCall ? 0 : window.count;
   return std::make_shared<CallRecord>(
-      CallRecord{to_codes(cell_.from, key.inputs(window.first, window.count)), layout});
+      CallRecord{to_codes(cell_.from, key.inputs(window.first, kept)), layout});
 }
 
 void Trial::check(const AnswerKey& key, Window window, const Layout& layout) {
@@ -165,6 +166,11 @@ void Trial::blame_failure(const AnswerKey& key, Window window, const Layout& lay
   observe(id, {failure.fault, {input(id)}, record(key, window, layout)});
 }
 
+bool Trial::has_fault() const {
+  return std::any_of(observations_.begin(), observations_.end(),
+                     [](const Observation& seen) { return seen.fault.has_value(); });
+}
+
 void Trial::separate_position_faults() {
   std::map<std::pair<std::size_t, FlagsMode>, std::vector<std::uint32_t>> wrong;
   for (std::uint32_t id = 0; id < observations_.size(); ++id) {
@@ -242,8 +248,8 @@ void Trial::describe(std::uint32_t id, Witness& witness) const {
   if (!variants.empty()) witness.variant = variants[call.layout.variant];
   const Fault fault = *observation.fault;
   if (!has_answer(fault)) witness.detail = *failure_;
-  if (call.buffer.size() == kLongCall) {
-    // Too long to keep. A replay fills such a call with the one input.
+  if (call.buffer.empty()) {
+    // A replay fills such a call with the one input.
     witness.detail +=
         fmt::format("{}in a call of {} elements", has_answer(fault) ? "" : ", ", kLongCall);
   } else if (fault != Fault::value && fault != Fault::flags &&

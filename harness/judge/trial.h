@@ -32,6 +32,8 @@ class Trial {
   // Calls the target and judges every element. Does nothing once a call has failed.
   void check(const AnswerKey& key, Window window, const Layout& layout);
 
+  bool has_fault() const;
+
   // Repeats the wrong inputs elsewhere in a buffer, to find those that depend on position.
   void separate_position_faults();
 
@@ -43,7 +45,7 @@ class Trial {
 
  private:
   struct CallRecord {
-    Codes buffer;
+    Codes buffer;  // empty for a long call, which is too long to keep
     Layout layout;
   };
 
