@@ -70,18 +70,20 @@ def rate(call: Call) -> float:
 
 class Bench:
     def __init__(self, library: str, instruction_set: str) -> None:
-        self.convert = ctypes.CDLL(library).convert
-        self.convert.restype = ctypes.c_bool
+        self.library = ctypes.CDLL(library)
+        self.library.prepare.restype = ctypes.c_void_p
+        self.library.run.restype = None
         self.instruction_set = instruction_set
 
-    def ours(self, source: str, to: str, inputs: Array, output: Array) -> Call:
-        return partial(self.convert, source.encode(), to.encode(), self.instruction_set.encode(),
-                       ctypes.c_void_p(inputs.ctypes.data), ctypes.c_void_p(output.ctypes.data),
-                       ctypes.c_size_t(inputs.size))
+    def prepare(self, source: str, to: str, inputs: Array, output: Array) -> ctypes.c_void_p:
+        return ctypes.c_void_p(self.library.prepare(
+            source.encode(), to.encode(), self.instruction_set.encode(),
+            ctypes.c_void_p(inputs.ctypes.data), ctypes.c_void_p(output.ctypes.data),
+            ctypes.c_size_t(inputs.size)))
 
     def race(self, source: str, to: str, inputs: Array, output: Array, peer: Call) -> Race:
         """Both sides use the same buffers, and must fill them alike."""
-        ours = self.ours(source, to, inputs, output)
+        ours = partial(self.library.run, self.prepare(source, to, inputs, output))
         peer()
         theirs = output.tobytes()
         output.view(np.uint8)[:] = 0
@@ -116,7 +118,7 @@ def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     bench = Bench(*sys.argv[1:])
-    if not bench.ours("f32", "f16", np.zeros(0), np.zeros(0))():
+    if not bench.prepare("f32", "f16", np.zeros(0), np.zeros(0)):
         print(f"peers.py: this machine lacks {bench.instruction_set}", file=sys.stderr)
         return
     goals: list[tuple[str, str, float, list[Race]]] = [
