@@ -3,6 +3,7 @@
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "harness/judge/buffers.h"
@@ -19,8 +20,10 @@ namespace {
 constexpr std::size_t kSlackInputs = 512;
 constexpr std::uint32_t kInputsPerRandomCheck = 1 << 15;
 
-// The inputs, the expected results and the output then fit in 48 KiB, a recent first-level cache.
-std::uint32_t batch_in_cache(Format to) { return 8192 / element_size(to); }
+// The inputs, the expected results and the output then fit in any first-level cache of 32 KiB.
+std::uint32_t batch_in_cache(Format to) {
+  return std::bit_floor(32768 / (sizeof(std::uint32_t) + 2 * element_size(to)));
+}
 
 // Adds what a second pass over inputs that the sweep counted as conforming found wrong.
 void add_further_faults(const Conversion& cell, Results& swept, Results further) {
