@@ -8,7 +8,7 @@
 #endif
 
 #include "impl/look_up-inl.h"
-#include "impl/to_float-inl.h"
+#include "impl/rounding-inl.h"
 #include "impl/value_tables.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,20 +16,79 @@ namespace castcheck::impl::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_AVX3
 
-// One permute holds every binade, so this counts hif8's 128 magnitudes without gaps.
-struct ToHif8ByTables {
+// Replaces infinity, and whatever overflows, by the value that it is to become. Rounding leaves
+// that as it is. `value_of` gives the bf16 code at a rank of the target.
+template <class V, class Function>
+HWY_INLINE V clamp_magnitude(const Step& step, const Input<V>& input, Function value_of) {
+  const FloatTarget& target = step.to_float;
+  const BySign overflow{value_of(target.overflow.positive), value_of(target.overflow.negative)};
+  return hn::IfThenElse(less(input.magnitude, splat<V>(step.source.infinity)),
+                        least(input.magnitude, by_sign<V>(input.negative, overflow)),
+                        splat<V>(value_of(target.infinity)));
+}
+
+// Rounds a rank in the upper byte by the carry out of the discarded bits in the lower one.
+template <class V>
+HWY_INLINE V round_upper_byte(const Rounding& rounding, V bytes, Mask<V> negative) {
+  const auto addend = [](std::uint64_t threshold) { return ~threshold & 0xFF; };
+  const BySign threshold = for_narrower_lanes(rounding, 8).threshold;
+  const std::uint64_t more_if_odd =
+      addend(threshold.positive - rounding.parity_mask) - addend(threshold.positive);
+  const V sum = hn::Add(
+      bytes, by_sign<V>(negative, {addend(threshold.positive), addend(threshold.negative)}));
+  return hn::ShiftRight<8>(hn::IfThenElse(hn::TestBit(bytes, splat<V>(0x100)),
+                                          hn::Add(sum, splat<V>(more_if_odd)), sum));
+}
+
+struct FoldedToFixedFields {
   template <class V>
-  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+  static HWY_INLINE V convert(const Step& step, const Input<V>& input) {
     const FloatTarget& target = step.to_float;
-    // 49152 and 32768, which rounding leaves as they are.
-    const auto value_of = [&](std::uint64_t rank) -> std::uint64_t {
-      return rank > target.largest ? 0x4740 : 0x4700;
-    };
-    const Input<V> input = read_float(step.source, code);
-    const BySign overflow{value_of(target.overflow.positive), value_of(target.overflow.negative)};
-    const V clamped = hn::IfThenElse(less(input.magnitude, splat<V>(step.source.infinity)),
-                                     least(input.magnitude, by_sign<V>(input.negative, overflow)),
-                                     splat<V>(value_of(target.infinity)));
+    const std::uint64_t rebias = (kLaneBias<V> - target.bias) * kLaneUnit<V>;
+    const V clamped = clamp_magnitude(step, input, [&](std::uint64_t rank) {
+      return rebias + (rank << (kLaneMantissaBits<V> - target.mantissa_bits));
+    });
+
+    // A subnormal result is made in the least normal binade, and then shifted down.
+    const V raised =
+        greatest(clamped, hn::OrAnd(splat<V>(rebias + kLaneUnit<V>), clamped, splat<V>(0x7F)));
+    const V bytes =
+        hn::Shr(hn::Mul(hn::Sub(raised, splat<V>(rebias)), splat<V>(2 << target.mantissa_bits)),
+                hn::ShiftRight<7>(hn::Sub(raised, clamped)));
+    // Only what lies below half the least value loses bits in that shift.
+    const V sticky = hn::Max(bytes, hn::Min(input.magnitude, splat<V>(1)));
+    const V rank = round_upper_byte(step.rounding, sticky, input.negative);
+
+    // The sum reaches the sign bit unless the rank is a zero that has no sign.
+    const V with_sign =
+        hn::OrAnd(rank, hn::Add(rank, splat<V>(target.sign_bit - target.unsigned_below)),
+                  hn::IfThenElseZero(input.negative, splat<V>(target.sign_bit)));
+    return hn::IfThenElse(is_nan(step.source, input), by_sign<V>(input.negative, target.nan),
+                          with_sign);
+  }
+};
+
+struct FoldedToE8m0 {
+  template <class V>
+  static HWY_INLINE V convert(const Step& step, const Input<V>& signed_input) {
+    const Input<V> input{signed_input.magnitude, hn::FirstN(Halves(), 0)};
+    const V clamped =
+        clamp_magnitude(step, input, [](std::uint64_t rank) { return rank * kLaneUnit<V>; });
+    // Normalizes the binade of 2^-127, and takes everything below it to zero.
+    const V fields = hn::SaturatedSub(clamped, hn::SaturatedSub(splat<V>(kLaneUnit<V>), clamped));
+    return hn::IfThenElse(is_nan(step.source, input), splat<V>(step.to_float.nan.positive),
+                          round_upper_byte(step.rounding, hn::Add(fields, fields), input.negative));
+  }
+};
+
+// One permute holds every binade, so this counts hif8's 128 magnitudes without gaps.
+struct FoldedToHif8 {
+  template <class V>
+  static HWY_INLINE V convert(const Step& step, const Input<V>& input) {
+    const FloatTarget& target = step.to_float;
+    const V clamped = clamp_magnitude(step, input, [&](std::uint64_t rank) -> std::uint64_t {
+      return rank > target.largest ? 0x4740 : 0x4700;  // 49152 and 32768
+    });
 
     const V exponent = greatest(hn::ShiftRight<7>(clamped), splat<V>(Hif8Order::kLowest));
     Split<V> parts = split(clamped, permute_table<64>(kHif8Order.dropped_bits.data(), exponent));
@@ -39,9 +98,8 @@ struct ToHif8ByTables {
     const V offset = permute_table<64>(kHif8Order.code_offset.data(), hn::ShiftRight<1>(rank));
     const V with_sign = hn::IfThenElse(hn::And(less(splat<V>(0), rank), input.negative),
                                        hn::Add(rank, splat<V>(0x80)), rank);
-    return {hn::IfThenElse(less(input.magnitude, splat<V>(step.source.infinity + 1)),
-                           hn::Add(with_sign, offset), splat<V>(target.nan.positive)),
-            splat<V>(0)};
+    return hn::IfThenElse(less(input.magnitude, splat<V>(step.source.infinity + 1)),
+                          hn::Add(with_sign, offset), splat<V>(target.nan.positive));
   }
 };
 
@@ -50,18 +108,17 @@ HWY_FLATTEN void run_folded(const Step& shared_step, const std::uint8_t* input,
                             std::uint8_t* output, Flags* /*flags*/, std::size_t count) {
   using V = hn::Vec<Halves>;
   Step step = shared_step;
-  step.source = {.sign_bit = 0x8000,
-                 .value_mask = 0x7FFF,
-                 .mantissa_bits = kLaneMantissaBits<V>,
-                 .bias = kLaneBias<V>,
-                 .infinity = 0x7F80};
+  step.source.infinity = 0x7F80;
   step.rounding = for_narrower_lanes(step.rounding, 16);
   for (std::size_t i = 0; i < count; i += hn::Lanes(Halves())) {
     prefetch_ahead(input, 4 * i, 4 * count);
     prefetch_ahead(input, 4 * i + sizeof(V), 4 * count);
-    const Split<V> halves = load_halves(input + 4 * i);
-    const V folded = hn::Or(halves.kept, hn::Min(halves.discarded, splat<V>(1)));
-    store_as<std::uint8_t>(Rule::convert(step, folded).code, output + i);
+    const auto [upper, lower] = load_halves(input + 4 * i);
+    const Input<V> folded{hn::OrAnd(hn::Min(lower, splat<V>(1)), upper, splat<V>(0x7FFF)),
+                          hn::TestBit(upper, splat<V>(0x8000))};
+    // One instruction, where Highway's TruncateTo takes two.
+    store_bytes(hn::Vec256<std::uint8_t>{_mm512_cvtepi16_epi8(Rule::convert(step, folded).raw)},
+                output + i);
   }
 }
 
@@ -70,9 +127,9 @@ inline KernelFunction select_folded(const Step& step) {
   if (step.source.mantissa_bits != 23 || step.target_size != 1) return nullptr;
   if (step.rounding.mode == Round::hybrid) return nullptr;  // it reads the low bits
   switch (step.kernel) {
-    case Kernel::narrow: return run_folded<Narrow>;
-    case Kernel::to_e8m0: return run_folded<ToE8m0>;
-    case Kernel::to_hif8: return run_folded<ToHif8ByTables>;
+    case Kernel::narrow: return run_folded<FoldedToFixedFields>;
+    case Kernel::to_e8m0: return run_folded<FoldedToE8m0>;
+    case Kernel::to_hif8: return run_folded<FoldedToHif8>;
     default: return nullptr;
   }
 }

@@ -85,6 +85,7 @@ KernelFunction select_for_target(const Step& step, bool with_flags) {
     case Kernel::look_up: return in_lanes_of<LookUp>(step);
 #endif
     case Kernel::widen: return in_lanes_of<Widen>(step);
+    case Kernel::from_e8m0: return run<FromE8m0, std::uint32_t>;
     case Kernel::narrow: return in_lanes_of<Narrow>(step);
     case Kernel::to_integral: return in_lanes_of<ToIntegral>(step);
     case Kernel::to_hif8: return run<ToHif8, std::uint32_t>;

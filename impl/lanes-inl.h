@@ -163,10 +163,19 @@ HWY_INLINE void store_elements(V v, std::uint8_t* bytes, std::size_t size) {
 template <class V>
 HWY_INLINE void store_pairs(V lower, V upper, std::uint8_t* bytes) {
   const hn::DFromV<V> d;
+#if HWY_TARGET == HWY_AVX3
+  // Two permutes, where Highway's StoreInterleaved2 takes six.
+  const V lane = hn::Iota(d, 0);
+  const V index = hn::Or(hn::ShiftRight<1>(lane), hn::ShiftLeft<4>(lane));
+  store_bytes(V{_mm512_permutex2var_epi32(lower.raw, index.raw, upper.raw)}, bytes);
+  store_bytes(V{_mm512_permutex2var_epi32(lower.raw, hn::Add(index, splat<V>(8)).raw, upper.raw)},
+              bytes + sizeof(V));
+#else
   HWY_ALIGN std::uint32_t words[2 * hn::MaxLanes(d)];
   hn::StoreInterleaved2(lower, upper, d, words);
   store_bytes(hn::Load(d, words), bytes);
   store_bytes(hn::Load(d, words + hn::Lanes(d)), bytes + sizeof(V));
+#endif
 }
 
 }  // namespace castcheck::impl::HWY_NAMESPACE

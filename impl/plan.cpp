@@ -57,6 +57,7 @@ std::optional<Kernel> direct_kernel(Format from, Format to) {
   if (is_fixed_field(from) && is_f32_or_f64(to) && info(from).bits < info(to).bits) {
     return Kernel::widen;
   }
+  if (from == Format::e8m0 && to == Format::f32) return Kernel::from_e8m0;
   if (!is_ieee(from)) return std::nullopt;
   if (is_integer(to)) return Kernel::float_to_integer;
   if (is_fixed_field(to)) {
@@ -259,8 +260,8 @@ Step plan_look_up(Format from, std::size_t target_size, const void* table) {
 std::optional<Step> plan_preparation(const Conversion& cell) {
   if (direct_kernel(cell.from, cell.to)) return std::nullopt;
   if (cell.from == Format::hif8) return plan_look_up(cell.from, 4, kHif8Values.data());
-  if (cell.from == Format::e8m0) return plan_look_up(cell.from, 4, kE8m0Values.data());
   const Conversion to_f32{cell.from, Format::f32};
+  if (cell.from == Format::e8m0) return make_step(to_f32, Kernel::from_e8m0);
   if (cell.from == Format::f64) return make_step(to_f32, Kernel::fold_f64);
   if (!is_float(cell.from)) return make_step(to_f32, Kernel::clamp_integer);
   Step step = make_step(to_f32, Kernel::widen);

@@ -13,6 +13,7 @@ namespace castcheck::impl {
 enum class Kernel : std::uint8_t {
   look_up,           // a source of one byte, through a table
   widen,             // any fixed-field float to f32 or f64, exactly
+  from_e8m0,         // to f32
   narrow,            // IEEE source to a fixed-field float with fewer bits and no lower exponents
   to_integral,       // IEEE source to itself
   to_hif8,           // from f32 or a folded f64

@@ -105,6 +105,18 @@ struct Widen {
   }
 };
 
+struct FromE8m0 {
+  template <class V>
+  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+    const auto nan = hn::Eq(code, splat<V>(0xFF));
+    // The least value, 2^-127, is subnormal in f32.
+    const V number =
+        greatest(hn::ShiftLeft<kLaneMantissaBits<V>>(code), splat<V>(kLaneUnit<V> / 2));
+    return {hn::IfThenElse(nan, splat<V>(step.to_float.nan.positive), number),
+            hn::IfThenElseZero(nan, nan_flags(step.to_float, code))};
+  }
+};
+
 struct Narrow {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {

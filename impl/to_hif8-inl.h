@@ -50,14 +50,13 @@ struct ToHif8 {
 
   // The low 14 bits of an f32 significand are the threshold. Of those, an f16 has only the first.
   template <class V>
-  static HWY_INLINE Mask<V> hybrid_rounds_up(const Step& step, V exponent, V magnitude, V discarded,
-                                             Mask<V> by_round) {
+  static HWY_INLINE Mask<V> hybrid_rounds_up(const Step& step, V exponent, V magnitude,
+                                             V discarded) {
     const int bias = step.source.bias;
-    const V threshold = hn::Or(hn::ShiftLeft<18>(magnitude), splat<V>(step.rounding.hybrid_offset));
-    const auto by_threshold =
-        hn::AndNot(hn::Lt(discarded, threshold), less(splat<V>(bias - 24), exponent));
-    const auto central = less(distance(exponent, bias), splat<V>(4));
-    return hn::Or(hn::And(central, by_round), hn::AndNot(central, by_threshold));
+    const V threshold =
+        hn::IfThenElse(less(distance(exponent, bias), splat<V>(4)), splat<V>(0x80000000),
+                       hn::Or(hn::ShiftLeft<18>(magnitude), splat<V>(step.rounding.hybrid_offset)));
+    return hn::AndNot(hn::Lt(discarded, threshold), less(splat<V>(bias - 24), exponent));
   }
 
   template <class V>
@@ -69,10 +68,9 @@ struct ToHif8 {
     const Split<V> parts =
         split_for_target(source, input.magnitude, source.bias - kHif8Bias + 1,
                          hn::Add(lost, splat<V>(source.mantissa_bits - kHif8RankBits)));
-    auto up = rounds_up(step.rounding, parts, input.negative);
-    if (step.rounding.mode == Round::hybrid) {
-      up = hybrid_rounds_up(step, exponent, input.magnitude, parts.discarded, up);
-    }
+    const auto up = step.rounding.mode == Round::hybrid
+                        ? hybrid_rounds_up(step, exponent, input.magnitude, parts.discarded)
+                        : rounds_up(step.rounding, parts, input.negative);
     // `hybrid` can move a value that was exact.
     const V inexact = hn::IfThenElse(up, splat<V>(kInexact), inexact_flag(parts));
     Converted<V> number =

@@ -1,4 +1,4 @@
-// The f32 bits of every code of the two formats that have no fixed fields to shift.
+// Tables for hif8, which has no fixed fields to shift.
 #pragma once
 
 #include <array>
@@ -97,14 +97,6 @@ inline constexpr Hif8Order kHif8Order = [] {
     set_binade(exponent, 7 - mantissa_bits, rank_of(f32_power_of_two(exponent)));
   }
   return order;
-}();
-
-inline constexpr ValueTable kE8m0Values = [] {
-  ValueTable table{};
-  table[0] = 0x00400000;  // subnormal in f32
-  for (int code = 1; code < 0xFF; ++code) table[code] = f32_power_of_two(code - 127);
-  table[0xFF] = kF32QuietNan;
-  return table;
 }();
 
 }  // namespace castcheck::impl

@@ -27,7 +27,7 @@ constexpr Conversion kNamedCells[] = {
     {f32, e4m3fn}, {f32, e5m2}, {f32, e2m1}, {f32, f16}, {f32, bf16}, {f32, i8}, {f64, f32},
     {f16, f32}, {bf16, f32}, {e4m3fn, f32}, {i32, f64}, {f32, bf16, Round::floor}, {f32, i64},
     // Widening and narrowing.
-    {e5m2, f32, Round::rint, true}, {f32, f64}, {e5m2, f64}, {f32, f16, Round::odd},
+    {e5m2, f32, Round::rint, true}, {f32, f64}, {e5m2, f64}, {e8m0, f32}, {f32, f16, Round::odd},
     {f32, e4m3fnuz, Round::floor, true}, {f64, bf16, Round::ceil}, {bf16, e2m1, Round::round},
     // To an integral value, to hif8 and to e8m0.
     {f32, f32, Round::floor}, {f64, f64}, {f32, hif8, Round::round}, {f64, hif8}, {i32, hif8},
