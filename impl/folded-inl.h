@@ -16,6 +16,12 @@ namespace castcheck::impl::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_AVX3
 
+template <class V>
+HWY_INLINE Input<V> fold(const Split<V>& halves) {
+  return {hn::OrAnd(hn::Min(halves.discarded, splat<V>(1)), halves.kept, splat<V>(0x7FFF)),
+          hn::TestBit(halves.kept, splat<V>(0x8000))};
+}
+
 // Replaces infinity, and whatever overflows, by the value that it is to become. Rounding leaves
 // that as it is. `value_of` gives the bf16 code at a rank of the target.
 template <class V, class Function>
@@ -42,7 +48,8 @@ HWY_INLINE V round_upper_byte(const Rounding& rounding, V bytes, Mask<V> negativ
 
 struct FoldedToFixedFields {
   template <class V>
-  static HWY_INLINE V convert(const Step& step, const Input<V>& input) {
+  static HWY_INLINE V convert(const Step& step, const Split<V>& halves) {
+    const Input<V> input = fold(halves);
     const FloatTarget& target = step.to_float;
     const std::uint64_t rebias = (kLaneBias<V> - target.bias) * kLaneUnit<V>;
     const V clamped = clamp_magnitude(step, input, [&](std::uint64_t rank) {
@@ -70,8 +77,8 @@ struct FoldedToFixedFields {
 
 struct FoldedToE8m0 {
   template <class V>
-  static HWY_INLINE V convert(const Step& step, const Input<V>& signed_input) {
-    const Input<V> input{signed_input.magnitude, hn::FirstN(Halves(), 0)};
+  static HWY_INLINE V convert(const Step& step, const Split<V>& halves) {
+    const Input<V> input{fold(halves).magnitude, hn::FirstN(Halves(), 0)};
     const V clamped =
         clamp_magnitude(step, input, [](std::uint64_t rank) { return rank * kLaneUnit<V>; });
     // Normalizes the binade of 2^-127, and takes everything below it to zero.
@@ -83,23 +90,63 @@ struct FoldedToE8m0 {
 
 // One permute holds every binade, so this counts hif8's 128 magnitudes without gaps.
 struct FoldedToHif8 {
+  static constexpr std::uint64_t kLargest = 0x4700;  // 32768, as bf16
+  static constexpr std::uint64_t kBeyond = 0x4740;
+
   template <class V>
-  static HWY_INLINE V convert(const Step& step, const Input<V>& input) {
-    const FloatTarget& target = step.to_float;
-    const V clamped = clamp_magnitude(step, input, [&](std::uint64_t rank) -> std::uint64_t {
-      return rank > target.largest ? 0x4740 : 0x4700;  // 49152 and 32768
-    });
+  struct Place {
+    V rank;  // of the value at or below
+    V dropped_bits;
+  };
 
-    const V exponent = greatest(hn::ShiftRight<7>(clamped), splat<V>(Hif8Order::kLowest));
-    Split<V> parts = split(clamped, permute_table<64>(kHif8Order.dropped_bits.data(), exponent));
-    parts.kept = hn::Add(parts.kept, permute_table<64>(kHif8Order.rank_offset.data(), exponent));
-    const V rank = round_off(step.rounding, parts, input.negative);
+  template <class V>
+  static HWY_INLINE Place<V> place(V magnitude) {
+    const V exponent = greatest(hn::ShiftRight<7>(magnitude), splat<V>(Hif8Order::kLowest));
+    const V dropped_bits = permute_table<64>(kHif8Order.dropped_bits.data(), exponent);
+    return {hn::Add(hn::Shr(magnitude, dropped_bits),
+                    permute_table<64>(kHif8Order.rank_offset.data(), exponent)),
+            dropped_bits};
+  }
 
+  template <class V>
+  static HWY_INLINE V encode(const Step& step, const Input<V>& input, V rank) {
     const V offset = permute_table<64>(kHif8Order.code_offset.data(), hn::ShiftRight<1>(rank));
     const V with_sign = hn::IfThenElse(hn::And(less(splat<V>(0), rank), input.negative),
                                        hn::Add(rank, splat<V>(0x80)), rank);
     return hn::IfThenElse(less(input.magnitude, splat<V>(step.source.infinity + 1)),
-                          hn::Add(with_sign, offset), splat<V>(target.nan.positive));
+                          hn::Add(with_sign, offset), splat<V>(step.to_float.nan.positive));
+  }
+
+  template <class V>
+  static HWY_INLINE V convert(const Step& step, const Split<V>& halves) {
+    const Input<V> input = fold(halves);
+    const V clamped = clamp_magnitude(step, input, [&](std::uint64_t rank) {
+      return rank > step.to_float.largest ? kBeyond : kLargest;
+    });
+    const auto [rank, dropped_bits] = place(clamped);
+    const Split<V> parts{rank, split(clamped, dropped_bits).discarded};
+    return encode(step, input, round_off(step.rounding, parts, input.negative));
+  }
+};
+
+// The lower half gives the threshold, and the rest of the fraction that is compared with it.
+struct HalvesToHif8ByHybrid : FoldedToHif8 {
+  template <class V>
+  static HWY_INLINE V convert(const Step& step, const Split<V>& halves) {
+    const V lower = halves.discarded;
+    const V clamped = least(hn::And(halves.kept, splat<V>(0x7FFF)), splat<V>(kBeyond));
+    const auto [rank, dropped_bits] = place(clamped);
+
+    // In the binade below the least value, the hidden bit is part of the fraction.
+    const V significand = hn::Or(clamped, splat<V>(0x80));
+    const V count = least(dropped_bits, splat<V>(8));
+    const V fraction = hn::Or(split(significand, count).discarded, hn::Shr(lower, count));
+    const V threshold = hn::IfThenElse(
+        hn::Eq(count, splat<V>(7 - kHif8RankBits)), splat<V>(0x8000),
+        hn::Or(hn::ShiftLeft<2>(lower), splat<V>(step.rounding.hybrid_offset >> 16)));
+    const auto up = hn::AndNot(hn::Lt(fraction, threshold), less(dropped_bits, splat<V>(16)));
+    const bool clamps = step.to_float.infinity == step.to_float.largest;
+    return encode(step, fold(halves), least(increment_if(up, rank), splat<V>(clamps ? 126 : 127)));
   }
 };
 
@@ -113,19 +160,16 @@ HWY_FLATTEN void run_folded(const Step& shared_step, const std::uint8_t* input,
   for (std::size_t i = 0; i < count; i += hn::Lanes(Halves())) {
     prefetch_ahead(input, 4 * i, 4 * count);
     prefetch_ahead(input, 4 * i + sizeof(V), 4 * count);
-    const auto [upper, lower] = load_halves(input + 4 * i);
-    const Input<V> folded{hn::OrAnd(hn::Min(lower, splat<V>(1)), upper, splat<V>(0x7FFF)),
-                          hn::TestBit(upper, splat<V>(0x8000))};
+    const V codes = Rule::convert(step, load_halves(input + 4 * i));
     // One instruction, where Highway's TruncateTo takes two.
-    store_bytes(hn::Vec256<std::uint8_t>{_mm512_cvtepi16_epi8(Rule::convert(step, folded).raw)},
-                output + i);
+    store_bytes(hn::Vec256<std::uint8_t>{_mm512_cvtepi16_epi8(codes.raw)}, output + i);
   }
 }
 
 // Null for any other step.
 inline KernelFunction select_folded(const Step& step) {
   if (step.source.mantissa_bits != 23 || step.target_size != 1) return nullptr;
-  if (step.rounding.mode == Round::hybrid) return nullptr;  // it reads the low bits
+  if (step.rounding.mode == Round::hybrid) return run_folded<HalvesToHif8ByHybrid>;
   switch (step.kernel) {
     case Kernel::narrow: return run_folded<FoldedToFixedFields>;
     case Kernel::to_e8m0: return run_folded<FoldedToE8m0>;

@@ -65,6 +65,7 @@ KernelFunction select_shortcut(const Step& step) {
 #endif
 #if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
     case Shortcut::narrow_by_addition: return in_lanes_of<NarrowByAddition>(step);
+    case Shortcut::f32_to_f64: return run_f32_to_f64;
     case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
     case Shortcut::f32_to_plain_bf16: return run_to_16_bits<F32ToPlainBf16>;
     case Shortcut::f32_to_byte: return run<F32ToByte, std::uint32_t>;

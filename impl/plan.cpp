@@ -78,6 +78,7 @@ Shortcut find_shortcut(const Conversion& cell, Kernel kernel) {
       return Shortcut::byte_to_f32;
     }
   }
+  if (cell.from == Format::f32 && cell.to == Format::f64) return Shortcut::f32_to_f64;
   if (kernel == Kernel::integer_to_float && cell.to == Format::f64 && info(cell.from).bits <= 32) {
     return Shortcut::integer_to_f64;
   }

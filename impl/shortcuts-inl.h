@@ -86,6 +86,22 @@ HWY_INLINE V finish_ieee(const FloatTarget& target, V magnitude, V signs, Mask<V
   return hn::IfThenElse(nan, nan_code, number);
 }
 
+HWY_FLATTEN inline void run_f32_to_f64(const Step& step, const std::uint8_t* input,
+                                       std::uint8_t* output, Flags* /*flags*/, std::size_t count) {
+  const hn::ScalableTag<double> doubles;
+  const hn::RebindToUnsigned<decltype(doubles)> d;
+  using V = hn::Vec<decltype(d)>;
+  const FloatTarget target = step.to_float;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto floats = load_bytes(hn::Rebind<float, decltype(d)>(), input + 4 * i);
+    const V code = hn::BitCast(d, hn::PromoteTo(doubles, floats));
+    const V magnitude = hn::AndNot(splat<V>(target.sign_bit), code);
+    store_bytes(
+        finish_ieee(target, magnitude, code, less(splat<V>(0x7FF * kLaneUnit<V>), magnitude)),
+        output + 8 * i);
+  }
+}
+
 struct F32ToBf16 {
   static HWY_INLINE hn::Vec<Halves> convert(const Step& step, const std::uint8_t* input) {
     using V = hn::Vec<Halves>;

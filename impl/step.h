@@ -32,6 +32,7 @@ enum class Shortcut : std::uint8_t {
   narrow_by_addition,  // f32 or f64 to a float with fewer exponents, by `rint`
   f32_to_byte,         // to an integer of up to 8 bits, by `rint`
   integer_to_f64,      // from up to 32 bits
+  f32_to_f64,
   f32_to_f16,
   f32_to_bf16,
   f32_to_plain_bf16,  // by `rint`, without saturation
