@@ -86,6 +86,11 @@ void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* 
   }
 }
 
+template <class T>
+void refill(const Piece& piece, std::uint32_t count, void* output) {
+  std::fill_n(static_cast<T*>(output), count, static_cast<T>(~piece.base));
+}
+
 void sort(const Piece& piece, std::uint32_t first, std::uint32_t count, std::uint8_t* sorts) {
   const Piece p = piece;
   std::uint32_t m = p.magnitude + p.direction * (first - p.first);
@@ -139,7 +144,8 @@ std::uint32_t count_of_sort(const std::uint8_t* sorts, std::uint8_t wanted,
 
 template <class T>
 constexpr SweepLoops loops_for() {
-  return {enumerate, expect<T>, equal, sort, mark_different<T>, mark_outside<T>, count_of_sort};
+  return {enumerate, expect<T>,         refill<T>,       equal,
+          sort,      mark_different<T>, mark_outside<T>, count_of_sort};
 }
 
 const SweepLoops* all_loops() {

@@ -20,6 +20,8 @@ struct SweepLoops {
   // Writes the expected results, and their complements as the output's filling.
   void (*expect)(const Piece& piece, std::uint32_t first, std::uint32_t count, void* expected,
                  void* output);
+  // Writes that filling alone, for a constant piece whose expected results are still in place.
+  void (*refill)(const Piece& piece, std::uint32_t count, void* output);
   bool (*equal)(const std::uint8_t* expected, const std::uint8_t* got, std::size_t bytes);
   // Writes each input's index into Piece::classes.
   void (*sort)(const Piece& piece, std::uint32_t first, std::uint32_t count, std::uint8_t* sorts);

@@ -83,6 +83,7 @@ class Sweeper {
 
  private:
   void divide_batch(std::uint32_t first) {
+    const Piece* const filled_last_batch = stretches_.size() == 1 ? stretches_[0].piece : nullptr;
     stretches_.clear();
     for (std::uint32_t done = 0; done < batch_;) {
       const Piece& piece = pieces_[next_piece_];
@@ -90,9 +91,12 @@ class Sweeper {
       const std::uint32_t count = std::min(left_in_piece, batch_ - done);
       stretches_.push_back(
           {&piece, first + done, count, &expected_[done * size_], output_.data + done * size_});
-      if (!failure_)
+      if (&piece == filled_last_batch && piece.rule == Piece::Rule::constant) {
+        loops_.refill(piece, count, output_.data);
+      } else if (!failure_) {
         loops_.expect(piece, first + done, count, &expected_[done * size_],
                       output_.data + done * size_);
+      }
       if (count == left_in_piece) ++next_piece_;
       done += count;
     }
