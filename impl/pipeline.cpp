@@ -17,14 +17,27 @@ Flags* advance(Flags* flags, std::size_t count) {
   return flags == nullptr ? nullptr : flags + count;
 }
 
+struct Plan {
+  Conversion cell;
+  std::optional<Step> preparation;
+  Step result;
+};
+
+// Planning takes as long as converting some hundred elements, and callers tend to stay in one cell.
+const Plan& plan_for(const Conversion& cell) {
+  thread_local std::optional<Plan> last;
+  if (!last || last->cell != cell) last = {cell, plan_preparation(cell), plan_result(cell)};
+  return *last;
+}
+
 }  // namespace
 
 Pipeline::Pipeline(const Conversion& cell, bool with_flags, InstructionSet set,
                    std::size_t total_count)
-    : set_(set),
-      input_size_(element_size(cell.from)),
-      preparation_(plan_preparation(cell)),
-      result_(plan_result(cell)) {
+    : set_(set), input_size_(element_size(cell.from)) {
+  const Plan& plan = plan_for(cell);
+  preparation_ = plan.preparation;
+  result_ = plan.result;
   // A look-up beats two steps, but not one.
   if (input_size_ == 1 && total_count >= kTableFromCount && preparation_) {
     tabulate(cell.from, with_flags);
