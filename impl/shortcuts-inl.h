@@ -234,6 +234,7 @@ template <class Rule>
 HWY_FLATTEN void run_to_16_bits(const Step& shared_step, const std::uint8_t* input,
                                 std::uint8_t* output, Flags* /*flags*/, std::size_t count) {
   const Step step = shared_step;
+#pragma GCC unroll 4
   for (std::size_t i = 0; i < count; i += hn::Lanes(Halves())) {
     store_bytes(Rule::convert(step, input + 4 * i), output + 2 * i);
   }
