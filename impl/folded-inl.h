@@ -1,5 +1,5 @@
 // f32 to a float of up to 8 bits in 16-bit lanes, where no flags are wanted. Rounding the input to
-// odd at 16 bits changes no such result. Only AVX-512 shifts these lanes cheaply.
+// odd at 16 bits changes no such result, `hybrid` aside. Only AVX-512 shifts these lanes cheaply.
 #if defined(CASTCHECK_IMPL_FOLDED_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef CASTCHECK_IMPL_FOLDED_INL_H
 #undef CASTCHECK_IMPL_FOLDED_INL_H
