@@ -16,12 +16,6 @@ namespace castcheck::impl::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_AVX3
 
-template <class V>
-HWY_INLINE Input<V> fold(const Split<V>& halves) {
-  return {hn::OrAnd(hn::Min(halves.discarded, splat<V>(1)), halves.kept, splat<V>(0x7FFF)),
-          hn::TestBit(halves.kept, splat<V>(0x8000))};
-}
-
 // Replaces infinity, and whatever overflows, by the value that it is to become. Rounding leaves
 // that as it is. `value_of` gives the bf16 code at a rank of the target.
 template <class V, class Function>
@@ -78,6 +72,7 @@ struct FoldedToFixedFields {
 struct FoldedToE8m0 {
   template <class V>
   static HWY_INLINE V convert(const Step& step, const Split<V>& halves) {
+    // The sign decides nothing here. A constant one lets the compiler drop the choices by sign.
     const Input<V> input{fold(halves).magnitude, hn::FirstN(Halves(), 0)};
     const V clamped =
         clamp_magnitude(step, input, [](std::uint64_t rank) { return rank * kLaneUnit<V>; });

@@ -82,6 +82,13 @@ HWY_INLINE Split<hn::Vec<Halves>> load_halves(const std::uint8_t* input) {
   const auto second = load_bytes(d, input + sizeof first);
   return {hn::ConcatOdd(d, second, first), hn::ConcatEven(d, second, first)};
 }
+
+// The halves of an f32 as a bf16, rounded to odd. That keeps a NaN apart from infinity.
+template <class V>
+HWY_INLINE Input<V> fold(const Split<V>& halves) {
+  return {hn::OrAnd(hn::Min(halves.discarded, splat<V>(1)), halves.kept, splat<V>(0x7FFF)),
+          less(halves.kept, splat<V>(0))};
+}
 #endif
 
 // For lanes of `bits`, where the step's own have twice as many.

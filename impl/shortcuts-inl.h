@@ -106,11 +106,11 @@ struct F32ToBf16 {
   static HWY_INLINE hn::Vec<Halves> convert(const Step& step, const std::uint8_t* input) {
     using V = hn::Vec<Halves>;
     const auto [upper, lower] = load_halves(input);
+    const Input<V> folded = fold<V>({upper, lower});
     const V kept = hn::And(upper, splat<V>(0x7FFF));
-    const V rank = round_off(for_narrower_lanes(step.rounding, 16), Split<V>{kept, lower},
-                             less(upper, splat<V>(0)));
-    const auto nan = less(splat<V>(0x7F80), hn::Or(kept, hn::Min(lower, splat<V>(1))));
-    return finish_ieee(step.to_float, rank, upper, nan);
+    const V rank =
+        round_off(for_narrower_lanes(step.rounding, 16), Split<V>{kept, lower}, folded.negative);
+    return finish_ieee(step.to_float, rank, upper, less(splat<V>(0x7F80), folded.magnitude));
   }
 };
 
@@ -124,7 +124,7 @@ struct F32ToPlainBf16 {
     // bit 15.
     const V carry =
         hn::ShiftRight<15>(hn::AverageRound(lower, hn::OrAnd(splat<V>(0x7FFE), upper, one)));
-    const V magnitude = hn::OrAnd(hn::Min(lower, one), upper, splat<V>(0x7FFF));
+    const V magnitude = fold<V>({upper, lower}).magnitude;
     return hn::IfThenElse(less(magnitude, splat<V>(0x7F81)), hn::Add(upper, carry),
                           hn::OrAnd(splat<V>(0x7FC0), upper, splat<V>(0x8000)));
   }
