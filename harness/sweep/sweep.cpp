@@ -91,11 +91,13 @@ class Sweeper {
       const std::uint32_t count = std::min(left_in_piece, batch_ - done);
       stretches_.push_back(
           {&piece, first + done, count, &expected_[done * size_], output_.data + done * size_});
-      if (&piece == filled_last_batch && piece.rule == Piece::Rule::constant) {
-        loops_.refill(piece, count, output_.data);
-      } else if (!failure_) {
-        loops_.expect(piece, first + done, count, &expected_[done * size_],
-                      output_.data + done * size_);
+      if (!failure_) {
+        if (&piece == filled_last_batch && piece.rule == Piece::Rule::constant) {
+          loops_.refill(piece, count, output_.data);
+        } else {
+          loops_.expect(piece, first + done, count, &expected_[done * size_],
+                        output_.data + done * size_);
+        }
       }
       if (count == left_in_piece) ++next_piece_;
       done += count;
