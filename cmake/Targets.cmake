@@ -15,6 +15,8 @@ if(CASTCHECK_TESTS)
   find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)
   include(GoogleTest)
+  # The first python3 on PATH is often a private one without the distribution's packages.
+  find_program(CASTCHECK_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python 3 that has NumPy")
 endif()
 
 # Internal headers are included by their path from the repository root.
@@ -62,6 +64,19 @@ function(castcheck_tests name folder)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} rapidcheck GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()
+
+# castcheck_python_tests(PREFIX SCRIPT CASE...): a test for each of these classes of the script.
+function(castcheck_python_tests prefix script)
+  foreach(case IN LISTS ARGN)
+    add_test(NAME ${prefix}.${case}
+             COMMAND ${CASTCHECK_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${case})
+    set_property(TEST ${prefix}.${case} PROPERTY TIMEOUT 600)
+    set_property(TEST ${prefix}.${case} PROPERTY ENVIRONMENT
+                 CASTCHECK_PROGRAM=$<TARGET_FILE:castcheck>
+                 CASTCHECK_CATALOGUE=$<TARGET_FILE:castcheck_catalogue>
+                 CASTCHECK_C_COMPILER=${CMAKE_C_COMPILER})
+  endforeach()
 endfunction()
 
 # castcheck_embed(TARGET SYMBOL FILE): defines `const char* const castcheck::SYMBOL` as the file's text.

@@ -1,17 +1,16 @@
-if(CASTCHECK_TESTS)
-  find_program(CASTCHECK_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python 3 that has NumPy")
-  foreach(case Forms Shards Schema Diff StoredFiles)
-    add_test(NAME reports.${case} COMMAND ${CASTCHECK_PYTHON} -B
-             ${CMAKE_CURRENT_SOURCE_DIR}/forms_test.py ${case})
-    set_tests_properties(reports.${case} PROPERTIES TIMEOUT 600 ENVIRONMENT
-      "CASTCHECK_PROGRAM=$<TARGET_FILE:castcheck>;CASTCHECK_CATALOGUE=$<TARGET_FILE:castcheck_catalogue>")
-  endforeach()
+if(NOT CASTCHECK_TESTS)
+  return()
 endif()
 
-if(CASTCHECK_TESTS AND NOT CASTCHECK_SANITIZE AND NOT CASTCHECK_COVERAGE)
-  add_test(NAME reports.browser
-           COMMAND ${CASTCHECK_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/browser_test.py)
-  set_property(TEST reports.browser PROPERTY TIMEOUT 600)
-  set_property(TEST reports.browser PROPERTY ENVIRONMENT CASTCHECK_PROGRAM=$<TARGET_FILE:castcheck>
-               CASTCHECK_CATALOGUE=$<TARGET_FILE:castcheck_catalogue>)
+castcheck_python_tests(reports forms_test.py Forms Shards Schema Diff)
+castcheck_python_tests(release release_test.py Programs StoredFiles)
+if(NOT CASTCHECK_SANITIZE AND NOT CASTCHECK_COVERAGE AND NOT browser IN_LIST CASTCHECK_TESTS_WITHOUT)
+  castcheck_python_tests(reports browser_test.py Page)
 endif()
+
+# What the first release's users wrote still compiles against today's headers.
+add_executable(release_library version-1/programs/library.cpp)
+target_link_libraries(release_library PRIVATE castcheck::impl castcheck::reference)
+add_test(NAME release.library COMMAND release_library)
+add_library(release_plugin OBJECT version-1/programs/plugin.c)
+target_link_libraries(release_plugin PRIVATE castcheck::plugin)
