@@ -6,6 +6,9 @@ option(CASTCHECK_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CASTCHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(CASTCHECK_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage (clang only)" OFF)
 option(CASTCHECK_COVERAGE "Count the lines that run in reference/ and impl/ (g++ only)" OFF)
+set(CASTCHECK_TESTS_WITHOUT "" CACHE STRING "Leave out the tests that need these: fp16, browser")
+# The sources are no C++ modules, so newer compilers need not scan them for imports.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/Subproject.cmake)

@@ -34,13 +34,15 @@ castcheck_tests(harness tests castcheck::harness)
 if(CASTCHECK_TESTS)
   add_dependencies(harness_tests castcheck)
   target_compile_definitions(harness_tests PRIVATE CASTCHECK_PROGRAM="$<TARGET_FILE:castcheck>"
-                             CASTCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+                             CASTCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                             CASTCHECK_PYTHON="${CASTCHECK_PYTHON}")
 endif()
 
 if(CASTCHECK_TESTS)
   add_subdirectory(catalogue)
 endif()
-if(CASTCHECK_TESTS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(CASTCHECK_TESTS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
+   AND NOT fp16 IN_LIST CASTCHECK_TESTS_WITHOUT)
   # Only the release build compiles the benchmarks unasked.
   if(CASTCHECK_SANITIZE OR CASTCHECK_COVERAGE)
     set(when EXCLUDE_FROM_ALL)

@@ -1,6 +1,8 @@
 // Keeps the caller's floating-point state and the kernels apart.
 #pragma once
 
+#include <cstdint>
+
 #if defined(__SSE__)
 #include <xmmintrin.h>
 #endif
@@ -8,9 +10,9 @@
 namespace castcheck::impl {
 
 // The portable kernels' float arithmetic is exact and stays among the normal numbers, so it needs
-// nothing. On x86 the shortcuts let the hardware round, and Highway builds SSE4's per-lane shifts
-// from a float conversion that can raise invalid. For its lifetime this selects the default modes,
-// with exceptions masked; then it restores the caller's modes and status bits.
+// nothing. On x86 and Arm the shortcuts let the hardware round, and Highway builds SSE4's per-lane
+// shifts from a float conversion that can raise invalid. For its lifetime this selects the default
+// modes, with exceptions masked; then it restores the caller's modes and status bits.
 class DefaultFloatEnvironment {
  public:
   DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
@@ -28,6 +30,20 @@ class DefaultFloatEnvironment {
   static constexpr unsigned kStatusBits = 0x3F;
   static constexpr unsigned kDefaultModes = 0x1F80;
   unsigned saved_ = _mm_getcsr();
+#elif defined(__aarch64__)
+  // An FPCR of zero rounds to nearest, keeps subnormals and the signs of NaNs, and traps nothing.
+  DefaultFloatEnvironment() {
+    __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(modes_), "=r"(status_) : : "memory");
+    if (modes_ != 0) __asm__ volatile("msr fpcr, xzr" : : : "memory");
+  }
+  ~DefaultFloatEnvironment() {
+    if (modes_ != 0) __asm__ volatile("msr fpcr, %0" : : "r"(modes_) : "memory");
+    __asm__ volatile("msr fpsr, %0" : : "r"(status_) : "memory");
+  }
+
+ private:
+  std::uint64_t modes_;
+  std::uint64_t status_;
 #else
   DefaultFloatEnvironment() {}  // not trivial, so that a variable does not count as unused
 #endif

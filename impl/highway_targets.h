@@ -1,7 +1,9 @@
 // Limits Highway to the targets that InstructionSet names. Include it before any Highway header.
 #pragma once
 
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
+// SVE is left out, since its vectors cannot be members of a struct.
+#define HWY_DISABLED_TARGETS \
+  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
 
 // Without this, a flag such as -mavx2 would drop the lesser targets.
 #define HWY_COMPILE_ALL_ATTAINABLE

@@ -1,34 +1,37 @@
+#include "impl/instruction_sets.h"
+
 #include "impl/highway_targets.h"
 
 #include <hwy/targets.h>
 
 #include <vector>
 
-#include "castcheck/convert.h"
-
 namespace castcheck {
 namespace {
 
 std::vector<InstructionSet> detect_instruction_sets() {
-  const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
+  const std::int64_t targets = hwy::SupportedTargets();
   std::vector<InstructionSet> sets;
-  if ((targets & HWY_AVX3) != 0) sets.push_back(InstructionSet::avx512);
-  if ((targets & HWY_AVX2) != 0) sets.push_back(InstructionSet::avx2);
-  if ((targets & HWY_SSE4) != 0) sets.push_back(InstructionSet::sse4);
-  sets.push_back(InstructionSet::portable);
+  for (const impl::InstructionSetInfo& row : impl::instruction_sets()) {
+    if (row.select_kernel != nullptr && (targets & row.highway_target) == row.highway_target) {
+      sets.push_back(row.set);
+    }
+  }
   return sets;
 }
 
 }  // namespace
 
-std::string_view name(InstructionSet set) {
-  switch (set) {
-    case InstructionSet::portable: return "portable";
-    case InstructionSet::sse4: return "sse4";
-    case InstructionSet::avx2: return "avx2";
-    case InstructionSet::avx512: return "avx512";
+const impl::InstructionSetInfo* impl::find_instruction_set(InstructionSet set) {
+  for (const InstructionSetInfo& row : instruction_sets()) {
+    if (row.set == set) return &row;
   }
-  return "unknown";
+  return nullptr;
+}
+
+std::string_view name(InstructionSet set) {
+  const impl::InstructionSetInfo* const row = impl::find_instruction_set(set);
+  return row != nullptr ? row->name : "unknown";
 }
 
 std::span<const InstructionSet> supported_instruction_sets() {

@@ -1,6 +1,11 @@
 // The loop around the kernels. Highway compiles this file once for each instruction set.
 #include "impl/highway_targets.h"
 
+#include <algorithm>
+#include <array>
+
+#include "impl/instruction_sets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "impl/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -59,11 +64,11 @@ KernelFunction select_shortcut(const Step& step) {
     case Shortcut::f32_to_f16: return select_f32_to_f16(step.rounding.mode);
     case Shortcut::f32_to_64_bits: return run_f32_to_64_bits;
     case Shortcut::f16_to_f32: return run_from_16_bits<F16ToF32>;
-#elif HWY_TARGET == HWY_SSE4
+#elif CASTCHECK_HAS_SHORTCUTS
     case Shortcut::f32_to_f16:
       return step.rounding.mode == Round::rint ? run<NarrowByAddition, std::uint32_t> : nullptr;
 #endif
-#if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+#if CASTCHECK_HAS_SHORTCUTS
     case Shortcut::narrow_by_addition: return in_lanes_of<NarrowByAddition>(step);
     case Shortcut::f32_to_f64: return run_f32_to_f64;
     case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
@@ -108,13 +113,17 @@ HWY_AFTER_NAMESPACE();
 namespace castcheck::impl {
 
 // Highway's own dispatch has one choice for the whole process, so the targets are named here.
-KernelFunction select_kernel(const Step& step, bool with_flags, InstructionSet set) {
-  using Selector = KernelFunction (*)(const Step&, bool);
-  static constexpr Selector kSelectors[] = {
-      HWY_CHOOSE_FALLBACK(select_for_target), HWY_CHOOSE_SSE4(select_for_target),
-      HWY_CHOOSE_AVX2(select_for_target), HWY_CHOOSE_AVX3(select_for_target)};
-  return kSelectors[static_cast<std::size_t>(set)](step, with_flags);
-}
+constexpr auto kInstructionSets = std::to_array<InstructionSetInfo>({
+    {InstructionSet::avx512, "avx512", HWY_AVX3, 32, HWY_CHOOSE_AVX3(select_for_target)},
+    {InstructionSet::avx2, "avx2", HWY_AVX2, 16, HWY_CHOOSE_AVX2(select_for_target)},
+    {InstructionSet::sse4, "sse4", HWY_SSE4, 8, HWY_CHOOSE_SSE4(select_for_target)},
+    {InstructionSet::neon, "neon", HWY_NEON, 8, HWY_CHOOSE_NEON(select_for_target)},
+    {InstructionSet::portable, "portable", 0, 4, HWY_CHOOSE_FALLBACK(select_for_target)},
+});
+static_assert(std::all_of(kInstructionSets.begin(), kInstructionSets.end(),
+                          [](const auto& row) { return row.granule <= kLargestGranule; }));
+
+std::span<const InstructionSetInfo> instruction_sets() { return kInstructionSets; }
 
 }  // namespace castcheck::impl
 #endif

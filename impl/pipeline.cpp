@@ -34,7 +34,7 @@ const Plan& plan_for(const Conversion& cell) {
 
 Pipeline::Pipeline(const Conversion& cell, bool with_flags, InstructionSet set,
                    std::size_t total_count)
-    : set_(set), input_size_(element_size(cell.from)) {
+    : set_(*find_instruction_set(set)), input_size_(element_size(cell.from)) {
   const Plan& plan = plan_for(cell);
   preparation_ = plan.preparation;
   result_ = plan.result;
@@ -70,7 +70,7 @@ void Pipeline::run(const void* input, void* output, std::size_t first, std::size
                    Flags* flags) const {
   const auto* from = static_cast<const std::uint8_t*>(input) + first * input_size_;
   auto* to = static_cast<std::uint8_t*>(output) + first * result_.target_size;
-  const std::size_t whole = count & ~(granule(set_) - 1);
+  const std::size_t whole = count & ~(set_.granule - 1);
   if (whole > 0) run_granules(from, to, flags, whole);
   if (whole < count) {
     run_tail(from + whole * input_size_, to + whole * result_.target_size, advance(flags, whole),
@@ -80,12 +80,12 @@ void Pipeline::run(const void* input, void* output, std::size_t first, std::size
 
 void Pipeline::run_granules(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
                             std::size_t count) const {
-  const KernelFunction finish = select_kernel(result_, flags != nullptr, set_);
+  const KernelFunction finish = set_.select_kernel(result_, flags != nullptr);
   if (flag_look_up_) {
     finish(result_, input, output, nullptr, count);
-    select_kernel(*flag_look_up_, false, set_)(*flag_look_up_, input, flags, nullptr, count);
+    set_.select_kernel(*flag_look_up_, false)(*flag_look_up_, input, flags, nullptr, count);
   } else if (preparation_) {
-    const KernelFunction prepare = select_kernel(*preparation_, flags != nullptr, set_);
+    const KernelFunction prepare = set_.select_kernel(*preparation_, flags != nullptr);
     alignas(64) std::uint8_t prepared[kBlock * sizeof(std::uint32_t)];
     for (std::size_t done = 0; done < count; done += kBlock) {
       const std::size_t block = std::min(kBlock, count - done);
@@ -103,10 +103,10 @@ void Pipeline::run_tail(const std::uint8_t* input, std::uint8_t* output, Flags* 
   alignas(64) std::uint8_t padded_input[kLargestGranule * sizeof(std::uint64_t)];
   alignas(64) std::uint8_t padded_output[kLargestGranule * sizeof(std::uint64_t)];
   Flags padded_flags[kLargestGranule];
-  std::memset(padded_input, 0, granule(set_) * input_size_);
+  std::memset(padded_input, 0, set_.granule * input_size_);
   std::memcpy(padded_input, input, count * input_size_);
   run_granules(padded_input, padded_output, flags == nullptr ? nullptr : padded_flags,
-               granule(set_));
+               set_.granule);
   std::memcpy(output, padded_output, count * result_.target_size);
   if (flags != nullptr) std::memcpy(flags, padded_flags, count);
 }

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "impl/step.h"
+#include "impl/instruction_sets.h"
 
 namespace castcheck::impl {
 
@@ -13,7 +13,8 @@ inline constexpr std::size_t kTableFromCount = 1024;
 
 class Pipeline {
  public:
-  // `total_count` is the number of elements that all calls to run() will convert.
+  // `set` must be supported. `total_count` is the number of elements that all calls to run() will
+  // convert.
   Pipeline(const Conversion& cell, bool with_flags, InstructionSet set, std::size_t total_count);
   Pipeline(const Pipeline&) = delete;  // its steps point into its tables
   Pipeline& operator=(const Pipeline&) = delete;
@@ -29,7 +30,7 @@ class Pipeline {
   void run_tail(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
                 std::size_t count) const;
 
-  InstructionSet set_;
+  const InstructionSetInfo& set_;
   std::size_t input_size_;
   std::optional<Step> preparation_;
   Step result_;

@@ -1,5 +1,5 @@
 // Cheaper code for the most used cells, where no flags are wanted. It lets the hardware round, so
-// it is only for x86, where DefaultFloatEnvironment fixes the rounding mode.
+// it is only for x86 and NEON, where DefaultFloatEnvironment fixes the rounding mode.
 #if defined(CASTCHECK_IMPL_SHORTCUTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef CASTCHECK_IMPL_SHORTCUTS_INL_H
 #undef CASTCHECK_IMPL_SHORTCUTS_INL_H
@@ -13,7 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace castcheck::impl::HWY_NAMESPACE {
 
-#if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+#define CASTCHECK_HAS_SHORTCUTS (HWY_TARGET & (HWY_SSE4 | HWY_AVX2 | HWY_AVX3 | HWY_NEON))
+#if CASTCHECK_HAS_SHORTCUTS
 
 // Adding a power of two whose last place is the target's rounds to nearest even, subnormals too.
 struct NarrowByAddition {
@@ -136,8 +137,8 @@ struct Bf16ToF32 {
   }
 };
 
-// Highway emulates these two on SSE4, and not exactly.
-#if HWY_TARGET != HWY_SSE4
+// These need F16C, and x86's per-lane shifts.
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 template <Round kMode>
 struct F32ToF16 {
   using V = hn::Vec<Halves>;
@@ -291,7 +292,7 @@ HWY_FLATTEN inline void run_byte_to_f32(const Step& shared_step, const std::uint
   }
 }
 
-#endif  // x86
+#endif  // CASTCHECK_HAS_SHORTCUTS
 
 }  // namespace castcheck::impl::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

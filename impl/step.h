@@ -113,17 +113,8 @@ struct Step {
 inline constexpr int kHif8Bias = 23;
 inline constexpr int kHif8RankBits = 3;
 
-// Kernels take a whole number of granules, so that none of them has a loop tail.
-constexpr std::size_t granule(InstructionSet set) {
-  return std::size_t{4} << static_cast<int>(set);
-}
-inline constexpr std::size_t kLargestGranule = granule(InstructionSet::avx512);
-
 // `flags` may be null.
 using KernelFunction = void (*)(const Step& step, const std::uint8_t* input, std::uint8_t* output,
                                 Flags* flags, std::size_t count);
-
-// `set` must be supported.
-KernelFunction select_kernel(const Step& step, bool with_flags, InstructionSet set);
 
 }  // namespace castcheck::impl

@@ -1,7 +1,7 @@
 // Writes what must be readable without scripts: the verdict, its limits, the causes and the run.
 #include "reports/html.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

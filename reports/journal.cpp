@@ -1,6 +1,6 @@
 #include "reports/journal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/digest.h"
 #include "reports/json.h"

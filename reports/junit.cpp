@@ -1,6 +1,6 @@
 #include "reports/junit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/names.h"
 #include "reports/abridge.h"

@@ -18,7 +18,10 @@ jobs:
       - name: Install git
         run: |
           apt-get update -qq
-          apt-get install -y -qq --no-install-recommends ca-certificates git
+          apt-get install -y -qq --no-install-recommends bzip2 ca-certificates git
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run

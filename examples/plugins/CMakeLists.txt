@@ -1,8 +1,8 @@
 # The example plug-ins, each audited by a test. They land in plugins/ in the build folder.
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 # Debian's CMake files for Imath complain about its Python bindings.
 find_library(IMATH_LIBRARY NAMES Imath Imath-3_1 REQUIRED)
-find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
+find_path(IMATH_INCLUDE_DIR Imath/half.h REQUIRED)
 
 set(audits ${PROJECT_SOURCE_DIR}/examples/audits)
 
@@ -26,8 +26,12 @@ endfunction()
 audited_plugin(scalar.c)
 audited_plugin(eigen.cpp Eigen3::Eigen)
 audited_plugin(imath.cpp ${IMATH_LIBRARY})
-audited_plugin(fp16.c)
-target_include_directories(plugin_fp16 SYSTEM PRIVATE ${FP16_INCLUDE_DIR})
+target_include_directories(plugin_imath SYSTEM PRIVATE ${IMATH_INCLUDE_DIR})
+if(NOT fp16 IN_LIST CASTCHECK_TESTS_WITHOUT)
+  find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
+  audited_plugin(fp16.c)
+  target_include_directories(plugin_fp16 SYSTEM PRIVATE ${FP16_INCLUDE_DIR})
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   audited_plugin(f16c.c)
   set_tests_properties(audit.f16c PROPERTIES SKIP_REGULAR_EXPRESSION "lacks F16C")

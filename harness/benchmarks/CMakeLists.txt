@@ -1,5 +1,5 @@
 find_package(benchmark REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_library(IMATH_LIBRARY NAMES Imath Imath-3_1 REQUIRED)
 find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)

@@ -1,6 +1,6 @@
 // The kernels: from memory against a copy, and in cache against peers and against each other.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Runs the workloads in a shuffled order, and prints the figures and the targets as Markdown.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include <algorithm>

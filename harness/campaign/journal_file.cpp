@@ -1,7 +1,7 @@
 #include "harness/campaign/journal_file.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "harness/campaign/offers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

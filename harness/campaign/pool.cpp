@@ -1,6 +1,6 @@
 #include "harness/campaign/pool.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 #include "harness/cli/cell_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,6 +1,7 @@
 // A command as data. Only main.cpp knows the library that parses the command line.
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <map>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "impl/device/device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

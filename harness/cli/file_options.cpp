@@ -1,6 +1,6 @@
 #include "harness/cli/file_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/format.h"
 #include "model/names.h"

@@ -1,5 +1,5 @@
 // The commands that read reports and run nothing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

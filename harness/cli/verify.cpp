@@ -1,6 +1,6 @@
 #include "harness/vectors/verify.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "harness/device/compare.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/judge/judge.h"
 #include "harness/values/text.h"

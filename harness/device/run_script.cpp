@@ -1,6 +1,6 @@
 #include "harness/device/run_script.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/device/script_words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

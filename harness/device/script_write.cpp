@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/device/script.h"
 #include "harness/device/script_values.h"

@@ -1,6 +1,6 @@
 #include "harness/findings/describe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/findings/diagnose.h"
 #include "harness/findings/nearby.h"

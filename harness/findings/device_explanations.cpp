@@ -1,6 +1,6 @@
 #include "harness/findings/device_explanations.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/findings/identify.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/fuzzing/campaign.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <deque>

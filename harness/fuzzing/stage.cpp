@@ -1,6 +1,6 @@
 #include "harness/fuzzing/stage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

@@ -1,6 +1,6 @@
 // Every CTRL setting, times the instruction's argument, times every path and mode; and arithmetic
 // under every setting.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "castcheck/reference.h"
 #include "harness/suites/groups.h"

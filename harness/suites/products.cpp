@@ -1,6 +1,6 @@
 // On every product: each range of CTRL, each refusal, the status of each core, and random
 // sequences.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/device/random_steps.h"
 #include "harness/suites/groups.h"

@@ -1,5 +1,5 @@
 // `overflows`, the tiling helpers and `is_float_equal`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "castcheck/reference.h"
 #include "harness/suites/groups.h"

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "impl/highway_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "harness/sweep/loops.cpp"
 #include <hwy/foreach_target.h>

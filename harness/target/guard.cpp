@@ -1,6 +1,6 @@
 #include "harness/target/guard.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "harness/target/plugin.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

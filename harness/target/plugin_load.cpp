@@ -1,7 +1,7 @@
 #include "harness/target/plugin_load.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/target/process_protocol.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

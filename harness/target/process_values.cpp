@@ -1,6 +1,6 @@
 #include "harness/target/process_values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "castcheck/reference.h"
 #include "harness/values/text.h"

@@ -177,7 +177,7 @@ for shape in [(1499, 1501), (2, 2100001)]:
 subprocess.run("castcheck gen --from bool --to i8 a.npy b.npy".split(), check=True)
 assert np.load("a.npy").tolist() == [False, True] and np.load("b.npy").dtype == np.int8
 )");
-  output_with_status(scratch, 0, "/usr/bin/python3 check.py");
+  output_with_status(scratch, 0, "'" CASTCHECK_PYTHON "' check.py");
 }
 
 TEST(VectorCli, TheVerilogExamplePassesUntilAFaultIsPlanted) {

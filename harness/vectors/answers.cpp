@@ -1,6 +1,6 @@
 #include "harness/vectors/answers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/vectors/npy.h"
 #include "model/format.h"

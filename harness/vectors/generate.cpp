@@ -1,6 +1,6 @@
 #include "harness/vectors/generate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "harness/vectors/npy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <utility>

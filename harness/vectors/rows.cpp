@@ -1,6 +1,6 @@
 #include "harness/vectors/rows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/files/file.h"
 #include "harness/vectors/binary_rows.h"

@@ -1,6 +1,6 @@
 #include "harness/vectors/scripts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/vectors/text_rows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

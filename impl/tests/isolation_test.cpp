@@ -145,6 +145,27 @@ TEST(HostState, FlushingAndUnmaskedExceptionsAreIgnoredAndKept) {
     EXPECT_TRUE(got == expected) << "MXCSR " << state;
   }
 }
+#elif defined(__aarch64__)
+TEST(HostState, FlushingAndDefaultNansAreIgnoredAndKept) {
+  constexpr std::uint64_t kFlush = 1 << 24;
+  constexpr std::uint64_t kDefaultNan = 1 << 25;
+  constexpr std::uint64_t kRoundDown = 2 << 22;
+  constexpr std::uint64_t kOverflowSeen = 4;
+  const std::vector<Outputs> expected = convert_on_every_path();
+  for (const std::uint64_t state : {kFlush, kDefaultNan, kFlush | kRoundDown}) {
+    __asm__ volatile("msr fpcr, %0\n\tmsr fpsr, %1" : : "r"(state), "r"(kOverflowSeen) : "memory");
+    const std::vector<Outputs> got = convert_on_every_path();
+    std::uint64_t modes = 0;
+    std::uint64_t status = 0;
+    __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr\n\tmsr fpcr, xzr"
+                     : "=r"(modes), "=r"(status)
+                     :
+                     : "memory");
+    EXPECT_EQ(modes, state);
+    EXPECT_EQ(status, kOverflowSeen);
+    EXPECT_TRUE(got == expected) << "FPCR " << state;
+  }
+}
 #endif
 
 TEST(Threads, GetTheResultsOfOneThread) {

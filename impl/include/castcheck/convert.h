@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -15,7 +16,7 @@
 
 namespace castcheck {
 
-enum class InstructionSet : std::uint8_t { portable, sse4, avx2, avx512 };
+enum class InstructionSet : std::uint8_t { portable, sse4, avx2, avx512, neon };
 
 std::string_view name(InstructionSet set);
 
