@@ -24,7 +24,7 @@ class WrongTarget:
 
 
 def wrong_targets(catalogue: Path, needle: Path) -> list[WrongTarget]:
-    table = Path("harness/catalogue/catalogue.h").read_text()
+    table = Path("harness/tests/catalogue/catalogue.h").read_text()
     rows = re.findall(r'^ *\{"(\w+)", (?:Kind::)?(\w+),', table, re.MULTILINE)
     if not SUITES.keys() <= {kind for _, kind in rows}:
         sys.exit("fuzz-bench: cannot read the table in catalogue.h")

@@ -4,16 +4,17 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-castcheck_library(harness values cases device target judge suites findings campaign files vectors
-                  fuzzing sweep)
+castcheck_library(harness os text scripts cases cases/scenarios targets targets/plugin
+                  targets/process vectors judge checks/elements checks/sweep checks/device
+                  checks/files findings campaign fuzzing)
 target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::reference
-                      castcheck::reports Boost::headers tomlplusplus::tomlplusplus)
+                      castcheck::reports Boost::headers tomlplusplus::tomlplusplus
+                      PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
 castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
-target_link_libraries(castcheck_harness PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
 if(NOT CASTCHECK_SANITIZE)
   # g++ vectorises loops of unknown length only from -O3.
-  set_source_files_properties(sweep/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
+  set_source_files_properties(checks/sweep/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
 endif()
 
 castcheck_glob(cli_sources cli)
@@ -26,20 +27,12 @@ set_target_properties(castcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 target_link_options(castcheck PRIVATE LINKER:--export-dynamic-symbol=__sanitizer_cov_*
                     LINKER:--export-dynamic-symbol=__sancov_lowest_stack)
 
-# The program looks for the fuzzers' seeds in share/castcheck: see files/installed.h.
+# The program looks for the fuzzers' seeds in share/castcheck: see os/installed.h.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/castcheck)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/share/castcheck/corpus SYMBOLIC)
 
-castcheck_tests(harness tests castcheck::harness)
 if(CASTCHECK_TESTS)
-  add_dependencies(harness_tests castcheck)
-  target_compile_definitions(harness_tests PRIVATE CASTCHECK_PROGRAM="$<TARGET_FILE:castcheck>"
-                             CASTCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                             CASTCHECK_PYTHON="${CASTCHECK_PYTHON}")
-endif()
-
-if(CASTCHECK_TESTS)
-  add_subdirectory(catalogue)
+  add_subdirectory(tests)
 endif()
 if(CASTCHECK_TESTS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
    AND NOT fp16 IN_LIST CASTCHECK_TESTS_WITHOUT)

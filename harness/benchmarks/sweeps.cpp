@@ -9,9 +9,9 @@
 
 #include "harness/benchmarks/suite.h"
 #include "harness/campaign/campaign.h"
-#include "harness/sweep/sweep.h"
-#include "harness/target/builtin.h"
-#include "harness/target/plugin.h"
+#include "harness/checks/sweep/sweep.h"
+#include "harness/targets/builtin.h"
+#include "harness/targets/plugin/plugin.h"
 #include "model/elements.h"
 
 namespace castcheck {

@@ -3,7 +3,7 @@
 
 #include "harness/campaign/plan.h"
 #include "harness/campaign/pool.h"
-#include "harness/target/target.h"
+#include "harness/targets/target.h"
 
 namespace castcheck {
 

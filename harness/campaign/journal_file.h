@@ -4,7 +4,7 @@
 #include <chrono>
 #include <functional>
 
-#include "harness/files/descriptor.h"
+#include "harness/os/descriptor.h"
 #include "reports/journal.h"
 
 namespace castcheck {

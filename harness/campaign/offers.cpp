@@ -6,8 +6,8 @@
 
 #include "harness/campaign/pool.h"
 #include "harness/campaign/survey.h"
-#include "harness/device/script.h"
-#include "harness/target/guard.h"
+#include "harness/scripts/script.h"
+#include "harness/targets/guard.h"
 #include "model/device_names.h"
 #include "model/names.h"
 #include "model/paths.h"

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "harness/target/target.h"
+#include "harness/targets/target.h"
 
 namespace castcheck {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "harness/findings/known_file.h"
+#include "harness/judge/known_file.h"
 #include "model/digest.h"
 #include "model/format.h"
 #include "model/names.h"

@@ -6,7 +6,7 @@
 #include "harness/campaign/survey.h"
 #include "harness/cases/case.h"
 #include "harness/cases/inputs.h"
-#include "harness/suites/groups.h"
+#include "harness/cases/scenarios/groups.h"
 #include "reports/report.h"
 
 namespace castcheck {

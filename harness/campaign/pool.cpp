@@ -10,8 +10,8 @@
 #include <chrono>
 #include <set>
 
-#include "harness/campaign/interrupt.h"
 #include "harness/campaign/worker.h"
+#include "harness/os/interrupt.h"
 
 namespace castcheck {
 namespace {

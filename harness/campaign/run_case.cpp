@@ -1,10 +1,10 @@
 #include "harness/campaign/run_case.h"
 
 #include "harness/cases/shrink.h"
+#include "harness/checks/device/checker.h"
+#include "harness/checks/elements/exercise.h"
 #include "harness/fuzzing/parsers.h"
-#include "harness/judge/exercise.h"
-#include "harness/suites/checker.h"
-#include "harness/target/guard.h"
+#include "harness/targets/guard.h"
 
 namespace castcheck {
 namespace {

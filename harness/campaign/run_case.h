@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/cases/case.h"
-#include "harness/target/target.h"
+#include "harness/targets/target.h"
 #include "reports/policy.h"
 
 namespace castcheck {

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "harness/campaign/pool.h"
-#include "harness/target/guard.h"
+#include "harness/targets/guard.h"
 #include "model/device_names.h"
 #include "model/digest.h"
 #include "model/format.h"

@@ -1,7 +1,7 @@
 // What a target says of itself. It is asked in a worker, so that it cannot harm this process.
 #pragma once
 
-#include "harness/target/target.h"
+#include "harness/targets/target.h"
 #include "reports/report.h"
 
 namespace castcheck {

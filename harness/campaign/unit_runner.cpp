@@ -4,9 +4,9 @@
 
 #include "harness/campaign/run_case.h"
 #include "harness/cases/curated.h"
-#include "harness/judge/exercise.h"
-#include "harness/suites/checker.h"
-#include "harness/sweep/sweep.h"
+#include "harness/checks/device/checker.h"
+#include "harness/checks/elements/exercise.h"
+#include "harness/checks/sweep/sweep.h"
 #include "model/hash.h"
 
 namespace castcheck {

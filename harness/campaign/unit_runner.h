@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "harness/campaign/plan.h"
-#include "harness/target/target.h"
+#include "harness/targets/target.h"
 
 namespace castcheck {
 

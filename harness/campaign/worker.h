@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "harness/files/descriptor.h"
-#include "harness/target/guard.h"
+#include "harness/os/descriptor.h"
+#include "harness/targets/guard.h"
 
 namespace castcheck {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "harness/device/script.h"
-#include "harness/files/file.h"
-#include "harness/files/toml_table.h"
 #include "harness/fuzzing/parsers.h"
-#include "harness/judge/buffers.h"
+#include "harness/os/file.h"
+#include "harness/scripts/script.h"
+#include "harness/targets/buffers.h"
+#include "harness/text/toml_table.h"
 #include "reports/text.h"
 
 namespace castcheck {

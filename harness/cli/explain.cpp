@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/cli/cell_options.h"
-#include "harness/values/text.h"
+#include "harness/text/values.h"
 #include "model/format.h"
 #include "model/names.h"
 #include "reference/device/device.h"

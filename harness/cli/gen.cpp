@@ -4,10 +4,10 @@
 #include <set>
 
 #include "harness/campaign/plan.h"
+#include "harness/checks/files/generate.h"
 #include "harness/cli/cell_options.h"
 #include "harness/cli/file_options.h"
 #include "harness/cli/policy_options.h"
-#include "harness/vectors/generate.h"
 #include "model/device_names.h"
 #include "reports/text.h"
 

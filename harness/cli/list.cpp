@@ -6,7 +6,7 @@
 #include "harness/campaign/offers.h"
 #include "harness/cli/command.h"
 #include "harness/cli/target_options.h"
-#include "harness/values/text.h"
+#include "harness/text/values.h"
 #include "model/cells.h"
 #include "model/format.h"
 #include "model/names.h"

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "harness/cli/output.h"
-#include "harness/files/report_folder.h"
 #include "harness/findings/describe.h"
+#include "harness/findings/report_folder.h"
 #include "model/names.h"
 
 namespace castcheck::cli {

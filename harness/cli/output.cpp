@@ -6,11 +6,11 @@
 #include <filesystem>
 
 #include "harness/cases/case.h"
-#include "harness/files/file.h"
-#include "harness/files/report_folder.h"
 #include "harness/findings/describe.h"
-#include "harness/findings/known.h"
-#include "harness/findings/known_file.h"
+#include "harness/findings/report_folder.h"
+#include "harness/judge/known.h"
+#include "harness/judge/known_file.h"
+#include "harness/os/file.h"
 #include "reports/text.h"
 
 namespace castcheck::cli {

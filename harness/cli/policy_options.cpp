@@ -1,6 +1,6 @@
 #include "harness/cli/policy_options.h"
 
-#include "harness/findings/known_file.h"
+#include "harness/judge/known_file.h"
 #include "reports/report.h"
 
 namespace castcheck::cli {

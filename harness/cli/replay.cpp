@@ -7,8 +7,8 @@
 #include "harness/cli/jobs_options.h"
 #include "harness/cli/output.h"
 #include "harness/cli/policy_options.h"
-#include "harness/files/file.h"
 #include "harness/fuzzing/decode.h"
+#include "harness/os/file.h"
 #include "model/names.h"
 
 namespace castcheck::cli {

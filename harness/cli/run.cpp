@@ -5,13 +5,13 @@
 
 #include "harness/campaign/campaign.h"
 #include "harness/campaign/survey.h"
+#include "harness/cases/device_cells.h"
 #include "harness/cli/cell_options.h"
 #include "harness/cli/jobs_options.h"
 #include "harness/cli/output.h"
 #include "harness/cli/policy_options.h"
 #include "harness/cli/target_options.h"
-#include "harness/device/cells.h"
-#include "harness/values/text.h"
+#include "harness/text/values.h"
 #include "model/names.h"
 
 namespace castcheck::cli {

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "harness/cli/command.h"
-#include "harness/files/file.h"
-#include "harness/files/report_folder.h"
+#include "harness/findings/report_folder.h"
+#include "harness/os/file.h"
 #include "reports/diff.h"
 #include "reports/text.h"
 

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "harness/campaign/pool.h"
-#include "harness/target/plugin.h"
-#include "harness/target/process.h"
+#include "harness/targets/plugin/plugin.h"
+#include "harness/targets/process/process.h"
 #include "model/digest.h"
 #include "model/names.h"
 

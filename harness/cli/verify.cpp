@@ -1,4 +1,4 @@
-#include "harness/vectors/verify.h"
+#include "harness/checks/files/verify.h"
 
 #include <fmt/format.h>
 

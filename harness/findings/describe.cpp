@@ -4,7 +4,7 @@
 
 #include "harness/findings/diagnose.h"
 #include "harness/findings/nearby.h"
-#include "harness/values/text.h"
+#include "harness/text/values.h"
 #include "model/names.h"
 
 namespace castcheck {

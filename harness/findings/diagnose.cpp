@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/findings/explanations.h"
+#include "harness/judge/explanations.h"
 
 namespace castcheck {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "harness/findings/describe.h"
 #include "harness/judge/tally.h"
-#include "harness/values/text.h"
+#include "harness/text/values.h"
 #include "model/format.h"
 #include "model/names.h"
 #include "reference/encode.h"

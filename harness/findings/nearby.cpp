@@ -3,7 +3,7 @@
 #include <set>
 
 #include "harness/judge/judge.h"
-#include "harness/values/text.h"
+#include "harness/text/values.h"
 #include "reports/prominent.h"
 
 namespace castcheck {

@@ -6,7 +6,7 @@
 
 #include <bitset>
 
-#include "harness/files/descriptor.h"
+#include "harness/os/descriptor.h"
 
 namespace castcheck {
 

@@ -6,12 +6,12 @@
 #include <deque>
 #include <filesystem>
 
-#include "harness/campaign/interrupt.h"
 #include "harness/campaign/progress.h"
-#include "harness/files/file.h"
-#include "harness/files/installed.h"
 #include "harness/fuzzing/decode.h"
 #include "harness/fuzzing/triage.h"
+#include "harness/os/file.h"
+#include "harness/os/installed.h"
+#include "harness/os/interrupt.h"
 #include "model/hash.h"
 #include "reports/text.h"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/device/random_steps.h"
-#include "harness/judge/buffers.h"
+#include "harness/cases/scenarios/random_steps.h"
+#include "harness/targets/buffers.h"
 #include "model/device_names.h"
 #include "model/hash.h"
 #include "model/paths.h"

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "harness/files/descriptor.h"
+#include "harness/os/descriptor.h"
 
 namespace castcheck {
 

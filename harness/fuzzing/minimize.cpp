@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "harness/campaign/interrupt.h"
 #include "harness/fuzzing/stage.h"
+#include "harness/os/interrupt.h"
 #include "reports/text.h"
 
 namespace castcheck {

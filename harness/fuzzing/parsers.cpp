@@ -6,10 +6,10 @@
 #include <typeinfo>
 
 #include "harness/cases/case.h"
-#include "harness/device/run_script.h"
-#include "harness/findings/known_file.h"
-#include "harness/target/process_protocol.h"
-#include "harness/values/text.h"
+#include "harness/checks/device/transcript.h"
+#include "harness/judge/known_file.h"
+#include "harness/targets/process/protocol.h"
+#include "harness/text/values.h"
 #include "harness/vectors/answers.h"
 #include "harness/vectors/manifest.h"
 #include "harness/vectors/npy.h"

@@ -6,16 +6,16 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "harness/device/play.h"
-#include "harness/device/script.h"
-#include "harness/files/file.h"
-#include "harness/findings/known.h"
-#include "harness/findings/known_file.h"
+#include "harness/checks/elements/exercise.h"
 #include "harness/fuzzing/mutate.h"
 #include "harness/fuzzing/parsers.h"
-#include "harness/judge/exercise.h"
-#include "harness/target/plugin.h"
-#include "harness/target/process.h"
+#include "harness/judge/known.h"
+#include "harness/judge/known_file.h"
+#include "harness/judge/play.h"
+#include "harness/os/file.h"
+#include "harness/scripts/script.h"
+#include "harness/targets/plugin/plugin.h"
+#include "harness/targets/process/process.h"
 #include "reference/device/device.h"
 
 namespace castcheck {

@@ -5,7 +5,7 @@
 
 #include "harness/fuzzing/board.h"
 #include "harness/fuzzing/decode.h"
-#include "harness/target/target.h"
+#include "harness/targets/target.h"
 
 namespace castcheck {
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <filesystem>
 
-#include "harness/files/file.h"
-#include "harness/files/installed.h"
-#include "harness/findings/known_file.h"
+#include "harness/judge/known_file.h"
+#include "harness/os/file.h"
+#include "harness/os/installed.h"
 
 namespace castcheck {
 namespace {

@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "castcheck/reference.h"
-#include "harness/device/script.h"
-#include "harness/files/file.h"
 #include "harness/findings/describe.h"
-#include "harness/findings/known.h"
+#include "harness/judge/known.h"
+#include "harness/os/file.h"
+#include "harness/scripts/script.h"
 #include "reports/groups.h"
 
 namespace castcheck {

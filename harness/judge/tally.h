@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "harness/findings/known.h"
 #include "harness/judge/judge.h"
+#include "harness/judge/known.h"
 
 namespace castcheck {
 

@@ -6,7 +6,7 @@
 #include "castcheck/reference.h"
 #include "harness/cases/curated.h"
 #include "harness/cases/inputs.h"
-#include "harness/values/text.h"
+#include "harness/text/values.h"
 #include "model/format.h"
 
 namespace castcheck {

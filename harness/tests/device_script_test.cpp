@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "harness/device/random_steps.h"
-#include "harness/device/run_script.h"
+#include "harness/cases/scenarios/random_steps.h"
+#include "harness/checks/device/transcript.h"
 #include "harness/tests/support.h"
 #include "model/hash.h"
 #include "model/paths.h"

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "harness/campaign/campaign.h"
-#include "harness/findings/known.h"
-#include "harness/findings/known_file.h"
+#include "harness/judge/known.h"
+#include "harness/judge/known_file.h"
 #include "harness/tests/support.h"
 #include "harness/tests/tampered.h"
 #include "reports/diff.h"

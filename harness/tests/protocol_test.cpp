@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "harness/target/process.h"
-#include "harness/target/process_protocol.h"
+#include "harness/targets/process/process.h"
+#include "harness/targets/process/protocol.h"
 #include "model/elements.h"
 
 namespace castcheck::protocol {

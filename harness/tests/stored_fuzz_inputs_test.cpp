@@ -4,9 +4,9 @@
 
 #include <fstream>
 
-#include "harness/device/script.h"
 #include "harness/fuzzing/decode.h"
 #include "harness/fuzzing/parsers.h"
+#include "harness/scripts/script.h"
 #include "model/device_names.h"
 #include "model/digest.h"
 #include "model/names.h"

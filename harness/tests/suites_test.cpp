@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/campaign/campaign.h"
-#include "harness/target/builtin.h"
+#include "harness/targets/builtin.h"
 #include "model/paths.h"
 #include "reports/json.h"
 #include "reports/text.h"

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "harness/files/file.h"
+#include "harness/os/file.h"
 
 namespace castcheck::test {
 

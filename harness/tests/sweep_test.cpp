@@ -1,12 +1,12 @@
-#include "harness/sweep/sweep.h"
+#include "harness/checks/sweep/sweep.h"
 
 #include <gmock/gmock.h>
 
 #include <numeric>
 
 #include "harness/campaign/campaign.h"
-#include "harness/judge/exercise.h"
-#include "harness/sweep/oracle.h"
+#include "harness/checks/elements/exercise.h"
+#include "harness/checks/sweep/oracle.h"
 #include "harness/tests/tampered.h"
 #include "model/format.h"
 #include "reports/json.h"

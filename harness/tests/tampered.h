@@ -1,7 +1,7 @@
 // Targets that are wrong in one chosen way.
 #pragma once
 
-#include "harness/target/builtin.h"
+#include "harness/targets/builtin.h"
 #include "model/elements.h"
 
 namespace castcheck {

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "harness/files/file.h"
-#include "harness/vectors/source.h"
+#include "harness/os/file.h"
+#include "harness/os/source.h"
 #include "model/names.h"
 #include "reports/report.h"
 

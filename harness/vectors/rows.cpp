@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/files/file.h"
+#include "harness/os/file.h"
 #include "harness/vectors/binary_rows.h"
 #include "harness/vectors/text_rows.h"
 #include "model/format.h"

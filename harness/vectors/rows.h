@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "harness/vectors/source.h"
+#include "harness/os/source.h"
 #include "model/elements.h"
 
 namespace castcheck {

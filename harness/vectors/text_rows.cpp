@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/vectors/lines.h"
+#include "harness/text/lines.h"
 #include "model/format.h"
 #include "model/names.h"
 

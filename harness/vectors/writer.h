@@ -1,7 +1,7 @@
 // Writes vector files of every form, in blocks of rows.
 #pragma once
 
-#include "harness/files/file.h"
+#include "harness/os/file.h"
 #include "harness/vectors/rows.h"
 
 namespace castcheck {

@@ -1,0 +1,86 @@
+#include "harness/checks/files/verify.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "harness/checks/files/logs.h"
+#include "harness/judge/tally.h"
+
+namespace castcheck {
+namespace {
+
+// The set, with paths from here, if its results exist.
+std::optional<FileSet> answered_files(const std::string& folder, const FileSet& listed) {
+  namespace fs = std::filesystem;
+  const FileSet files{fs::path(folder) / listed.inputs, fs::path(folder) / listed.expected,
+                      fs::path(folder) / listed.results};
+  if (!fs::exists(files.results)) return std::nullopt;
+  std::error_code missing;
+  if (fs::equivalent(files.results, files.expected, missing)) {
+    throw file_error(files.results, "", "this is gen's own expected file, not a target's answer");
+  }
+  return files;
+}
+
+}  // namespace
+
+std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Policy& policy,
+                            Results& results) {
+  Tally tally(cell, policy);
+  const Tally::Circumstances where = [&](Witness& witness) { witness.detail = answers.place(); };
+  std::uint64_t count = 0;
+  std::uint64_t previous = 0;
+  while (const std::optional<Sample> answer = answers.next()) {
+    if (count++ > 0 && answer->input <= previous) tally.result().enumerated = false;
+    previous = answer->input;
+    tally.result().flags_checked = answer->flags && !policy.ignore_flags;
+    const reference::Result expected = expected_result(policy, cell, answer->input);
+    if (const std::optional<Fault> fault = judge(policy, cell, expected, *answer)) {
+      tally.wrong(*fault, expected, *answer, where);
+      continue;
+    }
+    tally.conforming(expected, *answer);
+    if (!is_open(policy, expected)) tally.sample_match(*answer);
+  }
+  tally.finish(results);
+  return count;
+}
+
+std::vector<std::string> judge_folder(const std::string& folder, const Manifest& manifest,
+                                      DumpLayout dump, bool padded, Report& report) {
+  std::vector<std::string> unanswered;
+  dump.packed = manifest.packed;
+  for (const CellFiles& entry : manifest.cells) {
+    const std::optional<FileSet> files = answered_files(folder, entry.files);
+    if (!files) {
+      report.results.cells[entry.cell] = {};
+      unanswered.push_back(entry.files.results + " is missing");
+      continue;
+    }
+    if (padded) dump.count = entry.count;
+    Answers answers(entry.cell.from, entry.cell.to, file_source(files->inputs),
+                    file_source(files->results), dump);
+    const std::uint64_t count = judge_answers(answers, entry.cell, report.policy, report.results);
+    const bool with_filler = manifest.packed && entry.count % 2 == 1 && count == entry.count + 1;
+    if (count != entry.count && !with_filler) {
+      throw file_error(files->results, "",
+                       fmt::format("{} answers, but the manifest lists {}", count, entry.count));
+    }
+  }
+  for (const ScriptFiles& entry : manifest.scripts) {
+    const std::optional<FileSet> files = answered_files(folder, entry.files);
+    if (!files) {
+      ++report.results.checks[entry.check].counts.unchecked;
+      unanswered.push_back(entry.files.results + " is missing");
+    } else if (const auto line = judge_answered_script(files->inputs, files->results, entry.check,
+                                                       report.policy, report.results)) {
+      unanswered.push_back(
+          fmt::format("line {} of {} lacks a whole result", *line, entry.files.results));
+    }
+  }
+  report.complete = unanswered.empty();
+  return unanswered;
+}
+
+}  // namespace castcheck

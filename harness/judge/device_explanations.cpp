@@ -1,0 +1,199 @@
+#include "harness/judge/device_explanations.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/findings/diagnose.h"
+#include "harness/judge/play.h"
+#include "model/format.h"
+#include "reference/decode.h"
+#include "reference/device/device.h"
+#include "reference/device/signed.h"
+#include "reference/encode.h"
+
+namespace castcheck {
+namespace {
+
+using reference::Device;
+
+struct DeviceExplanation {
+  std::string id;
+  std::string text;
+  // An element that it marks open may be anything.
+  std::function<Outcome(Device&, const Step&)> execute;
+};
+
+// The register holds what was written, but computing operations see `misread` of one bit.
+DeviceExplanation misreading(std::string id, std::string text, int bit,
+                             const std::function<bool(bool)>& misread) {
+  return {std::move(id), std::move(text), [=](Device& device, const Step& step) {
+            const Operation& op = step.operation;
+            const bool computes = std::holds_alternative<Astype>(op) ||
+                                  std::holds_alternative<Vcast>(op) ||
+                                  std::holds_alternative<Arithmetic>(op);
+            if (!computes || step.core >= device.cores().size()) return device.execute(step);
+            reference::Ctrl& ctrl = device.cores()[step.core].ctrl;
+            const bool written = ctrl.bit(bit);
+            ctrl.set_bit(bit, misread(written));
+            Outcome outcome = device.execute(step);
+            ctrl.set_bit(bit, written);
+            return outcome;
+          }};
+}
+
+DeviceExplanation inverted_flag_calls(const DeviceExplanation& named, SaturationFlag flag) {
+  return {named.id, named.text, [flag](Device& device, Step step) {
+            auto* const set = std::get_if<SetSaturationFlag>(&step.operation);
+            if (set != nullptr && set->flag == flag) set->enable = !set->enable;
+            Outcome outcome = device.execute(step);
+            const auto* const get = std::get_if<GetSaturationFlag>(&step.operation);
+            if (get != nullptr && get->flag == flag && !outcome.refusal)
+              outcome.result.codes[0] ^= 1;
+            return outcome;
+          }};
+}
+
+Outcome clearing_only_some_cores(Device& device, const Step& step) {
+  const std::vector<reference::Core> before = device.cores();
+  Outcome outcome = device.execute(step);
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    reference::Status& status = device.cores()[i].status;
+    if (status < before[i].status) status = reference::Status::set_by_open_result;
+  }
+  return outcome;
+}
+
+// A scalar helper that may be wrong wherever `affected`.
+template <class Op>
+DeviceExplanation wrong_where(const char* id, const char* text, bool (*affected)(const Op&)) {
+  return {id, text, [affected](Device& device, const Step& step) {
+            Outcome outcome = device.execute(step);
+            const Op* const op = std::get_if<Op>(&step.operation);
+            if (op != nullptr && !outcome.refusal && affected(*op)) outcome.open = {true};
+            return outcome;
+          }};
+}
+
+bool is_negative_into_unsigned(const Overflows& op) {
+  const reference::Value value = reference::decode(op.source.format, op.real);
+  return value.negative && !value.is_zero() && !value.is_nan() &&
+         reference::largest_rank(op.target.format, true) == 0;
+}
+
+// Out of range, but not once the limit is rounded to a float type, or the value to the target.
+bool is_within_rounded_limit(const Overflows& op) {
+  const Format target = op.target.format;
+  const reference::Value value = reference::decode(op.source.format, op.real);
+  const reference::Value limit =
+      reference::decode(target, reference::largest_code(target, value.negative));
+  if (!value.is_finite() || !(limit.magnitude < value.magnitude)) return false;
+  for (const Format format : {op.source.format, Format::f32, Format::f64}) {
+    if (!is_float(format)) continue;
+    const reference::Result rounded = reference::round_to(format, limit);
+    if (rounded.flags <= kInexact && rounded.bits == reference::round_to(format, value).bits)
+      return true;
+  }
+  return reference::round_to(target, value).case_class != CaseClass::overflow;
+}
+
+// Where (x + y - 1) / y in the type's own width is not the ceiling.
+bool breaks_the_usual_formula(const Tiling& op) {
+  if (op.helper != TilingHelper::ceil_div && op.helper != TilingHelper::ceil_align) return false;
+  const reference::Value x = reference::decode(op.format, op.x);
+  const reference::Value y = reference::decode(op.format, op.y);
+  const reference::Value total = reference::sum(reference::sum(x, y), reference::finite(true, {1}));
+  return !y.is_zero() &&
+         (x.negative || y.negative || reference::round_to(op.format, total).flags != 0);
+}
+
+bool has_an_infinite_operand(const IsFloatEqual& op) {
+  const reference::Value a = reference::decode(op.format, op.a);
+  const reference::Value b = reference::decode(op.format, op.b);
+  return !a.is_nan() && !b.is_nan() && op.a != op.b && (a.is_infinity() || b.is_infinity());
+}
+
+std::vector<DeviceExplanation> list_device_explanations() {
+  std::vector<DeviceExplanation> list;
+  for (std::size_t i = 0; i < kSettingBits.size(); ++i) {
+    const int bit = kSettingBits[i];
+    list.push_back(misreading(fmt::format("ctrl-inverted:{}", bit),
+                              fmt::format("has the polarity of CTRL[{}] inverted", bit), bit,
+                              std::logical_not<>()));
+    if (bit != 60) list.push_back(inverted_flag_calls(list.back(), static_cast<SaturationFlag>(i)));
+    for (const int value : {0, 1}) {
+      list.push_back(
+          misreading(fmt::format("ctrl-stuck:{}={}", bit, value),
+                     fmt::format("ignores CTRL[{}], and acts as if it were {}", bit, value), bit,
+                     [value](bool /*written*/) { return value != 0; }));
+    }
+  }
+  list.insert(
+      list.end(),
+      {{"clear-misses-cores", "clear_float_status leaves a core's status set",
+        clearing_only_some_cores},
+       wrong_where("negatives-fit-unsigned", "lets negative values fit an unsigned type",
+                   is_negative_into_unsigned),
+       wrong_where("rounded-limit", "rounds the limit or the value before comparing them",
+                   is_within_rounded_limit),
+       wrong_where("sum-wraps", "is wrong only where x + y - 1 wraps or an operand is negative",
+                   breaks_the_usual_formula),
+       wrong_where("infinity-equals-finite", "finds infinity equal to other values",
+                   has_an_infinite_operand)});
+  return list;
+}
+
+const std::vector<DeviceExplanation>& device_explanations() {
+  static const std::vector<DeviceExplanation> list = list_device_explanations();
+  return list;
+}
+
+bool accounts_for(const DeviceExplanation& explanation, Target& target,
+                  const TriedScenario& tried) {
+  Device device(tried.scenario.setup);
+  std::vector<Outcome> predicted;
+  for (const Step& step : tried.scenario.steps)
+    predicted.push_back(explanation.execute(device, step));
+  return !play(target, tried.variant, {}, tried.scenario, predicted).fault;
+}
+
+// Every explanation would fit such a fault.
+bool fails_only_when_strict(Target& target, const TriedScenario& failing) {
+  return accounts_for({.execute = &Device::execute}, target, failing);
+}
+
+}  // namespace
+
+Cause diagnose_check(Target& target, std::span<const TriedScenario> failing,
+                     std::span<const TriedScenario> passing) {
+  Cause best{.mismatches = failing.size(), .matches = passing.size()};
+  if (fails_only_when_strict(target, failing.front())) return best;
+  for (const DeviceExplanation& explanation : device_explanations()) {
+    const auto count = [&](std::span<const TriedScenario> sample) -> std::uint64_t {
+      return std::count_if(sample.begin(), sample.end(), [&](const TriedScenario& tried) {
+        return accounts_for(explanation, target, tried);
+      });
+    };
+    if (count(failing.first(std::min<std::size_t>(failing.size(), 4))) == 0) continue;
+    const Cause candidate{explanation.id, explanation.text, failing.size(),
+                          count(failing), passing.size(),   count(passing)};
+    if (is_better_cause(candidate, best)) best = candidate;
+    if (best.fits()) break;
+  }
+  return best;
+}
+
+bool cause_explains(std::string_view id, Target& target, const TriedScenario& failing) {
+  const auto explains = [&](const DeviceExplanation& explanation) {
+    return explanation.id == id && accounts_for(explanation, target, failing);
+  };
+  return std::any_of(device_explanations().begin(), device_explanations().end(), explains) &&
+         !fails_only_when_strict(target, failing);
+}
+
+bool is_check_cause(std::string_view id) {
+  return std::any_of(device_explanations().begin(), device_explanations().end(),
+                     [&](const DeviceExplanation& explanation) { return explanation.id == id; });
+}
+
+}  // namespace castcheck

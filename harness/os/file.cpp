@@ -1,0 +1,112 @@
+#include "harness/os/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <filesystem>
+
+#include "model/names.h"
+
+namespace castcheck {
+
+std::string extension_of(const std::string& path) {
+  return lowercase(std::filesystem::path(path).extension().string());
+}
+
+InputFile::InputFile(std::string path)
+    : path_(std::move(path)), file_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (!file_.is_open()) throw os_error("cannot read " + in_quotes(path_));
+}
+
+std::size_t InputFile::read(void* data, std::size_t size) {
+  const std::ptrdiff_t got = file_.read_fully(data, size);
+  if (got < 0) throw os_error("cannot read " + in_quotes(path_));
+  return static_cast<std::size_t>(got);
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path_, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  } else {
+    // A link is followed, not replaced.
+    if (fs::exists(status) && fs::is_symlink(path_, ignored)) path_ = fs::canonical(path_);
+    temporary_ = path_ + ".partial-" + std::to_string(::getpid());
+    const std::string folder = fs::absolute(path_).parent_path();
+    if (::access("/proc/self/fd", F_OK) == 0) {
+      file_ = Descriptor(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+    }
+    unnamed_ = file_.is_open();
+    if (!unnamed_) {
+      file_ =
+          Descriptor(::open(temporary_.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666));
+    }
+  }
+  if (!file_.is_open()) throw os_error("cannot write " + in_quotes(path_));
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void OutputFile::write(const void* data, std::size_t size) {
+  if (!file_.write_fully(data, size)) throw os_error("cannot write " + in_quotes(path_));
+}
+
+void OutputFile::rewrite_start(std::string_view text) {
+  if (::pwrite(file_.get(), text.data(), text.size(), 0) != std::ssize(text)) {
+    throw os_error("cannot write the header of " + in_quotes(path_));
+  }
+}
+
+void OutputFile::commit() {
+  if (temporary_.empty()) return;
+  const std::string self = "/proc/self/fd/" + std::to_string(file_.get());
+  if (unnamed_) ::unlink(temporary_.c_str());
+  const bool named = !unnamed_ || ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(),
+                                           AT_SYMLINK_FOLLOW) == 0;
+  // Closing a copy is where a network file system reports a failed write.
+  if (!named || ::close(::dup(file_.get())) != 0 ||
+      std::rename(temporary_.c_str(), path_.c_str()) != 0) {
+    throw os_error("cannot write " + in_quotes(path_));
+  }
+  temporary_.clear();
+}
+
+std::string read_file(const std::string& path, std::size_t limit) {
+  InputFile file(path);
+  std::string content;
+  std::array<char, 65536> block{};
+  while (const std::size_t got = file.read(block.data(), block.size())) {
+    content.append(block.data(), got);
+    if (content.size() > limit) {
+      throw std::runtime_error(in_quotes(path) + " is over the limit of " + with_commas(limit) +
+                               " bytes");
+    }
+  }
+  return content;
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  OutputFile file(path);
+  file.write(content);
+  file.commit();
+}
+
+void prepare_folder(const std::string& path, std::size_t bytes) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) {
+    throw std::runtime_error("cannot create the folder " + in_quotes(path) + ": " +
+                             error.message());
+  }
+  OutputFile trial(path + "/report.json");
+  trial.write(std::string(bytes, ' '));
+}
+
+}  // namespace castcheck

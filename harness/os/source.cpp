@@ -1,0 +1,69 @@
+#include "harness/os/source.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "harness/os/descriptor.h"
+#include "model/names.h"
+
+namespace castcheck {
+namespace {
+
+class FileSource : public ByteSource {
+ public:
+  explicit FileSource(const std::string& path)
+      : ByteSource(path), file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (!file_.is_open()) throw os_error("cannot read " + in_quotes(path));
+  }
+
+  std::size_t read(void* data, std::size_t size) override {
+    const std::ptrdiff_t got = file_.read_fully(data, size);
+    if (got < 0) throw os_error("cannot read " + in_quotes(name()));
+    return static_cast<std::size_t>(got);
+  }
+
+  void seek(std::uint64_t offset) override {
+    if (::lseek(file_.get(), static_cast<off_t>(offset), SEEK_SET) < 0) {
+      throw os_error("cannot reach offset " + std::to_string(offset) + " of " + in_quotes(name()));
+    }
+  }
+
+ private:
+  Descriptor file_;
+};
+
+class MemorySource : public ByteSource {
+ public:
+  MemorySource(std::string name, std::string bytes)
+      : ByteSource(std::move(name)), bytes_(std::move(bytes)) {}
+
+  std::size_t read(void* data, std::size_t size) override {
+    const std::size_t got = bytes_.copy(static_cast<char*>(data), size, position_);
+    position_ += got;
+    return got;
+  }
+
+  void seek(std::uint64_t offset) override { position_ = std::min(offset, bytes_.size()); }
+
+ private:
+  std::string bytes_;
+  std::size_t position_ = 0;
+};
+
+}  // namespace
+
+Source file_source(const std::string& path) { return std::make_unique<FileSource>(path); }
+
+Source memory_source(std::string name, std::string bytes) {
+  return std::make_unique<MemorySource>(std::move(name), std::move(bytes));
+}
+
+std::runtime_error file_error(const std::string& file, const std::string& place,
+                              const std::string& cause) {
+  // Not shortened: the end of a path is what tells one file of a folder from another.
+  return std::runtime_error("'" + file + "'" + (place.empty() ? "" : ", " + place) + ": " + cause);
+}
+
+}  // namespace castcheck

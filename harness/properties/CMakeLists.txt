@@ -1,1 +1,0 @@
-castcheck_tests(properties . castcheck::harness)

@@ -1,0 +1,49 @@
+// Loads a plug-in, and collects and checks what it offers.
+#pragma once
+
+#include <cfenv>
+#include <map>
+#include <string>
+
+#include "harness/targets/plugin/step.h"
+#include "harness/targets/target.h"
+
+namespace castcheck {
+
+struct OfferedCell {
+  Support support;
+  castcheck_convert_fn convert = nullptr;
+  void* context = nullptr;
+};
+
+struct OfferedOperation {
+  castcheck_operation_fn execute = nullptr;
+  void* context = nullptr;
+};
+
+struct LoadedPlugin {
+  std::string name;
+  std::map<Conversion, OfferedCell> cells;
+  std::array<OfferedOperation, kPluginOperationCount> operations;
+  std::fenv_t environment;  // as loading left it: -ffast-math turns on flushing, for example
+};
+
+// The library stays loaded. Throws std::runtime_error with the cause.
+LoadedPlugin load_plugin(const std::string& path);
+
+// Inside a catch block: the exception that a plug-in let escape, in words.
+std::string escaped_exception();
+
+// Undoes what a plug-in does to the rounding mode, flushing and traps.
+class FloatEnvironmentScope {
+ public:
+  FloatEnvironmentScope() { std::fegetenv(&saved_); }
+  ~FloatEnvironmentScope() { std::fesetenv(&saved_); }
+  FloatEnvironmentScope(const FloatEnvironmentScope&) = delete;
+  FloatEnvironmentScope& operator=(const FloatEnvironmentScope&) = delete;
+
+ private:
+  std::fenv_t saved_;
+};
+
+}  // namespace castcheck

@@ -1,0 +1,162 @@
+#include "harness/targets/plugin/plugin.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/scripts/script.h"
+#include "harness/targets/plugin/load.h"
+#include "model/format.h"
+#include "model/names.h"
+
+namespace castcheck {
+namespace {
+
+// Codes between guard words, which a plug-in may write.
+class ReplyCodes {
+ public:
+  explicit ReplyCodes(std::size_t count) : words_(count + 2 * kGuardWords, kUnwritten) {}
+
+  std::uint64_t* data() { return words_.data() + kGuardWords; }
+
+  void require_guards_intact() const {
+    for (std::size_t i = 0; i < kGuardWords; ++i) {
+      if (words_[i] != kUnwritten || words_[words_.size() - 1 - i] != kUnwritten) {
+        throw TargetFailure(Fault::overrun, "wrote outside its reply");
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t kGuardWords = 16;
+  static constexpr std::uint64_t kUnwritten = 0xA5A5A5A5A5A5A5A5;
+
+  std::vector<std::uint64_t> words_;
+};
+
+// A negative integer may come back sign-extended to the width of its container.
+template <class Word>
+void drop_sign_extension(Format format, Word* words, std::size_t count) {
+  if (!is_signed_integer(format)) return;
+  const auto sign_and_above = static_cast<Word>(~(code_mask(format) >> 1));
+  for (std::size_t i = 0; i < count; ++i) {
+    if ((words[i] & sign_and_above) == sign_and_above) words[i] &= code_mask(format);
+  }
+}
+
+std::string reply_message(const castcheck_reply& reply) {
+  return {reply.message, ::strnlen(reply.message, sizeof reply.message)};
+}
+
+TargetFailure error_return(int status, const std::string& message = "") {
+  return {Fault::bad_reply, fmt::format("returned error {}{}", status,
+                                        message.empty() ? "" : ": " + in_quotes(message))};
+}
+
+class PluginTarget : public Target {
+ public:
+  explicit PluginTarget(LoadedPlugin plugin) : plugin_(std::move(plugin)) {}
+
+  std::string name() const override { return plugin_.name; }
+
+  Support support(const Conversion& cell) const override {
+    const auto offer = plugin_.cells.find(cell);
+    return offer == plugin_.cells.end() ? Support{} : offer->second.support;
+  }
+
+  void convert(const Call& call) override {
+    const Conversion& cell = call.cell;
+    const OfferedCell& offer = plugin_.cells.at(cell);
+    const castcheck_call raw{
+        offer.context,
+        {static_cast<int>(cell.from), static_cast<int>(cell.to), static_cast<int>(cell.round),
+         cell.saturate ? 1 : 0, static_cast<int>(cell.profile)},
+        call.input,
+        call.output,
+        call.count,
+        call.flags_mode == FlagsMode::per_element ? call.flags : nullptr,
+        call.flags_mode == FlagsMode::accumulated ? call.flags : nullptr};
+    const int status = enter([&] { return offer.convert(&raw); });
+    if (status != CASTCHECK_OK) throw error_return(status);
+    if (cell.to == Format::i4) {
+      drop_sign_extension(cell.to, static_cast<std::uint8_t*>(call.output), call.count);
+    }
+  }
+
+  bool start_device(const DeviceSetup& setup, std::size_t /*variant*/) override {
+    castcheck_step step{.operation = CASTCHECK_RESET,
+                        .product = static_cast<int>(setup.product),
+                        .cores = setup.cores};
+    castcheck_reply reply{};
+    return operate(step, reply) == CASTCHECK_OK;
+  }
+
+  std::optional<Outcome> execute(const Step& step) override {
+    PluginStep encoded(step);
+    castcheck_step& raw = encoded.raw;
+    if (plugin_.operations[raw.operation].execute == nullptr) return std::nullopt;
+    const bool has_addr = raw.operation == CASTCHECK_CLEAR_FLOAT_STATUS ||
+                          raw.operation == CASTCHECK_GET_FLOAT_STATUS;
+    const std::size_t addr_count = has_addr ? raw.source.count : 0;
+    ReplyCodes codes(encoded.result_capacity);
+    ReplyCodes addr(addr_count);
+    std::copy_n(raw.source.codes, addr_count, addr.data());
+
+    castcheck_reply reply{codes.data(), encoded.result_capacity, 0, addr.data()};
+    const int status = operate(raw, reply);
+    codes.require_guards_intact();
+    addr.require_guards_intact();
+    if (status == CASTCHECK_UNSUPPORTED) return std::nullopt;
+    if (status == CASTCHECK_REFUSED) {
+      return refused(reply.message[0] == '\0' ? "no cause given" : reply_message(reply));
+    }
+    if (reply.count > encoded.result_capacity) {
+      throw TargetFailure(Fault::bad_reply, fmt::format("claimed {} elements, with room for {}",
+                                                        reply.count, encoded.result_capacity));
+    }
+
+    Outcome outcome{.addr = {addr.data(), addr.data() + addr_count}};
+    if (reply.count > 0) {
+      const Format format = result_format(step.operation);
+      drop_sign_extension(format, codes.data(), reply.count);
+      outcome.result = vector_of(format, {codes.data(), codes.data() + reply.count});
+    }
+    if (const auto* cast = std::get_if<Vcast>(&step.operation)) outcome.result.shape = cast->shape;
+    return outcome;
+  }
+
+ private:
+  // Every call starts in the same floating-point environment, whatever ran before it.
+  template <class Function>
+  int enter(Function function) const {
+    const FloatEnvironmentScope scope;
+    std::fesetenv(&plugin_.environment);
+    try {
+      return function();
+    } catch (...) {
+      throw TargetFailure(Fault::crash, escaped_exception());
+    }
+  }
+
+  int operate(castcheck_step& step, castcheck_reply& reply) const {
+    const OfferedOperation& offer = plugin_.operations[step.operation];
+    if (offer.execute == nullptr) return CASTCHECK_UNSUPPORTED;
+    step.context = offer.context;
+    const int status = enter([&] { return offer.execute(&step, &reply); });
+    if (status != CASTCHECK_OK && status != CASTCHECK_REFUSED && status != CASTCHECK_UNSUPPORTED) {
+      throw error_return(status, reply_message(reply));
+    }
+    return status;
+  }
+
+  LoadedPlugin plugin_;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> open_plugin(const std::string& path) {
+  return std::make_unique<PluginTarget>(load_plugin(path));
+}
+
+}  // namespace castcheck

@@ -1,0 +1,114 @@
+#include "harness/targets/process/process.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "harness/os/dialogue.h"
+#include "harness/os/installed.h"
+#include "harness/targets/process/protocol.h"
+#include "model/names.h"
+
+namespace castcheck {
+namespace {
+
+// Importing a large library may well take longer than a call.
+constexpr double kLeastSecondsToGreet = 50;
+
+// Our module comes last on the path, so that a copy of the user's wins.
+ChildProcess::Environment child_environment() {
+  ChildProcess::Environment added = {{"CASTCHECK_PROTOCOL", std::to_string(protocol::kVersion)}};
+  if (const auto module = find_shipped("python")) {
+    const char* const own = std::getenv("PYTHONPATH");
+    added["PYTHONPATH"] = own != nullptr && *own != '\0' ? own + (':' + *module) : *module;
+  }
+  return added;
+}
+
+std::string start_hint(bool fell_off_the_end) {
+  if (fell_off_the_end) return "; a Python script must end with castcheck.serve()";
+  if (find_shipped("python")) return "";
+  return "; this copy of the program has no share/castcheck beside it, so a Python script needs "
+         "castcheck.py on PYTHONPATH";
+}
+
+class ProcessTarget : public Target {
+ public:
+  ProcessTarget(std::string command, double timeout_seconds)
+      : command_(std::move(command)), timeout_seconds_(timeout_seconds), greeting_(start()) {}
+
+  std::string name() const override { return greeting_.name.empty() ? command_ : greeting_.name; }
+
+  Support support(const Conversion& cell) const override {
+    const auto offer = greeting_.offers.find(cell);
+    if (offer == greeting_.offers.end()) return {};
+    return {true, offer->second.flags};
+  }
+
+  void convert(const Call& call) override {
+    if (!child_) restart();
+    const protocol::Reply reply = ask(call);
+    // The exchange is still in step after these failures, so the process stays.
+    protocol::store_reply(reply, call);
+  }
+
+ private:
+  protocol::Greeting start() {
+    auto child = std::make_unique<ChildProcess>(command_, child_environment());
+    std::optional<protocol::Greeting> greeting;
+    const auto whole = [&](std::string_view bytes) {
+      greeting = protocol::parse_greeting(bytes);
+      return greeting.has_value();
+    };
+    const auto failure =
+        child->exchange("", received_, std::max(timeout_seconds_, kLeastSecondsToGreet), whole);
+    const std::string_view printed = protocol::before_greeting(received_);
+    std::fwrite(printed.data(), 1, printed.size(), stderr);
+    if (failure) {
+      throw TargetFailure(failure->fault, in_quotes(command_) +
+                                              " sent no greeting: " + failure->what() +
+                                              start_hint(child->exited_cleanly()));
+    }
+    child_ = std::move(child);
+    return std::move(*greeting);
+  }
+
+  void restart() {
+    if (start().offers == greeting_.offers) return;
+    child_.reset();
+    throw TargetFailure(Fault::bad_reply, "declared other cells after a restart");
+  }
+
+  // Any failure here drops the process.
+  protocol::Reply ask(const Call& call) {
+    std::unique_ptr<ChildProcess> child = std::move(child_);
+    std::optional<protocol::Reply> reply;
+    const auto whole = [&](std::string_view bytes) {
+      reply = protocol::parse_reply(bytes, call.count, call.flags_mode == FlagsMode::per_element);
+      return reply.has_value();
+    };
+    const std::string request = protocol::request(call, greeting_.offers.at(call.cell));
+    if (const auto failure = child->exchange(request, received_, timeout_seconds_, whole)) {
+      if (received_.empty() || reply) throw TargetFailure(*failure);
+      throw TargetFailure(Fault::bad_reply, "answered short: " + with_commas(received_.size()) +
+                                                " bytes of a reply, then " + failure->what());
+    }
+    child_ = std::move(child);
+    return *reply;
+  }
+
+  std::string command_;
+  double timeout_seconds_;
+  std::unique_ptr<ChildProcess> child_;  // none after a failure
+  std::string received_;
+  protocol::Greeting greeting_;
+};
+
+}  // namespace
+
+TargetSource process_target(const std::string& command, double timeout_seconds, std::string flags) {
+  return {[=] { return std::make_unique<ProcessTarget>(command, timeout_seconds); },
+          std::move(flags), true};
+}
+
+}  // namespace castcheck
