@@ -7,6 +7,10 @@ option(CASTCHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(CASTCHECK_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage (clang only)" OFF)
 option(CASTCHECK_COVERAGE "Count the lines that run in reference/ and impl/ (g++ only)" OFF)
 set(CASTCHECK_TESTS_WITHOUT "" CACHE STRING "Leave out the tests that need these: fp16, browser")
+# CMake's own search for Boost also finds headers that came without a package file.
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 OLD)
+endif()
 # The sources are no C++ modules, so newer compilers need not scan them for imports.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 

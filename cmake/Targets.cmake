@@ -26,6 +26,10 @@ function(castcheck_source_settings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                          $<$<NOT:$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wshadow>
                          $<$<BOOL:${CASTCHECK_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+    # It prints pages about a copy in Boost.Multiprecision that cannot happen.
+    target_compile_options(${target} PRIVATE -Wno-stringop-overflow)
+  endif()
 endfunction()
 
 function(castcheck_glob variable)

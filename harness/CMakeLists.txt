@@ -21,13 +21,15 @@ castcheck_glob(cli_sources cli)
 add_executable(castcheck ${cli_sources})
 add_executable(castcheck::castcheck ALIAS castcheck)
 castcheck_source_settings(castcheck)
-target_compile_definitions(castcheck PRIVATE $<$<BOOL:${CASTCHECK_SANITIZE}>:CASTCHECK_SANITIZE>)
+if(NOT CASTCHECK_SANITIZE)
+  target_sources(castcheck PRIVATE targets/plugin/coverage_hooks.c)
+endif()
 target_link_libraries(castcheck PRIVATE castcheck::harness CLI11::CLI11)
 set_target_properties(castcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_options(castcheck PRIVATE LINKER:--export-dynamic-symbol=__sanitizer_cov_*
                     LINKER:--export-dynamic-symbol=__sancov_lowest_stack)
 
-# The program looks for the fuzzers' seeds in share/castcheck: see os/installed.h.
+# The program looks for the fuzzers' seeds in share/castcheck: see os/machine.h.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/castcheck)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/share/castcheck/corpus SYMBOLIC)
 

@@ -14,7 +14,8 @@ namespace {
 
 void require_valid(const Conversion& cell, InstructionSet set) {
   if (static_cast<std::size_t>(std::max(cell.from, cell.to)) >= kFormats.size() ||
-      static_cast<std::size_t>(cell.round) >= kRoundCount || cell.profile > Profile::ascend) {
+      static_cast<std::size_t>(cell.round) >= kRoundCount ||
+      static_cast<std::size_t>(cell.profile) >= kProfileCount) {
     throw std::invalid_argument("the conversion has an unknown format, round mode or profile");
   }
   require_exists(cell);

@@ -1,6 +1,7 @@
 #include "model/cells.h"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 #include "model/format.h"
@@ -14,25 +15,16 @@ constexpr const char* kHybridDomain =
 
 template <class T>
 bool allows(const std::vector<T>& list, T value) {
-  return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
+  return list.empty() ? is_standard(value) : std::count(list.begin(), list.end(), value) > 0;
 }
 
-std::vector<Conversion> enumerate_cells() {
-  std::vector<Conversion> cells;
-  for (const FormatInfo& from : kFormats) {
-    for (const FormatInfo& to : kFormats) {
-      for (std::size_t round = 0; round < kRoundCount; ++round) {
-        for (const bool saturate : {false, true}) {
-          for (const Profile profile : {Profile::ieee, Profile::ascend}) {
-            const Conversion cell{from.format, to.format, static_cast<Round>(round), saturate,
-                                  profile};
-            if (exists(cell)) cells.push_back(cell);
-          }
-        }
-      }
-    }
-  }
-  return cells;
+// A list's choices, ascending and distinct.
+template <class T>
+std::set<T> allowed(const std::vector<T>& list, std::size_t standard_count) {
+  std::set<T> choices(list.begin(), list.end());
+  for (std::size_t i = 0; list.empty() && i < standard_count; ++i)
+    choices.insert(static_cast<T>(i));
+  return choices;
 }
 
 }  // namespace
@@ -45,8 +37,8 @@ bool exists(const Conversion& conversion) {
 
 std::size_t element_size(Format format) { return (info(format).bits + 7) / 8; }
 
-const std::vector<Conversion>& all_cells() {
-  static const std::vector<Conversion> cells = enumerate_cells();
+const std::vector<Conversion>& standard_cells() {
+  static const std::vector<Conversion> cells = cells_of({});
   return cells;
 }
 
@@ -58,18 +50,37 @@ void require_exists(const Conversion& cell) {
 
 bool CellFilter::matches(const Conversion& cell) const {
   return allows(from, cell.from) && allows(to, cell.to) && allows(round, cell.round) &&
-         allows(saturate, cell.saturate) && allows(profile, cell.profile);
+         allows(profile, cell.profile) &&
+         (saturate.empty() || std::count(saturate.begin(), saturate.end(), cell.saturate) > 0);
 }
 
 bool CellFilter::empty() const {
   return from.empty() && to.empty() && round.empty() && saturate.empty() && profile.empty();
 }
 
-std::vector<Conversion> select_cells(const CellFilter& filter) {
+std::vector<Conversion> cells_of(const CellFilter& filter) {
+  const std::set<Format> targets = allowed(filter.to, kStandardFormats.size());
+  const std::set<Round> rounds = allowed(filter.round, kStandardRounds.size());
+  const std::set<bool> saturations = allowed(filter.saturate, 2);
+  const std::set<Profile> profiles = allowed(filter.profile, kStandardProfiles.size());
   std::vector<Conversion> cells;
-  for (const Conversion& cell : all_cells()) {
-    if (filter.matches(cell)) cells.push_back(cell);
+  for (const Format from : allowed(filter.from, kStandardFormats.size())) {
+    for (const Format to : targets) {
+      for (const Round round : rounds) {
+        for (const bool saturate : saturations) {
+          for (const Profile profile : profiles) {
+            const Conversion cell{from, to, round, saturate, profile};
+            if (exists(cell)) cells.push_back(cell);
+          }
+        }
+      }
+    }
   }
+  return cells;
+}
+
+std::vector<Conversion> select_cells(const CellFilter& filter) {
+  std::vector<Conversion> cells = cells_of(filter);
   if (cells.empty()) {
     throw std::invalid_argument(std::string("the filter matches no cell: ") + kHybridDomain);
   }

@@ -4,20 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "castcheck/types.h"
+#include "model/standard.h"
 
 namespace castcheck {
 
+// Of the registry, which may grow.
 inline constexpr std::size_t kRoundCount = 7;
+inline constexpr std::size_t kProfileCount = 2;
 inline constexpr std::size_t kCaseClassCount = 8;
-
-// Every cell, in ascending order, so that the cells of one pair are adjacent.
-const std::vector<Conversion>& all_cells();
 
 // Throws std::invalid_argument, with the reason, unless the cell exists.
 void require_exists(const Conversion& cell);
 
-// An empty list allows everything.
+// An empty list allows all that is standard.
 struct CellFilter {
   std::vector<Format> from;
   std::vector<Format> to;
@@ -29,7 +28,10 @@ struct CellFilter {
   bool empty() const;
 };
 
-// Throws std::invalid_argument if the filter matches no cell.
+// Each combination of the filter's lists that exists. They ascend, so a pair's cells are adjacent.
+std::vector<Conversion> cells_of(const CellFilter& filter);
+
+// The same, but throws std::invalid_argument if there is none.
 std::vector<Conversion> select_cells(const CellFilter& filter);
 
 // "f32 -> f16  rint  sat=off  ieee"

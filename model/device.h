@@ -181,12 +181,18 @@ using Operation = std::variant<SetSaturationFlag, GetSaturationFlag, SetCtrl, Ge
                                Astype, Vcast, Arithmetic, AllocFloatStatus, ClearFloatStatus,
                                GetFloatStatus, PeekStatus, Overflows, Tiling, IsFloatEqual>;
 
+template <class... Kinds>
+bool is_one_of(const Operation& operation) {
+  return (std::holds_alternative<Kinds>(operation) || ...);
+}
+
 // The scalar helpers need no device, and ignore the core.
 inline bool is_scalar_helper(const Operation& operation) {
-  return std::holds_alternative<Overflows>(operation) ||
-         std::holds_alternative<Tiling>(operation) ||
-         std::holds_alternative<IsFloatEqual>(operation);
+  return is_one_of<Overflows, Tiling, IsFloatEqual>(operation);
 }
+
+// The format of the elements that the operation gives.
+Format result_format(const Operation& operation);
 
 struct Step {
   Operation operation;

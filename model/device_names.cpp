@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/format.h"
 #include "model/names.h"
+#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -100,7 +100,8 @@ DataType parse_data_type(std::string_view text) {
 const std::vector<DataType>& numeric_data_types() {
   static const std::vector<DataType> types = [] {
     std::vector<DataType> all;
-    for (const FormatInfo& format : kFormats) all.push_back({DataType::Kind::real, format.format});
+    for (const FormatInfo& format : kStandardFormats)
+      all.push_back({DataType::Kind::real, format.format});
     all.push_back({DataType::Kind::complex, Format::f32});
     all.push_back({DataType::Kind::complex, Format::f64});
     return all;

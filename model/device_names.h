@@ -31,7 +31,7 @@ DataType parse_data_type(std::string_view text);
 // `truncwithoverflow` rounds as `trunc`.
 Round rounding_of(DeviceRound round);
 
-// The 26 formats, complex64 and complex128.
+// The standard formats, complex64 and complex128.
 const std::vector<DataType>& numeric_data_types();
 
 }  // namespace castcheck

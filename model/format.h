@@ -1,4 +1,4 @@
-// Formats as plain records. A new fixed-field format is one more row.
+// The registry of formats, as plain records. standard.h has the ones that are checked unasked.
 #pragma once
 
 #include <array>
@@ -40,7 +40,7 @@ struct FormatInfo {
 };
 
 // clang-format off
-inline constexpr std::array<FormatInfo, 26> kFormats = {{
+inline constexpr auto kFormats = std::to_array<FormatInfo>({
   {Format::f64,      "f64",      64, Encoding::fixed_field,  11, 52, 1023, Specials::ieee, "double float64 fp64"},
   {Format::f32,      "f32",      32, Encoding::fixed_field,   8, 23,  127, Specials::ieee, "float float32 fp32"},
   {Format::f16,      "f16",      16, Encoding::fixed_field,   5, 10,   15, Specials::ieee, "half float16 fp16"},
@@ -67,7 +67,7 @@ inline constexpr std::array<FormatInfo, 26> kFormats = {{
   {Format::i64,      "i64",      64, Encoding::signed_integer,   0, 0, 0, Specials::none, "int64 s64 si64"},
   {Format::u64,      "u64",      64, Encoding::unsigned_integer, 0, 0, 0, Specials::none, "uint64 ui64"},
   {Format::boolean,  "bool",      1, Encoding::boolean,          0, 0, 0, Specials::none, "i1"},
-}};
+});
 // clang-format on
 
 constexpr const FormatInfo& info(Format format) {

@@ -1,8 +1,6 @@
 #include "model/names.h"
 
-#include <algorithm>
 #include <array>
-#include <charconv>
 #include <stdexcept>
 
 #include "model/cells.h"
@@ -21,7 +19,7 @@ constexpr std::array<std::string_view, kRoundCount> kRoundAliases = {
     "rz rtz minMag truncwithoverflow",
     "ro jam",
     ""};
-constexpr std::array<std::string_view, 2> kProfileNames = {"ieee", "ascend"};
+constexpr std::array<std::string_view, kProfileCount> kProfileNames = {"ieee", "ascend"};
 constexpr std::array<std::string_view, 2> kOnOff = {"off", "on"};
 constexpr std::array<std::string_view, kCaseClassCount> kCaseClassNames = {
     "nan", "infinity", "zero", "overflow", "tiny", "tie", "rounded", "exact"};
@@ -37,46 +35,7 @@ std::string lowercase_without(std::string_view prefix, std::string_view text) {
   return lower;
 }
 
-std::invalid_argument unknown(std::string_view what, std::string_view text,
-                              std::span<const std::string_view> choices) {
-  std::string message("unknown ");
-  message.append(what).append(" ").append(in_quotes(text)).append("; choose from");
-  for (const std::string_view choice : choices) message.append(" ").append(choice);
-  return std::invalid_argument(message);
-}
-
 }  // namespace
-
-std::string lowercase(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
-}
-
-std::string in_quotes(std::string_view text) {
-  constexpr std::size_t kLongest = 120;
-  std::string quoted = "'";
-  for (const char c : text.substr(0, kLongest)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x20 || byte == 0x7F) {
-      quoted.append("\\x").append(hex_digits(byte, 2));
-    } else {
-      quoted += c;
-    }
-  }
-  return quoted + (text.size() > kLongest ? "...'" : "'");
-}
-
-std::size_t parse_choice(std::string_view what, std::string_view text,
-                         std::span<const std::string_view> choices) {
-  const std::string lower = lowercase(text);
-  for (std::size_t i = 0; i < choices.size(); ++i) {
-    if (lowercase(choices[i]) == lower) return i;
-  }
-  throw unknown(what, text, choices);
-}
 
 std::string_view name(Format format) { return info(format).name; }
 std::string_view name(Round round) { return kRoundNames.at(static_cast<std::size_t>(round)); }
@@ -104,7 +63,7 @@ Format parse_format(std::string_view text) {
     throw std::invalid_argument("format " + in_quotes(text) +
                                 " is ambiguous; choose e4m3fn (largest 448) or e4m3fnuz (240)");
   }
-  throw unknown("format", text, names);
+  throw unknown_choice("format", text, names);
 }
 
 Round parse_round(std::string_view text) {
@@ -112,7 +71,7 @@ Round parse_round(std::string_view text) {
   for (std::size_t i = 0; i < kRoundCount; ++i) {
     if (kRoundNames[i] == bare || has_word(kRoundAliases[i], bare)) return static_cast<Round>(i);
   }
-  throw unknown("round mode", text, kRoundNames);
+  throw unknown_choice("round mode", text, kRoundNames);
 }
 
 bool is_trunc_with_overflow(std::string_view text) {
@@ -129,25 +88,8 @@ CaseClass parse_case_class(std::string_view text) {
 
 bool parse_on_off(std::string_view text) { return parse_choice("saturation", text, kOnOff) == 1; }
 
-std::string hex_digits(std::uint64_t value, int digits) {
-  std::string text;
-  for (; value != 0 || static_cast<int>(text.size()) < digits; value >>= 4) {
-    text += "0123456789ABCDEF"[value & 15];
-  }
-  std::reverse(text.begin(), text.end());
-  return text;
-}
-
 std::string hex_code(Format format, std::uint64_t code) {
   return hex_digits(code, 2 * static_cast<int>(element_size(format)));
-}
-
-std::optional<std::uint64_t> parse_hex(std::string_view text) {
-  if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
-  std::uint64_t value = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value, 16);
-  if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) return std::nullopt;
-  return value;
 }
 
 std::string flag_names(Flags flags) {
@@ -158,16 +100,6 @@ std::string flag_names(Flags flags) {
   if ((flags & kInexact) != 0) text += "+inexact";
   if ((flags & ~(kInvalid | kOverflow | kUnderflow | kInexact)) != 0) text += "+other";
   return text.empty() ? "none" : text.substr(1);
-}
-
-std::string with_commas(std::uint64_t count) {
-  const std::string digits = std::to_string(count);
-  std::string text;
-  for (std::size_t i = 0; i < digits.size(); ++i) {
-    if (i > 0 && (digits.size() - i) % 3 == 0) text += ',';
-    text += digits[i];
-  }
-  return text;
 }
 
 }  // namespace castcheck

@@ -1,4 +1,4 @@
-# The program looks for the module in share/castcheck/python: see harness/os/installed.h.
+# The program looks for the module in share/castcheck/python: see harness/os/machine.h.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/castcheck/python)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/castcheck.py
      ${PROJECT_BINARY_DIR}/share/castcheck/python/castcheck.py SYMBOLIC)

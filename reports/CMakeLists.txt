@@ -1,10 +1,8 @@
-find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 castcheck_library(reports .)
 target_link_libraries(castcheck_reports PUBLIC castcheck::model fmt::fmt nlohmann_json::nlohmann_json)
-target_link_libraries(castcheck_reports PRIVATE Boost::headers)
 foreach(part Page=page.html Style=style.css Elements=elements.js Bits=bits.js Plot=plot.js
         Findings=findings.js Conversions=conversions.js Suites=suites.js)
   string(REPLACE = ";" part ${part})

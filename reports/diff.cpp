@@ -7,6 +7,7 @@
 #include <set>
 
 #include "model/names.h"
+#include "reports/summary.h"
 #include "reports/text.h"
 
 namespace castcheck {
@@ -312,9 +313,9 @@ constexpr std::array<std::string_view, 9> kChangeNames = {
 
 std::vector<Difference> diff_reports(const Report& before, const Report& after) {
   ReportComparison comparison{before, after};
-  if (!after.complete || verdict(after) == Verdict::incomplete) {
+  if (const std::string_view unfinished = summarize(after).unfinished; !unfinished.empty()) {
     comparison.differences.push_back(
-        {Change::incomplete, fmt::format("in the new run, {}", why_incomplete(after))});
+        {Change::incomplete, fmt::format("in the new run, {}", unfinished)});
   }
   comparison.compare_findings();
   comparison.compare_known_counts();

@@ -4,11 +4,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 
 #include "model/names.h"
 #include "reports/html_data.h"
+#include "reports/markup.h"
 #include "reports/prominent.h"
+#include "reports/summary.h"
 #include "reports/text.h"
 
 namespace castcheck {
@@ -28,19 +31,7 @@ constexpr std::size_t kPageBytes = 4'500'000;
 // Of the causes, and of the known deviations.
 constexpr std::size_t kSectionBytes = 400'000;
 
-std::string html_text(std::string_view text) {
-  std::string safe;
-  for (const char c : page_text(text)) {
-    switch (c) {
-      case '&': safe += "&amp;"; break;
-      case '<': safe += "&lt;"; break;
-      case '>': safe += "&gt;"; break;
-      case '"': safe += "&quot;"; break;
-      default: safe += c;
-    }
-  }
-  return safe;
-}
+std::string html_text(std::string_view text) { return markup_escaped(page_text(text)); }
 
 std::string html_notice(std::string_view text) {
   return fmt::format("<p class=\"notice\">{}</p>\n", html_text(text));
@@ -65,70 +56,38 @@ std::string html_section(std::string_view id, std::string_view title, std::strin
 }
 
 // A shard that found nothing has not passed yet.
-std::string_view shown_verdict(const Report& report) {
-  const Verdict result = verdict(report);
-  return name(result == Verdict::pass && report.shard ? Verdict::incomplete : result);
+std::string_view shown_verdict(const Summary& summary) {
+  return name(summary.verdict == Verdict::pass && !summary.is_final ? Verdict::incomplete
+                                                                    : summary.verdict);
 }
 
-std::string verdict_reason(const Report& report, std::size_t groups) {
-  const Results& results = report.results;
-  switch (verdict(report)) {
-    case Verdict::pass:
-      if (report.shard) return "This shard found nothing wrong.";
-      return std::any_of(results.deviations.begin(), results.deviations.end(),
-                         [](const auto& entry) { return entry.second.matched > 0; })
-                 ? "Every answer that was checked conforms, or is a known deviation."
-                 : "Every answer that was checked conforms.";
-    case Verdict::fail:
-      if (groups == 0) return "The known deviations are out of date.";
-      return fmt::format("{}, of {}.", counted(results.findings.size(), "finding"),
-                         counted(groups, "kind"));
-    case Verdict::incomplete: break;
-  }
-  return report.complete ? "Nothing was compared." : "Nothing was wrong in the work that was done.";
+std::string verdict_reason(const Summary& summary) {
+  const bool of_shard = summary.verdict == Verdict::pass && !summary.is_final;
+  std::string sentence = (of_shard ? "nothing is wrong " : "") + summary.reason + '.';
+  sentence[0] = static_cast<char>(std::toupper(sentence[0]));
+  return sentence;
 }
 
 // What a reader must know before trusting the verdict.
-std::string verdict_notices(const Report& report) {
+std::string verdict_notices(const Summary& summary) {
   std::string html;
-  if (!report.complete) {
-    html += html_notice("The run is incomplete: not all of the planned work was done.");
+  for (const Gap& gap : summary.gaps) {
+    if (gap.leads) html += html_notice(gap.text);
   }
-  if (report.shard) {
-    html += html_notice(fmt::format("This is shard {}/{} alone. castcheck merge gives the verdict.",
-                                    report.shard->index, report.shard->count));
-  }
-  if (const std::size_t stale = stale_deviations(report).size(); stale > 0) {
-    html += html_notice(fmt::format("Stale: {} did not show where expected, and must be removed.",
-                                    counted(stale, "known deviation")));
-  }
-  return html;
+  if (summary.stale.empty()) return html;
+  return html +
+         html_notice(fmt::format("Stale: {} did not show where expected, and must be removed.",
+                                 counted(summary.stale.size(), "known deviation")));
 }
 
-std::string verdict_limits(const Report& report) {
-  const Totals sum = totals(report.results);
-  Counts all = sum.inputs;
-  for (const auto& entry : report.results.checks) all += entry.second.counts;
+std::string verdict_limits(const Summary& summary, const Policy& policy) {
   std::string html;
-  const auto add = [&](bool applies, const std::string& text) {
-    if (applies) html += fmt::format("<li>{}</li>\n", html_text(text));
-  };
-  add(report.level == "quick", "The level is quick, a reduced run.");
-  add(sum.cells(Coverage::sampled) > 0, fmt::format("Only a sample of the inputs ran in {}.",
-                                                    counted(sum.cells(Coverage::sampled), "cell")));
-  add(sum.inputs.unchecked > 0,
-      fmt::format("{} got no answer.", counted(sum.inputs.unchecked, "input")));
-  add(sum.cells_without_flags > 0,
-      fmt::format("Flags were not checked in {}.", counted(sum.cells_without_flags, "cell")));
-  add(sum.inputs.open > 0,
-      fmt::format("Any answer was accepted in {}; in {} it was not the built-in one.",
-                  counted(sum.inputs.open, "open case"), with_commas(sum.open_differing)));
-  add(all.known > 0,
-      fmt::format("Known deviations excuse {}.", counted(all.known, "wrong answer")));
-  const std::string policy = policy_text(report.policy);
-  add(true, fmt::format("Policy: {}{}.", policy.empty() ? "the default" : policy,
-                        report.policy.strict ? "" : "; any NaN matches any NaN"));
-  return html;
+  for (const Gap& gap : summary.gaps) {
+    if (!gap.leads) html += fmt::format("<li>{}</li>\n", html_text(gap.text));
+  }
+  const std::string settings = policy_text(policy);
+  return html + fmt::format("<li>Policy: {}{}.</li>\n", settings.empty() ? "the default" : settings,
+                            policy.strict ? "" : "; any NaN matches any NaN");
 }
 
 std::string suite_row(std::string_view suite, const std::string& checked, std::uint64_t failing,
@@ -138,21 +97,22 @@ std::string suite_row(std::string_view suite, const std::string& checked, std::u
                    with_commas(counts.open), with_commas(counts.known)});
 }
 
-std::string overview_table(const Results& results) {
+std::string overview_table(const Results& results, const Summary& summary) {
   const Totals sum = totals(results);
   std::string gaps;
   const auto add_gap = [&](std::uint64_t cells, std::string_view why) {
     if (cells > 0)
       gaps += fmt::format("{}{} {}", gaps.empty() ? "" : ", ", with_commas(cells), why);
   };
-  add_gap(all_cells().size() - results.cells.size(), "not in this run");
+  add_gap(summary.unselected_cells, "not in this run");
   add_gap(sum.cells(Coverage::unsupported), "unsupported");
   add_gap(sum.cells(Coverage::not_run), "not run");
-  std::string rows = suite_row(
-      "conversion",
-      fmt::format("{} of {} cells, {} exhaustively", with_commas(sum.checked_cells()),
-                  with_commas(all_cells().size()), with_commas(sum.cells(Coverage::exhaustive))),
-      sum.failing_cells, gaps.empty() ? "none" : gaps, sum.inputs);
+  std::string rows =
+      suite_row("conversion",
+                fmt::format("{} of {} cells, {} exhaustively", with_commas(sum.checked_cells()),
+                            with_commas(results.cells.size() + summary.unselected_cells),
+                            with_commas(sum.cells(Coverage::exhaustive))),
+                sum.failing_cells, gaps.empty() ? "none" : gaps, sum.inputs);
   for (const Suite suite : {Suite::device, Suite::scalar, Suite::parser}) {
     const SuiteTotals checks = suite_totals(results, suite);
     if (suite == Suite::parser && checks.checks == 0) continue;
@@ -217,10 +177,9 @@ std::string deviation_scope(const Deviation& deviation) {
   return text;
 }
 
-std::string deviations_section(const Report& report) {
+std::string deviations_section(const Report& report, const std::vector<std::size_t>& stale) {
   const std::vector<Deviation>& known = report.policy.known;
   if (known.empty()) return "";
-  const std::vector<std::size_t> stale = stale_deviations(report);
   const auto is_stale = [&](std::size_t i) {
     return std::binary_search(stale.begin(), stale.end(), i);
   };
@@ -312,16 +271,17 @@ std::string filled_page(const PageSlots& slots) {
 std::string report_to_html(const Report& report) {
   const Results& results = report.results;
   const std::vector<FindingGroup> groups = group_findings(results);
+  const Summary summary = summarize(report);
   PageSlots slots = {{"style", kHtmlStyle},
                      {"strict", std::string(on_off(report.policy.strict))},
-                     {"verdict", std::string(shown_verdict(report))},
+                     {"verdict", std::string(shown_verdict(summary))},
                      {"target", html_text(report.target.name)},
-                     {"reason", html_text(verdict_reason(report, groups.size()))},
-                     {"notices", verdict_notices(report)},
-                     {"overview", overview_table(results)},
-                     {"limits", verdict_limits(report)},
+                     {"reason", html_text(verdict_reason(summary))},
+                     {"notices", verdict_notices(summary)},
+                     {"overview", overview_table(results, summary)},
+                     {"limits", verdict_limits(summary, report.policy)},
                      {"causes", causes_section(results, groups)},
-                     {"known", deviations_section(report)},
+                     {"known", deviations_section(report, summary.stale)},
                      {"fuzz", fuzz_statistics(report)},
                      {"run", run_facts(report)},
                      {"scripts", std::string(kHtmlElements) + kHtmlBits + kHtmlPlot +

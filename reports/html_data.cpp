@@ -1,5 +1,7 @@
 #include "reports/html_data.h"
 
+#include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "reports/json_policy.h"
@@ -43,21 +45,29 @@ Json enumerator_names(std::size_t count) {
   return names;
 }
 
-Json page_formats() {
+template <class Choice>
+std::vector<Choice> choices_in(const Results& results, Choice Conversion::*field) {
+  std::set<Choice> met;
+  for (const auto& entry : results.cells) met.insert(entry.first.*field);
+  return {met.begin(), met.end()};
+}
+
+Json page_formats(const std::vector<Format>& formats) {
   constexpr std::array kEncodings = {"fixed", "exponent", "tapered", "signed", "unsigned", "bool"};
   constexpr std::array kSpecials = {"none", "ieee", "all-ones", "negative-zero", "tapered"};
-  Json formats;
-  for (const FormatInfo& format : kFormats) {
+  Json list = Json::array();
+  for (const Format format : formats) {
+    const FormatInfo& row = info(format);
     Json entry;
-    entry["name"] = format.name;
-    entry["bits"] = format.bits;
-    entry["encoding"] = kEncodings.at(static_cast<std::size_t>(format.encoding));
-    entry["exponentBits"] = format.exponent_bits;
-    entry["bias"] = format.bias;
-    entry["specials"] = kSpecials.at(static_cast<std::size_t>(format.specials));
-    formats.push_back(std::move(entry));
+    entry["name"] = row.name;
+    entry["bits"] = row.bits;
+    entry["encoding"] = kEncodings.at(static_cast<std::size_t>(row.encoding));
+    entry["exponentBits"] = row.exponent_bits;
+    entry["bias"] = row.bias;
+    entry["specials"] = kSpecials.at(static_cast<std::size_t>(row.specials));
+    list.push_back(std::move(entry));
   }
-  return formats;
+  return list;
 }
 
 // Without the zeros at the end.
@@ -83,12 +93,32 @@ Json class_lists(const Conversion& cell, const CellResult& result) {
   return classes;
 }
 
-// A cell is [round, saturate, profile], and if it was selected also [coverage, flags, classes].
+// The matrix spans the choices that the report's own cells have. A cell is [round, saturate,
+// profile], as indices, and if it was selected also [coverage, flags, classes].
 void put_matrix(Json& data, const Results& results) {
+  const CellFilter axes{
+      choices_in(results, &Conversion::from), choices_in(results, &Conversion::to),
+      choices_in(results, &Conversion::round), choices_in(results, &Conversion::saturate),
+      choices_in(results, &Conversion::profile)};
+  const auto named = [](auto item) { return name(item); };
+  const auto index = [](const auto& axis, auto item) {
+    return std::find(axis.begin(), axis.end(), item) - axis.begin();
+  };
+  data["sources"] = page_formats(axes.from);
+  data["targets"] = page_formats(axes.to);
+  if (results.cells.empty()) return;
+  put_names(data, "rounds", axes.round, named);
+  put_names(data, "saturations", axes.saturate, on_off);
+  put_names(data, "profiles", axes.profile, named);
+
   SharedEntries classes;
   std::map<std::pair<Format, Format>, Json> pairs;
-  for (const Conversion& cell : all_cells()) {
-    Json entry = Json::array({cell.round, cell.saturate ? 1 : 0, cell.profile});
+  for (const Format from : axes.from) {
+    for (const Format to : axes.to) pairs[{from, to}] = Json::array();
+  }
+  for (const Conversion& cell : cells_of(axes)) {
+    Json entry = Json::array({index(axes.round, cell.round), index(axes.saturate, cell.saturate),
+                              index(axes.profile, cell.profile)});
     if (const auto found = results.cells.find(cell); found != results.cells.end()) {
       entry.push_back(coverage(cell, found->second));
       entry.push_back(found->second.flags_checked ? 1 : 0);
@@ -162,21 +192,19 @@ Json page_finding(const Results& results, const FindingKey& key, const Finding& 
 std::string page_text(std::string_view text) {
   constexpr std::size_t kLongestText = 3000;
   std::string shown;
-  std::string_view rest = text.substr(0, kLongestText);
-  for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
-    shown += printable(rest.substr(0, end)) + '\n';
-    rest.remove_prefix(end + 1);
+  while (shown.size() < kLongestText) {
+    const std::size_t end = text.find('\n');
+    shown += printable(text.substr(0, end), kLongestText - shown.size());
+    if (end == std::string_view::npos) break;
+    shown += '\n';
+    text.remove_prefix(end + 1);
   }
-  return shown + printable(rest) +
-         (text.size() > kLongestText ? " [cut; report.json has the rest]" : "");
+  return shown.size() < kLongestText ? shown : shown + " [cut; report.json has the rest]";
 }
 
 PageData page_data(const Results& results, const std::vector<FindingGroup>& groups,
                    std::size_t bytes) {
   Json data;
-  data["formats"] = page_formats();
-  data["rounds"] = enumerator_names<Round>(kRoundCount);
-  data["profiles"] = Json::array({name(Profile::ieee), name(Profile::ascend)});
   data["classes"] = enumerator_names<CaseClass>(kCaseClassCount);
   data["coverages"] = enumerator_names<Coverage>(Totals{}.cells_by_coverage.size());
   data["settingBits"] = kSettingBits;

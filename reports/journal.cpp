@@ -18,6 +18,11 @@ std::string journal_checksum(std::uint64_t unit, std::string_view results_json) 
   return hex_digits(digest(results_json, unit), 16);
 }
 
+// The first release wrote neither a division nor a revision.
+std::uint64_t count_or_one(const json_fields::Json& json, const char* key) {
+  return json.contains(key) ? json_fields::count_of(json.at(key)) : 1;
+}
+
 template <class Read>
 auto read_journal_line(std::string_view text, Read read) {
   try {
@@ -40,12 +45,15 @@ std::string journal_line(const JournalHeader& header) {
   json["units"] = header.units;
   json["command"] = header.command;
   json["variants"] = header.variants;
+  json["division"] = header.division;
   return json_fields::dump(json);
 }
 
-std::string journal_line(std::uint64_t unit, double seconds, const std::string& results_json) {
-  return fmt::format(R"({{"unit":{},"seconds":{:.3f},"checksum":"{}"{}{}}})", unit, seconds,
-                     journal_checksum(unit, results_json), kResultsKey, results_json);
+std::string journal_line(std::uint64_t unit, std::uint64_t revision, double seconds,
+                         const std::string& results_json) {
+  return fmt::format(R"({{"unit":{},"revision":{},"seconds":{:.3f},"checksum":"{}"{}{}}})", unit,
+                     revision, seconds, journal_checksum(unit, results_json), kResultsKey,
+                     results_json);
 }
 
 JournalHeader parse_journal_header(std::string_view line) {
@@ -61,7 +69,8 @@ JournalHeader parse_journal_header(std::string_view line) {
                          {count_of(json.at("shard")), count_of(json.at("shards"))},
                          count_of(json.at("units")),
                          text_at(json, "command"),
-                         json.at("variants").get<std::vector<std::string>>()};
+                         json.at("variants").get<std::vector<std::string>>(),
+                         count_or_one(json, "division")};
   });
 }
 
@@ -76,8 +85,19 @@ JournalEntry parse_journal_entry(std::string_view line) {
     const std::uint64_t unit = count_of(json.at("unit"));
     if (text_at(json, "checksum") != journal_checksum(unit, results))
       throw std::runtime_error("the line is damaged");
-    return JournalEntry{unit, json.at("seconds").get<double>(), results_from_json(results)};
+    return JournalEntry{unit, json.at("seconds").get<double>(), results_from_json(results),
+                        count_or_one(json, "revision")};
   });
+}
+
+std::string why_foreign(const JournalHeader& stored, const JournalHeader& wanted) {
+  if (stored.target_digest != wanted.target_digest)
+    return "another target, or one that has changed since";
+  if (stored.plan_digest != wanted.plan_digest) return "another plan";
+  if (stored.shard.index != wanted.shard.index || stored.shard.count != wanted.shard.count) {
+    return fmt::format("shard {}/{}", stored.shard.index, stored.shard.count);
+  }
+  return "";
 }
 
 }  // namespace castcheck

@@ -4,6 +4,7 @@
 
 #include "reports/json_fields.h"
 #include "reports/json_policy.h"
+#include "reports/summary.h"
 
 namespace castcheck {
 namespace {
@@ -341,7 +342,12 @@ std::string report_to_json(const Report& report) {
   Json head;
   head["format"] = kReportFormat;
   head["version"] = kReportVersion;
-  head["verdict"] = name(verdict(report));
+  const Summary summary = summarize(report);
+  head["verdict"] = name(summary.verdict);
+  head["reason"] = summary.reason;
+  head["gaps"] = Json::array();
+  for (const Gap& gap : summary.gaps)
+    head["gaps"].push_back({{"kind", gap.kind}, {"text", gap.text}});
   head["complete"] = report.complete;
   head["castcheck_version"] = report.castcheck_version;
   head["command"] = report.command;

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "model/names.h"
-#include "reports/abridge.h"
+#include "reports/markup.h"
+#include "reports/summary.h"
 #include "reports/text.h"
 
 namespace castcheck {
@@ -17,6 +18,7 @@ struct TestCase {
   std::string type;  // of a failure or an error
   std::string message;
   std::string body;
+  std::string gaps;  // which follow the body, and are never abridged
 };
 
 // A pair of formats with all of its cells, or one check.
@@ -31,22 +33,8 @@ struct TestSubject {
 
 using TestSubjects = std::map<Suite, std::map<std::string, TestSubject>>;
 
-std::string xml_escaped(std::string_view printable_text) {
-  std::string xml;
-  for (const char c : printable_text) {
-    switch (c) {
-      case '&': xml += "&amp;"; break;
-      case '<': xml += "&lt;"; break;
-      case '>': xml += "&gt;"; break;
-      case '"': xml += "&quot;"; break;
-      default: xml += c;
-    }
-  }
-  return xml;
-}
-
 std::string xml_attribute(std::string_view key, std::string_view value) {
-  return fmt::format(" {}=\"{}\"", key, xml_escaped(abridged_line(value)));
+  return fmt::format(" {}=\"{}\"", key, markup_escaped(printable(value, 300)));
 }
 
 TestSubjects test_subjects(const Results& results) {
@@ -112,18 +100,21 @@ void add_test_cases(std::vector<TestCase>& cases, const Results& results, const 
 }
 
 std::vector<TestCase> campaign_cases(const Report& report) {
-  std::vector<TestCase> cases = {{.name = "complete", .body = summary_rows(report)}};
-  if (!report.complete || verdict(report) == Verdict::incomplete) {
+  const Summary summary = summarize(report);
+  std::vector<TestCase> cases = {
+      {.name = "complete", .body = fact_rows(report) + verdict_line(summary)}};
+  for (const Gap& gap : summary.gaps) cases[0].gaps += gap.text + '\n';
+  if (!summary.unfinished.empty()) {
     cases[0].outcome = TestOutcome::error;
     cases[0].type = "incomplete";
-    cases[0].message = why_incomplete(report);
+    cases[0].message = summary.unfinished;
   }
   if (report.shard) {
     cases.push_back(
         {"other shards", TestOutcome::skipped, "",
          fmt::format("this is shard {}/{} alone", report.shard->index, report.shard->count)});
   }
-  for (const std::size_t index : stale_deviations(report)) {
+  for (const std::size_t index : summary.stale) {
     cases.push_back({fmt::format("known deviation {}", index + 1), TestOutcome::failure, "stale",
                      "it was exercised and no longer matches; remove it",
                      printable(report.policy.known[index].reason)});
@@ -132,7 +123,7 @@ std::vector<TestCase> campaign_cases(const Report& report) {
 }
 
 std::string test_case_xml(const std::string& suite, const TestCase& test) {
-  const std::string body = xml_escaped(abridged_lines(test.body));
+  const std::string body = markup_escaped(abridged_lines(test.body) + test.gaps);
   const std::string message = xml_attribute("message", test.message);
   std::string inner = "<system-out>" + body + "</system-out>";
   if (test.outcome == TestOutcome::skipped) {

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "model/names.h"
-#include "reports/abridge.h"
+#include "reports/markup.h"
+#include "reports/summary.h"
 #include "reports/text.h"
 
 namespace castcheck {
@@ -23,7 +24,7 @@ std::string fence_for(const std::string& text, std::size_t least) {
 
 // A report's strings appear only as code: there, no markup, link or @mention has any effect.
 std::string code_span(std::string_view text) {
-  const std::string line = abridged_line(text, 200);
+  const std::string line = printable(text, 200);
   const std::string fence = fence_for(line, 1);
   return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 || line.empty() ? " " : "", line);
 }
@@ -70,55 +71,32 @@ std::string causes_section(const Results& results) {
          "</details>\n\n";
 }
 
-std::vector<std::string> stale_items(const Report& report) {
+std::vector<std::string> stale_items(const Report& report, const Summary& summary) {
   std::vector<std::string> items;
-  for (const std::size_t index : stale_deviations(report)) {
+  for (const std::size_t index : summary.stale) {
     items.push_back(fmt::format("Number {} no longer matches; remove it: {}", index + 1,
                                 code_span(report.policy.known[index].reason)));
   }
   return items;
 }
 
-std::string suite_gap(const Results& results, Suite suite) {
-  const SuiteTotals sum = suite_totals(results, suite);
-  if (sum.checks == 0) return fmt::format("The {} suite.", name(suite));
-  if (sum.counts.unchecked == 0 && sum.checks_not_run == 0) return "";
-  return fmt::format("Of the {} suite, {} and {}.", name(suite),
-                     counted(sum.checks_not_run, "whole check"),
-                     counted(sum.counts.unchecked, "scenario"));
-}
-
-std::vector<std::string> unchecked_items(const Report& report) {
-  std::vector<std::string> items;
-  if (!report.complete) items.emplace_back("**The run is incomplete.**");
-  if (report.shard && report.shard->count > 1) items.emplace_back("The work of the other shards.");
-  const auto add = [&](std::string_view what, std::uint64_t count, std::string_view noun) {
-    if (count > 0) items.push_back(fmt::format("{}: {}.", what, counted(count, noun)));
-  };
-  const Totals sum = totals(report.results);
-  add("Not selected", all_cells().size() - report.results.cells.size(), "cell");
-  add("Not supported by the target", sum.cells(Coverage::unsupported), "cell");
-  add("Not run", sum.cells(Coverage::not_run), "cell");
-  add("Inputs outside the sample", sum.cells(Coverage::sampled), "cell");
-  add("Exception flags", sum.cells_without_flags, "cell");
-  add("Never answered", sum.inputs.unchecked, "input");
-  add("Open, since the profile accepts any answer", sum.inputs.open, "input");
-  for (const Suite suite : {Suite::device, Suite::scalar}) {
-    const std::string gap = suite_gap(report.results, suite);
-    if (!gap.empty()) items.push_back(gap);
-  }
-  return items;
+// All of them, however many.
+std::string gaps_section(const Summary& summary) {
+  std::string text;
+  for (const Gap& gap : summary.gaps)
+    text += fmt::format("- {0}{1}{0}\n", gap.leads ? "**" : "", gap.text);
+  return text.empty() ? text : "### Not checked\n\n" + text + '\n';
 }
 
 }  // namespace
 
 std::string report_to_markdown(const Report& report) {
-  return fmt::format("## castcheck {}\nTarget {}, level {}.\n\n", verdict_line(report),
+  const Summary summary = summarize(report);
+  return fmt::format("## castcheck {}\n\nTarget {}, level {}.\n\n", verdict_line(summary),
                      code_span(report.target.name), code_span(report.level)) +
          causes_section(report.results) +
-         markdown_list("Stale known deviations", stale_items(report)) +
-         markdown_list("Not checked", unchecked_items(report)) + "### Summary\n\n" +
-         code_block(summary_rows(report));
+         markdown_list("Stale known deviations", stale_items(report, summary)) +
+         gaps_section(summary) + "### Summary\n\n" + code_block(fact_rows(report));
 }
 
 }  // namespace castcheck

@@ -16,7 +16,9 @@ std::string difference_between(const Report& a, const Report& b) {
   if (a.target.digest != b.target.digest) return "its target differs";
   if (a.level != b.level) return fmt::format("its level is {}, not {}", b.level, a.level);
   if (a.seed != b.seed) return fmt::format("its seed is {}, not {}", b.seed, a.seed);
-  return a.plan_digest == b.plan_digest ? "" : "its cells, suites or policy differ";
+  return a.plan_digest == b.plan_digest
+             ? ""
+             : "its cells, suites or policy differ, or it is from a release whose work units do";
 }
 
 }  // namespace

@@ -21,6 +21,9 @@ struct Deviation {
   std::vector<CaseClass> classes;
   std::vector<Interval> inputs;
   std::optional<std::uint64_t> example;  // an input on which it shows
+
+  // Whether it accepts any wrong answer in whole classes, or in a whole check.
+  bool is_wide() const { return cause.empty() && inputs.empty(); }
 };
 
 enum class Tininess : std::uint8_t { after, before };

@@ -1,5 +1,6 @@
 #include "reports/prominent.h"
 
+#include <algorithm>
 #include <tuple>
 
 namespace castcheck {
@@ -18,6 +19,18 @@ std::vector<const FindingEntry*> by_prominence(const std::vector<FindingGroup>& 
   order.reserve(by_turn.size());
   for (const auto& entry : by_turn) order.push_back(entry.second);
   return order;
+}
+
+std::vector<FindingKey> findings_to_save(const Results& results) {
+  constexpr std::size_t kMostSavedCases = 1000;
+  std::vector<FindingGroup> groups = group_findings(results);
+  std::vector<FindingKey> keys;
+  for (std::size_t place = 0; !groups.empty() && keys.size() < kMostSavedCases; ++place) {
+    std::erase_if(groups, [&](const FindingGroup& group) { return group.size() <= place; });
+    for (const FindingGroup& group : groups) keys.push_back(group[place]->first);
+  }
+  keys.resize(std::min(keys.size(), kMostSavedCases));
+  return keys;
 }
 
 }  // namespace castcheck

@@ -12,4 +12,7 @@ inline constexpr std::size_t kLeadingGroups = 20;
 // check in turn, so that a cut leaves each of them something to show.
 std::vector<const FindingEntry*> by_prominence(const std::vector<FindingGroup>& groups);
 
+// As cases: the first finding of each group, then the second of each, and so on up to a limit.
+std::vector<FindingKey> findings_to_save(const Results& results);
+
 }  // namespace castcheck

@@ -46,6 +46,11 @@ struct Shard {
   std::uint64_t count = 1;
 };
 
+// What Report::level says in place of a level's name.
+inline constexpr std::string_view kGivenInputs = "given inputs";
+inline constexpr std::string_view kReplayedCases = "replay";
+inline constexpr std::string_view kFuzzedInputs = "fuzz";
+
 struct Report {
   std::string castcheck_version;
   std::string command;
@@ -60,6 +65,9 @@ struct Report {
   std::optional<FuzzStatistics> fuzz;
   std::string plan_digest;     // of what was to be checked, and how it is divided
   std::optional<Shard> shard;  // a shard's findings keep their evidence, for the merge
+
+  bool has_seed() const { return level != kGivenInputs && level != kReplayedCases; }
+  bool has_level() const { return has_seed() && level != kFuzzedInputs; }
 };
 
 enum class Verdict : std::uint8_t { pass, fail, incomplete };

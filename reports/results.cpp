@@ -133,6 +133,23 @@ void merge(Results& into, Results from) {
   into.curated_vectors += from.curated_vectors;
 }
 
+void merge_second_look(const Conversion& cell, Results& counted, Results second_look) {
+  if (second_look.cells.empty()) return;
+  for (std::size_t i = 0; i < kCaseClassCount; ++i) {
+    Counts& counts = counted.cells[cell].classes[i].counts;
+    ClassResult& more = second_look.cells[cell].classes[i];
+    more = {{.mismatched = more.counts.mismatched, .known = more.counts.known}};
+    std::uint64_t moved = more.counts.total();
+    for (std::uint64_t* earlier : {&counts.unchecked, &counts.passed, &counts.open}) {
+      const std::uint64_t taken = std::min(moved, *earlier);
+      *earlier -= taken;
+      moved -= taken;
+    }
+  }
+  second_look.cells[cell].enumerated = true;
+  merge(counted, std::move(second_look));
+}
+
 void keep_intervals(Finding& finding, std::size_t limit) {
   std::sort(finding.intervals.begin(), finding.intervals.end());
   if (finding.intervals.size() <= limit) return;

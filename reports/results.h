@@ -80,6 +80,9 @@ enum class Fault : std::uint8_t {
   bad_reply,  // answered short, or reported an error
 };
 
+// A buffer starts fewer than this many elements after a 64-byte boundary.
+inline constexpr std::size_t kOffsetLimit = 64;
+
 // The call in which a fault showed.
 struct CallShape {
   std::vector<std::uint64_t> buffer;
@@ -109,6 +112,14 @@ struct Witness {
   std::string script;             // for the device and scalar suites, in place of an input
   std::vector<NearbyAnswer> nearby;
 };
+
+inline constexpr std::size_t kNearbyEachSide = 6;
+
+// Only a wrong value makes a plot.
+inline bool has_wrong_value(Fault fault, const Witness& witness) {
+  return fault == Fault::value ||
+         (fault == Fault::position && witness.answer.got != witness.expected);
+}
 
 // Codes from `first` to `last`, of which every one that was tried is wrong.
 struct Interval {
@@ -144,6 +155,13 @@ struct Cause {
   // Only a cause that fits is named as the cause.
   bool fits() const {
     return !id.empty() && mismatches_explained == mismatches && matches_explained == matches;
+  }
+
+  // One that most right answers contradict is not even a try.
+  bool is_better_than(const Cause& best) const {
+    return mismatches_explained > 0 && 2 * matches_explained >= matches &&
+           std::pair(mismatches_explained, matches_explained) >
+               std::pair(best.mismatches_explained, best.matches_explained);
   }
 };
 
@@ -202,6 +220,9 @@ struct Results {
 bool is_simpler(Format format, std::uint64_t a, std::uint64_t b);
 
 void merge(Results& into, Results from);
+
+// Takes in what a second look at some inputs of `counted` found wrong, and still counts each once.
+void merge_second_look(const Conversion& cell, Results& counted, Results second_look);
 
 // Sorts the pieces and keeps the first `limit`, marking any cut.
 void keep_intervals(Finding& finding, std::size_t limit);

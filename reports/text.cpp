@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/locale/utf.hpp>
 #include <sstream>
 
 #include "model/format.h"
 #include "model/names.h"
+#include "reports/summary.h"
 
 namespace castcheck {
 namespace {
@@ -80,7 +80,7 @@ std::string open_text(const Results& results, const Totals& sum) {
 
 std::string suite_text(const Results& results, Suite suite) {
   const SuiteTotals sum = suite_totals(results, suite);
-  if (sum.checks == 0) return sum.checks_not_run > 0 ? "not checked" : "";
+  if (sum.checks == 0) return "";
   std::string text =
       fmt::format("{}, {} failing", counted(sum.checks, "check"), with_commas(sum.failing_checks));
   if (sum.checks_not_run > 0) text += fmt::format(", {} not run", with_commas(sum.checks_not_run));
@@ -94,8 +94,7 @@ std::string script_rows(const FindingKey& key, const Witness& witness) {
   std::istringstream lines(witness.script);
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("version")) continue;
-    if (line.size() > kLongestLine) line = line.substr(0, kLongestLine) + " ...";
-    text += row(text.empty() ? "script" : "", line);
+    text += row(text.empty() ? "script" : "", printable(line, kLongestLine));
   }
   return has_answer(key.fault) ? text + row("last step", witness.detail) : text;
 }
@@ -152,31 +151,16 @@ std::string counts_text(const Counts& counts) {
   return text;
 }
 
-std::string verdict_line(const Report& report) {
-  switch (verdict(report)) {
-    case Verdict::pass:
-      if (!report.shard) return "PASS\n";
-      return fmt::format("PASS, in shard {}/{} alone; `castcheck merge` gives the verdict\n",
-                         report.shard->index, report.shard->count);
-    case Verdict::fail:
-      if (report.results.findings.empty()) return "FAIL: the known deviations are out of date\n";
-      return fmt::format("FAIL: {}{}\n", counted(report.results.findings.size(), "finding"),
-                         report.complete ? "" : ", and the run is incomplete");
-    case Verdict::incomplete: break;
-  }
-  return fmt::format("INCOMPLETE: {}\n", why_incomplete(report));
-}
-
-std::string summary_rows(const Report& report) {
+std::string fact_rows(const Report& report) {
   const Totals sum = totals(report.results);
   const std::string policy = policy_text(report.policy);
   std::string target = report.target.name;
   for (std::size_t i = 0; i < report.target.variants.size(); ++i) {
     target += (i == 0 ? ", on " : ", ") + report.target.variants[i];
   }
-  const bool generated = report.level != "given inputs" && report.level != "replay";
-  const std::string inputs =
-      generated ? fmt::format("level {}, seed {}", report.level, report.seed) : report.level;
+  const std::string inputs = report.has_seed()
+                                 ? fmt::format("level {}, seed {}", report.level, report.seed)
+                                 : report.level;
   std::string text =
       fmt::format("castcheck {}: {}{}, {:.1f} s\n", printable(report.castcheck_version),
                   printable(inputs), policy.empty() ? "" : ", " + policy, report.seconds);
@@ -185,16 +169,6 @@ std::string summary_rows(const Report& report) {
     text += row("cells", cells_text(sum)) + row("inputs", counts_text(sum.inputs));
     text += row("open", open_text(report.results, sum));
   }
-  if (sum.cells_without_flags > 0) {
-    text += row("flags", "not checked in " + counted(sum.cells_without_flags, "cell"));
-  }
-  const auto& cells = report.results.cells;
-  const auto swept_with_flags = [](const auto& entry) {
-    return info(entry.first.from).bits == 32 && entry.second.flags_checked;
-  };
-  if (report.level == "exhaustive" && std::any_of(cells.begin(), cells.end(), swept_with_flags)) {
-    text += row("flags", "checked on the boundary inputs alone, where the source has 32 bits");
-  }
   if (report.results.curated_vectors > 0) {
     text += row("corpus", counted(report.results.curated_vectors, "curated vector"));
   }
@@ -202,28 +176,7 @@ std::string summary_rows(const Report& report) {
     text += row(name(suite), suite_text(report.results, suite));
   }
   if (report.fuzz) text += fuzz_rows(*report.fuzz);
-  return text + row("known", known_text(report)) + verdict_line(report);
-}
-
-std::string printable(std::string_view text) {
-  std::string safe;
-  for (auto next = text.begin(); next != text.end();) {
-    const auto first = next;
-    // What is not UTF-8 decodes to more than any character.
-    const std::uint32_t code = boost::locale::utf::utf_traits<char>::decode(next, text.end());
-    const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
-    if (is_control || code == 0xFFFE || code == 0xFFFF || code > 0x10FFFF) {
-      safe += "\\x" + hex_digits(static_cast<unsigned char>(*first), 2);
-      next = first + 1;
-    } else {
-      safe.append(first, next);
-    }
-  }
-  return safe;
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+  return text + row("known", known_text(report));
 }
 
 std::string headline(const Results& results, const FindingKey& key, const Finding& finding) {
@@ -270,12 +223,16 @@ std::string report_to_text(const Report& report) {
     text += fmt::format("... and {} more kinds of finding; --out DIR records them all\n\n",
                         with_commas(groups.size() - kFindingsShown));
   }
-  for (const std::size_t index : stale_deviations(report)) {
+  const Summary summary = summarize(report);
+  for (const std::size_t index : summary.stale) {
     text += fmt::format("FAIL  known deviation {} was exercised and no longer matches; remove it\n",
                         index + 1) +
             row("reason", report.policy.known[index].reason) + '\n';
   }
-  return text + summary_rows(report);
+  text += fact_rows(report);
+  for (const Gap& gap : summary.gaps)
+    text += row(&gap == summary.gaps.data() ? "gaps" : "", gap.text);
+  return text + verdict_line(summary) + '\n';
 }
 
 }  // namespace castcheck

@@ -9,6 +9,7 @@
 
 #include "harness/benchmarks/suite.h"
 #include "harness/campaign/campaign.h"
+#include "harness/campaign/pool.h"
 #include "harness/checks/sweep/sweep.h"
 #include "harness/targets/builtin.h"
 #include "harness/targets/plugin/plugin.h"
@@ -124,9 +125,9 @@ Goal against_mpfr(Goal goal, InstructionSet set, std::span<const Conversion> cel
 Goal on_two_cores(InstructionSet set) {
   for (const unsigned jobs : {1, 2}) {
     const auto run = [=](benchmark::State& state) {
-      const TargetSource source{[=] { return std::make_unique<LimitedTarget>(set); }};
+      const TargetSpec source{.stand_in = [=] { return std::make_unique<LimitedTarget>(set); }};
       while (state.KeepRunning()) {
-        run_campaign({{{f32, e4m3fn}}, Level::exhaustive}, source, {{jobs}});
+        run_campaign({{{f32, e4m3fn}}, Level::exhaustive}, source, {jobs});
       }
       state.SetItemsProcessed(state.iterations() << 32);
     };
@@ -180,7 +181,7 @@ std::vector<Goal> on_a_wrong_target(InstructionSet set) {
   add_slices("sweep/wrong", set, time);
 
   for (const Round mode : {Round::floor, Round::ceil}) {
-    const auto peak_of_worker = [=] {
+    const auto peak_of_worker = [=](std::size_t /*unit*/) {
       LimitedTarget target(set, mode);
       for (std::uint32_t i = 0; i < kSampledSlices; ++i) {
         sweep(target, {kCell, first_of_slice(i), kSlice, kDefaultSeed, boundary_inputs(kCell)}, {});
@@ -190,7 +191,9 @@ std::vector<Goal> on_a_wrong_target(InstructionSet set) {
       return std::to_string(usage.ru_maxrss * 1024);
     };
     // Measured now, before other workloads grow the heap that a worker inherits.
-    const double bytes = std::stod(run_in_worker(0, peak_of_worker));
+    double bytes = 0;
+    run_in_workers(std::array<std::size_t, 1>{}, {}, peak_of_worker,
+                   [&](auto, auto text) { bytes = std::stod(text); });
     const auto report = [=](benchmark::State& state) {
       while (state.KeepRunning()) state.counters[kBytesCounter] = bytes;
     };

@@ -1,73 +1,76 @@
 #include "harness/campaign/campaign.h"
 
 #include <fmt/format.h>
-#include <sys/utsname.h>
 
-#include <fstream>
 #include <set>
 
 #include "harness/campaign/journal_file.h"
+#include "harness/campaign/pool.h"
 #include "harness/campaign/progress.h"
-#include "harness/campaign/survey.h"
+#include "harness/campaign/questions.h"
+#include "harness/campaign/revisions.h"
 #include "harness/campaign/unit_runner.h"
 #include "harness/cases/curated.h"
 #include "harness/findings/describe.h"
 #include "harness/findings/report_folder.h"
-#include "model/names.h"
+#include "harness/os/machine.h"
+#include "model/text.h"
 #include "reports/json.h"
 #include "reports/merge.h"
-#include "reports/text.h"
 
 namespace castcheck {
 namespace {
-
-std::string machine_description() {
-  utsname system{};
-  ::uname(&system);
-  std::string text = std::string(system.sysname) + ' ' + system.machine;
-  std::ifstream processors("/proc/cpuinfo");
-  for (std::string line; std::getline(processors, line);) {
-    if (line.starts_with("model name")) return text + ',' + line.substr(line.find(':') + 1);
-  }
-  return text;
-}
 
 // Every cell of the plan is in the report, whether or not it gets to run.
 Results empty_results(const Plan& plan, const Survey& survey, const Shard& shard) {
   Results results;
   for (const Conversion& cell : plan.cells) results.cells[cell].supported = false;
-  for (const Conversion& cell : survey.supported) results.cells[cell].supported = true;
+  for (const Conversion& cell : survey.cells) results.cells[cell].supported = true;
   const CheckResult not_offered{{.unchecked = shard.index == 0 ? 1U : 0U}};  // once, when merged
-  if (plan.device_suite && !survey.has_device)
+  if (plan.device_suite && !survey.has(Suite::device))
     results.checks[{Suite::device, "every check"}] = not_offered;
-  if (plan.scalar_suite && !survey.has_scalar_helpers)
+  if (plan.scalar_suite && !survey.has(Suite::scalar))
     results.checks[{Suite::scalar, "every check"}] = not_offered;
   return results;
 }
 
 Report planned_report(const Plan& plan, const Survey& survey, const std::vector<Unit>& units) {
   Report report = new_report();
-  report.level = plan.inputs.empty() ? name(plan.level) : "given inputs";
-  if (!plan.cases.empty()) report.level = "replay";
+  report.level = plan.inputs.empty() ? name(plan.level) : kGivenInputs;
+  if (!plan.cases.empty()) report.level = kReplayedCases;
   report.seed = plan.seed;
   report.target = survey.description;
   report.policy = plan.policy;
-  if (plan.cases.empty()) report.plan_digest = plan_digest(plan, units);
+  if (plan.cases.empty()) report.plan_digest = results_digest(plan, units);
   return report;
 }
 
 // Takes what is already done out of `to_do`, and into the report.
-JournalFile open_journal(const CampaignOptions& options, std::vector<std::size_t>& to_do,
+JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
+                         const CampaignOptions& options, std::vector<std::size_t>& to_do,
                          Report& report) {
-  const JournalHeader header{
-      report.plan_digest, report.target.digest, options.shard.value_or(Shard{}),
-      to_do.size(),       options.command,      report.target.variants};
+  const JournalHeader header{plan_digest(plan, units),
+                             report.target.digest,
+                             options.shard.value_or(Shard{}),
+                             to_do.size(),
+                             options.command,
+                             report.target.variants,
+                             kDivision};
   std::set<std::size_t> waiting(to_do.begin(), to_do.end());
+  std::set<std::size_t> outdated;
   JournalFile journal(options.folder, header, options.resume, [&](JournalEntry entry) {
-    if (waiting.erase(entry.unit) == 0) return;
+    if (!waiting.contains(entry.unit)) return;
+    outdated.insert(entry.unit);
+    if (entry.revision != revision_of(plan, units[entry.unit])) return;
+    outdated.erase(entry.unit);
+    waiting.erase(entry.unit);
     merge(report.results, std::move(entry.results));
     report.seconds = entry.seconds;
   });
+  if (!outdated.empty()) {
+    fmt::print(stderr, "castcheck: redoing {} that another release checked differently\n",
+               counted(outdated.size(), "work unit"));
+  }
   if (waiting.size() < to_do.size()) {
     fmt::print(stderr, "castcheck: resuming, with {} of {} done\n",
                with_commas(to_do.size() - waiting.size()), counted(to_do.size(), "work unit"));
@@ -90,11 +93,10 @@ void write_started_report(Report report, const CampaignOptions& options) {
   write_report(options.folder, report);
 }
 
-Report run_undescribed(const Plan& plan, const TargetSource& source,
-                       const CampaignOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
+Report run_undescribed(const Plan& plan, const TargetSpec& target, const CampaignOptions& options) {
+  const Stopwatch watch;
   require_reference_agrees_with_curated_vectors();
-  const Survey survey = survey_target(source, plan.cells, options.pool.timeout_seconds);
+  const Survey survey = survey_target(target, plan.cells);
   const std::vector<Unit> units = divide_into_units(plan, survey);
   if (units.empty())
     throw std::invalid_argument(
@@ -106,20 +108,19 @@ Report run_undescribed(const Plan& plan, const TargetSource& source,
   report.results = empty_results(plan, survey, options.shard.value_or(Shard{}));
   std::vector<std::size_t> to_do = units_of_shard(units, options.shard.value_or(Shard{}));
   std::optional<JournalFile> journal;
-  if (!options.folder.empty()) journal = open_journal(options, to_do, report);
+  if (!options.folder.empty()) journal = open_journal(plan, units, options, to_do, report);
   write_started_report(std::move(started), options);
 
-  const auto seconds = [&, earlier = report.seconds] {
-    return earlier +
-           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
+  const auto seconds = [&, earlier = report.seconds] { return earlier + watch.seconds(); };
+
   double total_weight = 0;
   double weight_done = 0;
   for (const std::size_t index : to_do) total_weight += units[index].weight;
   std::optional<Progress> progress;
   if (options.show_progress) progress.emplace();
   const auto take_result = [&](std::size_t index, const std::string& result) {
-    if (journal) journal->append(journal_line(index, seconds(), result));
+    if (journal)
+      journal->append(journal_line(index, revision_of(plan, units[index]), seconds(), result));
     merge(report.results, results_from_json(result));
     weight_done += units[index].weight;
     if (progress)
@@ -127,19 +128,30 @@ Report run_undescribed(const Plan& plan, const TargetSource& source,
                        counted(report.results.findings.size(), "finding"));
   };
 
-  PoolOptions pool = options.pool;
-  if (source.times_itself) pool.timeout_seconds = 0;
-  UnitRunner runner(plan, survey.supported, source);
+  const auto run_unit = unit_runner(plan, survey.cells, target);
   report.complete = run_in_workers(
-      to_do, pool, [&](std::size_t index) { return results_to_json(runner.run(units[index])); },
-      take_result);
+      to_do, {options.jobs, target.watched_seconds()},
+      [&](std::size_t index) { return results_to_json(run_unit(units[index])); }, take_result);
   report.seconds = seconds();
   return report;
 }
 
-Report run_campaign(const Plan& plan, const TargetSource& source, const CampaignOptions& options) {
-  Report report = run_undescribed(plan, source, options);
+Report run_campaign(const Plan& plan, const TargetSpec& target, const CampaignOptions& options) {
+  Report report = run_undescribed(plan, target, options);
   describe_findings(report);
+  return report;
+}
+
+Report report_on_files(const std::string& name, const Policy& policy,
+                       const std::function<void(Report&)>& judge_files) {
+  const Stopwatch watch;
+  Report report = new_report();
+  report.level = kGivenInputs;
+  report.target = {.name = name, .from_files = true};
+  report.policy = policy;
+  judge_files(report);
+  describe_findings(report);
+  report.seconds = watch.seconds();
   return report;
 }
 

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "harness/campaign/plan.h"
-#include "harness/campaign/pool.h"
-#include "harness/targets/target.h"
+#include "harness/targets/spec.h"
 
 namespace castcheck {
 
 struct CampaignOptions {
-  PoolOptions pool;
+  unsigned jobs = 1;
   bool show_progress = false;
   // If given, it gets the journal, and at once an incomplete report in place of any earlier one.
   std::string folder;
@@ -18,11 +17,14 @@ struct CampaignOptions {
 };
 
 // Throws if the target cannot be opened, or supports nothing in the plan.
-Report run_campaign(const Plan& plan, const TargetSource& source, const CampaignOptions& options);
+Report run_campaign(const Plan& plan, const TargetSpec& target, const CampaignOptions& options);
 
 // The same, with the findings' evidence still in place of their descriptions.
-Report run_undescribed(const Plan& plan, const TargetSource& source,
-                       const CampaignOptions& options);
+Report run_undescribed(const Plan& plan, const TargetSpec& target, const CampaignOptions& options);
+
+// A campaign whose answers came in files. `judge_files` fills in its results.
+Report report_on_files(const std::string& name, const Policy& policy,
+                       const std::function<void(Report&)>& judge_files);
 
 // So that a run that is killed leaves no earlier pass behind.
 void write_started_report(Report report, const CampaignOptions& options);

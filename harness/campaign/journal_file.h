@@ -1,10 +1,9 @@
 // The journal of a campaign's finished work, from which it can resume.
 #pragma once
 
-#include <chrono>
 #include <functional>
 
-#include "harness/os/descriptor.h"
+#include "harness/os/log_file.h"
 #include "reports/journal.h"
 
 namespace castcheck {
@@ -16,20 +15,16 @@ class JournalFile {
   JournalFile(const std::string& folder, const JournalHeader& header, bool resume,
               const std::function<void(JournalEntry)>& take);
 
-  void append(const std::string& line);
+  void append(const std::string& line) { file_.append(line + '\n'); }
   const std::vector<std::string>& first_variants() const { return first_variants_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  void open_locked();
   bool read_entries(const JournalHeader& header, const std::function<void(JournalEntry)>& take);
   bool holds_unfinished_work() const;
+  void set_aside(std::string_view why);
 
-  std::string path_;
+  LogFile file_;
   std::vector<std::string> first_variants_;
-  Descriptor file_;
-  Clock::time_point last_sync_ = Clock::now();
 };
 
 }  // namespace castcheck

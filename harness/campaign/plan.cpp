@@ -4,16 +4,11 @@
 #include <numeric>
 #include <set>
 
-#include "harness/judge/known_file.h"
-#include "model/digest.h"
 #include "model/format.h"
-#include "model/names.h"
 
 namespace castcheck {
 namespace {
 
-// Raise it when a unit comes to mean other inputs or checks, so that old and new never merge.
-constexpr std::uint64_t kPlanRevision = 1;
 constexpr double kWeightOfACheckGroup = 200000;
 
 // Only the size class matters: the parent does not generate inputs.
@@ -37,11 +32,11 @@ bool is_swept(const Plan& plan, Format from) {
 }
 
 void add_sweep_units(const Conversion& cell, std::vector<Unit>& units) {
-  // With more, the pieces of 64 intervals would not fit in what a merge keeps.
-  constexpr std::uint32_t kSlices = kIntervalPieces - kReportedIntervals;
+  // The end of each slice may cut an interval, and a merge must have room for those pieces.
+  static_assert(kReportedIntervals + SweepSlice::kSlices <= kIntervalPieces);
   constexpr double kWeightOfASlice = 600000;
-  for (std::uint32_t slice = 0; slice < kSlices; ++slice) {
-    units.push_back({cell.from, cell.to, slice, kSlices, kWeightOfASlice, nullptr, nullptr, cell});
+  for (std::uint32_t slice = 0; slice < SweepSlice::kSlices; ++slice) {
+    units.push_back({SweepSlice{cell, slice}, kWeightOfASlice});
   }
 }
 
@@ -50,7 +45,7 @@ std::vector<Unit> units_of_cases(const Plan& plan, const std::vector<Conversion>
   for (const Case& saved : plan.cases) {
     const auto* const conversion = std::get_if<ConversionCase>(&saved);
     if (conversion == nullptr || std::binary_search(cells.begin(), cells.end(), conversion->cell)) {
-      units.push_back({.saved = &saved});
+      units.push_back({&saved});
     }
   }
   return units;
@@ -69,8 +64,8 @@ Plan plan_of_cases(std::vector<Case> cases, Policy policy) {
           .cases = std::move(cases)};
 }
 
-std::vector<Unit> divide_into_units(const Plan& plan, const Survey& survey) {
-  const std::vector<Conversion>& cells = survey.supported;
+std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
+  const std::vector<Conversion>& cells = offers.cells;
   if (!plan.cases.empty()) return units_of_cases(plan, cells);
   std::map<std::pair<Format, Format>, unsigned> cells_by_pair;
   std::vector<Unit> units;
@@ -85,14 +80,12 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Survey& survey) {
     const std::uint32_t slices = slice_count(plan, pair.first);
     const double weight = rough_input_count(plan, pair.first, pair.second) * cell_count / slices;
     for (std::uint32_t slice = 0; slice < slices; ++slice) {
-      units.push_back({pair.first, pair.second, slice, slices, weight});
+      units.push_back({PairSlice{pair.first, pair.second, slice, slices}, weight});
     }
   }
   for (const CheckGroup& group : check_groups()) {
-    if (group.suite == Suite::device ? plan.device_suite && survey.has_device
-                                     : plan.scalar_suite && survey.has_scalar_helpers) {
-      units.push_back({.weight = kWeightOfACheckGroup, .group = &group});
-    }
+    const bool wanted = group.suite == Suite::device ? plan.device_suite : plan.scalar_suite;
+    if (wanted && offers.has(group.suite)) units.push_back({&group, kWeightOfACheckGroup});
   }
   return units;
 }
@@ -114,20 +107,6 @@ std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Sh
   }
   std::sort(own.begin(), own.end());
   return own;
-}
-
-std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
-  std::uint64_t hash = digest(deviations_to_toml(plan.policy.known), kPlanRevision);
-  const auto add = [&hash](auto... parts) {
-    ((hash = mix(hash ^ static_cast<std::uint64_t>(parts))), ...);
-  };
-  add(plan.level, plan.seed, plan.device_suite, plan.scalar_suite, plan.policy.strict,
-      plan.policy.ignore_flags, plan.policy.tininess, plan.cells.size(), plan.inputs.size());
-  for (const Conversion& cell : plan.cells)
-    add(cell.from, cell.to, cell.round, cell.saturate, cell.profile);
-  for (const std::uint64_t input : plan.inputs) add(input);
-  for (const Unit& unit : units) add(unit.from, unit.to, unit.slice, unit.slices, unit.weight);
-  return hex_digits(hash, 16);
 }
 
 }  // namespace castcheck

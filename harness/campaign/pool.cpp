@@ -1,22 +1,17 @@
 #include "harness/campaign/pool.h"
 
 #include <fmt/format.h>
-#include <poll.h>
-#include <sched.h>
-#include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
-#include <chrono>
 #include <set>
+#include <thread>
 
 #include "harness/campaign/worker.h"
+#include "harness/os/clock.h"
 #include "harness/os/interrupt.h"
 
 namespace castcheck {
 namespace {
-
-constexpr int kTickMilliseconds = 50;
 
 class Pool {
  public:
@@ -30,12 +25,12 @@ class Pool {
       workers_.push_back(std::make_unique<Worker>(work_, next_unit(), FatalCalls{}));
     }
     while (!workers_.empty() && !interrupt_.requested()) {
-      std::vector<pollfd> channels;
-      for (const auto& worker : workers_) channels.push_back({worker->channel(), POLLIN, 0});
-      ::poll(channels.data(), channels.size(), kTickMilliseconds);
-      const double elapsed = seconds_since_last_tick();
+      std::vector<int> channels;
+      for (const auto& worker : workers_) channels.push_back(worker->channel());
+      const std::vector<bool> readable = wait_for_input(channels, kTick.count());
+      const double elapsed = watch_.waking_lap();
       for (std::size_t i = 0; i < workers_.size() && !interrupt_.requested(); ++i) {
-        attend(workers_[i], channels[i].revents != 0, elapsed);
+        attend(workers_[i], readable[i], elapsed);
       }
       std::erase(workers_, nullptr);
     }
@@ -43,19 +38,10 @@ class Pool {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   std::size_t next_unit() {
     const std::size_t unit = waiting_.front();
     waiting_ = waiting_.subspan(1);
     return unit;
-  }
-
-  // Capped, so that time spent suspended does not read as a hang.
-  double seconds_since_last_tick() {
-    const Clock::time_point now = Clock::now();
-    const std::chrono::duration<double> elapsed = now - std::exchange(last_tick_, now);
-    return std::min(elapsed.count(), 4e-3 * kTickMilliseconds);
   }
 
   void attend(std::unique_ptr<Worker>& worker, bool readable, double elapsed) {
@@ -64,11 +50,14 @@ class Pool {
       return replace(worker, Fault::crash);
     }
     // A child of the target can keep the channel open after the worker has died.
-    if (worker->has_exited()) return replace(worker, Fault::crash);
+    if (worker->process().exit()) return replace(worker, Fault::crash);
     const double waited = worker->seconds_in_call(elapsed);
-    if (options_.timeout_seconds > 0 && waited > options_.timeout_seconds) {
-      replace(worker, Fault::hang);
-    }
+    if (options_.timeout_seconds > 0 && waited > limit_of(*worker)) replace(worker, Fault::hang);
+  }
+
+  double limit_of(const Worker& worker) const {
+    return std::max(options_.timeout_seconds,
+                    worker.call_in_flight() == 1 ? options_.first_call_seconds : 0);
   }
 
   void finish(std::unique_ptr<Worker>& worker, std::string result) {
@@ -84,15 +73,13 @@ class Pool {
 
   void replace(std::unique_ptr<Worker>& worker, Fault fault) {
     const std::size_t unit = worker->unit();
-    const int status = worker->stop();
-    // A batch scheduler signals every process of a job; that is no fault of the target's.
-    const bool terminated = WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM;
-    if (terminated) ::poll(nullptr, 0, 4 * kTickMilliseconds);
+    const Exit exit = worker->process().stop();
+    // Our own signal may be about to come, and then this is no fault of the target's.
+    if (exit.was_terminated()) std::this_thread::sleep_for(4 * kTick);
     if (interrupt_.requested()) return;
 
-    const std::string what = fault == Fault::hang
-                                 ? fmt::format("no answer in {} s", options_.timeout_seconds)
-                                 : describe_exit(status);
+    const std::string what =
+        fault == Fault::hang ? fmt::format("no answer in {} s", limit_of(*worker)) : exit.text();
     if (const auto call = worker->call_in_flight()) {
       fatal_calls_[unit].emplace(*call, TargetFailure(fault, what));
     } else if (!retried_.insert(unit).second) {
@@ -110,7 +97,7 @@ class Pool {
   std::vector<std::unique_ptr<Worker>> workers_;
   std::map<std::size_t, FatalCalls> fatal_calls_;
   std::set<std::size_t> retried_;
-  Clock::time_point last_tick_ = Clock::now();
+  Stopwatch watch_;
 };
 
 }  // namespace
@@ -119,21 +106,6 @@ bool run_in_workers(std::span<const std::size_t> units, const PoolOptions& optio
                     const std::function<std::string(std::size_t)>& work,
                     const std::function<void(std::size_t, std::string)>& done) {
   return Pool(units, options, work, done).run();
-}
-
-std::string run_in_worker(double timeout_seconds, const std::function<std::string()>& work) {
-  const std::array<std::size_t, 1> only = {0};
-  std::string result;
-  const bool finished = run_in_workers(
-      only, {1, timeout_seconds}, [&](std::size_t /*unit*/) { return work(); },
-      [&](std::size_t /*unit*/, std::string text) { result = std::move(text); });
-  if (!finished) throw std::runtime_error("interrupted");
-  return result;
-}
-
-unsigned available_cores() {
-  cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 }  // namespace castcheck

@@ -7,11 +7,10 @@
 
 namespace castcheck {
 
-inline constexpr double kDefaultTimeoutSeconds = 10;
-
 struct PoolOptions {
   unsigned jobs = 1;
-  double timeout_seconds = kDefaultTimeoutSeconds;  // for one guarded call; 0 for no limit
+  double timeout_seconds = 0;     // for one guarded call; 0 for no limit
+  double first_call_seconds = 0;  // a longer limit for the first of a unit
 };
 
 // `work` runs in a worker, and must make the same guarded calls each time it is given a unit.
@@ -20,11 +19,5 @@ struct PoolOptions {
 bool run_in_workers(std::span<const std::size_t> units, const PoolOptions& options,
                     const std::function<std::string(std::size_t)>& work,
                     const std::function<void(std::size_t, std::string)>& done);
-
-// One piece of work in one worker. Throws if it is interrupted.
-std::string run_in_worker(double timeout_seconds, const std::function<std::string()>& work);
-
-// The cores that this process may use.
-unsigned available_cores();
 
 }  // namespace castcheck

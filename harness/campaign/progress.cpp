@@ -1,12 +1,12 @@
 #include "harness/campaign/progress.h"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+
+#include "harness/os/machine.h"
 
 namespace castcheck {
 namespace {
@@ -21,20 +21,15 @@ std::string duration_text(double seconds) {
   return fmt::format("{:.1f} h", seconds / 3600);
 }
 
-std::size_t terminal_columns() {
-  winsize size{};
-  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 void draw_bar(double fraction, const std::string& text) {
   const std::string bar(static_cast<std::size_t>(fraction * kBarWidth), '#');
   const std::string line = fmt::format("[{:.<{}}] {}", bar, kBarWidth, text);
-  fmt::print(stderr, "{}{}", kClearLine, line.substr(0, terminal_columns() - 1));
+  fmt::print(stderr, "{}{}", kClearLine, line.substr(0, terminal_columns().value_or(80) - 1));
 }
 
 }  // namespace
 
-Progress::Progress() : terminal_(::isatty(STDERR_FILENO) != 0) {
+Progress::Progress() : terminal_(terminal_columns().has_value()) {
   // The first work unit of a slow target may take a while.
   if (terminal_) draw_bar(0, "  0%");
 }
@@ -44,12 +39,10 @@ Progress::~Progress() {
 }
 
 void Progress::update(double fraction, const std::string& status) {
-  using Seconds = std::chrono::duration<double>;
-  const Clock::time_point now = Clock::now();
-  const double elapsed = Seconds(now - start_).count();
+  const double elapsed = watch_.seconds();
   const double pause = terminal_ ? 0.1 : std::clamp(elapsed / 10, 5.0, 300.0);
-  if (Seconds(now - last_shown_).count() < pause || fraction <= 0) return;
-  last_shown_ = now;
+  if (elapsed - last_shown_ < pause || fraction <= 0) return;
+  last_shown_ = elapsed;
 
   fraction = std::min(fraction, 1.0);
   const std::string text = fmt::format("{:3.0f}%  {} left  {}", 100 * fraction,

@@ -1,8 +1,9 @@
 // Progress on standard error: one redrawn bar on a terminal, a plain line now and then otherwise.
 #pragma once
 
-#include <chrono>
 #include <string>
+
+#include "harness/os/clock.h"
 
 namespace castcheck {
 
@@ -17,11 +18,9 @@ class Progress {
   void update(double fraction, const std::string& status);
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   bool terminal_;
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point last_shown_ = start_;
+  Stopwatch watch_;
+  double last_shown_ = 0;
 };
 
 }  // namespace castcheck

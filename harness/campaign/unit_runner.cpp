@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/campaign/run_case.h"
 #include "harness/cases/curated.h"
 #include "harness/checks/device/checker.h"
 #include "harness/checks/elements/exercise.h"
@@ -20,56 +19,93 @@ std::uint64_t curated_vectors_in(const Exercise& work) {
   });
 }
 
+struct UnitRunner {
+  // Consecutive units mostly belong to one pair, so its inputs are kept.
+  struct Pair {
+    Format from;
+    Format to;
+    std::vector<Conversion> cells;
+    Codes inputs;
+  };
+
+  const Plan& plan;
+  const std::vector<Conversion>& cells;
+  const TargetSpec& spec;
+  std::shared_ptr<Target> target;
+  std::optional<Pair> last_pair;
+
+  const Pair& pair_of(Format from, Format to) {
+    if (last_pair && last_pair->from == from && last_pair->to == to) return *last_pair;
+    last_pair = {from, to};
+    for (const Conversion& cell : cells) {
+      if (cell.from == from && cell.to == to) last_pair->cells.push_back(cell);
+    }
+    last_pair->inputs =
+        plan.inputs.empty() ? level_inputs(from, to, plan.level, plan.seed) : plan.inputs;
+    return *last_pair;
+  }
+
+  Results run(const SweepSlice& unit) {
+    constexpr std::uint32_t kCount = (std::uint64_t{1} << 32) / SweepSlice::kSlices;
+    const Sweep work{unit.cell, unit.slice * kCount, kCount, plan.seed,
+                     pair_of(unit.cell.from, unit.cell.to).inputs};
+    Results results = sweep(*target, work, plan.policy);
+    for (const CuratedVector& vector : curated_vectors()) {
+      if (vector.cell == work.cell && vector.input / kCount == unit.slice)
+        ++results.curated_vectors;
+    }
+    return results;
+  }
+
+  Results run(const CheckGroup* group) {
+    return check_scenarios(*target, plan.policy, group->suite, [&](ScenarioSink& sink) {
+      group->run(sink, {plan.level, plan.seed});
+    });
+  }
+
+  Results run(const Case* saved) {
+    if (const auto* conversion = std::get_if<ConversionCase>(saved)) {
+      if (plan.shrink) return exercise_and_shrink(*target, *conversion, plan.policy);
+      return exercise_case(*target, *conversion, plan.policy, Evidence::probe);
+    }
+    if (const auto* parser = std::get_if<ParserCase>(saved)) return plan.replay_parser(*parser);
+    return check_scenarios(*target, plan.policy, suite_of(*saved), [&](ScenarioSink& sink) {
+      sink.begin(std::get<ScriptCase>(*saved).check);
+      sink.run(std::get<ScriptCase>(*saved).scenario);
+    });
+  }
+
+  Results run(const PairSlice& unit) {
+    const Pair& pair = pair_of(unit.from, unit.to);
+    const std::size_t first = pair.inputs.size() * unit.slice / unit.slices;
+    const std::size_t end = pair.inputs.size() * (unit.slice + 1) / unit.slices;
+    Random identity{plan.seed, static_cast<std::uint64_t>(unit.from),
+                    static_cast<std::uint64_t>(unit.to), unit.slice};
+    const Exercise work{pair.cells, std::span(pair.inputs).subspan(first, end - first), plan.policy,
+                        identity.next(), plan.level != Level::quick || !plan.inputs.empty()};
+    Results results = exercise(*target, work);
+    // No input is tried between two units, so an interval may go on from the one before.
+    for (auto& entry : results.findings) {
+      Interval& lowest = entry.second.intervals.front();
+      if (first > 0 && lowest.first == work.inputs.front())
+        lowest.first = pair.inputs[first - 1] + 1;
+    }
+    results.curated_vectors = curated_vectors_in(work);
+    return results;
+  }
+
+  Results operator()(const Unit& unit) {
+    if (!target) target = open_target(spec);
+    return std::visit([this](const auto& work) { return run(work); }, unit.work);
+  }
+};
+
 }  // namespace
 
-UnitRunner::Pair& UnitRunner::pair_of(const Unit& unit) {
-  if (pair_ && pair_->from == unit.from && pair_->to == unit.to) return *pair_;
-  pair_ = {unit.from, unit.to};
-  for (const Conversion& cell : cells_) {
-    if (cell.from == unit.from && cell.to == unit.to) pair_->cells.push_back(cell);
-  }
-  pair_->inputs = plan_.inputs.empty() ? level_inputs(unit.from, unit.to, plan_.level, plan_.seed)
-                                       : plan_.inputs;
-  return *pair_;
-}
-
-Results UnitRunner::run_sweep(const Unit& unit, const Pair& pair) {
-  // A round trip to another process costs as much as thousands of conversions.
-  constexpr std::uint32_t kBatchForAProcess = 1 << 16;
-  const auto count = static_cast<std::uint32_t>((std::uint64_t{1} << 32) / unit.slices);
-  Sweep work{*unit.swept, unit.slice * count, count, plan_.seed, pair.inputs};
-  if (source_.times_itself) work.batch = kBatchForAProcess;
-  Results results = sweep(*target_, work, plan_.policy);
-  for (const CuratedVector& vector : curated_vectors()) {
-    if (vector.cell == work.cell && vector.input / count == unit.slice) ++results.curated_vectors;
-  }
-  return results;
-}
-
-Results UnitRunner::run(const Unit& unit) {
-  if (!target_) target_ = source_.open();
-  if (unit.saved != nullptr) return run_case(*target_, *unit.saved, plan_.policy, plan_.shrink);
-  if (unit.group != nullptr) {
-    Checker checker(*target_, plan_.policy, unit.group->suite);
-    unit.group->run(checker, {plan_.level, plan_.seed});
-    return checker.take_results();
-  }
-  const Pair& pair = pair_of(unit);
-  if (unit.swept) return run_sweep(unit, pair);
-  const std::size_t first = pair.inputs.size() * unit.slice / unit.slices;
-  const std::size_t end = pair.inputs.size() * (unit.slice + 1) / unit.slices;
-  Random identity{plan_.seed, static_cast<std::uint64_t>(unit.from),
-                  static_cast<std::uint64_t>(unit.to), unit.slice};
-  const Exercise work{pair.cells, std::span(pair.inputs).subspan(first, end - first), plan_.policy,
-                      identity.next(), plan_.level != Level::quick || !plan_.inputs.empty()};
-  Results results = exercise(*target_, work);
-  // No input is tried between two units, so an interval may go on from the one before.
-  for (auto& entry : results.findings) {
-    Interval& lowest = entry.second.intervals.front();
-    if (first > 0 && lowest.first == work.inputs.front()) lowest.first = pair.inputs[first - 1] + 1;
-  }
-  results.curated_vectors = curated_vectors_in(work);
-  return results;
+std::function<Results(const Unit&)> unit_runner(const Plan& plan,
+                                                const std::vector<Conversion>& cells,
+                                                const TargetSpec& spec) {
+  return UnitRunner{plan, cells, spec};
 }
 
 }  // namespace castcheck

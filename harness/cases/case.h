@@ -11,6 +11,11 @@
 
 namespace castcheck {
 
+inline constexpr int kCaseVersion = 1;
+
+// Begins the first line of a saved script.
+inline constexpr std::string_view kCheckComment = "# check: ";
+
 struct ConversionCase {
   Conversion cell;
   Codes inputs;            // one call's buffer
@@ -31,9 +36,6 @@ struct ParserCase {
 using Case = std::variant<ConversionCase, ScriptCase, ParserCase>;
 
 Suite suite_of(const Case& saved);
-std::string check_of(const ParserCase& saved);
-std::string parser_case_text(const ParserCase& saved);
-
 // These throw with the line and the cause.
 ConversionCase parse_conversion_case(std::string_view text);
 ScriptCase parse_script_case(std::string_view text);
@@ -42,9 +44,7 @@ ParserCase parse_parser_case(std::string_view text);
 // A .toml file is a conversion; .input, bytes for a parser in hex; any other, a script.
 Case read_case(const std::string& path);
 
-// The finding's signature, with the extension of its form.
-std::string case_file_name(const FindingKey& key);
-// With the finding in words, as comments.
-std::string case_file_text(const FindingKey& key, const Finding& finding);
+// The path itself, or the cases in that folder. With `any_name`, every file in it is one.
+std::vector<std::string> case_files(const std::string& path, bool any_name);
 
 }  // namespace castcheck

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "castcheck/reference.h"
+#include "harness/text/lines.h"
 #include "model/cells.h"
 #include "model/names.h"
 
@@ -15,8 +16,9 @@ namespace {
 
 std::vector<CuratedVector> read_curated_vectors() {
   std::vector<CuratedVector> vectors;
-  std::istringstream lines(kCuratedCsv);
-  for (std::string line; std::getline(lines, line);) {
+  const Source source = memory_source("curated.csv", kCuratedCsv);
+  for (LineReader lines(*source); lines.next();) {
+    const std::string& line = lines.line();
     if (line.empty() || line.starts_with('#') || line.starts_with("from,")) continue;
     std::vector<std::string> fields;
     std::istringstream row(line);

@@ -6,7 +6,7 @@
 
 #include "model/format.h"
 #include "model/hash.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {

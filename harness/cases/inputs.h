@@ -7,6 +7,8 @@
 
 namespace castcheck {
 
+inline constexpr std::uint64_t kDefaultSeed = 1;
+
 enum class Level : std::uint8_t { quick, standard, exhaustive };
 
 std::string_view name(Level level);

@@ -2,10 +2,41 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "model/format.h"
 
 namespace castcheck {
+namespace {
+
+// The operation with elements [first, end) of its operands dropped, or zeroed in a register.
+std::optional<Operation> without_elements(Operation operation, std::size_t first, std::size_t end) {
+  const auto erase = [&](std::vector<std::uint64_t>& codes) {
+    codes.erase(codes.begin() + static_cast<std::ptrdiff_t>(first),
+                codes.begin() + static_cast<std::ptrdiff_t>(std::min(end, codes.size())));
+  };
+  if (auto* cast = std::get_if<Astype>(&operation)) {
+    bool changed = false;
+    for (std::size_t i = first; i < std::min(end, cast->source.size()); ++i) {
+      changed = std::exchange(cast->source[i], 0) != 0 || changed;
+    }
+    if (changed) return operation;
+  } else if (auto* tensor = std::get_if<Vcast>(&operation)) {
+    const std::vector<std::size_t> flat = {tensor->source.codes.size()};
+    if (tensor->shape != flat || tensor->source.shape != flat || first >= flat[0]) return {};
+    erase(tensor->source.codes);
+    tensor->shape = tensor->source.shape = {tensor->source.codes.size()};
+    return operation;
+  } else if (auto* math = std::get_if<Arithmetic>(&operation)) {
+    if (first >= math->left.size() || first >= math->right.size()) return {};
+    erase(math->left);
+    erase(math->right);
+    return operation;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 ConversionCase shrink(ConversionCase saved,
                       const std::function<bool(const ConversionCase&)>& fails) {
@@ -40,6 +71,27 @@ ConversionCase shrink(ConversionCase saved,
       attempt([&](ConversionCase& c) { c.inputs[0] = simpler; });
   }
   return saved;
+}
+
+Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& fails) {
+  constexpr std::size_t kMostElements = 512;
+  for (std::size_t i = scenario.steps.size(); i-- > 0;) {
+    Scenario shorter = scenario;
+    shorter.steps.erase(shorter.steps.begin() + static_cast<std::ptrdiff_t>(i));
+    if (fails(shorter)) scenario = std::move(shorter);
+  }
+  for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
+    for (std::size_t span = kMostElements / 2; span > 0; span /= 2) {
+      for (std::size_t end = kMostElements; end > 0; end -= span) {
+        auto operation = without_elements(scenario.steps[i].operation, end - span, end);
+        if (!operation) continue;
+        Scenario smaller = scenario;
+        smaller.steps[i].operation = std::move(*operation);
+        if (fails(smaller)) scenario = std::move(smaller);
+      }
+    }
+  }
+  return scenario;
 }
 
 }  // namespace castcheck

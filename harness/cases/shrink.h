@@ -11,4 +11,7 @@ namespace castcheck {
 ConversionCase shrink(ConversionCase saved,
                       const std::function<bool(const ConversionCase&)>& fails);
 
+// Fewer steps and operands.
+Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& fails);
+
 }  // namespace castcheck

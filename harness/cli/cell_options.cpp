@@ -1,4 +1,4 @@
-#include "harness/cli/cell_options.h"
+#include "harness/cli/options.h"
 
 #include <fmt/format.h>
 

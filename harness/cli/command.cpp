@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <stdexcept>
 
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck::cli {
 
@@ -13,6 +12,10 @@ const std::string& Arguments::text(const std::string& name) const {
   if (!has(name)) throw std::invalid_argument(name + " is required");
   if (given.at(name).size() > 1) throw std::invalid_argument(name + " is given more than once");
   return given.at(name).at(0);
+}
+
+std::optional<std::string> Arguments::text_if_any(const std::string& name) const {
+  return has(name) ? std::optional(text(name)) : std::nullopt;
 }
 
 std::string Arguments::text_or(const std::string& name, const std::string& otherwise) const {
@@ -38,30 +41,16 @@ std::vector<std::string> Arguments::list(const std::string& name) const {
 std::optional<std::uint64_t> Arguments::number(const std::string& name, std::uint64_t least,
                                                std::uint64_t most) const {
   if (!has(name)) return std::nullopt;
-  const std::string& digits = text(name);
-  std::uint64_t value = 0;
-  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (parsed.ec != std::errc() || parsed.ptr != digits.data() + digits.size() || value < least ||
-      value > most) {
-    throw std::invalid_argument(fmt::format("{} takes a whole number from {} to {}, not {}", name,
-                                            least, most, in_quotes(digits)));
-  }
-  return value;
+  const auto value = whole_number<std::uint64_t>(text(name));
+  if (value && least <= *value && *value <= most) return value;
+  throw std::invalid_argument(fmt::format("{} takes a whole number from {} to {}, not {}", name,
+                                          least, most, in_quotes(text(name))));
 }
 
 Options joined(std::initializer_list<Options> groups) {
   Options all;
   for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
   return all;
-}
-
-std::string shell_quoted(const std::string& word) {
-  constexpr const char* kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
 }
 
 }  // namespace castcheck::cli

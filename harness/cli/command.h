@@ -26,6 +26,7 @@ struct Arguments {
   bool has(const std::string& name) const { return given.contains(name); }
   // Throws if it is missing, or was given twice.
   const std::string& text(const std::string& name) const;
+  std::optional<std::string> text_if_any(const std::string& name) const;
   std::string text_or(const std::string& name, const std::string& otherwise) const;
   // Every value, split at commas.
   std::vector<std::string> list(const std::string& name) const;
@@ -42,9 +43,6 @@ struct Command {
 };
 
 Options joined(std::initializer_list<Options> groups);
-
-// As a shell would need it.
-std::string shell_quoted(const std::string& word);
 
 Command run_command();
 Command convert_command();

@@ -1,70 +1,14 @@
-#include "castcheck/convert.h"
-
-#include <array>
-#include <filesystem>
-
-#include "castcheck/reference.h"
-#include "harness/cli/cell_options.h"
-#include "harness/cli/file_options.h"
-#include "harness/vectors/writer.h"
-#include "model/format.h"
-#include "model/names.h"
+#include "harness/checks/files/convert.h"
+#include "harness/cli/options.h"
 
 namespace castcheck::cli {
 namespace {
 
-constexpr std::array<std::string_view, 2> kEngines = {"impl", "reference"};
-
-void convert_exactly(const Conversion& cell, Rows& rows) {
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    const reference::Result result =
-        reference::convert(cell, load_element(rows.inputs.data(), element_size(cell.from), i));
-    store_element(rows.results.data(), element_size(cell.to), i, result.bits);
-    if (!rows.flags.empty()) rows.flags[i] = result.flags;
-  }
-}
-
-void require_no_stray_bits(const ByteSource& source, const RowReader& reader, Format format,
-                           const Rows& rows, std::uint64_t first_row) {
-  if (info(format).bits >= 8) return;
-  const std::uint64_t mask = code_mask(format);
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    if (rows.inputs[i] <= mask || checked_code(format, rows.inputs[i])) continue;
-    throw file_error(source.name(), reader.place(first_row + i),
-                     stray_bits_text(format, rows.inputs[i]));
-  }
-}
-
-int convert_file(const Arguments& arguments) {
+int convert_arguments(const Arguments& arguments) {
   const Conversion cell = read_cell(arguments);
-  const bool exact = parse_choice("engine", arguments.text_or("--engine", "impl"), kEngines) == 1;
+  const Engine engine = read_engine(arguments, "impl");
   const bool packed = read_packed(arguments, cell.from, cell.to);
-  std::error_code missing;
-  if (std::filesystem::is_regular_file(arguments.text("IN"), missing) &&
-      std::filesystem::equivalent(arguments.text("IN"), arguments.text("OUT"), missing)) {
-    throw std::invalid_argument("IN and OUT are the same file, whose inputs would be lost");
-  }
-  const Source source = file_source(arguments.text("IN"));
-  const auto reader = open_rows(*source, {cell.from, cell.to, Content::inputs, packed});
-  RowWriter writer(arguments.text("OUT"), {cell.from, cell.to, Content::results, packed},
-                   reader->shape());
-  std::uint64_t done = 0;
-  for (Rows rows; reader->read(rows, kRowsPerBlock); done += rows.count) {
-    require_no_stray_bits(*source, *reader, cell.from, rows, done);
-    rows.results.resize(rows.count * element_size(cell.to));
-    rows.flags.resize(writer.takes_flags() ? rows.count : 0);
-    if (exact) {
-      convert_exactly(cell, rows);
-    } else if (writer.takes_flags()) {
-      convert_with_flags(cell, rows.inputs.data(), rows.results.data(), rows.flags.data(),
-                         rows.count);
-    } else {
-      convert(cell, rows.inputs.data(), rows.results.data(), rows.count);
-    }
-    writer.write(rows);
-  }
-  if (done == 0) throw file_error(source->name(), reader->place(0), kEmptyFile);
-  writer.commit();
+  convert_file(cell, engine, packed, arguments.text("IN"), arguments.text("OUT"));
   return 0;
 }
 
@@ -79,7 +23,7 @@ Command convert_command() {
   };
   return {"convert", "Convert a file",
           "castcheck convert --from f32 --to e4m3fn --sat on weights.npy weights-fp8.bin",
-          joined({cell_options(), own}), convert_file};
+          joined({cell_options(), own}), convert_arguments};
 }
 
 }  // namespace castcheck::cli

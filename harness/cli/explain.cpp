@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/cli/cell_options.h"
+#include "harness/cli/options.h"
 #include "harness/text/values.h"
 #include "model/format.h"
 #include "model/names.h"

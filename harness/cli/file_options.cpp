@@ -1,9 +1,9 @@
-#include "harness/cli/file_options.h"
+#include "harness/cli/options.h"
 
 #include <fmt/format.h>
 
 #include "model/format.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck::cli {
 namespace {

@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <random>
 
-#include "harness/cli/cell_options.h"
-#include "harness/cli/jobs_options.h"
+#include "harness/cli/options.h"
 #include "harness/cli/output.h"
-#include "harness/cli/policy_options.h"
-#include "harness/fuzzing/board.h"
 #include "harness/fuzzing/campaign.h"
 #include "model/digest.h"
 
@@ -14,18 +12,17 @@ namespace castcheck::cli {
 namespace {
 
 // Each target has its own, since what is interesting for one is not for another.
-std::string default_corpus(const Arguments& arguments) {
+std::string default_corpus(const std::string& target) {
   const char* const cache = std::getenv("XDG_CACHE_HOME");
   const char* const home = std::getenv("HOME");
   const bool has_cache = cache != nullptr && *cache != '\0';
   if (!has_cache && home == nullptr)
     throw std::invalid_argument("HOME is not set; give --corpus DIR");
-  const std::string target = arguments.text_or("--plugin", arguments.text_or("--exec", ""));
   return fmt::format("{}/castcheck/corpus/{}", has_cache ? cache : std::string(home) + "/.cache",
                      target.empty() ? "built-in" : fmt::format("target-{:016x}", digest(target)));
 }
 
-FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSource& target) {
+FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSpec& target) {
   if (arguments.has("--time") && arguments.has("--runs"))
     throw std::invalid_argument("give --time or --runs, not both");
   FuzzPlan plan;
@@ -36,33 +33,29 @@ FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSource& target) 
   plan.seed = arguments.number("--seed").value_or(std::random_device()());
   plan.seconds = static_cast<double>(arguments.number("--time", 1, 1U << 30).value_or(60));
   plan.runs = arguments.number("--runs", 1, 1U << 30);
-  plan.corpus = arguments.has("--corpus") ? arguments.text("--corpus") : default_corpus(arguments);
+  plan.corpus =
+      arguments.has("--corpus") ? arguments.text("--corpus") : default_corpus(target.argument);
   if (plan.corpus.empty()) throw std::invalid_argument("--corpus needs a folder");
   plan.use_seeds = !arguments.has("--no-seeds");
   plan.stop_at_first = arguments.has("--stop-at-first");
-  if (arguments.has("--plugin"))
-    plan.target_environment[kFuzzPluginVariable] = arguments.text("--plugin");
-  if (arguments.has("--exec"))
-    plan.target_environment[kFuzzExecVariable] = arguments.text("--exec");
   return plan;
 }
 
 int fuzz(const Arguments& arguments) {
   if (!arguments.has("--minimize")) retire_earlier_output(arguments);
-  const TargetSource target = read_target(arguments);
+  const TargetSpec target = read_target(arguments);
   const FuzzPlan plan = read_fuzz_plan(arguments, target);
-  const CampaignOptions options{.pool = read_pool_options(arguments),
+  const CampaignOptions options{.jobs = read_jobs(arguments),
                                 .show_progress = true,
                                 .folder = arguments.text_or("--out", ""),
                                 .command = arguments.command_line};
   if (arguments.has("--minimize")) {
-    fmt::print("{}", minimize_corpus(plan, target, options));
+    fmt::print("{}", minimize_corpus(plan, target));
     return 0;
   }
   prepare_output(arguments);
-  Report report = run_fuzz_campaign(plan, target, options);
   // No level or seed brings a fuzzer's buffer or script back, so such a case is always saved.
-  return publish(report, arguments, plan.corpus + "/cases");
+  return publish(run_fuzz_campaign(plan, target, options), arguments, plan.corpus + "/cases");
 }
 
 }  // namespace

@@ -1,15 +1,11 @@
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <set>
 
-#include "harness/campaign/plan.h"
 #include "harness/checks/files/generate.h"
-#include "harness/cli/cell_options.h"
-#include "harness/cli/file_options.h"
-#include "harness/cli/policy_options.h"
+#include "harness/cli/options.h"
 #include "model/device_names.h"
-#include "reports/text.h"
+#include "model/text.h"
 
 namespace castcheck::cli {
 namespace {
@@ -32,35 +28,14 @@ GenOptions read_gen_options(const Arguments& arguments) {
           .product = parse_product(arguments.text_or("--product", "ascend950"))};
 }
 
-std::filesystem::path resolved(const std::string& path) {
-  std::error_code error;
-  const auto full = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
-  return error ? std::filesystem::path(path) : full;
-}
-
 int generate_files(const Arguments& arguments) {
   refuse_options(arguments, {"--suite", "--form", "--product"}, "goes with --out DIR");
   const Conversion cell = read_cell(arguments);
-  const GenOptions options = read_gen_options(arguments);
-  const bool packed = read_packed(arguments, cell.from, cell.to);
-  const std::string& path = arguments.text("INPUTS");
-  const bool has_expected = arguments.has("EXPECTED");
-  const Content content = !has_expected && is_text(form_of(path)) ? Content::both : Content::inputs;
-  RowWriter inputs(path, {cell.from, cell.to, content, packed});
-  std::optional<RowWriter> expected;
-  if (has_expected) {
-    const std::string& other = arguments.text("EXPECTED");
-    if (resolved(path) == resolved(other)) {
-      throw std::invalid_argument("INPUTS and EXPECTED are the same file");
-    }
-    expected.emplace(other, FileSpec{cell.from, cell.to, Content::results, packed});
-  }
-  const Rows rows = expected_rows(cell, options.policy, vector_inputs(cell.from, cell.to, options));
-  inputs.write(rows);
-  if (expected) expected->write(rows);
-  inputs.commit();
-  if (expected) expected->commit();
-  fmt::print(stderr, "{}: {}\n", describe(cell), counted(rows.count, "input"));
+  GenOptions options = read_gen_options(arguments);
+  options.packed = read_packed(arguments, cell.from, cell.to);
+  const std::size_t count = write_vector_files(arguments.text("INPUTS"),
+                                               arguments.text_if_any("EXPECTED"), cell, options);
+  fmt::print(stderr, "{}: {}\n", describe(cell), counted(count, "input"));
   return 0;
 }
 

@@ -1,13 +1,15 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <utility>
 
 #include "castcheck/convert.h"
-#include "harness/campaign/offers.h"
+#include "harness/campaign/questions.h"
 #include "harness/cli/command.h"
-#include "harness/cli/target_options.h"
+#include "harness/cli/options.h"
 #include "harness/text/values.h"
 #include "model/cells.h"
+#include "model/device_names.h"
 #include "model/format.h"
 #include "model/names.h"
 #include "model/paths.h"
@@ -64,16 +66,52 @@ void list_targets() {
   }
 }
 
+std::string_view flags_offered(const Support& support) {
+  if (support.element_flags) return support.accumulated_flags ? "both" : "element";
+  return support.accumulated_flags ? "accumulated" : "-";
+}
+
+void list_offers(const Survey& survey) {
+  const auto print_names = [](std::string_view label, const auto& names) {
+    std::string text;
+    for (const auto& each : names) text.append(" ").append(each);
+    fmt::print("{:<9}{}\n", label, text.empty() ? " none" : text);
+  };
+  std::vector<std::string_view> products;
+  for (const Product product : survey.products) products.push_back(name(product));
+  fmt::print("target    {}\ncells     {}\n", printable(survey.description.name),
+             with_commas(survey.cells.size()));
+  print_names("products", products);
+  print_names("device", survey.operations);
+  print_names("scalar", survey.scalar_helpers);
+
+  // Cells that differ only in their mode share a row.
+  std::map<std::pair<Conversion, std::string_view>, std::string> rows;
+  for (std::size_t i = 0; i < survey.cells.size(); ++i) {
+    Conversion any_mode = survey.cells[i];
+    const Round mode = std::exchange(any_mode.round, Round::rint);
+    rows[{any_mode, flags_offered(survey.support[i])}] += fmt::format(" {}", name(mode));
+  }
+  constexpr const char* kRow = "{:<9} {:<9} {:<4} {:<8} {:<12}{}\n";
+  if (!rows.empty())
+    fmt::print("\n{}", fmt::format(kRow, "from", "to", "sat", "profile", "flags", " modes"));
+  for (const auto& [key, modes] : rows) {
+    const Conversion& cell = key.first;
+    fmt::print(kRow, name(cell.from), name(cell.to), on_off(cell.saturate), name(cell.profile),
+               key.second, modes);
+  }
+}
+
 int list(const Arguments& arguments) {
   constexpr std::array<std::string_view, 4> kTopics = {"formats", "modes", "paths", "targets"};
   constexpr std::array<void (*)(), 4> kListers = {list_formats, list_modes, list_paths,
                                                   list_targets};
   const std::size_t topic = parse_choice("topic", arguments.text("TOPIC"), kTopics);
-  const TargetSource target = read_target(arguments);
-  if (target.flags.empty()) {
+  const TargetSpec target = read_target(arguments);
+  if (target.is_builtin()) {
     kListers[topic]();
   } else if (kTopics[topic] == "targets") {
-    fmt::print("{}", describe_offers(target, read_timeout(arguments)));
+    list_offers(survey_target(target, standard_cells(), Probing::everything));
   } else {
     throw std::invalid_argument("a target can be named only with `list targets`");
   }

@@ -3,8 +3,7 @@
 
 #include "harness/campaign/campaign.h"
 #include "harness/cli/command.h"
-#include "model/names.h"
-#include "reports/text.h"
+#include "model/text.h"
 
 namespace castcheck::cli {
 namespace {

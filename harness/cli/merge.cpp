@@ -5,7 +5,7 @@
 #include "harness/cli/output.h"
 #include "harness/findings/describe.h"
 #include "harness/findings/report_folder.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck::cli {
 namespace {
@@ -25,7 +25,7 @@ int merge_shards(const Arguments& arguments) {
   Report report = merger.finish();
   prepare_output(arguments);
   describe_findings(report);
-  return publish(report, arguments);
+  return publish(std::move(report), arguments);
 }
 
 }  // namespace

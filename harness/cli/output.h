@@ -15,6 +15,6 @@ void retire_earlier_output(const Arguments& arguments);
 void prepare_output(const Arguments& arguments);
 
 // Returns the exit status. Without --out, cases are saved only if `cases_otherwise` is a folder.
-int publish(Report& report, const Arguments& arguments, const std::string& cases_otherwise = "");
+int publish(Report report, const Arguments& arguments, const std::string& cases_otherwise = "");
 
 }  // namespace castcheck::cli

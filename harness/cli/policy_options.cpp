@@ -1,4 +1,4 @@
-#include "harness/cli/policy_options.h"
+#include "harness/cli/options.h"
 
 #include "harness/judge/known_file.h"
 #include "reports/report.h"
@@ -23,9 +23,9 @@ Policy read_policy(const Arguments& arguments) {
                                    : std::vector<Deviation>()};
 }
 
-Policy read_policy(const Arguments& arguments, const TargetSource& target) {
+Policy read_policy(const Arguments& arguments, const TargetSpec& target) {
   Policy policy = read_policy(arguments);
-  policy.strict = policy.strict || target.flags.empty();
+  policy.strict = policy.strict || target.is_builtin();
   return policy;
 }
 

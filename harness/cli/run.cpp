@@ -1,16 +1,12 @@
 #include <fmt/format.h>
 
-#include <charconv>
 #include <set>
 
 #include "harness/campaign/campaign.h"
-#include "harness/campaign/survey.h"
-#include "harness/cases/device_cells.h"
-#include "harness/cli/cell_options.h"
-#include "harness/cli/jobs_options.h"
+#include "harness/campaign/questions.h"
+#include "harness/cases/scenarios/groups.h"
+#include "harness/cli/options.h"
 #include "harness/cli/output.h"
-#include "harness/cli/policy_options.h"
-#include "harness/cli/target_options.h"
 #include "harness/text/values.h"
 #include "model/names.h"
 
@@ -18,11 +14,10 @@ namespace castcheck::cli {
 namespace {
 
 // Where the filter leaves several sources, the target may offer only one of them.
-void keep_one_source(const Arguments& arguments, const TargetSource& target,
-                     std::vector<Conversion>& cells) {
+void keep_one_source(const TargetSpec& target, std::vector<Conversion>& cells) {
   if (cells.front().from == cells.back().from) return;
   std::set<Format> sources;
-  for (const Conversion& cell : survey_target(target, cells, read_timeout(arguments)).supported) {
+  for (const Conversion& cell : survey_target(target, cells).cells) {
     sources.insert(cell.from);
   }
   if (sources.empty()) throw std::invalid_argument("the target offers none of these cells");
@@ -66,39 +61,34 @@ void select_suites(const Arguments& arguments, Plan& plan) {
 std::optional<Shard> read_shard(const Arguments& arguments) {
   if (!arguments.has("--shard")) return std::nullopt;
   const std::string& text = arguments.text("--shard");
-  const char* const end = text.data() + text.size();
-  Shard shard;
-  auto parsed = std::from_chars(text.data(), end, shard.index);
-  const bool has_index = parsed.ec == std::errc() && *parsed.ptr == '/';
-  if (has_index) parsed = std::from_chars(parsed.ptr + 1, end, shard.count);
-  if (!has_index || parsed.ec != std::errc() || parsed.ptr != end || shard.index >= shard.count) {
-    throw std::invalid_argument("--shard takes I/N with I from 0 to N - 1, such as 0/4, not " +
-                                in_quotes(text));
-  }
-  return shard;
+  const std::size_t slash = text.find('/');
+  const auto index = whole_number<std::uint64_t>(text.substr(0, slash));
+  const auto count = whole_number<std::uint64_t>(text.substr(slash + 1));
+  if (index && count && *index < *count) return Shard{*index, *count};
+  throw std::invalid_argument("--shard takes I/N with I from 0 to N - 1, such as 0/4, not " +
+                              in_quotes(text));
 }
 
 int check(const Arguments& arguments) {
   retire_earlier_output(arguments);
-  const TargetSource target = read_target(arguments);
+  const TargetSpec target = read_target(arguments);
   Plan plan;
   select_suites(arguments, plan);
   plan.level = parse_level(arguments.text_or("--level", "standard"));
   plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
   if (arguments.has("--input")) {
-    keep_one_source(arguments, target, plan.cells);
+    keep_one_source(target, plan.cells);
     plan.inputs = read_inputs(arguments, plan.cells.front().from);
   }
   plan.policy = read_policy(arguments, target);
 
-  const CampaignOptions options{read_pool_options(arguments),   true,
+  const CampaignOptions options{read_jobs(arguments),           true,
                                 arguments.text_or("--out", ""), arguments.has("--resume"),
                                 read_shard(arguments),          arguments.command_line};
   if (options.resume && options.folder.empty())
     throw std::invalid_argument("--resume needs --out, where the journal is");
   prepare_output(arguments);
-  Report report = run_campaign(plan, target, options);
-  return publish(report, arguments);
+  return publish(run_campaign(plan, target, options), arguments);
 }
 
 }  // namespace

@@ -1,77 +1,13 @@
-#include "harness/cli/target_options.h"
+#include "harness/cli/options.h"
 
+#include <array>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
 
-#include "harness/campaign/pool.h"
-#include "harness/targets/plugin/plugin.h"
-#include "harness/targets/process/process.h"
-#include "model/digest.h"
-#include "model/names.h"
+#include "harness/os/machine.h"
+#include "model/text.h"
 
 namespace castcheck::cli {
 namespace {
-
-std::uint64_t digest_of_file(const std::string& path, std::uint64_t hash) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return hash;
-  std::ifstream file(path, std::ios::binary);
-  std::array<char, 65536> block{};
-  while (file.read(block.data(), block.size()).gcount() > 0) {
-    hash = digest({block.data(), static_cast<std::size_t>(file.gcount())}, hash);
-  }
-  return hash;
-}
-
-// The command, and the files that its words name: the script, but not what that imports.
-std::string digest_of_command(const std::string& command) {
-  std::uint64_t hash = digest(command);
-  std::istringstream words(command);
-  for (std::string word; words >> word;) {
-    std::erase_if(word, [](char c) { return c == '\'' || c == '"'; });
-    hash = digest_of_file(word, hash);
-  }
-  return hex_digits(hash, 16);
-}
-
-std::string target_flags(const Arguments& arguments, const std::string& option) {
-  const auto flag = [&](const std::string& name) {
-    return name + ' ' + shell_quoted(arguments.text(name));
-  };
-  return arguments.has("--timeout") ? flag(option) + ' ' + flag("--timeout") : flag(option);
-}
-
-TargetSource read_process_target(const Arguments& arguments) {
-  if (arguments.has("--plugin")) throw std::invalid_argument("give --plugin or --exec, not both");
-  const std::string& command = arguments.text("--exec");
-  if (command.find_first_not_of(" \t\n") == std::string::npos) {
-    throw std::invalid_argument("--exec needs a command");
-  }
-  TargetSource source =
-      process_target(command, read_timeout(arguments), target_flags(arguments, "--exec"));
-  source.digest = digest_of_command(command);
-  return source;
-}
-
-}  // namespace
-
-Options target_options() {
-  return {
-      {"--plugin", "LIB.so", "Check a shared library: see docs/plugins.md"},
-      {"--exec", "COMMAND", "Check a program, such as a Python script: see docs/python.md"},
-      {"--timeout", "SECONDS", "How long one call into the target may take; 10 by default"},
-  };
-}
-
-TargetSource read_target(const Arguments& arguments) {
-  if (arguments.has("--exec")) return read_process_target(arguments);
-  if (!arguments.has("--plugin")) return builtin_target();
-  return {[path = arguments.text("--plugin")] { return open_plugin(path); },
-          target_flags(arguments, "--plugin"), false,
-          hex_digits(digest_of_file(arguments.text("--plugin"), 0), 16)};
-}
 
 double read_timeout(const Arguments& arguments) {
   constexpr double kLongest = 1e6;
@@ -84,6 +20,45 @@ double read_timeout(const Arguments& arguments) {
                                 in_quotes(text));
   }
   return seconds;
+}
+
+}  // namespace
+
+Options target_options() {
+  return {
+      {"--plugin", "LIB.so", "Check a shared library: see docs/plugins.md"},
+      {"--exec", "COMMAND", "Check a program, such as a Python script: see docs/python.md"},
+      {"--timeout", "SECONDS", "How long one call into the target may take; 10 by default"},
+  };
+}
+
+TargetSpec read_target(const Arguments& arguments) {
+  using Kind = TargetSpec::Kind;
+  const double timeout = read_timeout(arguments);
+  if (!arguments.has("--exec")) {
+    return {arguments.has("--plugin") ? Kind::plugin : Kind::builtin,
+            arguments.text_or("--plugin", ""), timeout};
+  }
+  if (arguments.has("--plugin")) throw std::invalid_argument("give --plugin or --exec, not both");
+  const std::string& command = arguments.text("--exec");
+  if (command.find_first_not_of(" \t\n") == std::string::npos)
+    throw std::invalid_argument("--exec needs a command");
+  return {Kind::process, command, timeout};
+}
+
+Options jobs_options() {
+  return {{"--jobs", "N", "Worker processes; one for each core by default"}};
+}
+
+unsigned read_jobs(const Arguments& arguments) {
+  constexpr std::uint64_t kMostJobs = 1000;
+  return arguments.number("--jobs", 1, kMostJobs).value_or(available_cores());
+}
+
+Engine read_engine(const Arguments& arguments, const std::string& otherwise) {
+  constexpr std::array<std::string_view, 2> kEngines = {"impl", "reference"};
+  return static_cast<Engine>(
+      parse_choice("engine", arguments.text_or("--engine", otherwise), kEngines));
 }
 
 }  // namespace castcheck::cli

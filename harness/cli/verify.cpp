@@ -1,17 +1,12 @@
-#include "harness/checks/files/verify.h"
-
 #include <fmt/format.h>
 
-#include <chrono>
 #include <filesystem>
 
 #include "harness/campaign/campaign.h"
-#include "harness/cli/cell_options.h"
-#include "harness/cli/file_options.h"
+#include "harness/checks/files/verify.h"
+#include "harness/cli/options.h"
 #include "harness/cli/output.h"
-#include "harness/cli/policy_options.h"
-#include "harness/findings/describe.h"
-#include "reports/text.h"
+#include "model/text.h"
 
 namespace castcheck::cli {
 namespace {
@@ -22,9 +17,6 @@ void verify_folder(const Arguments& arguments, const std::string& folder, Report
       {"--from", "--to", "--round", "--sat", "--profile", "--ctrl", "--packed", "--count"},
       "cannot go with a folder, whose manifest says that");
   const Manifest manifest = read_manifest(folder);
-  report.level = manifest.level;
-  if (manifest.most) report.level += fmt::format(" (--max {})", *manifest.most);
-  report.seed = manifest.seed;
   if (!arguments.has("--tininess")) report.policy.tininess = manifest.tininess;
   const std::vector<std::string> unanswered = judge_folder(
       folder, manifest, read_dump_layout(arguments), arguments.has("--offset"), report);
@@ -36,23 +28,17 @@ void verify_folder(const Arguments& arguments, const std::string& folder, Report
 
 int verify(const Arguments& arguments) {
   retire_earlier_output(arguments);
-  const auto start = std::chrono::steady_clock::now();
   const std::vector<std::string>& paths = arguments.given.at("FILES");
-  Report report = new_report();
-  report.target = {.name = paths.back(), .from_files = true};
-  report.policy = read_policy(arguments);
+  const Policy policy = read_policy(arguments);
   prepare_output(arguments);
-  if (paths.size() == 1 && std::filesystem::is_directory(paths[0])) {
-    verify_folder(arguments, paths[0], report);
-  } else {
+  const auto judge_files = [&](Report& report) {
+    if (paths.size() == 1 && std::filesystem::is_directory(paths[0]))
+      return verify_folder(arguments, paths[0], report);
     const Conversion cell = read_cell(arguments);
-    report.level = "given inputs";
     Answers answers = read_answers(arguments, cell.from, cell.to, paths);
     judge_answers(answers, cell, report.policy, report.results);
-  }
-  describe_findings(report);
-  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return publish(report, arguments);
+  };
+  return publish(report_on_files(paths.back(), policy, judge_files), arguments);
 }
 
 }  // namespace

@@ -20,8 +20,7 @@ std::string rerun_command(const Report& report, const FindingKey& key, const Wit
   const std::string run =
       "castcheck run" + target_and_policy_flags(report) + ' ' +
       (conversion ? command_line_flags(key.cell) : fmt::format("--suite {}", name(key.suite)));
-  const bool has_level =
-      report.level == "quick" || report.level == "standard" || report.level == "exhaustive";
+  const bool has_level = report.has_level();
   if (conversion && !(witness.call && has_level)) return run + " --input " + input;
   return has_level ? fmt::format("{} --level {} --seed {}", run, report.level, report.seed) : "";
 }

@@ -41,7 +41,7 @@ class CellDiagnosis {
           candidate.matches = matches_.size();
           candidate.matches_explained = count_consistent_matches(e, key.fault);
         }
-        if (is_better_cause(candidate, finding.cause)) finding.cause = candidate;
+        if (candidate.is_better_than(finding.cause)) finding.cause = candidate;
         if (finding.cause.fits()) break;
       }
     }
@@ -78,14 +78,6 @@ class CellDiagnosis {
 };
 
 }  // namespace
-
-bool is_better_cause(const Cause& candidate, const Cause& best) {
-  // One that most right answers contradict is not even a try.
-  return candidate.mismatches_explained > 0 &&
-         2 * candidate.matches_explained >= candidate.matches &&
-         std::tie(candidate.mismatches_explained, candidate.matches_explained) >
-             std::tie(best.mismatches_explained, best.matches_explained);
-}
 
 void diagnose(Results& results, const Policy& policy) {
   std::map<Conversion, std::vector<FindingEntry*>> by_cell;

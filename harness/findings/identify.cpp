@@ -171,14 +171,8 @@ Report departures_from(const Conversion& cell, const Policy& policy,
   Tally tally(cell, report.policy);
   for (const Placed& placed : answers) {
     if (placed.uncoded != nullptr) continue;
-    const reference::Result expected =
-        under_policy(policy, cell, reference::conclude(cell, placed.x).result);
-    if (const auto fault = judge(policy, cell, expected, placed.answer)) {
-      tally.wrong(*fault, expected, placed.answer);
-    } else {
-      tally.conforming(expected, placed.answer);
-      if (!expected.open) tally.sample_match(placed.answer);
-    }
+    tally.add(under_policy(policy, cell, reference::conclude(cell, placed.x).result),
+              placed.answer);
   }
   tally.finish(report.results);
   describe_findings(report);

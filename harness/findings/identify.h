@@ -1,8 +1,7 @@
 // Which conventions a black box follows, from its answers alone.
 #pragma once
 
-#include <map>
-
+#include "harness/checks/elements/black_box.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -20,13 +19,7 @@ struct Identity {
   std::vector<std::uint64_t> wrongly_uncoded;  // inputs for which that cell binds the result
 };
 
-struct BlackBox {
-  std::vector<Sample> answers;  // not empty
-  // By input, the answers that the target format cannot hold, as values in words. The `got` of
-  // their samples means nothing.
-  std::map<std::uint64_t, std::string> uncoded;
-};
-
+// The box must have answers.
 Identity identify(Format from, Format to, BlackBox box);
 
 }  // namespace castcheck

@@ -2,12 +2,15 @@
 
 #include <filesystem>
 
-#include "harness/cases/case.h"
+#include "harness/findings/case_file.h"
+#include "harness/findings/describe.h"
 #include "harness/os/file.h"
+#include "harness/text/lines.h"
 #include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/markdown.h"
+#include "reports/prominent.h"
 
 namespace castcheck {
 namespace {
@@ -57,6 +60,23 @@ void write_rendered_forms(const std::string& folder, const Report& report) {
 void write_report(const std::string& folder, const Report& report) {
   write_file(folder + "/report.json", report_to_json(report));
   write_rendered_forms(folder, report);
+}
+
+void point_replays_at_cases(const std::string& folder, Report& report) {
+  if (report.target.from_files) return;
+  for (const FindingKey& key : findings_to_save(report.results)) {
+    Finding& finding = report.results.findings.at(key);
+    if (key.suite == Suite::conversion && !finding.witness.call) continue;
+    finding.replay = "castcheck replay " + shell_quoted(folder + '/' + case_file_name(key)) +
+                     target_and_policy_flags(report);
+  }
+}
+
+void write_cases(const std::string& folder, const Results& results) {
+  if (!results.findings.empty()) prepare_folder(folder, 0);
+  for (const FindingKey& key : findings_to_save(results)) {
+    write_file(folder + '/' + case_file_name(key), case_file_text(key, results.findings.at(key)));
+  }
 }
 
 Report read_report(const std::string& path) {

@@ -11,6 +11,12 @@ void write_report(const std::string& folder, const Report& report);
 // All but report.json.
 void write_rendered_forms(const std::string& folder, const Report& report);
 
+// Saves the findings as cases, up to a limit.
+void write_cases(const std::string& folder, const Results& results);
+
+// Where an input alone does not show the fault, its case in `folder` becomes the way to replay it.
+void point_replays_at_cases(const std::string& folder, Report& report);
+
 // Moves the folder's report and its saved cases into previous/, in place of those that were there.
 void retire_report(const std::string& folder);
 

@@ -1,8 +1,6 @@
 // What a fuzz campaign and its fuzzers share: a file that all of them map. It outlives a crash.
 #pragma once
 
-#include <sys/types.h>
-
 #include <array>
 #include <atomic>
 #include <memory>
@@ -15,20 +13,18 @@ namespace castcheck {
 
 // The environment of a fuzzer that a campaign started.
 inline constexpr const char* kFuzzFolderVariable = "CASTCHECK_FUZZ_FOLDER";
-inline constexpr const char* kFuzzPluginVariable = "CASTCHECK_FUZZ_PLUGIN";
-inline constexpr const char* kFuzzExecVariable = "CASTCHECK_FUZZ_EXEC";
 
 inline constexpr std::size_t kSuiteCount = 4;
 
-// Every combination of a cell's fields has a slot, whether or not the cell exists.
-inline constexpr std::size_t kCellSlots = kFormats.size() * kFormats.size() * kRoundCount * 4;
+// Every combination of the registry's choices has a slot, whether or not the cell exists.
+inline constexpr std::size_t kSlotsPerPair = kRoundCount * 2 * kProfileCount;
+inline constexpr std::size_t kCellSlots = kFormats.size() * kFormats.size() * kSlotsPerPair;
 
-// The profile is the lowest bit.
+// Slots ascend as cells do, so those that differ only in their profile are adjacent.
 constexpr std::size_t slot_of(const Conversion& cell) {
-  const std::size_t pair =
-      static_cast<std::size_t>(cell.from) * kFormats.size() + static_cast<std::size_t>(cell.to);
-  return (pair * kRoundCount + static_cast<std::size_t>(cell.round)) * 4 + (cell.saturate ? 2 : 0) +
-         static_cast<std::size_t>(cell.profile);
+  const auto index = [](auto choice) { return static_cast<std::size_t>(choice); };
+  return (index(cell.from) * kFormats.size() + index(cell.to)) * kSlotsPerPair +
+         (index(cell.round) * 2 + index(cell.saturate)) * kProfileCount + index(cell.profile);
 }
 
 // Mismatches are left to triage, which counts only those that it can reproduce.
@@ -44,6 +40,7 @@ struct SharedCounts {
 struct Board {
   struct Cell {
     bool selected;
+    Conversion cell;              // if it is selected
     std::atomic<bool> abandoned;  // the target has crashed or hung there
     std::atomic<bool> flags_checked;
     std::array<SharedCounts, kCaseClassCount> classes;
@@ -54,17 +51,16 @@ struct Board {
   bool strict;
   bool ignore_flags;
   Tininess tininess;
-  double timeout_seconds;
   std::array<std::atomic<std::uint64_t>, kSuiteCount> executions;
   std::array<SharedCounts, kSuiteCount> elements;  // of the device and scalar suites
   std::atomic<std::uint64_t> saved_cases;
-  std::array<std::atomic<pid_t>, 1 << 12> dismissed;  // fuzzers that are to exit, by their pid
+  std::array<std::atomic<int>, 1 << 12> dismissed;  // fuzzers that are to exit, by their pid
   std::array<std::atomic<std::uint64_t>, kCountedDeviations> deviation_matches;
   std::array<Cell, kCellSlots> cells;
 
-  void dismiss(pid_t fuzzer) { dismissed[fuzzer % dismissed.size()] = fuzzer; }
-  bool take_dismissal(pid_t fuzzer) {
-    std::atomic<pid_t>& slot = dismissed[fuzzer % dismissed.size()];
+  void dismiss(int fuzzer) { dismissed[fuzzer % dismissed.size()] = fuzzer; }
+  bool take_dismissal(int fuzzer) {
+    std::atomic<int>& slot = dismissed[fuzzer % dismissed.size()];
     return slot == fuzzer && slot.exchange(0) == fuzzer;
   }
 };

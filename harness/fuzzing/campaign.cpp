@@ -1,24 +1,22 @@
 #include "harness/fuzzing/campaign.h"
 
 #include <fmt/format.h>
-#include <poll.h>
 
 #include <deque>
 #include <filesystem>
+#include <limits>
+#include <thread>
 
 #include "harness/campaign/progress.h"
 #include "harness/fuzzing/decode.h"
 #include "harness/fuzzing/triage.h"
 #include "harness/os/file.h"
-#include "harness/os/installed.h"
 #include "harness/os/interrupt.h"
+#include "harness/os/machine.h"
 #include "model/hash.h"
-#include "reports/text.h"
 
 namespace castcheck {
 namespace {
-
-using FuzzClock = std::chrono::steady_clock;
 
 // Of the campaign's core time.
 constexpr std::array<double, kSuiteCount> kShares = {10, 4, 1, 5};
@@ -73,13 +71,12 @@ class FuzzCampaign {
     const auto has_work = [](const Lane& lane) { return !lane.turns.empty(); };
     for (int tick = 0;
          std::any_of(lanes_.begin(), lanes_.end(), has_work) && !interrupt.requested(); ++tick) {
-      const double before =
-          std::exchange(now_, std::chrono::duration<double>(FuzzClock::now() - start_).count());
+      const double before = std::exchange(now_, watch_.seconds());
       for (Lane& lane : lanes_) attend(lane, now_ - before);
       if (findings() > 0 && !first_finding_) first_finding_ = now_;
       if (first_finding_ && plan_.stop_at_first) break;
       if (progress && tick % 10 == 0) progress->update(fraction_done(), status());
-      ::poll(nullptr, 0, 50);
+      std::this_thread::sleep_for(kTick);
     }
     for (Lane& lane : lanes_) stop(lane);
     return !interrupt.requested();
@@ -162,13 +159,14 @@ class FuzzCampaign {
       // A fuzzer always gets to start, however short its turn. It also finishes the execution that
       // it is in, which may be a hang.
       const bool due = now_ >= turn.until && executions(turn.suite) > 0;
-      if (const auto status = lane.process->poll()) {
-        const bool clean = *status == 0 && !std::filesystem::exists(stage_.artifact(lane.number));
+      if (const auto exit = lane.process->exit()) {
+        const bool clean =
+            exit->is_clean() && !std::filesystem::exists(stage_.artifact(lane.number));
         if (!clean) note_crash(lane, turn.suite);
         over = clean || due;
         stop(lane);
       } else if (due) {
-        stage_.board().dismiss(lane.process->pid());
+        stage_.board().dismiss(lane.process->id());
       }
     }
     if (over || rows_[turn.suite].crashes >= kMostCrashesOfAFuzzer) {
@@ -187,7 +185,7 @@ class FuzzCampaign {
     const std::string text = read_file(path, 1 << 20);
     const Bytes bytes(text.begin(), text.end());
     const Fault fault = words.find("timeout") != std::string::npos ? Fault::hang : Fault::crash;
-    crashes_.push_back({decode_case(suite, bytes, stage_.survey().supported), suite, fault, words,
+    crashes_.push_back({decode_case(suite, bytes, stage_.survey().cells), suite, fault, words,
                         lane.process->log_tail()});
     ++rows_[suite].crashes;
     if (const auto* conversion = std::get_if<ConversionCase>(&crashes_.back().input)) {
@@ -202,28 +200,28 @@ class FuzzCampaign {
   std::map<Suite, std::uint64_t> starts_;
   std::vector<FuzzCrash> crashes_;
   std::size_t started_ = 0;
-  FuzzClock::time_point start_ = FuzzClock::now();
+  Stopwatch watch_;
   double now_ = 0;
   std::optional<double> first_finding_;
 };
 
 }  // namespace
 
-Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSource& source,
+Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSpec& target,
                          const CampaignOptions& options) {
-  const auto start = FuzzClock::now();
-  const FuzzStage stage(plan, source, options.pool.timeout_seconds);
+  const Stopwatch watch;
+  const FuzzStage stage(plan, target);
   Report started = new_report();
-  started.level = "fuzz";
+  started.level = kFuzzedInputs;
   started.target = stage.survey().description;
   write_started_report(started, options);
 
-  FuzzCampaign campaign(plan, stage, options.pool.jobs);
+  FuzzCampaign campaign(plan, stage, options.jobs);
   const bool finished = campaign.run(options.show_progress);
-  Report report = triage(stage, campaign.crashes(), plan, source, options);
+  Report report = triage(stage, campaign.crashes(), plan, target, options);
   report.complete = report.complete && finished;
   report.fuzz = campaign.statistics();
-  report.seconds = std::chrono::duration<double>(FuzzClock::now() - start).count();
+  report.seconds = watch.seconds();
   return report;
 }
 

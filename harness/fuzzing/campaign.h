@@ -17,15 +17,13 @@ struct FuzzPlan {
   std::string corpus;                 // the working corpus, with a folder for each suite
   bool use_seeds = true;              // start from the shipped corpus too
   bool stop_at_first = false;
-  std::map<std::string, std::string> target_environment;  // how a fuzzer finds the target
 };
 
 // Ctrl-C ends the fuzzing early; what was found is still triaged, and the report is incomplete.
-Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSource& source,
+Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSpec& target,
                          const CampaignOptions& options);
 
 // Keeps only the files that the fuzzers' coverage needs. Returns a line for each suite.
-std::string minimize_corpus(const FuzzPlan& plan, const TargetSource& source,
-                            const CampaignOptions& options);
+std::string minimize_corpus(const FuzzPlan& plan, const TargetSpec& target);
 
 }  // namespace castcheck

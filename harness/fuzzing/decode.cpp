@@ -1,14 +1,10 @@
 #include "harness/fuzzing/decode.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "harness/cases/scenarios/groups.h"
 #include "harness/cases/scenarios/random_steps.h"
-#include "harness/targets/buffers.h"
-#include "model/device_names.h"
-#include "model/hash.h"
-#include "model/paths.h"
+#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -42,22 +38,14 @@ void add_reads(Scenario& scenario, std::uint32_t core) {
   scenario.steps.push_back({PeekStatus{}, core});
 }
 
-std::string cast_check_name(const char* instruction, std::span<const Path> paths, Format from,
-                            Format to, std::optional<DeviceRound> round, std::string_view product) {
-  const Path* const path = find_path(paths, from, to);
-  if (path == nullptr) return fmt::format("{} paths and refusals on {}", instruction, product);
-  return fmt::format("{} {} -> {} {}", instruction, name(from), name(to),
-                     name(round.value_or(path->modes[0])));
-}
-
 }  // namespace
 
 FuzzedCall decode_call(FuzzBytes bytes, std::span<const Conversion> cells) {
   ByteChoices choose(bytes);
   FuzzedCall call;
-  call.cell.from = static_cast<Format>(choose(kFormats.size() - 1));
-  call.cell.to = static_cast<Format>(choose(kFormats.size() - 1));
-  const std::uint64_t variant = choose(4 * kRoundCount - 1);
+  call.cell.from = static_cast<Format>(choose(kStandardFormats.size() - 1));
+  call.cell.to = static_cast<Format>(choose(kStandardFormats.size() - 1));
+  const std::uint64_t variant = choose(4 * kStandardRounds.size() - 1);
   call.cell.round = static_cast<Round>(variant / 4);
   call.cell.saturate = (variant & 2) != 0;
   call.cell.profile = static_cast<Profile>(variant & 1);
@@ -112,30 +100,6 @@ Scenario decode_device_scenario(FuzzBytes bytes) {
 Scenario decode_scalar_scenario(FuzzBytes bytes) {
   ByteChoices choices(bytes);
   return {{.cores = 1}, {choose_scalar_step(std::ref(choices))}};
-}
-
-std::string check_name(const DeviceSetup& setup, const Step& step) {
-  const Operation& operation = step.operation;
-  const std::string_view product = name(setup.product);
-  if (const auto* op = std::get_if<Astype>(&operation)) {
-    return cast_check_name("astype", astype_paths(), op->from, op->to, op->round, product);
-  }
-  if (const auto* op = std::get_if<Vcast>(&operation)) {
-    return cast_check_name("vcast", vcast_paths(), op->source.format, op->to, op->round, product);
-  }
-  if (const auto* op = std::get_if<Arithmetic>(&operation))
-    return fmt::format("{} {}", name(op->op), name(op->format));
-  if (const auto* op = std::get_if<Overflows>(&operation)) {
-    return fmt::format("overflows {} -> {}", name(op->source), name(op->target));
-  }
-  if (const auto* op = std::get_if<Tiling>(&operation))
-    return fmt::format("{} {}", name(op->helper), name(op->format));
-  if (const auto* op = std::get_if<IsFloatEqual>(&operation))
-    return fmt::format("is_float_equal {}", name(op->format));
-  const char* subject = "float status";
-  if (operation.index() <= Operation(ResetCtrl{}).index()) subject = "CTRL ranges";
-  if (operation.index() <= Operation(GetSaturationFlag{}).index()) subject = "saturation flags";
-  return fmt::format("{} on {}", subject, product);
 }
 
 Case decode_case(Suite suite, FuzzBytes bytes, std::span<const Conversion> cells) {

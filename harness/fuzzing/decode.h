@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
 #include "harness/cases/case.h"
 #include "model/elements.h"
@@ -28,9 +27,6 @@ ConversionCase case_of(const FuzzedCall& call);
 // The steps, each followed by reads of its core's CTRL and status, and at the end of every core's.
 Scenario decode_device_scenario(FuzzBytes bytes);
 Scenario decode_scalar_scenario(FuzzBytes bytes);
-
-// The name of the suites' check that is closest to this step.
-std::string check_name(const DeviceSetup& setup, const Step& step);
 
 // Each suite has its fuzzer.
 Case decode_case(Suite suite, FuzzBytes bytes, std::span<const Conversion> cells);

@@ -1,13 +1,11 @@
 // One libFuzzer program, running as a child process.
 #pragma once
 
-#include <sys/types.h>
-
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "harness/os/log_file.h"
+#include "harness/os/process.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -15,19 +13,14 @@ namespace castcheck {
 // The path of the suite's fuzzer. Throws, saying how to get it, if castcheck was built without.
 std::string find_fuzzer(Suite suite);
 
-class FuzzerProcess {
+// libFuzzer writes each corpus file as it finds it, so nothing is lost when one is stopped.
+class FuzzerProcess : public Process {
  public:
-  // Its output goes to the file `log`.
-  FuzzerProcess(const std::vector<std::string>& command,
-                const std::map<std::string, std::string>& environment, std::string log);
-  ~FuzzerProcess();
-  FuzzerProcess(const FuzzerProcess&) = delete;
-  FuzzerProcess& operator=(const FuzzerProcess&) = delete;
-
-  pid_t pid() const { return pid_; }
-
-  // The wait status, once it has ended.
-  std::optional<int> poll();
+  // Its output goes to `log`.
+  FuzzerProcess(const std::vector<std::string>& command, const Environment& environment,
+                const LogFile& log)
+      : Process(command, environment, {.output = log.descriptor(), .errors = log.descriptor()}),
+        log_(log.path()) {}
 
   // From the end of its log: the edges covered so far; the sanitizer's summary or the last line.
   std::uint64_t edges() const;
@@ -36,8 +29,6 @@ class FuzzerProcess {
 
  private:
   std::string log_;
-  pid_t pid_ = -1;
-  std::optional<int> status_;
 };
 
 }  // namespace castcheck

@@ -1,18 +1,18 @@
 #include <fmt/format.h>
-#include <poll.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "harness/fuzzing/stage.h"
+#include "harness/os/clock.h"
 #include "harness/os/interrupt.h"
-#include "reports/text.h"
+#include "model/text.h"
 
 namespace castcheck {
 
-std::string minimize_corpus(const FuzzPlan& plan, const TargetSource& source,
-                            const CampaignOptions& options) {
+std::string minimize_corpus(const FuzzPlan& plan, const TargetSpec& target) {
   namespace fs = std::filesystem;
-  const FuzzStage stage(plan, source, options.pool.timeout_seconds);
+  const FuzzStage stage(plan, target);
   const InterruptScope interrupt;
   std::string text;
   for (const Suite suite : stage.suites()) {
@@ -22,8 +22,8 @@ std::string minimize_corpus(const FuzzPlan& plan, const TargetSource& source,
     fs::create_directory(needed);
     const std::uint64_t before = files_in(corpus);
     const auto merge = stage.start(suite, 0, {"-merge=1", needed, corpus});
-    while (!merge->poll() && !interrupt.requested()) ::poll(nullptr, 0, 50);
-    if (merge->poll() != 0) {
+    while (!merge->exit() && !interrupt.requested()) std::this_thread::sleep_for(kTick);
+    if (!merge->exit() || !merge->exit()->is_clean()) {
       fs::remove_all(needed);
       throw std::runtime_error("the corpus is as it was, since minimizing stopped: " +
                                (interrupt.requested() ? "interrupted" : merge->last_words()));

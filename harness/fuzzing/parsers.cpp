@@ -7,14 +7,15 @@
 
 #include "harness/cases/case.h"
 #include "harness/checks/device/transcript.h"
+#include "harness/findings/case_file.h"
 #include "harness/judge/known_file.h"
 #include "harness/targets/process/protocol.h"
 #include "harness/text/values.h"
 #include "harness/vectors/answers.h"
 #include "harness/vectors/manifest.h"
 #include "harness/vectors/npy.h"
-#include "model/format.h"
 #include "model/names.h"
+#include "model/standard.h"
 #include "reports/diff.h"
 #include "reports/html.h"
 #include "reports/journal.h"
@@ -59,7 +60,7 @@ unsigned take_option(std::string_view& text, std::size_t choices) {
 }
 
 Format take_format_option(std::string_view& text) {
-  return static_cast<Format>(take_option(text, kFormats.size()));
+  return static_cast<Format>(take_option(text, kStandardFormats.size()));
 }
 
 std::string take_file_name_option(std::string_view& text) {
@@ -139,12 +140,6 @@ void fuzz_manifest(std::string_view text) {
   require_round_trip(manifest_from_json(text), manifest_to_json, manifest_from_json);
 }
 
-Scenario scenario_of_script(const Script& script) {
-  Scenario scenario{script.setup};
-  for (const ScriptLine& line : script.lines) scenario.steps.push_back(line.step);
-  return scenario;
-}
-
 // A few bytes can spell millions of elements, which are valid but take seconds to run.
 bool has_long_repeat(std::string_view text) {
   for (std::size_t at = text.find('*'); at != std::string_view::npos; at = text.find('*', at + 1)) {
@@ -158,10 +153,9 @@ void fuzz_script(std::string_view text) {
   const Script script = parse_script(text);
   if (has_long_repeat(text)) return;
   require_round_trip(
-      scenario_of_script(script), [](const Scenario& scenario) { return write_script(scenario); },
-      [](std::string_view written) { return scenario_of_script(parse_script(written)); });
-  use_accepted(
-      [&] { summary_text(script, run_script(script, {}, {}, [](const std::string&) {})); });
+      scenario_of(script), [](const Scenario& scenario) { return write_script(scenario); },
+      [](std::string_view written) { return scenario_of(parse_script(written)); });
+  use_accepted([&] { run_script(script, {}, nullptr, [](const std::string&) {}); });
 }
 
 void fuzz_deviations(std::string_view text) {

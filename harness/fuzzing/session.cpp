@@ -1,21 +1,23 @@
 #include "harness/fuzzing/session.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
+#include "harness/cases/scenarios/groups.h"
 #include "harness/checks/elements/exercise.h"
+#include "harness/findings/case_file.h"
 #include "harness/fuzzing/mutate.h"
 #include "harness/fuzzing/parsers.h"
+#include "harness/judge/check_tally.h"
 #include "harness/judge/known.h"
 #include "harness/judge/known_file.h"
 #include "harness/judge/play.h"
 #include "harness/os/file.h"
-#include "harness/scripts/script.h"
-#include "harness/targets/plugin/plugin.h"
-#include "harness/targets/process/process.h"
+#include "harness/os/process.h"
+#include "harness/targets/spec.h"
 #include "reference/device/device.h"
 
 namespace castcheck {
@@ -53,36 +55,31 @@ FuzzSession& FuzzSession::instance() {
   return *session;
 }
 
-FuzzSession::FuzzSession() : pid_(::getpid()) {
-  if (const char* const folder = std::getenv(kFuzzFolderVariable)) {
-    folder_ = folder;
-    board_ = map_board(folder_, false);
-    policy_ = {board_->strict, board_->ignore_flags, board_->tininess,
-               read_deviations(folder_ + "/known.toml")};
+FuzzSession::FuzzSession() : process_id_(own_process_id()) {
+  const char* const folder = std::getenv(kFuzzFolderVariable);
+  if (folder == nullptr) {
+    target_ = open_target({});
+    cells_ = standard_cells();
+    return;
   }
-  if (const char* const path = std::getenv(kFuzzPluginVariable)) {
-    target_ = open_plugin(path);
-  } else if (const char* const command = std::getenv(kFuzzExecVariable); command && board_) {
-    target_ = process_target(command, board_->timeout_seconds, "").open();
-  } else {
-    target_ = builtin_target().open();
-  }
+  folder_ = folder;
+  board_ = map_board(folder_, false);
+  policy_ = {board_->strict, board_->ignore_flags, board_->tininess,
+             read_deviations(folder_ + "/known.toml")};
+  target_ = open_target(spec_from_text(read_file(folder_ + "/target", 1 << 24)));
   // An abandoned cell stays listed, so that bytes keep their meaning.
-  for (const Conversion& cell : all_cells()) {
-    if (board_ ? board_->cells[slot_of(cell)].selected : target_->support(cell).values)
-      cells_.push_back(cell);
+  for (const Board::Cell& shared : board_->cells) {
+    if (shared.selected) cells_.push_back(shared.cell);
   }
 }
 
 void FuzzSession::exit_if_dismissed() const {
-  if (board_ && board_->take_dismissal(pid_)) ::_exit(0);
+  if (board_ && board_->take_dismissal(process_id_)) std::_Exit(0);
 }
 
 void FuzzSession::count_execution(Suite suite) {
   if (board_) ++board_->executions[static_cast<std::size_t>(suite)];
 }
-
-bool FuzzSession::is_new(const FindingKey& key) { return seen_.insert(key).second; }
 
 void FuzzSession::save(const FindingKey& key, const Finding& finding) {
   const std::string text = case_file_text(key, finding);
@@ -96,23 +93,24 @@ void FuzzSession::save(const FindingKey& key, const Finding& finding) {
   ++board_->saved_cases;
 }
 
-void FuzzSession::record(const Conversion& cell, const Results& results) {
+void FuzzSession::record(const Results& results) {
   for (const auto& [key, finding] : results.findings) {
-    if (is_new(key)) save(key, finding);
+    if (seen_.insert(key).second) save(key, finding);
+    if (key.suite == Suite::conversion && !has_answer(key.fault))
+      board_->cells[slot_of(key.cell)].abandoned = true;
   }
   if (!board_) return;
-  Board::Cell& shared = board_->cells[slot_of(cell)];
-  const CellResult& result = results.cells.at(cell);
-  shared.flags_checked = result.flags_checked;
-  for (std::size_t i = 0; i < kCaseClassCount; ++i) shared.classes[i].add(result.classes[i].counts);
-  const auto left_no_answer = [](const auto& entry) { return !has_answer(entry.first.fault); };
-  if (std::any_of(results.findings.begin(), results.findings.end(), left_no_answer))
-    shared.abandoned = true;
-  for (const auto& [index, use] : results.deviations) count_known(index, use.matched);
-}
-
-void FuzzSession::count_known(std::size_t deviation, std::uint64_t matched) {
-  if (deviation < Board::kCountedDeviations) board_->deviation_matches[deviation] += matched;
+  for (const auto& [cell, result] : results.cells) {
+    Board::Cell& shared = board_->cells[slot_of(cell)];
+    shared.flags_checked = result.flags_checked;
+    for (std::size_t i = 0; i < kCaseClassCount; ++i)
+      shared.classes[i].add(result.classes[i].counts);
+  }
+  for (const auto& [key, check] : results.checks)
+    board_->elements[static_cast<std::size_t>(key.suite)].add(check.counts);
+  for (const auto& [index, use] : results.deviations) {
+    if (index < Board::kCountedDeviations) board_->deviation_matches[index] += use.matched;
+  }
 }
 
 void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
@@ -131,9 +129,9 @@ void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
   const CellResult& result = results.cells.at(saved.cell);
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
     if (result.classes[i].counts.total() > 0)
-      counters[slot_of(saved.cell) / 2 * kCaseClassCount + i] = 1;
+      counters[slot_of(saved.cell) / kProfileCount * kCaseClassCount + i] = 1;
   }
-  record(saved.cell, results);
+  record(results);
 }
 
 void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> counters) {
@@ -151,21 +149,17 @@ void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> 
   // One variant an execution: the conversions have a fuzzer of their own that runs them all.
   const std::size_t variant = bytes.size() % std::max<std::size_t>(target_->variants().size(), 1);
   const Playback playback = play(*target_, variant, policy_, scenario, expected);
-  if (board_) board_->elements[static_cast<std::size_t>(suite)].add(playback.counts);
-  if (!playback.fault) return;
-
-  const FindingKey key{.suite = suite,
-                       .check = check_name(scenario.setup, scenario.steps[playback.step]),
-                       .fault = *playback.fault};
-  scenario.steps.resize(playback.step + 1);
-  const std::vector<std::size_t> covering =
-      deviations_covering(policy_, key, *target_, {scenario, variant});
-  if (covering.empty()) {
-    if (is_new(key)) save(key, {.witness = {.script = write_script(scenario)}});
-    return;
+  CheckKey check{suite};
+  if (playback.fault) {
+    scenario.steps.resize(playback.step + 1);
+    check.name = check_name(scenario.setup, scenario.steps.back());
   }
-  board_->elements[static_cast<std::size_t>(suite)].add({.known = playback.counts.mismatched});
-  for (const std::size_t index : covering) count_known(index, playback.counts.mismatched);
+  const TriedScenario tried{std::move(scenario), variant};
+  Results results;
+  CheckTally(check, policy_, target_.get(), results).add(playback, tried, [&] {
+    return Witness{.script = write_script(tried.scenario)};
+  });
+  record(results);
 }
 
 void FuzzSession::parse(FuzzBytes bytes) {

@@ -11,7 +11,7 @@ namespace castcheck {
 
 // The kernels are branch-free, so edges say little. These counters tell libFuzzer what is new.
 // Of (pair, mode, saturation, case class):
-inline constexpr std::size_t kConversionCounters = kCellSlots / 2 * kCaseClassCount;
+inline constexpr std::size_t kConversionCounters = kCellSlots / kProfileCount * kCaseClassCount;
 // Hashed, of (CTRL setting, check, refused), and of (scalar check, answer):
 inline constexpr std::size_t kScenarioCounters = 1 << 15;
 
@@ -34,12 +34,10 @@ class FuzzSession {
 
   void exit_if_dismissed() const;
   void count_execution(Suite suite);
-  void count_known(std::size_t deviation, std::uint64_t matched);
-  void record(const Conversion& cell, const Results& results);
-  bool is_new(const FindingKey& key);
+  void record(const Results& results);
   void save(const FindingKey& key, const Finding& finding);
 
-  pid_t pid_;
+  int process_id_;
   std::string folder_;
   std::shared_ptr<Board> board_;
   Policy policy_{.strict = true};

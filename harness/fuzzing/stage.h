@@ -1,27 +1,25 @@
 // What the fuzzers of one campaign need around them: a scratch folder, the board, command lines.
 #pragma once
 
-#include "harness/campaign/survey.h"
+#include "harness/campaign/questions.h"
 #include "harness/fuzzing/board.h"
 #include "harness/fuzzing/campaign.h"
 #include "harness/fuzzing/fuzzer_process.h"
+#include "harness/os/file.h"
 
 namespace castcheck {
 
 class FuzzStage {
  public:
   // Throws if the target offers nothing of the plan, or a fuzzer is missing.
-  FuzzStage(const FuzzPlan& plan, const TargetSource& source, double timeout_seconds);
-  ~FuzzStage();
-  FuzzStage(const FuzzStage&) = delete;
-  FuzzStage& operator=(const FuzzStage&) = delete;
+  FuzzStage(const FuzzPlan& plan, const TargetSpec& target);
 
   const Survey& survey() const { return survey_; }
   const std::vector<Suite>& suites() const { return suites_; }
   Board& board() const { return *board_; }
 
   std::string corpus_folder(Suite suite) const;
-  std::string cases_folder() const { return folder_ + "/cases"; }
+  std::string cases_folder() const { return folder_.path + "/cases"; }
   // Where the process of this number leaves the input that killed it.
   std::string artifact(std::size_t number) const;
 
@@ -31,11 +29,10 @@ class FuzzStage {
 
  private:
   const FuzzPlan& plan_;
+  const TargetSpec& target_;
   Survey survey_;
   std::vector<Suite> suites_;
-  bool builtin_;
-  bool times_itself_;
-  std::string folder_;
+  TemporaryFolder folder_{"castcheck-fuzz"};
   std::shared_ptr<Board> board_;
 };
 

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
 #include "castcheck/reference.h"
+#include "harness/findings/case_file.h"
 #include "harness/findings/describe.h"
+#include "harness/fuzzing/replay.h"
 #include "harness/judge/known.h"
 #include "harness/os/file.h"
 #include "harness/scripts/script.h"
@@ -102,7 +105,7 @@ void add_board_counts(const FuzzStage& stage, const FuzzPlan& plan, Results& res
 }  // namespace
 
 Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, const FuzzPlan& plan,
-              const TargetSource& source, const CampaignOptions& options) {
+              const TargetSpec& target, const CampaignOptions& options) {
   std::vector<FuzzCrash> suspects = crashes;
   for (FuzzCrash& saved : saved_cases(stage)) suspects.push_back(std::move(saved));
 
@@ -110,11 +113,11 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
   if (!suspects.empty()) {
     std::vector<Case> cases;
     for (const FuzzCrash& suspect : suspects) cases.push_back(suspect.input);
-    Plan replay = plan_of_cases(std::move(cases), plan.policy);
+    Plan replay = replay_plan(std::move(cases), plan.policy);
     replay.shrink = true;
-    report = run_undescribed(replay, source, {options.pool, options.show_progress});
+    report = run_undescribed(replay, target, {options.jobs, options.show_progress});
   }
-  report.level = "fuzz";
+  report.level = kFuzzedInputs;
   report.seed = plan.seed;
   report.policy = plan.policy;
   report.target = stage.survey().description;

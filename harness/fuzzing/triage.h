@@ -16,6 +16,6 @@ struct FuzzCrash {
 
 // Replays every saved case and crash in this build, and adds the board's counts.
 Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, const FuzzPlan& plan,
-              const TargetSource& source, const CampaignOptions& options);
+              const TargetSpec& target, const CampaignOptions& options);
 
 }  // namespace castcheck

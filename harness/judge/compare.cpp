@@ -10,7 +10,7 @@ namespace castcheck {
 namespace {
 
 Comparison mismatch(std::string difference) {
-  return {.counts = {.mismatched = 1}, .difference = std::move(difference)};
+  return {{.mismatched = 1}, Fault::value, std::move(difference)};
 }
 
 std::string shown(Format format, std::uint64_t code) {
@@ -27,7 +27,6 @@ void compare_result(const Policy& policy, const Outcome& expected, const Outcome
     } else if (same_result(policy, format, codes[i], got.result.codes[i])) {
       ++comparison.counts.passed;
     } else if (comparison.counts.mismatched++ == 0) {
-      comparison.element = i;
       comparison.difference = fmt::format(
           "{}expected {}, got {}", codes.size() > 1 ? fmt::format("element {}: ", i) : "",
           shown(format, codes[i]), shown(format, got.result.codes[i]));
@@ -65,6 +64,7 @@ Comparison compare(const Policy& policy, const Outcome& expected, const Outcome&
   Comparison comparison;
   compare_result(policy, expected, got, comparison);
   compare_addr(policy, expected, got, comparison);
+  if (comparison.counts.mismatched > 0) comparison.fault = Fault::value;
   if (comparison.counts.total() == 0) comparison.counts.passed = 1;
   return comparison;
 }

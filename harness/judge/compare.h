@@ -11,8 +11,8 @@ namespace castcheck {
 
 struct Comparison {
   Counts counts;  // by element; a refusal, or an operation that gives nothing, counts once
-  std::optional<std::size_t> element;  // the first wrong one, where the shapes agree
-  std::string difference;              // in words; empty if `got` conforms
+  std::optional<Fault> fault;
+  std::string difference;  // the first, in words; or how the call failed
 };
 
 // `expected` is the reference's. Any refusal matches any refusal.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "harness/findings/diagnose.h"
 #include "harness/judge/play.h"
 #include "model/format.h"
 #include "reference/decode.h"
@@ -29,9 +28,7 @@ DeviceExplanation misreading(std::string id, std::string text, int bit,
                              const std::function<bool(bool)>& misread) {
   return {std::move(id), std::move(text), [=](Device& device, const Step& step) {
             const Operation& op = step.operation;
-            const bool computes = std::holds_alternative<Astype>(op) ||
-                                  std::holds_alternative<Vcast>(op) ||
-                                  std::holds_alternative<Arithmetic>(op);
+            const bool computes = is_one_of<Astype, Vcast, Arithmetic>(op);
             if (!computes || step.core >= device.cores().size()) return device.execute(step);
             reference::Ctrl& ctrl = device.cores()[step.core].ctrl;
             const bool written = ctrl.bit(bit);
@@ -154,7 +151,9 @@ bool accounts_for(const DeviceExplanation& explanation, Target& target,
   std::vector<Outcome> predicted;
   for (const Step& step : tried.scenario.steps)
     predicted.push_back(explanation.execute(device, step));
-  return !play(target, tried.variant, {}, tried.scenario, predicted).fault;
+  return !play(target, tried.variant, {}, tried.scenario, [&](std::size_t step) -> const Outcome& {
+            return predicted[step];
+          }).fault;
 }
 
 // Every explanation would fit such a fault.
@@ -177,7 +176,7 @@ Cause diagnose_check(Target& target, std::span<const TriedScenario> failing,
     if (count(failing.first(std::min<std::size_t>(failing.size(), 4))) == 0) continue;
     const Cause candidate{explanation.id, explanation.text, failing.size(),
                           count(failing), passing.size(),   count(passing)};
-    if (is_better_cause(candidate, best)) best = candidate;
+    if (candidate.is_better_than(best)) best = candidate;
     if (best.fits()) break;
   }
   return best;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "harness/judge/judge.h"
-#include "model/format.h"
 #include "model/names.h"
+#include "model/standard.h"
 #include "reference/decode.h"
 #include "reference/device/signed.h"
 #include "reference/encode.h"
@@ -43,6 +43,11 @@ Result as_zero(const Conversion& cell, const Placement& x, Result right) {
 Result as_overflow(const Conversion& cell, Placement x) {
   x.lower.out_of_range = x.upper.out_of_range = true;
   return reference::conclude(cell, x).result;
+}
+
+Prediction early_range_test(const Conversion& cell, const Placement& x, const Result& /*right*/) {
+  if (!x.upper.out_of_range || x.position == Position::on_lower) return std::nullopt;
+  return as_overflow(cell, x);
 }
 
 // Code passes through a small float only on its way to a still smaller one.
@@ -172,11 +177,7 @@ class ExplanationList {
   }
 
   void add_float_range() {
-    add("range-test-before-rounding", "tests for overflow before rounding",
-        [](const Conversion& cell, const Placement& x, const Result&) -> Prediction {
-          if (!x.upper.out_of_range || x.position == Position::on_lower) return std::nullopt;
-          return as_overflow(cell, x);
-        });
+    add("range-test-before-rounding", "tests for overflow before rounding", early_range_test);
     if (info(cell_.to).encoding != Encoding::fixed_field) return;
     const std::uint64_t mantissa = (std::uint64_t{1} << info(cell_.to).mantissa_bits) - 1;
     for (const bool before_rounding : {true, false}) {
@@ -229,11 +230,7 @@ class ExplanationList {
           return reference::conclude(cell, x).result;
         },
         Claim::sometimes);
-    add("range-test-before-rounding", "tests the range before rounding",
-        [](const Conversion& cell, const Placement& x, const Result&) -> Prediction {
-          if (!x.upper.out_of_range || x.position == Position::on_lower) return std::nullopt;
-          return as_overflow(cell, x);
-        });
+    add("range-test-before-rounding", "tests the range before rounding", early_range_test);
   }
 
   // A C cast to a narrow integer compiles to a conversion to a wide one, and keeps the low bits.
@@ -308,7 +305,7 @@ class ExplanationList {
 
   void add_detours() {
     const Format from = cell_.from;
-    for (const FormatInfo& via : kFormats) {
+    for (const FormatInfo& via : kStandardFormats) {
       if (via.format == from || via.format == cell_.to || via.bits < info(cell_.to).bits / 2)
         continue;
       const std::string id = fmt::format("through:{}", via.name);

@@ -21,6 +21,15 @@ bool same_result(const Policy& policy, Format format, std::uint64_t expected, st
          reference::is_nan_code(format, got);
 }
 
+std::optional<CodeRange> same_results(const Policy& policy, Format format, std::uint64_t expected) {
+  if (policy.strict || !reference::is_nan_code(format, expected)) return std::nullopt;
+  const std::uint64_t sign = (code_mask(format) >> 1) + 1;
+  const std::uint64_t nan = reference::nan_code(format, false);
+  if (info(format).specials == Specials::ieee)
+    return CodeRange{~sign, reference::infinity_code(format, false) + 1, sign - 1};
+  return CodeRange{nan == reference::nan_code(format, true) ? ~std::uint64_t{0} : ~sign, nan, nan};
+}
+
 std::optional<Fault> judge(const Policy& policy, const Conversion& cell,
                            const reference::Result& expected, const Sample& answer) {
   if (is_open(policy, expected)) return std::nullopt;

@@ -1,6 +1,7 @@
 // The one judge: every answer, from any target or file, is compared with the reference here.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "castcheck/reference.h"
@@ -20,7 +21,30 @@ inline reference::Result expected_result(const Policy& policy, const Conversion&
 // Whether two codes count as the same result: equal bits, or two NaNs unless strict.
 bool same_result(const Policy& policy, Format format, std::uint64_t expected, std::uint64_t got);
 
-inline bool is_open(const Policy& policy, const reference::Result& expected) {
+// The codes whose bits under `mask` lie from `least` to `most`.
+struct CodeRange {
+  std::uint64_t mask = 0;
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
+};
+
+// The rule of same_result for a vector loop: the codes that pass for `expected`, unless it is
+// alone.
+std::optional<CodeRange> same_results(const Policy& policy, Format format, std::uint64_t expected);
+
+// Answers of one case class among consecutive inputs, without flags. They are counted at once, and
+// only a few are looked at.
+struct AnswerRun {
+  CaseClass case_class = CaseClass::exact;
+  bool open = false;
+  std::uint64_t count = 0;
+  Interval inputs;  // among which they lie
+  std::function<std::optional<Sample>(std::uint64_t input)> first_from;
+};
+
+// Of a result of the reference, or of anything that stands for several.
+template <class Expected>
+bool is_open(const Policy& policy, const Expected& expected) {
   return expected.open && !policy.strict;
 }
 

@@ -3,29 +3,9 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <span>
 
 namespace castcheck {
-namespace {
-
-Deviation deviation_for(const FindingKey& key, const Finding& finding) {
-  Deviation deviation{.reason = "not yet explained", .fault = key.fault, .check = key.check};
-  if (finding.cause.fits()) deviation.reason = finding.cause.text;
-  if (finding.cause.fits() && key.fault != Fault::position) deviation.cause = finding.cause.id;
-  if (!has_answer(key.fault)) deviation.reason = finding.witness.detail;
-  if (key.suite != Suite::conversion) return deviation;
-
-  const Conversion& cell = key.cell;
-  deviation.cells = {{cell.from}, {cell.to}, {cell.round}, {cell.saturate}, {cell.profile}};
-  deviation.classes = {key.case_class};
-  deviation.example = finding.witness.answer.input;
-  // Which inputs a fault of position or accumulation hits changes with the seed.
-  if (deviation.cause.empty() && key.fault <= Fault::flags && !finding.intervals_cut) {
-    deviation.inputs = finding.intervals;
-  }
-  return deviation;
-}
-
-}  // namespace
 
 KnownInCell::KnownInCell(const Conversion& cell, const Policy& policy)
     : cell_(cell), policy_(policy) {
@@ -95,6 +75,40 @@ void KnownInCell::note_conforming(CaseClass case_class, const Sample& answer, bo
   }
 }
 
+void KnownInCell::note_conforming(const AnswerRun& run) {
+  // Testing a cause takes the exact model, so past these only a run's first answer is tried.
+  constexpr std::uint32_t kTriedInAClass = 4096;
+  for (Entry& entry : entries_) {
+    const Deviation& deviation = policy_.known[entry.index];
+    // A run has no flags and one position, and an example is for whoever runs telling_inputs().
+    const bool can_show = deviation.fault == Fault::value || !has_answer(deviation.fault);
+    if (entry.use.exercised || deviation.example || !can_show) continue;
+    std::uint32_t& tried = entry.tried[static_cast<std::size_t>(run.case_class)];
+    for (const Interval& scope :
+         deviation.inputs.empty() ? std::span(&run.inputs, 1) : std::span(deviation.inputs)) {
+      std::uint64_t from = std::max(scope.first, run.inputs.first);
+      while (from <= std::min(scope.last, run.inputs.last) && !entry.use.exercised) {
+        const std::optional<Sample> answer = run.first_from(from);
+        if (!answer || !in_scope(entry, run.case_class, answer->input)) break;
+        entry.use.exercised = any_explanation_gives(false, entry, *answer);
+        if (++tried > kTriedInAClass) break;
+        from = answer->input + 1;
+      }
+    }
+  }
+}
+
+std::vector<std::uint64_t> KnownInCell::telling_inputs() const {
+  std::vector<std::uint64_t> inputs;
+  for (const Entry& entry : entries_) {
+    const Deviation& deviation = policy_.known[entry.index];
+    if (deviation.example) inputs.push_back(*deviation.example);
+    for (const Interval& scope : deviation.inputs)
+      inputs.insert(inputs.end(), {scope.first, scope.last});
+  }
+  return inputs;
+}
+
 void KnownInCell::add_uses_to(Results& results) const {
   for (const Entry& entry : entries_) {
     if (entry.use.exercised) results.deviations[entry.index] = entry.use;
@@ -105,48 +119,6 @@ bool is_about(const Deviation& deviation, const FindingKey& key) {
   if (key.suite == Suite::conversion)
     return deviation.check.empty() && deviation.cells.matches(key.cell);
   return ::fnmatch(deviation.check.c_str(), key.check.c_str(), 0) == 0;
-}
-
-std::vector<std::size_t> deviations_covering(const Policy& policy, const FindingKey& key,
-                                             Target& target, const TriedScenario& failing) {
-  std::vector<std::size_t> covering;
-  for (std::size_t index = 0; index < policy.known.size(); ++index) {
-    const Deviation& deviation = policy.known[index];
-    if (deviation.fault != key.fault || !is_about(deviation, key)) continue;
-    if (deviation.cause.empty() ||
-        (has_answer(key.fault) && cause_explains(deviation.cause, target, failing))) {
-      covering.push_back(index);
-    }
-  }
-  return covering;
-}
-
-bool is_wide(const Deviation& deviation) {
-  return deviation.cause.empty() && deviation.inputs.empty();
-}
-
-std::vector<Deviation> deviations_for(const Report& report) {
-  const std::vector<std::size_t> stale = stale_deviations(report);
-  std::vector<Deviation> deviations;
-  for (std::size_t index = 0; index < report.policy.known.size(); ++index) {
-    if (std::count(stale.begin(), stale.end(), index) == 0)
-      deviations.push_back(report.policy.known[index]);
-  }
-  // One entry serves the classes of a cell that share a cause.
-  std::map<std::tuple<Conversion, Fault, std::string>, std::size_t> by_cause;
-  for (const auto& [key, finding] : report.results.findings) {
-    Deviation deviation = deviation_for(key, finding);
-    if (key.suite == Suite::conversion && !deviation.cause.empty()) {
-      const auto [entry, is_new] =
-          by_cause.try_emplace({key.cell, key.fault, deviation.cause}, deviations.size());
-      if (!is_new) {
-        deviations[entry->second].classes.push_back(key.case_class);
-        continue;
-      }
-    }
-    deviations.push_back(std::move(deviation));
-  }
-  return deviations;
 }
 
 }  // namespace castcheck

@@ -1,9 +1,8 @@
 // Matches answers against the known deviations, one input at a time.
 #pragma once
 
-#include "harness/judge/device_explanations.h"
 #include "harness/judge/explanations.h"
-#include "reports/report.h"
+#include "harness/judge/judge.h"
 
 namespace castcheck {
 
@@ -20,6 +19,10 @@ class KnownInCell {
   bool foresees_failure(CaseClass case_class, std::uint64_t input) const;
   // Notes the deviations that should have shown on this conforming answer.
   void note_conforming(CaseClass case_class, const Sample& answer, bool flags_checked);
+  void note_conforming(const AnswerRun& run);
+
+  // The examples, and the ends of each range of inputs.
+  std::vector<std::uint64_t> telling_inputs() const;
 
   void add_uses_to(Results& results) const;
 
@@ -28,6 +31,7 @@ class KnownInCell {
     std::size_t index;
     std::vector<Explanation> explanations;  // those with the deviation's cause
     DeviationUse use;
+    std::array<std::uint32_t, kCaseClassCount> tried{};  // conforming answers of runs
   };
 
   bool in_scope(const Entry& entry, CaseClass case_class, std::uint64_t input) const;
@@ -40,16 +44,5 @@ class KnownInCell {
 
 // Whether its scope has the key's cell or check.
 bool is_about(const Deviation& deviation, const FindingKey& key);
-
-// The indices of the deviations that cover one failing scenario of a check. A cause is tested by
-// playing the scenario again.
-std::vector<std::size_t> deviations_covering(const Policy& policy, const FindingKey& key,
-                                             Target& target, const TriedScenario& failing);
-
-// Whether it accepts any wrong answer in whole classes, or in a whole check.
-bool is_wide(const Deviation& deviation);
-
-// Deviations that cover the report's findings, after those of its own that are not stale.
-std::vector<Deviation> deviations_for(const Report& report);
 
 }  // namespace castcheck

@@ -1,12 +1,11 @@
 #include "harness/judge/known_file.h"
 
-#include <algorithm>
-
 #include "harness/judge/device_explanations.h"
 #include "harness/judge/explanations.h"
-#include "harness/judge/known.h"
-#include "harness/os/file.h"
+#include "harness/text/lines.h"
+#include "harness/text/toml_lines.h"
 #include "harness/text/toml_table.h"
+#include "harness/text/values.h"
 #include "model/names.h"
 #include "reports/report.h"
 
@@ -143,7 +142,7 @@ std::string deviations_to_toml(const std::vector<Deviation>& deviations) {
   std::string text = "# Known deviations for castcheck's --known.\nversion = " +
                      std::to_string(kDeviationsVersion) + '\n';
   for (const Deviation& deviation : deviations) {
-    text += is_wide(deviation) ? "\n# Wide: this accepts any such fault in its scope.\n" : "\n";
+    text += deviation.is_wide() ? "\n# Wide: this accepts any such fault in its scope.\n" : "\n";
     text += "[[deviation]]\n" + toml_line("reason", deviation.reason);
     text +=
         deviation.check.empty() ? cell_scope_lines(deviation) : toml_line("check", deviation.check);

@@ -1,5 +1,7 @@
 #include "harness/os/descriptor.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -30,6 +32,22 @@ bool Descriptor::write_fully(const void* data, std::size_t size) const {
     if (put > 0) done += put;
   }
   return true;
+}
+
+Pipe::Pipe() {
+  int ends[2];
+  if (::pipe2(ends, O_CLOEXEC) != 0) throw os_error("cannot make a pipe");
+  reader = Descriptor(ends[0]);
+  writer = Descriptor(ends[1]);
+}
+
+std::vector<bool> wait_for_input(const std::vector<int>& descriptors, int milliseconds) {
+  std::vector<pollfd> watched;
+  for (const int descriptor : descriptors) watched.push_back({descriptor, POLLIN, 0});
+  ::poll(watched.data(), watched.size(), milliseconds);
+  std::vector<bool> readable;
+  for (const pollfd& entry : watched) readable.push_back(entry.revents != 0);
+  return readable;
 }
 
 std::runtime_error os_error(const std::string& what) {

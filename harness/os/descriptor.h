@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace castcheck {
 
@@ -30,6 +31,16 @@ class Descriptor {
  private:
   int fd_ = -1;
 };
+
+// A program that we start inherits neither end.
+struct Pipe {
+  Pipe();
+  Descriptor reader;
+  Descriptor writer;
+};
+
+// Which of them can be read, or have ended. Waits this long for the first, or for a signal.
+std::vector<bool> wait_for_input(const std::vector<int>& descriptors, int milliseconds);
 
 // "<what>: <errno in words>"
 std::runtime_error os_error(const std::string& what);

@@ -4,27 +4,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <filesystem>
 
-#include "model/names.h"
+#include "harness/os/source.h"
+#include "model/text.h"
 
 namespace castcheck {
 
 std::string extension_of(const std::string& path) {
   return lowercase(std::filesystem::path(path).extension().string());
-}
-
-InputFile::InputFile(std::string path)
-    : path_(std::move(path)), file_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (!file_.is_open()) throw os_error("cannot read " + in_quotes(path_));
-}
-
-std::size_t InputFile::read(void* data, std::size_t size) {
-  const std::ptrdiff_t got = file_.read_fully(data, size);
-  if (got < 0) throw os_error("cannot read " + in_quotes(path_));
-  return static_cast<std::size_t>(got);
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
@@ -79,10 +70,10 @@ void OutputFile::commit() {
 }
 
 std::string read_file(const std::string& path, std::size_t limit) {
-  InputFile file(path);
+  const Source file = file_source(path);
   std::string content;
   std::array<char, 65536> block{};
-  while (const std::size_t got = file.read(block.data(), block.size())) {
+  while (const std::size_t got = file->read(block.data(), block.size())) {
     content.append(block.data(), got);
     if (content.size() > limit) {
       throw std::runtime_error(in_quotes(path) + " is over the limit of " + with_commas(limit) +
@@ -90,6 +81,14 @@ std::string read_file(const std::string& path, std::size_t limit) {
     }
   }
   return content;
+}
+
+std::string read_file_end(const std::string& path, std::size_t bytes) {
+  const Source file = file_source(path);
+  file->seek(std::max<std::uintmax_t>(std::filesystem::file_size(path), bytes) - bytes);
+  std::string end(bytes, '\0');
+  end.resize(file->read(end.data(), bytes));
+  return end;
 }
 
 void write_file(const std::string& path, std::string_view content) {
@@ -107,6 +106,16 @@ void prepare_folder(const std::string& path, std::size_t bytes) {
   }
   OutputFile trial(path + "/report.json");
   trial.write(std::string(bytes, ' '));
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& stem)
+    : path(std::filesystem::temp_directory_path() / (stem + "-XXXXXX")) {
+  if (::mkdtemp(path.data()) == nullptr) throw os_error("cannot create " + path);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
 }
 
 }  // namespace castcheck

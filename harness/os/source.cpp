@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "harness/os/descriptor.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {

@@ -7,6 +7,7 @@
 #include "harness/scripts/script.h"
 #include "harness/scripts/values.h"
 #include "harness/scripts/words.h"
+#include "harness/text/lines.h"
 #include "model/device_names.h"
 #include "model/names.h"
 #include "model/paths.h"
@@ -187,6 +188,9 @@ class ScriptReader {
     if (line.find('\x1B') != std::string_view::npos) {
       throw std::invalid_argument("this line has terminal colour codes; remove them");
     }
+    if (line.find('\0') != std::string_view::npos) {
+      throw std::invalid_argument("this is binary data, or UTF-16 without its byte order mark");
+    }
     const std::size_t arrow = line.find("=>");
     ScriptWords words(line.substr(0, arrow));
     if (words.empty() && arrow == std::string_view::npos) return;
@@ -244,14 +248,11 @@ class ScriptReader {
     const std::string keyword = lowercase(result.value_or(""));
     Observed observed{.refused = keyword == "refused"};
     if (result && !observed.refused && keyword != "ok") {
-      const bool gives_nothing = std::holds_alternative<SetSaturationFlag>(operation) ||
-                                 std::holds_alternative<SetCtrl>(operation) ||
-                                 std::holds_alternative<ResetCtrl>(operation);
+      const bool gives_nothing = is_one_of<SetSaturationFlag, SetCtrl, ResetCtrl>(operation);
       if (gives_nothing) throw std::invalid_argument("a write has no result; say ok or refused");
       observed.result = values_.list(result_format(operation), *result);
     }
-    const bool has_addr = std::holds_alternative<ClearFloatStatus>(operation) ||
-                          std::holds_alternative<GetFloatStatus>(operation);
+    const bool has_addr = is_one_of<ClearFloatStatus, GetFloatStatus>(operation);
     if (const auto addr = has_addr && !observed.refused ? words.attribute("addr") : std::nullopt) {
       observed.addr = values_.list(Format::f32, *addr);
     }
@@ -272,22 +273,22 @@ Script parse_script(std::string_view text) {
     throw std::invalid_argument(
         fmt::format("a script holds at most {} MiB", kMostScriptBytes >> 20));
   }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      text.substr(0, 2).find('\0') != std::string_view::npos) {
-    throw std::invalid_argument("line 1: this is UTF-16 or binary data; save the script as UTF-8");
-  }
+  const Source source = memory_source("script", std::string(text));
   ScriptReader reader;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+  for (LineReader lines(*source); lines.next();) {
     try {
-      reader.read_line(text.substr(0, end), number);
+      reader.read_line(lines.line(), lines.number());
     } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument(fmt::format("line {}: {}", number, error.what()));
+      throw std::invalid_argument(fmt::format("line {}: {}", lines.number(), error.what()));
     }
-    text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
   }
   return reader.take();
+}
+
+Scenario scenario_of(const Script& script) {
+  Scenario scenario{script.setup};
+  for (const ScriptLine& line : script.lines) scenario.steps.push_back(line.step);
+  return scenario;
 }
 
 }  // namespace castcheck

@@ -39,6 +39,9 @@ struct Script {
 // Throws std::invalid_argument: "line 7: ...". What a device must refuse is no error here.
 Script parse_script(std::string_view text);
 
+// Its steps, without their observed results.
+Scenario scenario_of(const Script& script);
+
 // Each line reads back as the same step. With `answers`, one for each step, a line also carries
 // its answer as an observed result.
 std::string write_script(const Scenario& scenario, const std::vector<Outcome>& answers = {});
@@ -48,8 +51,5 @@ std::string step_text(const Step& step);
 
 // As a script line shows it after the arrow.
 std::string outcome_text(const Outcome& outcome);
-
-// The format in which a script writes the operation's result.
-Format result_format(const Operation& operation);
 
 }  // namespace castcheck

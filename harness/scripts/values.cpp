@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <stdexcept>
 #include <utility>
 
@@ -13,14 +12,6 @@
 
 namespace castcheck {
 namespace {
-
-template <class Number>
-std::optional<Number> whole_number(std::string_view digits, int base) {
-  Number number = 0;
-  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
-  if (parsed.ec != std::errc() || parsed.ptr != digits.data() + digits.size()) return std::nullopt;
-  return number;
-}
 
 // Such as 0010 from a hex dump, or the end of 40,000: as a decimal it would be misread.
 bool has_leading_zero(std::string_view text) {

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
 
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {

@@ -126,14 +126,6 @@ struct OperationWriter {
   }
 };
 
-Format vcast_result_format(const Vcast& cast) {
-  const bool read_unsigned = cast.cast == CastKind::cast_unsigned ||
-                             cast.unsigned_mode == UnsignedMode::si2ui ||
-                             cast.unsigned_mode == UnsignedMode::ui2ui;
-  if (!read_unsigned || !is_signed_integer(cast.to)) return cast.to;
-  return parse_format(fmt::format("u{}", info(cast.to).bits));
-}
-
 std::string answer_text(const Outcome& outcome, Format format) {
   if (outcome.refusal)
     return "refused  # " + outcome.refusal->substr(0, outcome.refusal->find('\n'));
@@ -149,18 +141,6 @@ std::string answer_text(const Outcome& outcome, Format format) {
 }
 
 }  // namespace
-
-Format result_format(const Operation& operation) {
-  if (const auto* cast = std::get_if<Astype>(&operation)) return cast->to;
-  if (const auto* cast = std::get_if<Vcast>(&operation)) return vcast_result_format(*cast);
-  if (const auto* sum = std::get_if<Arithmetic>(&operation)) return sum->format;
-  if (const auto* tiling = std::get_if<Tiling>(&operation)) return tiling->format;
-  if (std::holds_alternative<GetCtrl>(operation)) return Format::u64;
-  const bool is_status_operator = std::holds_alternative<AllocFloatStatus>(operation) ||
-                                  std::holds_alternative<ClearFloatStatus>(operation) ||
-                                  std::holds_alternative<GetFloatStatus>(operation);
-  return is_status_operator ? Format::f32 : Format::boolean;
-}
 
 std::string step_text(const Step& step) {
   return std::visit(OperationWriter{}, step.operation) +

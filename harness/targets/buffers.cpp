@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 
 #include "harness/targets/guard.h"
+#include "harness/text/values.h"
 
 namespace castcheck {
 namespace {
@@ -20,6 +21,12 @@ void complement(std::span<const std::uint8_t> from, std::uint8_t* to) {
 }
 
 }  // namespace
+
+TargetFailure failure_of(const UncodedAnswer& answer, Format to) {
+  return {Fault::bad_reply,
+          fmt::format("returned the {} value {}, which {} cannot hold", name(answer.format),
+                      value_text(answer.format, answer.code), name(to))};
+}
 
 void GuardedBuffer::place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count) {
   // A target that takes its elements for a wider type must hit the guard, but not the heap.

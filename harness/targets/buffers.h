@@ -8,9 +8,10 @@
 
 namespace castcheck {
 
-inline constexpr std::size_t kOffsetLimit = 64;
 // Past the sizes from which libraries commonly use threads or blocks.
 inline constexpr std::size_t kLongCall = 70001;
+
+TargetFailure failure_of(const UncodedAnswer& answer, Format to);
 
 // How one call is made.
 struct Layout {

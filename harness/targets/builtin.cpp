@@ -32,8 +32,4 @@ bool BuiltinTarget::start_device(const DeviceSetup& setup, std::size_t variant) 
   return true;
 }
 
-TargetSource builtin_target() {
-  return {[] { return std::make_unique<BuiltinTarget>(); }, ""};
-}
-
 }  // namespace castcheck

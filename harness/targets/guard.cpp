@@ -1,10 +1,5 @@
 #include "harness/targets/guard.h"
 
-#include <fmt/format.h>
-#include <sys/wait.h>
-
-#include <cstring>
-
 namespace castcheck {
 namespace {
 
@@ -35,14 +30,6 @@ CallGuard::CallGuard() {
 
 CallGuard::~CallGuard() {
   if (current_clock != nullptr) tick();
-}
-
-std::string describe_exit(int wait_status) {
-  if (WIFSIGNALED(wait_status)) {
-    return fmt::format("killed by signal {} ({})", WTERMSIG(wait_status),
-                       strsignal(WTERMSIG(wait_status)));
-  }
-  return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
 }
 
 }  // namespace castcheck

@@ -31,7 +31,4 @@ class CallGuard {
   CallGuard& operator=(const CallGuard&) = delete;
 };
 
-// "killed by signal 11 (Segmentation fault)" or "exited with status 3", from waitpid's status.
-std::string describe_exit(int wait_status);
-
 }  // namespace castcheck

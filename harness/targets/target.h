@@ -1,8 +1,6 @@
 // An implementation under test.
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -58,20 +56,13 @@ class Target {
   virtual Support support(const Conversion& cell) const = 0;
   virtual void convert(const Call& call) = 0;
 
+  // The fewest inputs that make a call worth its cost, in a sweep. A power of two.
+  virtual std::uint32_t least_batch() const { return 1; }
+
   // Puts a device at reset. False if the target does not model that product.
   virtual bool start_device(const DeviceSetup& /*setup*/, std::size_t /*variant*/) { return false; }
   // Nothing if the target lacks the operation. A scalar helper needs no started device.
   virtual std::optional<Outcome> execute(const Step& /*step*/) { return std::nullopt; }
 };
-
-// Targets are opened inside worker processes, never in the parent.
-struct TargetSource {
-  std::function<std::unique_ptr<Target>()> open;
-  std::string flags;          // that select it on a command line
-  bool times_itself = false;  // it throws on a hang, so its worker needs no watching
-  std::string digest;         // changes when its code does, as far as can be told
-};
-
-TargetSource builtin_target();
 
 }  // namespace castcheck

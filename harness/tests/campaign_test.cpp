@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "harness/findings/case_file.h"
 #include "harness/tests/tampered.h"
 #include "reports/json.h"
 #include "reports/text.h"
@@ -14,9 +15,9 @@ namespace {
 
 using testing::HasSubstr;
 
-Report quick_run(const TargetSource& target, const std::vector<Conversion>& cells = {kToHalf},
-                 const PoolOptions& pool = {2, 30}, bool strict = false) {
-  return run_campaign({cells, Level::quick, 1, {strict}}, target, {pool});
+Report quick_run(const TargetSpec& target, const std::vector<Conversion>& cells = {kToHalf},
+                 unsigned jobs = 2, bool strict = false) {
+  return run_campaign({cells, Level::quick, 1, {strict}}, target, {jobs});
 }
 
 std::set<Fault> faults_of(const Report& report) {
@@ -27,7 +28,7 @@ std::set<Fault> faults_of(const Report& report) {
 
 TEST(Campaign, TheBuiltInPassesAndSaysWhatWasExhaustive) {
   const Conversion small{Format::hif8, Format::i4};
-  const Report report = quick_run(builtin_target(), {kToHalf, small}, {2, 30}, true);
+  const Report report = quick_run(TargetSpec{}, {kToHalf, small}, 2, true);
   EXPECT_EQ(exit_status(report), 0) << report_to_text(report);
   EXPECT_EQ(coverage(small, report.results.cells.at(small)), Coverage::exhaustive);
   EXPECT_EQ(coverage(kToHalf, report.results.cells.at(kToHalf)), Coverage::sampled);
@@ -63,7 +64,7 @@ TEST(Campaign, ATailThatRoundsDifferentlyIsAPositionFault) {
 }
 
 TEST(Campaign, APathForLargeBuffersIsCheckedAndReplayed) {
-  const TargetSource target = tampered([](const Call& call) {
+  const TargetSpec target = tampered([](const Call& call) {
     if (call.count < 1 << 16) return;
     BuiltinTarget().convert(
         {{call.cell.from, call.cell.to, Round::trunc}, 0, call.input, call.output, call.count});
@@ -97,14 +98,14 @@ TEST(Campaign, AWritePastTheEndIsFound) {
 }
 
 TEST(Campaign, OpenResultsAndNanCodesBindOnlyWhenStrict) {
-  const TargetSource target = on_input(0x7FC00000, [](const Call& call, std::size_t i) {
+  const TargetSpec target = on_input(0x7FC00000, [](const Call& call, std::size_t i) {
     store_element(call.output, 2, i, 0xFE01);
   });
   const std::vector<Conversion> cells = {kToHalf, {Format::f32, Format::i16}};
   const Report lenient = quick_run(target, cells);
   EXPECT_EQ(exit_status(lenient), 0);
   EXPECT_EQ(totals(lenient.results).open_differing, 1U);
-  EXPECT_EQ(quick_run(target, cells, {2, 30}, true).results.findings.size(), 2U);
+  EXPECT_EQ(quick_run(target, cells, 2, true).results.findings.size(), 2U);
 }
 
 TEST(Campaign, ACrashNamesItsInputAndOtherCellsGoOn) {
@@ -123,22 +124,22 @@ TEST(Campaign, ACrashNamesItsInputAndOtherCellsGoOn) {
 }
 
 TEST(Campaign, AHangNamesItsInput) {
-  const Report report = quick_run(on_input(0xFF800000, [](const Call&, std::size_t) { ::pause(); }),
-                                  {kToHalf}, {2, 1});
+  TargetSpec target = on_input(0xFF800000, [](const Call&, std::size_t) { ::pause(); });
+  target.timeout_seconds = 1;
+  const Report report = quick_run(target);
   ASSERT_EQ(faults_of(report), std::set{Fault::hang});
   EXPECT_EQ(report.results.findings.begin()->second.witness.answer.input, 0xFF800000U);
 }
 
 TEST(Campaign, ResultsDoNotDependOnJobsAndSurviveJson) {
-  const TargetSource target = tampered([](const Call& call) {
+  const TargetSpec target = tampered([](const Call& call) {
     BuiltinTarget().convert(
         {{call.cell.from, call.cell.to, Round::round}, 0, call.input, call.output, call.count});
   });
   const std::vector<Conversion> cells = {kToHalf, {Format::i64, Format::e5m2}};
-  const Report one = quick_run(target, cells, {1, 30});
+  const Report one = quick_run(target, cells, 1);
   EXPECT_GT(one.results.findings.size(), 1U);
-  EXPECT_EQ(results_to_json(one.results),
-            results_to_json(quick_run(target, cells, {5, 30}).results));
+  EXPECT_EQ(results_to_json(one.results), results_to_json(quick_run(target, cells, 5).results));
   EXPECT_EQ(report_to_json(report_from_json(report_to_json(one))), report_to_json(one));
 }
 

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "harness/tests/support.h"
 #include "reports/json.h"
 

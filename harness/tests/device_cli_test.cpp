@@ -2,6 +2,8 @@
 
 #include "harness/tests/support.h"
 
+#include <algorithm>
+
 namespace castcheck {
 namespace {
 

@@ -48,9 +48,7 @@ bool same_step(const Step& a, const Step& b) {
 
 Scenario seeded_scenario(std::uint64_t seed) {
   Random random{seed};
-  const Choose choose = [&random](std::uint64_t most) {
-    return most == ~std::uint64_t{0} ? random.next() : random.below(most + 1);
-  };
+  const Choose choose = choices_from(random);
   Scenario scenario{choose_setup(choose)};
   for (int i = 0; i < 40; ++i) {
     scenario.steps.push_back(i % 5 == 4 ? choose_scalar_step(choose)
@@ -87,7 +85,8 @@ std::string script_error(std::string_view text) {
 }
 
 std::size_t mismatched_lines(std::string_view text, bool strict = false) {
-  return run_script(parse_script(text), {strict}, {}, [](const std::string&) {}).mismatched_lines;
+  return run_script(parse_script(text), {strict}, nullptr, [](const std::string&) {})
+      .mismatched_lines;
 }
 
 TEST(RandomSteps, ReachEveryOperationPathAndProduct) {
@@ -200,7 +199,7 @@ TEST(DeviceScript, ErrorsNameTheLineAndTheCause) {
   }
   EXPECT_THAT(script_error("product ascend950 cores=0"), HasSubstr("at least 1 core"));
   EXPECT_THAT(script_error("product ascend950 cores=4097"), HasSubstr("4,096"));
-  EXPECT_THAT(script_error("\xFF\xFEp"), HasSubstr("UTF-16"));
+  EXPECT_THAT(script_error(std::string("p\0e\0", 4)), HasSubstr("UTF-16 without its byte order"));
   EXPECT_THAT(script_error(std::string(kMostScriptBytes + 1, '\n')), HasSubstr("64 MiB"));
 }
 

@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 
 #include "harness/campaign/campaign.h"
+#include "harness/findings/case_file.h"
 #include "harness/judge/known.h"
 #include "harness/judge/known_file.h"
 #include "harness/tests/support.h"
 #include "harness/tests/tampered.h"
+#include "reports/deviations.h"
 #include "reports/diff.h"
 #include "reports/json.h"
 #include "reports/text.h"
@@ -27,10 +29,10 @@ void also_zero_one_tie(const Call& call) {
   }
 }
 
-Report gate(const TargetSource& target, const std::string& known, const Codes& inputs = {},
+Report gate(const TargetSpec& target, const std::string& known, const Codes& inputs = {},
             std::uint64_t seed = 1) {
   const Policy policy{.ignore_flags = true, .known = parse_deviations(known)};
-  return run_campaign({{kToHalf}, Level::quick, seed, policy, inputs}, target, {{2, 30}});
+  return run_campaign({{kToHalf}, Level::quick, seed, policy, inputs}, target, {2});
 }
 
 const std::string kNoneKnown = "version = 1";
@@ -38,14 +40,14 @@ const std::string kEntry = "version = 1\n[[deviation]]\nreason = 'old'\nfrom = '
 
 TEST(Diagnosis, OneCauseAcrossCellsIsShownOnce) {
   const Plan plan{{kToHalf, {Format::f32, Format::bf16}}, Level::quick, 1, {.ignore_flags = true}};
-  const Report report = run_campaign(plan, tampered(round_ties_away), {{2, 30}});
+  const Report report = run_campaign(plan, tampered(round_ties_away), {2});
   EXPECT_EQ(group_findings(report.results).size(), 1U);
   EXPECT_THAT(report_to_text(report),
               HasSubstr("cause     rounds by round (explains all 64 wrong"));
 }
 
 TEST(Diagnosis, ACauseThatTheMatchesContradictIsNotNamed) {
-  const TargetSource once = on_input(0x3F801000, [](const Call& call, std::size_t i) {
+  const TargetSpec once = on_input(0x3F801000, [](const Call& call, std::size_t i) {
     store_element(call.output, 2, i, 0x3C01);
   });
   const Report report = gate(once, kNoneKnown, {0x3F801000});
@@ -192,8 +194,8 @@ TEST(Known, ANewFaultAmongKnownOnesFails) {
 
 TEST(Known, AnEntryIsStaleOnlyOnceItWasExercised) {
   const std::string file = kEntry + "cause = 'round:round'";
-  EXPECT_EQ(exit_status(gate(builtin_target(), file, {0x3F800000, 0x3F803000})), 0);
-  const Report stale = gate(builtin_target(), file, {0x3F801000});
+  EXPECT_EQ(exit_status(gate(TargetSpec{}, file, {0x3F800000, 0x3F803000})), 0);
+  const Report stale = gate(TargetSpec{}, file, {0x3F801000});
   EXPECT_EQ(exit_status(stale), 1);
   EXPECT_THAT(report_to_text(stale), HasSubstr("no longer matches"));
   EXPECT_TRUE(deviations_for(stale).empty());
@@ -220,12 +222,14 @@ TEST(Known, BadFilesNameTheLineAndTheCause) {
 TEST(Known, AnyReasonSurvivesTheFile) {
   const Deviation odd{.reason = "a \"b\"\\\n\x01 \xC3\xA9", .check = "add f16"};
   EXPECT_EQ(parse_deviations(deviations_to_toml({odd})).at(0).reason, odd.reason);
-  EXPECT_EQ(parse_deviations(deviations_to_toml({{.reason = "\xFF", .check = "add f16"}})).size(),
-            1U);
+  Report garbled;
+  garbled.results.findings[{.cell = kToHalf, .fault = Fault::crash}].witness.detail = "caf\xE9";
+  const std::string file = deviations_to_toml(deviations_for(garbled));
+  EXPECT_THAT(parse_deviations(file).at(0).reason, HasSubstr("caf\\xE9"));
 }
 
 TEST(Replay, ASavedCaseKeepsTheBufferThatAPositionFaultNeeds) {
-  const TargetSource target = tampered([](const Call& call) {
+  const TargetSpec target = tampered([](const Call& call) {
     if (call.count == 97) store_element(call.output, 2, 96, 0x1234);
   });
   const Report found = gate(target, kNoneKnown);

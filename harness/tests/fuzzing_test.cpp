@@ -5,6 +5,7 @@
 #include "castcheck/reference.h"
 #include "harness/campaign/campaign.h"
 #include "harness/fuzzing/mutate.h"
+#include "harness/fuzzing/parsers.h"
 #include "harness/tests/support.h"
 #include "harness/tests/tampered.h"
 
@@ -18,9 +19,10 @@ TEST(Fuzzing, AnyBytesAreACallInAnOfferedCell) {
     Bytes bytes(size);
     for (std::uint8_t& byte : bytes) byte = random.next();
     EXPECT_THAT(offered, testing::Contains(decode_call(bytes, offered).cell));
-    const FuzzedCall call = decode_call(bytes, all_cells());
-    EXPECT_EQ(case_of(decode_call(encode_call(call), all_cells())).inputs, case_of(call).inputs);
-    EXPECT_EQ(decode_call(encode_call(call), all_cells()).cell, call.cell);
+    const FuzzedCall call = decode_call(bytes, standard_cells());
+    EXPECT_EQ(case_of(decode_call(encode_call(call), standard_cells())).inputs,
+              case_of(call).inputs);
+    EXPECT_EQ(decode_call(encode_call(call), standard_cells()).cell, call.cell);
   }
 }
 
@@ -40,7 +42,7 @@ TEST(Fuzzing, TheMutatorAloneReachesEveryCaseClass) {
 }
 
 TEST(Fuzzing, AFailingCaseShrinksToASimpleInput) {
-  const TargetSource truncating = tampered([](const Call& call) {
+  const TargetSpec truncating = tampered([](const Call& call) {
     BuiltinTarget().convert(
         {{call.cell.from, call.cell.to, Round::trunc}, 0, call.input, call.output, call.count});
   });
@@ -64,6 +66,14 @@ TEST(Fuzzing, TheCommittedCorpusReplaysInThisBuildAndIsSmall) {
   EXPECT_EQ(regressions.status, 0) << regressions.out << regressions.err;
   EXPECT_LT(std::stoi(scratch.sh("find $SOURCE/corpus -type f -exec cat {} + | wc -c").out),
             1000000);
+}
+
+// A replay takes a refusal as a pass, so it would not see a seed that has rotted.
+TEST(Fuzzing, EveryParserSeedIsAccepted) {
+  for (const std::string& file : case_files(CASTCHECK_SOURCE_DIR "/corpus/seeds/parsers", true)) {
+    const std::string text = read_file(file, 1 << 20);
+    EXPECT_TRUE(parse_fuzz_bytes(Bytes(text.begin(), text.end()))) << file;
+  }
 }
 
 TEST(Fuzzing, MissingFuzzersAreSaidPlainly) {

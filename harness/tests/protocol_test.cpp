@@ -95,11 +95,10 @@ TEST(Protocol, BadRepliesAreNamed) {
 // The target replies while it reads, and the batch is far larger than both pipes.
 TEST(Protocol, ALargeBatchDoesNotDeadlock) {
   const std::unique_ptr<Target> echo =
-      process_target(R"(printf '\211CASTCHK\1\0\0\0\24\0\0\0\nu8 u8 rint off ieee'
+      open_process(R"(printf '\211CASTCHK\1\0\0\0\24\0\0\0\nu8 u8 rint off ieee'
                         dd bs=1 count=16 of=/dev/null 2>/dev/null
                         printf '\211RE\22\0\0\20\0'; cat)",
-                     60, "")
-          .open();
+                   60);
   Bytes input(1 << 20);
   for (std::size_t i = 0; i < input.size(); ++i) input[i] = i % 251;
   Bytes output(input.size());

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "harness/campaign/campaign.h"
@@ -19,8 +20,8 @@ std::string stored_results(const test::Scratch& scratch, const std::string& fold
 }
 
 TEST(Shards, EveryUnitGoesToOneShardAndTheLoadsAreEven) {
-  for (const Plan& plan : {Plan{all_cells()}, Plan{{kToHalf}, Level::exhaustive}}) {
-    const std::vector<Unit> units = divide_into_units(plan, {.supported = plan.cells});
+  for (const Plan& plan : {Plan{standard_cells()}, Plan{{kToHalf}, Level::exhaustive}}) {
+    const std::vector<Unit> units = divide_into_units(plan, {.cells = plan.cells});
     std::vector<int> times_taken(units.size());
     std::vector<double> loads;
     for (std::uint64_t index = 0; index < 8; ++index) {
@@ -37,21 +38,21 @@ TEST(Shards, EveryUnitGoesToOneShardAndTheLoadsAreEven) {
 }
 
 TEST(Shards, TheMergeOfAFaultyTargetEqualsOneRun) {
-  const TargetSource target = tampered([](const Call& call) {
+  const TargetSpec target = tampered([](const Call& call) {
     BuiltinTarget().convert(
         {{call.cell.from, call.cell.to, Round::trunc}, 0, call.input, call.output, call.count});
   });
   const Plan plan{{kToHalf, {Format::e5m2, Format::i4}}, Level::quick};
   ShardMerger merger;
   for (const std::uint64_t index : {4, 6, 0, 3, 1, 5, 2}) {
-    const Report shard = run_campaign(plan, target, {.pool = {1, 60}, .shard = Shard{index, 7}});
+    const Report shard = run_campaign(plan, target, {.shard = Shard{index, 7}});
     merger.add("shard", report_from_json(report_to_json(shard)));
   }
   Report merged = merger.finish();
   describe_findings(merged);
   EXPECT_EQ(exit_status(merged), 1);
   EXPECT_EQ(results_to_json(merged.results),
-            results_to_json(run_campaign(plan, target, {{2, 60}}).results));
+            results_to_json(run_campaign(plan, target, {2}).results));
 }
 
 TEST(Shards, MergeRefusesMissingRepeatedAndForeignShardsByName) {

@@ -5,20 +5,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "harness/os/file.h"
-
 namespace castcheck::test {
 
 namespace fs = std::filesystem;
-
-Scratch::Scratch() : folder_(fs::temp_directory_path() / "castcheck-test-XXXXXX") {
-  if (::mkdtemp(folder_.data()) == nullptr) throw os_error("cannot create a scratch folder");
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
-}
 
 void Scratch::write(const std::string& name, const std::string& content) const {
   write_file(path(name), content);
@@ -31,7 +20,7 @@ bool Scratch::has(const std::string& name) const { return fs::exists(path(name))
 Outcome Scratch::sh(const std::string& command) const {
   const Scratch streams;
   const std::string line =
-      "cd '" + folder_ + "' && export SOURCE='" CASTCHECK_SOURCE_DIR "' PATH='" +
+      "cd '" + folder_.path + "' && export SOURCE='" CASTCHECK_SOURCE_DIR "' PATH='" +
       fs::path(CASTCHECK_PROGRAM).parent_path().string() + "':\"$PATH\" && (" + command + "\n) >'" +
       streams.path("out") + "' 2>'" + streams.path("err") + "' </dev/null";
   const int status = std::system(line.c_str());

@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "harness/os/file.h"
+
 namespace castcheck::test {
 
 struct Outcome {
@@ -14,10 +16,7 @@ struct Outcome {
 // A new folder, removed with everything in it.
 class Scratch {
  public:
-  Scratch();
-  ~Scratch();
-
-  std::string path(const std::string& name = "") const { return folder_ + "/" + name; }
+  std::string path(const std::string& name = "") const { return folder_.path + "/" + name; }
   void write(const std::string& name, const std::string& content) const;
   std::string read(const std::string& name) const;
   bool has(const std::string& name) const;
@@ -26,7 +25,7 @@ class Scratch {
   Outcome sh(const std::string& command) const;
 
  private:
-  std::string folder_;
+  TemporaryFolder folder_{"castcheck-test"};
 };
 
 }  // namespace castcheck::test

@@ -2,30 +2,38 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "harness/campaign/campaign.h"
 #include "harness/checks/elements/exercise.h"
 #include "harness/checks/sweep/oracle.h"
+#include "harness/findings/describe.h"
+#include "harness/judge/judge.h"
 #include "harness/tests/tampered.h"
 #include "model/format.h"
+#include "reports/deviations.h"
+#include "reports/html.h"
 #include "reports/json.h"
+#include "reports/junit.h"
+#include "reports/markdown.h"
+#include "reports/text.h"
 
 namespace castcheck {
 namespace {
 
-Results swept(const TargetSource& source, const Sweep& work, const Policy& policy = {}) {
-  return sweep(*source.open(), work, policy);
+Results swept(const TargetSpec& source, const Sweep& work, const Policy& policy = {}) {
+  return sweep(*open_target(source), work, policy);
 }
 
 // The same range through the exact model, one input at a time.
-Results judged_one_by_one(const TargetSource& source, const Sweep& work, const Policy& policy) {
+Results judged_one_by_one(const TargetSpec& source, const Sweep& work, const Policy& policy) {
   Codes inputs(work.count);
   std::iota(inputs.begin(), inputs.end(), work.first);
-  return exercise(*source.open(), {{&work.cell, 1}, inputs, policy});
+  return exercise(*open_target(source), {{&work.cell, 1}, inputs, policy});
 }
 
-TargetSource computing_instead(Round mode, bool saturate) {
+TargetSpec computing_instead(Round mode, bool saturate) {
   return tampered([=](const Call& call) {
     BuiltinTarget().convert({{call.cell.from, call.cell.to, mode, saturate, Profile::ascend},
                              0,
@@ -38,7 +46,7 @@ TargetSource computing_instead(Round mode, bool saturate) {
 // Each sweep also confirms its oracle against the exact model, and throws if they differ.
 TEST(Sweep, TheBuiltInPassesAroundEveryThresholdOfEveryCell) {
   constexpr std::uint32_t kCount = 256;
-  const auto target = builtin_target().open();
+  const auto target = open_target({});
   const Policy strict{.strict = true};
   for (const FormatInfo& to : kFormats) {
     for (const Format from : {Format::f32, Format::i32, Format::u32}) {
@@ -67,7 +75,7 @@ TEST(Sweep, CountsAndIntervalsEqualThoseOfTheExactModel) {
                            0x47100000,
                            1 << 14}}) {
     SCOPED_TRACE(describe(work.cell));
-    const TargetSource wrong = computing_instead(Round::trunc, true);
+    const TargetSpec wrong = computing_instead(Round::trunc, true);
     Results fast = swept(wrong, work, values_only);
     Results exact = judged_one_by_one(wrong, work, values_only);
     for (std::size_t i = 0; i < kCaseClassCount; ++i) {
@@ -87,7 +95,7 @@ TEST(Sweep, CountsAndIntervalsEqualThoseOfTheExactModel) {
 
 TEST(Sweep, AFlagFaultOnABoundaryInputIsCountedOnce) {
   const Codes boundary = {0x3F801000, 0x3F801001};
-  const TargetSource source = on_input(0x3F801000, [](const Call& call, std::size_t i) {
+  const TargetSpec source = on_input(0x3F801000, [](const Call& call, std::size_t i) {
     if (call.flags_mode == FlagsMode::per_element) call.flags[i] = 0;
   });
   const Results results = swept(source, {kToHalf, 0x3F800000, 1 << 14, 0, boundary});
@@ -104,7 +112,7 @@ TEST(Sweep, KnownDeviationsAndFailuresKeepTheTotal) {
           .counts();
   EXPECT_EQ(known, (Counts{.passed = 8193, .mismatched = 4096, .known = 4095}));
 
-  const TargetSource failing = on_input(
+  const TargetSpec failing = on_input(
       0x3F801234, [](const Call&, std::size_t) { throw TargetFailure(Fault::crash, "died"); });
   const Results results = swept(failing, {kToHalf, 0x3F800000, 1 << 14});
   EXPECT_EQ(results.cells.at(kToHalf).counts(),
@@ -112,9 +120,86 @@ TEST(Sweep, KnownDeviationsAndFailuresKeepTheTotal) {
   EXPECT_EQ(results.findings.begin()->second.witness.answer.input, 0x3F801234U);
 }
 
+Report report_of(Results results, const Policy& policy) {
+  return {.level = "exhaustive", .policy = policy, .results = std::move(results)};
+}
+
+TEST(Sweep, ADeviationThatItRecordedGoesStaleOnceItIsFixed) {
+  const Sweep work{kToHalf, 0x3F800000, 1 << 14};
+  for (const TargetSpec& wrong :
+       {on_input(0x3F801234,
+                 [](const Call&call, std::size_t i) { store_element(call.output, 2, i, 0); }),
+        on_input(0x3F801234,
+                 [](const Call&, std::size_t) { throw TargetFailure(Fault::crash, "died"); }),
+        computing_instead(Round::trunc, false)}) {
+    Report recorded = report_of(swept(wrong, work), {});
+    describe_findings(recorded);
+    const Policy policy{.known = deviations_for(recorded)};
+    ASSERT_FALSE(policy.known.empty());
+    const Report again = report_of(swept(wrong, work, policy), policy);
+    EXPECT_TRUE(again.results.findings.empty() && stale_deviations(again).empty());
+    const Report fixed = report_of(swept({}, work, policy), policy);
+    EXPECT_EQ(stale_deviations(fixed).size(), policy.known.size());
+    EXPECT_EQ(verdict(fixed), Verdict::fail);
+    EXPECT_EQ(totals(fixed.results).inputs, Counts{.passed = work.count});
+  }
+}
+
+TEST(Sweep, ExercisesTheDeviationsThatTheExactModelDoes) {
+  using enum CaseClass;
+  const std::vector<Interval> around_a_tie = {{0x3F800F00, 0x3F801100}};
+  const Policy policy{
+      .known = {{.classes = {tie}, .inputs = around_a_tie},
+                {.cause = "round:round", .inputs = around_a_tie},
+                {.cause = "round:trunc", .inputs = {{0x3F800001, 0x3F802000}}},
+                {.classes = {exact}},
+                {.fault = Fault::flags, .classes = {rounded}, .example = 0x3F800123},
+                {.fault = Fault::crash, .classes = {tie}, .inputs = around_a_tie},
+                // The rest cannot show here.
+                {.classes = {exact}, .inputs = around_a_tie},
+                {.cause = "round:round", .inputs = {{0x3F802F00, 0x3F803100}}},
+                {.cause = "results-flushed"},
+                {.classes = {rounded}, .example = 0x3F900001},
+                {.classes = {nan}}}};
+  const Sweep work{kToHalf, 0x3F800000, 1 << 14};
+  EXPECT_THAT(stale_deviations(report_of(swept({}, work, policy), policy)),
+              testing::ElementsAre(0, 1, 2, 3, 4, 5));
+  EXPECT_THAT(stale_deviations(report_of(judged_one_by_one({}, work, policy), policy)),
+              testing::ElementsAre(0, 1, 2, 3, 4, 5));
+}
+
+TEST(Sweep, EveryFormSaysThatAKnownCrashLeftInputsUnchecked) {
+  const Policy policy{.known = {{.fault = Fault::crash, .inputs = {{0x3F801234, 0x3F801234}}}}};
+  const TargetSpec failing = on_input(
+      0x3F801234, [](const Call&, std::size_t) { throw TargetFailure(Fault::crash, "died"); });
+  const Report report = report_of(swept(failing, {kToHalf, 0x3F800000, 1 << 14}, policy), policy);
+  ASSERT_EQ(verdict(report), Verdict::incomplete);
+  for (const auto render :
+       {report_to_text, report_to_json, report_to_html, report_to_markdown, report_to_junit}) {
+    const std::string form = lowercase(render(report));
+    EXPECT_THAT(form, testing::HasSubstr("a failing call left inputs unchecked"));
+    EXPECT_THAT(form, testing::HasSubstr("left 12,287 inputs with no answer"));
+    EXPECT_THAT(form, testing::Not(testing::HasSubstr("nothing was compared")));
+  }
+}
+
+TEST(Sweep, ItsRangesOfCodesAreTheJudgesRuleForNans) {
+  for (const FormatInfo& row : kFormats) {
+    if (row.bits > 16 || !has_nan(row.format)) continue;
+    const std::uint64_t nan = reference::convert({Format::f32, row.format}, 0xFFC00000).bits;
+    EXPECT_FALSE(same_results({.strict = true}, row.format, nan));
+    const CodeRange range = same_results({}, row.format, nan).value();
+    for (std::uint64_t got = 0; got <= code_mask(row.format); ++got) {
+      ASSERT_EQ(range.least <= (got & range.mask) && (got & range.mask) <= range.most,
+                same_result({}, row.format, nan, got))
+          << row.name << ' ' << got;
+    }
+  }
+}
+
 TEST(Sweep, AWriteOutsideTheOutputNamesItsInput) {
   for (const bool before : {false, true}) {
-    const TargetSource source = on_input(0x3F801234, [=](const Call& call, std::size_t) {
+    const TargetSpec source = on_input(0x3F801234, [=](const Call& call, std::size_t) {
       static_cast<std::uint16_t*>(call.output)[before ? -1 : std::ptrdiff_t(call.count)] = 0;
     });
     const Results results = swept(source, {kToHalf, 0x3F800000, 1 << 14});
@@ -135,7 +220,7 @@ TEST(Sweep, AWrongOracleIsCaught) {
 #ifdef NDEBUG
 TEST(Sweep, OneWrongValueAmongAllIsFoundAndBillionsAreCountedExactly) {
   // Positive inputs are right but for one; every negative one that is not NaN gives +1.
-  const TargetSource source = tampered([](const Call& call) {
+  const TargetSpec source = tampered([](const Call& call) {
     const auto* input = static_cast<const std::uint32_t*>(call.input);
     auto* output = static_cast<std::uint16_t*>(call.output);
     const bool consecutive = call.count == 4096 && input[4095] == input[0] + 4095;
@@ -147,7 +232,7 @@ TEST(Sweep, OneWrongValueAmongAllIsFoundAndBillionsAreCountedExactly) {
         output[i] = 0x3C00;
     }
   });
-  const Report report = run_campaign({{kToHalf}, Level::exhaustive}, source, {{2, 60}});
+  const Report report = run_campaign({{kToHalf}, Level::exhaustive}, source, {2});
   const CellResult& result = report.results.cells.at(kToHalf);
   EXPECT_EQ(coverage(kToHalf, result), Coverage::exhaustive);
   EXPECT_EQ(result.counts(), (Counts{.passed = 0x807FFFFE, .mismatched = 0x7F800002}));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/targets/builtin.h"
+#include "harness/targets/spec.h"
 #include "model/elements.h"
 
 namespace castcheck {
@@ -9,7 +10,7 @@ namespace castcheck {
 inline constexpr Conversion kToHalf{Format::f32, Format::f16};
 
 // The built-in implementation, with each call's answer tampered with afterwards.
-inline TargetSource tampered(const std::function<void(const Call&)>& tamper) {
+inline TargetSpec tampered(const std::function<void(const Call&)>& tamper) {
   struct Tampered : BuiltinTarget {
     std::function<void(const Call&)> after;
     std::vector<std::string> variants() const override { return {}; }
@@ -23,11 +24,11 @@ inline TargetSource tampered(const std::function<void(const Call&)>& tamper) {
     target->after = tamper;
     return target;
   };
-  return {open, "--plugin wrong.so"};
+  return {TargetSpec::Kind::plugin, "wrong.so", 60, open};
 }
 
-inline TargetSource on_input(std::uint64_t input,
-                             const std::function<void(const Call&, std::size_t)>& act) {
+inline TargetSpec on_input(std::uint64_t input,
+                           const std::function<void(const Call&, std::size_t)>& act) {
   return tampered([=](const Call& call) {
     for (std::size_t i = 0; i < call.count; ++i) {
       if (load_element(call.input, element_size(call.cell.from), i) == input) act(call, i);

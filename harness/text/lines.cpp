@@ -1,113 +1,97 @@
 #include "harness/text/lines.h"
 
-#include <algorithm>
+#include <iconv.h>
 
-#include "model/names.h"
+#include <algorithm>
+#include <cerrno>
+#include <utility>
 
 namespace castcheck {
 namespace {
 
-constexpr int kEndOfText = -1;
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-
-std::string_view without_outer(std::string_view text, std::string_view outer) {
-  text.remove_prefix(std::min(text.find_first_not_of(outer), text.size()));
-  return text.substr(0, text.find_last_not_of(outer) + 1);
-}
-
-std::size_t find_unquoted(std::string_view text, std::string_view any_of) {
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') quoted = !quoted;
-    if (!quoted && std::find(any_of.begin(), any_of.end(), text[i]) != any_of.end()) return i;
+// Leaves in `bytes` only a character that the next block completes. A unit that is no character
+// becomes '?', which spoils a field and not a comment.
+std::string decode_utf16(iconv_t converter, std::string& bytes, bool is_last_block) {
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  while (::iconv(converter, &from, &left, &to, &room) != 0 && (errno == EILSEQ || is_last_block)) {
+    const std::size_t unit = std::min<std::size_t>(left, 2);
+    from += unit;
+    left -= unit;
+    *to++ = '?';
+    --room;
   }
-  return text.size();
-}
-
-// A spreadsheet's #VALUE! or #N/A is a mangled field, not a comment.
-bool is_spreadsheet_error(std::string_view text) {
-  const auto errors = {"#VALUE!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#DIV/0!", "#NULL!"};
-  return std::any_of(errors.begin(), errors.end(),
-                     [&](const char* error) { return text.starts_with(error); });
-}
-
-std::string_view without_comment(std::string_view line) {
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    at += find_unquoted(line.substr(at), "#/");
-    const std::string_view rest = line.substr(at);
-    if (rest.starts_with("//") || (rest.starts_with('#') && !is_spreadsheet_error(rest))) {
-      return line.substr(0, at);
-    }
-  }
-  return line;
+  bytes.erase(0, bytes.size() - left);
+  return text.erase(text.size() - room);
 }
 
 }  // namespace
 
-LineReader::LineReader(ByteSource& source) : source_(source) {
-  refill();
-  if (buffer_.starts_with("\xFF\xFE")) encoding_ = Encoding::utf16_little;
-  if (buffer_.starts_with("\xFE\xFF")) encoding_ = Encoding::utf16_big;
-  if (encoding_ != Encoding::utf8) position_ = 2;
+LineReader::LineReader(ByteSource& source, std::size_t longest_line)
+    : source_(source), longest_line_(longest_line) {
+  read_block();
+  if (!bytes_.starts_with("\xFF\xFE") && !bytes_.starts_with("\xFE\xFF")) return;
+  const iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw file_error(source.name(), "", "this system cannot decode UTF-16; save the file as UTF-8");
+  }
+  from_utf16_ = {converter, ::iconv_close};
 }
 
-bool LineReader::refill() {
-  buffer_.resize(1 << 16);
-  buffer_.resize(source_.read(buffer_.data(), buffer_.size()));
-  position_ = 0;
-  return !buffer_.empty();
+void LineReader::read_block() {
+  std::string block(1 << 16, '\0');
+  const std::size_t got = source_.read(block.data(), block.size());
+  source_ended_ = got < block.size();
+  bytes_.append(block, 0, got);
 }
 
-int LineReader::next_byte() {
-  if (position_ == buffer_.size() && !refill()) return kEndOfText;
-  return static_cast<unsigned char>(buffer_[position_++]);
-}
-
-int LineReader::next_character() {
-  const int first = next_byte();
-  if (encoding_ == Encoding::utf8 || first == kEndOfText) return first;
-  const int second = next_byte();
-  if (second == kEndOfText) return '?';
-  const int unit = encoding_ == Encoding::utf16_big ? first << 8 | second : second << 8 | first;
-  return unit < 0x80 ? unit : '?';  // only titles and comments can hold more than ASCII
+bool LineReader::has_text() {
+  while (position_ == text_.size()) {
+    if (!source_ended_) read_block();
+    if (bytes_.empty()) return false;
+    text_ = from_utf16_ ? decode_utf16(from_utf16_.get(), bytes_, source_ended_)
+                        : std::exchange(bytes_, {});
+    position_ = 0;
+  }
+  return true;
 }
 
 bool LineReader::next() {
   line_.clear();
-  int c = next_character();
-  if (c == '\n' && after_return_) c = next_character();
-  if (c == kEndOfText) return false;
+  if (after_return_ && has_text() && text_[position_] == '\n') ++position_;
+  if (!has_text()) return false;
   ++number_;
-  for (; c != kEndOfText && c != '\n' && c != '\r'; c = next_character()) {
-    if (line_.size() == kMostLineBytes) {
+  for (ended_ = false; !ended_ && has_text();) {
+    const auto first = text_.begin() + static_cast<std::ptrdiff_t>(position_);
+    const auto end =
+        std::find_if(first, text_.end(), [](char c) { return c == '\n' || c == '\r'; });
+    line_.append(first, end);
+    // The limit is in a file's own units, and one of UTF-16 takes up to three bytes here.
+    if (line_.size() > longest_line_ * (from_utf16_ ? 3 : 1)) {
       throw file_error(source_.name(), "line " + std::to_string(number_),
-                       "the line is over the limit of " + with_commas(kMostLineBytes) + " bytes");
+                       "the line is over the limit of " + with_commas(longest_line_) + " bytes");
     }
-    line_ += static_cast<char>(c);
+    ended_ = end != text_.end();
+    after_return_ = ended_ && *end == '\r';
+    position_ = end - text_.begin() + (ended_ ? 1 : 0);
   }
-  if (line_.starts_with(kUtf8Mark)) line_.erase(0, kUtf8Mark.size());
-  after_return_ = c == '\r';
-  ended_ = c != kEndOfText;
+  // Files that were joined have a byte order mark in the middle too.
+  if (line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
   return true;
 }
 
-bool split_fields(std::string_view line, std::string_view delimiters,
-                  std::vector<std::string_view>& fields) {
-  fields.clear();
-  line = without_comment(line);
-  std::string_view separator = " \t";
-  for (std::size_t i = delimiters.size(); i-- > 0;) {
-    const std::string_view candidate = delimiters.substr(i, 1);
-    if (find_unquoted(line, candidate) < line.size()) separator = candidate;
+std::string read_text(const std::string& path, std::size_t limit) {
+  const Source file = file_source(path);
+  std::string text;
+  for (LineReader lines(*file, limit); lines.next();) {
+    text.append(lines.line()).append(lines.is_ended() ? "\n" : "");
+    if (text.size() > limit)
+      throw file_error(path, "", "it is over the limit of " + counted(limit, "byte"));
   }
-  const bool delimited = separator.size() == 1;
-  while (!line.empty()) {
-    const std::size_t end = find_unquoted(line, separator);
-    if (delimited || end > 0) fields.push_back(without_outer(line.substr(0, end), " \t\""));
-    line.remove_prefix(std::min(end + 1, line.size()));
-  }
-  while (!fields.empty() && fields.back().empty()) fields.pop_back();
-  return delimited;
+  return text;
 }
 
 }  // namespace castcheck

@@ -1,36 +1,35 @@
-// Lines and fields of a text file, however an editor or a spreadsheet saved it.
+// The one reader of text files, however an editor saved them.
 #pragma once
 
-#include <string_view>
-#include <vector>
-
 #include "harness/os/source.h"
+#include "model/text.h"
 
 namespace castcheck {
 
-inline constexpr std::size_t kMostLineBytes = 4096;
-
-// Takes LF, CRLF or CR; UTF-8, or UTF-16 with its byte order mark.
+// Takes LF, CRLF or CR; UTF-8, or UTF-16 with its byte order mark. Gives UTF-8.
 class LineReader {
  public:
-  explicit LineReader(ByteSource& source);
+  explicit LineReader(ByteSource& source, std::size_t longest_line = std::size_t{1} << 32);
 
+  // Throws for a line over the limit.
   bool next();
+
   const std::string& line() const { return line_; }
   std::uint64_t number() const { return number_; }
+
   // False for a last line with no line end, which may have been cut.
   bool is_ended() const { return ended_; }
 
  private:
-  bool refill();
-  int next_byte();
-  int next_character();
-
-  enum class Encoding : std::uint8_t { utf8, utf16_little, utf16_big };
+  void read_block();
+  bool has_text();
 
   ByteSource& source_;
-  Encoding encoding_ = Encoding::utf8;
-  std::string buffer_;
+  std::size_t longest_line_;
+  std::shared_ptr<void> from_utf16_;  // iconv's converter, if the source needs one
+  std::string bytes_;                 // read, and not yet decoded
+  bool source_ended_ = false;
+  std::string text_;
   std::size_t position_ = 0;
   std::string line_;
   std::uint64_t number_ = 0;
@@ -38,9 +37,18 @@ class LineReader {
   bool after_return_ = false;
 };
 
-// Splits at the first kind of `delimiters` that the line has, or else at blanks, and says whether
-// it had one. Drops a comment, the quotes and blanks around a field, and empty fields at the end.
-bool split_fields(std::string_view line, std::string_view delimiters,
-                  std::vector<std::string_view>& fields);
+// The whole file, with LF for its line ends. Refuses more than `limit` bytes.
+std::string read_text(const std::string& path, std::size_t limit);
+
+// Gives the file's text to `parse`, and puts the file's name before what that throws.
+template <class Parse>
+auto parse_file(const std::string& path, std::size_t limit, Parse parse) {
+  const std::string text = read_text(path, limit);
+  try {
+    return parse(text);
+  } catch (const std::exception& error) {
+    throw file_error(path, "", error.what());
+  }
+}
 
 }  // namespace castcheck

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "model/format.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {
@@ -25,28 +24,6 @@ void refuse_long_key_chains(std::string_view text) {
     if (lone_dot && ++dots > kMostDots) {
       throw std::runtime_error(fmt::format("line {}: more than {} dots", line, kMostDots));
     }
-  }
-}
-
-// Bytes outside ASCII stay only if the whole is valid UTF-8, which the parser demands.
-std::string toml_string(const std::string& text) {
-  const auto quote = [&](bool keep_high_bytes) {
-    std::string quoted = "\"";
-    for (const char c : text) {
-      const auto byte = static_cast<unsigned char>(c);
-      if (byte < 0x20 || byte == 0x7F || (byte > 0x7F && !keep_high_bytes)) {
-        quoted += fmt::format("\\u{:04X}", byte);
-      } else {
-        quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-      }
-    }
-    return quoted + '"';
-  };
-  try {
-    static_cast<void>(toml::parse("text = " + quote(true)));
-    return quote(true);
-  } catch (const toml::parse_error&) {
-    return quote(false);
   }
 }
 
@@ -111,32 +88,6 @@ std::vector<std::string> TomlTable::texts(std::string_view key) const {
   std::vector<std::string> items;
   for (const toml::node& item : *array) items.push_back(item.as_string()->get());
   return items;
-}
-
-std::uint64_t parse_code(Format format, std::string_view text) {
-  const auto code = parse_hex(text);
-  if (code && *code <= code_mask(format)) return *code;
-  throw std::invalid_argument(
-      fmt::format("{} is not a code of {} in hex", in_quotes(text), name(format)));
-}
-
-std::string toml_line(std::string_view key, const std::string& text) {
-  return fmt::format("{} = {}\n", key, toml_string(text));
-}
-
-std::string toml_line(std::string_view key, const std::vector<std::string>& items) {
-  constexpr std::size_t kLineLength = 96;
-  if (items.size() <= 1) return items.empty() ? "" : toml_line(key, items[0]);
-  std::string text = fmt::format("{} = [", key);
-  std::size_t line_start = 0;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    const std::string item = toml_string(items[i]);
-    const bool wraps = i > 0 && text.size() - line_start + item.size() > kLineLength;
-    if (wraps) line_start = text.size();
-    if (i > 0) text += wraps ? ",\n  " : ", ";
-    text += item;
-  }
-  return text + "]\n";
 }
 
 }  // namespace castcheck

@@ -3,11 +3,11 @@
 
 #include <toml++/toml.h>
 
+#include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
-
-#include "castcheck/types.h"
 
 namespace castcheck {
 
@@ -53,13 +53,5 @@ class TomlTable {
 
   const toml::table& table_;
 };
-
-// A code of the format in hex. Throws std::invalid_argument otherwise.
-std::uint64_t parse_code(Format format, std::string_view text);
-
-// `key = "text"` and a newline.
-std::string toml_line(std::string_view key, const std::string& text);
-// The same for one item, a list for more, and nothing for none.
-std::string toml_line(std::string_view key, const std::vector<std::string>& items);
 
 }  // namespace castcheck

@@ -25,4 +25,7 @@ struct ParsedValue {
 // std::invalid_argument for anything else, and for what the format cannot come near.
 ParsedValue parse_value(Format format, std::string_view text);
 
+// A code of the format in hex. Throws std::invalid_argument otherwise.
+std::uint64_t parse_code(Format format, std::string_view text);
+
 }  // namespace castcheck

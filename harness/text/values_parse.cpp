@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <charconv>
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 
@@ -22,10 +22,9 @@ constexpr int kLargestWrittenExponent = 5000;
 
 std::optional<int> parse_exponent(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  int exponent = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), exponent);
-  if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) return std::nullopt;
-  return std::clamp(exponent, -kLargestWrittenExponent, kLargestWrittenExponent);
+  const std::optional<int> exponent = whole_number<int>(text);
+  if (!exponent) return std::nullopt;
+  return std::clamp(*exponent, -kLargestWrittenExponent, kLargestWrittenExponent);
 }
 
 // digits * 10^power. A quotient with no end gets a last bit set, far below any format's precision.
@@ -101,6 +100,13 @@ ParsedValue parse_value(Format format, std::string_view text) {
   }
   if (!is_float(format) && result.flags != 0) throw refusal("it is not a whole number");
   return {result.bits, result.flags != 0};
+}
+
+std::uint64_t parse_code(Format format, std::string_view text) {
+  const auto code = parse_hex(text);
+  if (code && *code <= code_mask(format)) return *code;
+  throw std::invalid_argument(
+      fmt::format("{} is not a code of {} in hex", in_quotes(text), name(format)));
 }
 
 }  // namespace castcheck

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/text/values.h"
 #include "model/format.h"
 #include "model/names.h"
 #include "reference/decode.h"
-#include "reference/encode.h"
 #include "reference/placement.h"
 #include "reference/ranks.h"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/vectors/npy.h"
 #include "model/format.h"
 #include "model/names.h"

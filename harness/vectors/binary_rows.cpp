@@ -1,11 +1,11 @@
-#include "harness/vectors/binary_rows.h"
+#include "harness/vectors/rows.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/vectors/npy.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {

@@ -1,17 +1,15 @@
 #include "harness/vectors/manifest.h"
 
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "harness/os/file.h"
-#include "harness/os/source.h"
-#include "model/names.h"
-#include "reports/report.h"
+#include "harness/text/lines.h"
+#include "reports/json_fields.h"
 
 namespace castcheck {
 namespace {
 
-using ManifestJson = nlohmann::json;
+using json_fields::count_of, json_fields::Json, json_fields::text_at;
+using ManifestJson = nlohmann::json;  // which sorts its keys
 
 constexpr std::string_view kManifestKind = "castcheck-vectors";
 constexpr std::size_t kMostManifestBytes = 64 << 20;
@@ -23,16 +21,7 @@ ManifestJson with_files(ManifestJson entry, const FileSet& files) {
   return entry;
 }
 
-std::string text_at(const ManifestJson& object, const char* key) {
-  return object.at(key).get<std::string>();
-}
-
-std::uint64_t number_at(const ManifestJson& object, const char* key) {
-  if (object.at(key).is_number_unsigned()) return object.at(key).get<std::uint64_t>();
-  throw std::invalid_argument(std::string(key) + " is not a whole number");
-}
-
-std::string inner_path(const ManifestJson& entry, const char* key) {
+std::string inner_path(const Json& entry, const char* key) {
   std::string path = text_at(entry, key);
   if (path.empty() || path.starts_with('/') ||
       ("/" + path + "/").find("/../") != std::string::npos) {
@@ -41,7 +30,7 @@ std::string inner_path(const ManifestJson& entry, const char* key) {
   return path;
 }
 
-FileSet files_of(const ManifestJson& entry) {
+FileSet files_of(const Json& entry) {
   return {inner_path(entry, "inputs"), inner_path(entry, "expected"), inner_path(entry, "results")};
 }
 
@@ -74,29 +63,29 @@ std::string manifest_to_json(const Manifest& manifest) {
 }
 
 Manifest manifest_from_json(std::string_view text) try {
-  const ManifestJson json = ManifestJson::parse(text);
+  const Json json = json_fields::parse(text);
   if (!json.contains("kind") || text_at(json, "kind") != kManifestKind) {
     throw std::invalid_argument("this is not a manifest that `castcheck gen` wrote");
   }
-  if (const std::uint64_t version = number_at(json, "version"); version != kManifestVersion) {
+  if (const std::uint64_t version = count_of(json.at("version")); version != kManifestVersion) {
     throw std::invalid_argument("manifest version " + std::to_string(version) +
                                 " is unknown to this castcheck");
   }
   Manifest manifest{.level = text_at(json, "level"),
-                    .seed = number_at(json, "seed"),
+                    .seed = count_of(json.at("seed")),
                     .tininess = parse_tininess(text_at(json, "tininess")),
                     .packed = json.at("packed").get<bool>()};
-  if (json.contains("max")) manifest.most = number_at(json, "max");
+  if (json.contains("max")) manifest.most = count_of(json.at("max"));
   std::set<Conversion> seen;
-  for (const ManifestJson& entry : json.at("cells")) {
+  for (const Json& entry : json.at("cells")) {
     const Conversion cell{parse_format(text_at(entry, "from")), parse_format(text_at(entry, "to")),
                           parse_round(text_at(entry, "round")), entry.at("saturate").get<bool>(),
                           parse_profile(text_at(entry, "profile"))};
     require_exists(cell);
     if (!seen.insert(cell).second) throw std::invalid_argument(describe(cell) + " is listed twice");
-    manifest.cells.push_back({cell, number_at(entry, "count"), files_of(entry)});
+    manifest.cells.push_back({cell, count_of(entry.at("count")), files_of(entry)});
   }
-  for (const ManifestJson& entry : json.at("scripts")) {
+  for (const Json& entry : json.at("scripts")) {
     const Suite suite = parse_suite(text_at(entry, "suite"));
     if (suite == Suite::conversion)
       throw std::invalid_argument("a script's suite is device or scalar");
@@ -108,12 +97,7 @@ Manifest manifest_from_json(std::string_view text) try {
 }
 
 Manifest read_manifest(const std::string& folder) {
-  const std::string text = read_file(manifest_path(folder), kMostManifestBytes);
-  try {
-    return manifest_from_json(text);
-  } catch (const std::exception& error) {
-    throw file_error(manifest_path(folder), "", error.what());
-  }
+  return parse_file(manifest_path(folder), kMostManifestBytes, manifest_from_json);
 }
 
 }  // namespace castcheck

@@ -42,7 +42,7 @@ struct Manifest {
 inline std::string manifest_path(const std::string& folder) { return folder + "/manifest.json"; }
 
 std::string manifest_to_json(const Manifest& manifest);
-// Throws std::invalid_argument for anything malformed, a newer version, or a path that leaves the
+// Throws for anything malformed, a newer version, or a path that leaves the
 // folder.
 Manifest manifest_from_json(std::string_view text);
 Manifest read_manifest(const std::string& folder);

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
 #include "model/format.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {

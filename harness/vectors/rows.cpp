@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include "harness/os/file.h"
-#include "harness/vectors/binary_rows.h"
-#include "harness/vectors/text_rows.h"
 #include "model/format.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {

@@ -62,6 +62,11 @@ class RowReader {
 // Takes the form from the source's name. The source must outlive the reader.
 std::unique_ptr<RowReader> open_rows(ByteSource& source, const FileSpec& spec);
 
+// The readers of TestFloat's hex lines and CSV, of .bin, and of .npy, whose rows come in C order.
+std::unique_ptr<RowReader> open_text_rows(ByteSource& source, const FileSpec& spec);
+std::unique_ptr<RowReader> open_raw_rows(ByteSource& source, const FileSpec& spec);
+std::unique_ptr<RowReader> open_npy_rows(ByteSource& source, const FileSpec& spec);
+
 // The code without an i4's sign extension, or nothing if it has stray high bits.
 std::optional<std::uint64_t> checked_code(Format format, std::uint64_t element);
 std::string stray_bits_text(Format format, std::uint64_t element);

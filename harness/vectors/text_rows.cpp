@@ -1,16 +1,18 @@
-#include "harness/vectors/text_rows.h"
+#include "harness/vectors/rows.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/text/lines.h"
+#include "harness/vectors/fields.h"
 #include "model/format.h"
 #include "model/names.h"
 
 namespace castcheck {
 namespace {
 
+constexpr std::size_t kMostLineBytes = 4096;
 constexpr std::size_t kMostTitleLines = 100;
 constexpr std::uint64_t kTestFloatFlags = 0x1F;  // with `infinite`, which no conversion raises
 constexpr std::string_view kPunctuation = ";,";
@@ -123,7 +125,7 @@ Columns unnamed_columns(const Fields& fields, const FileSpec& spec) {
 class TextRows : public RowReader {
  public:
   TextRows(ByteSource& source, const FileSpec& spec)
-      : source_(source), lines_(source), spec_(spec) {}
+      : source_(source), lines_(source, kMostLineBytes), spec_(spec) {}
 
   bool read(Rows& rows, std::size_t most) override {
     rows.count = 0;

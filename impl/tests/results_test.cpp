@@ -172,7 +172,7 @@ TEST(Agreement, InstructionSetsAndEntryPointsInEveryCell) {
   for (const FormatInfo& from : kFormats) {
     inputs.push_back(sample_inputs(from.format, from.bits <= 6 ? 64 : 256));
   }
-  for (const Conversion& cell : all_cells()) {
+  for (const Conversion& cell : standard_cells()) {
     const Bytes& input = inputs[static_cast<std::size_t>(cell.from)];
     const Outputs best = convert_every_way(cell, input, best_instruction_set());
     Flags all = 0;

@@ -53,11 +53,46 @@ TEST(Names, HexIsFixedWidthOutAndLenientIn) {
 }
 
 TEST(Cells, TheMatrixHasEveryPairAndFourHybridCells) {
-  EXPECT_EQ(all_cells().size(), 16228U);
-  EXPECT_TRUE(std::is_sorted(all_cells().begin(), all_cells().end()));
+  EXPECT_EQ(standard_cells().size(), 16228U);
+  EXPECT_TRUE(std::is_sorted(standard_cells().begin(), standard_cells().end()));
   EXPECT_EQ(select_cells({.round = {Round::hybrid}}).size(), 4U);
   EXPECT_THROW(select_cells({.to = {Format::f16}, .round = {Round::hybrid}}),
                std::invalid_argument);
+}
+
+TEST(Standard, TheSetsAreThoseOfTheFirstRelease) {
+  std::string names;
+  for (const FormatInfo& format : kStandardFormats) names.append(format.name) += ' ';
+  for (const Round round : kStandardRounds) names.append(name(round)) += ' ';
+  for (const Profile profile : kStandardProfiles) names.append(name(profile)) += ' ';
+  EXPECT_EQ(
+      names,
+      "f64 f32 f16 bf16 e5m2 e4m3fn e5m2fnuz e4m3fnuz e3m2 e2m3 e2m1 e1m2 hif4 e8m0 hif8 i4 u4 "
+      "i8 u8 i16 u16 i32 u32 i64 u64 bool rint round floor ceil trunc odd hybrid ieee ascend ");
+}
+
+TEST(Standard, ALaterFormatModeOrProfileIsSelectedOnlyByName) {
+  const Conversion later{static_cast<Format>(26), Format::f16, static_cast<Round>(7), false,
+                         static_cast<Profile>(2)};
+  const CellFilter named{
+      {later.from, later.from}, {later.to}, {later.round}, {false}, {later.profile}};
+  EXPECT_TRUE(named.matches(later));
+  EXPECT_TRUE(cells_of(named) == std::vector{later});
+  for (const CellFilter& left_out : {CellFilter{{}, named.to, named.round, {}, named.profile},
+                                     CellFilter{named.from, named.to, {}, {}, named.profile},
+                                     CellFilter{named.from, named.to, named.round}}) {
+    const std::vector<Conversion> cells = cells_of(left_out);
+    EXPECT_FALSE(left_out.matches(later));
+    EXPECT_EQ(std::count(cells.begin(), cells.end(), later), 0);
+  }
+}
+
+TEST(Text, IsMadePrintableAndCutBetweenCharacters) {
+  EXPECT_EQ(printable("a\x1B[0m\xFF\u00E9\u009B"), "a\\x1B[0m\\xFF\u00E9\\xC2\\x9B");
+  EXPECT_EQ(printable("a\u00E9", 3), "a\u00E9");
+  EXPECT_EQ(printable("a\u00E9", 2), "a...");
+  EXPECT_EQ(printable("a\n", 4), "a...");
+  EXPECT_EQ(in_quotes(std::string(119, 'x') + "\u00E9"), '\'' + std::string(119, 'x') + "...'");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // A code, split into its fields. This only illustrates: no verdict depends on it.
-const formatNamed = (name) => data.formats.find((format) => format.name === name);
+const formatNamed = (name) =>
+  [...data.sources, ...data.targets].find((format) => format.name === name);
 
 const binary = (format, hex) =>
   BigInt.asUintN(format.bits, BigInt(`0x${hex}`)).toString(2).padStart(format.bits, "0");

@@ -4,7 +4,7 @@ function readCell([round, saturate, profile, coverageIndex, flags, classList]) {
   const classes = data.classLists[classList] ?? [];
   const counts = sumCounts(classes);
   return {
-    round: data.rounds[round], sat: saturate ? "on" : "off", profile: data.profiles[profile],
+    round: data.rounds[round], sat: data.saturations[saturate], profile: data.profiles[profile],
     coverage: coverage?.replace("-", " ") ?? "not in this run", flags, classes, counts,
     state: coverage === "unsupported" ? coverage : stateOfCounts(counts, coverage),
   };
@@ -74,10 +74,14 @@ function moveByKeys(map, buttons, side) {
 }
 
 function showConversions() {
-  const side = data.formats.length;
+  const side = data.targets.length;
+  if (side === 0) {
+    return filled(document.getElementById("conversions"), {},
+      [h("p", {class: "absent"}, "Not checked: this run had no conversions.")]);
+  }
   const cellLists = data.cellLists.map((list) => list.map(readCell));
   const pairs = data.pairs.map((list, i) => {
-    const [from, to] = [data.formats[Math.floor(i / side)], data.formats[i % side]];
+    const [from, to] = [data.sources[Math.floor(i / side)], data.targets[i % side]];
     const button = h("button", {id: `pair-${from.name}-${to.name}`, tabindex: -1});
     return {from, to, cells: cellLists[list], button};
   });
@@ -109,13 +113,13 @@ function showConversions() {
   }
   const map = h("table", {id: "heat-map", class: "grid", "aria-label": "Sources by targets"},
     h("thead", {}, h("tr", {}, h("th", {}, "from \\ to"),
-      data.formats.map((to) => h("th", {scope: "col"}, h("span", {}, to.name))))),
-    h("tbody", {}, data.formats.map((from, row) => h("tr", {}, h("th", {scope: "row"}, from.name),
+      data.targets.map((to) => h("th", {scope: "col"}, h("span", {}, to.name))))),
+    h("tbody", {}, data.sources.map((from, row) => h("tr", {}, h("th", {scope: "row"}, from.name),
       pairs.slice(row * side, (row + 1) * side).map((pair) => h("td", {}, pair.button))))));
   moveByKeys(map, pairs.map((pair) => pair.button), side);
   paint();
   filled(document.getElementById("conversions"), {}, [
-    filters("map", {round: ["Mode", data.rounds], sat: ["Saturation", ["off", "on"]],
+    filters("map", {round: ["Mode", data.rounds], sat: ["Saturation", data.saturations],
                     profile: ["Profile", data.profiles]}, chosen, paint),
     total,
     h("div", {class: "map"}, h("div", {class: "scroll"}, map),

@@ -99,14 +99,23 @@ class Page(unittest.TestCase):
         self.assertIn("reduced run", self.text("#scope"))
         for section in ["#device", "#scalar", "#fuzz"]:
             self.assertIn("Not checked", self.text(section))
-        pairs = "#pair-f32-f16, #pair-f32-e4m3fn, #pair-e5m2-e4m3fn"
-        self.assertEqual(self.texts(pairs), ["·", "◐", "◐"])
-        Select(self.find("#map-round")).select_by_visible_text("rint")
-        self.assertEqual(self.texts(pairs), ["·", "○", "●"])
+        self.assertEqual(self.texts("#heat-map th"), ["from \\ to", "e4m3fn", "f32", "e5m2"])
+        self.assertEqual(self.texts("#heat-map button"), ["○", "●"])
         Select(self.find("#map-sat")).select_by_visible_text("on")
         Select(self.find("#map-profile")).select_by_visible_text("ascend")
         self.assertEqual(self.text("#map-total"),
-                         "676 cells: 1 passed, every input; 1 passed, sampled; 674 not checked")
+                         "2 cells: 1 passed, every input; 1 passed, sampled")
+
+    def test_a_hole_among_a_reports_own_cells_is_not_a_pass(self):
+        report = self.open_run(0, "--from f32,e5m2 --to f16,e4m3fn --round rint,odd")
+        report["cells"] = [cell for cell in report["cells"] if cell["round"] == "rint"
+                           and cell["to"] == "f16" or cell["from"] == "e5m2"]
+        self.open_edited(0, report)
+        self.assertEqual(self.texts("#heat-map button"), ["◐", "·", "●", "●"])
+        Select(self.find("#map-round")).select_by_visible_text("rint")
+        self.assertEqual(self.texts("#heat-map button"), ["○", "·", "●", "●"])
+        self.open_run(0, "--suite scalar")
+        self.assertIn("Not checked", self.text("#conversions"))
 
     def test_a_failure_leads_with_its_cause(self):
         report = self.open_run(1, "", fault="double_through_float")
@@ -163,10 +172,10 @@ class Page(unittest.TestCase):
         self.assertEqual(self.press(Keys.ESCAPE), "pair-f32-i32")
 
     def test_bit_fields_give_the_values_of_the_reference(self):
-        self.open_run(0, "--from e2m1 --to f32")
+        self.open_run(0, "--to f32 --round rint --sat off --profile ieee")
         codes, values = self.scratch / "codes.bin", self.scratch / "values.bin"
         for name, bits in self.browser.execute_script(
-                "return data.formats.filter((f) => f.bits <= 8).map((f) => [f.name, f.bits])"):
+                "return data.sources.filter((f) => f.bits <= 8).map((f) => [f.name, f.bits])"):
             codes.write_bytes(bytes(range(2 ** bits)))
             self.castcheck(0, "convert", "--engine", "reference", "--from", name, "--to", "f64",
                            codes, values)
@@ -265,7 +274,7 @@ class Page(unittest.TestCase):
         model = report["findings"][0]
         witness = {"input": "1", "expected": "1", "expected_flags": "00", "got": "0"}
         formats, classes = self.browser.execute_script(
-            "return [data.formats.map((f) => f.name), data.classes]")
+            "return [data.sources.map((f) => f.name), data.classes]")
         counts = random.Random(1)
         report["cells"], report["findings"] = [], []
         for values in itertools.product(formats, formats,
@@ -279,7 +288,8 @@ class Page(unittest.TestCase):
         self.open_edited(1, report)
         self.assertLess((self.out / "report.html").stat().st_size, 5_000_000)
         self.assertRegex(self.text(".notice"), "details [0-9,]+ of the 16,224 findings")
-        self.assertEqual(self.text("#map-total"), "16,228 cells: 16,224 failed; 4 not checked")
+        self.assertEqual(self.text("#map-total"), "16,224 cells: 16,224 failed")
+        self.assertIn("The run left out 4 standard cells", self.text("#scope"))
         self.find("#pair-bool-bool").click()
         self.assertIn("Left out of this page", self.text("#pair"))
         self.assertEqual(len(self.texts("#pair .finding")), 1)

@@ -15,10 +15,13 @@ from program_case import CELL, EVERY_TIE, HALF, SCHEMA, TIES, Case
 
 class Forms(Case):
     def test_a_pass_says_what_it_left_out(self):
-        self.campaign(0, "--from f16 --to hif8,e2m1 --suite conversion,scalar", "values_only")
+        report = self.campaign(0, "--from f16 --to hif8,e2m1 --suite conversion,scalar",
+                               "values_only")
         self.assertEqual(self.messages("skipped"),
                          {"f16 -> e2m1": "24 cells unsupported", "every check": "1 unchecked"})
-        for gap in "by the target: 24 cells", "Exception flags", "The scalar suite":
+        self.assertEqual([gap["kind"] for gap in report["gaps"]], [
+            "reduced", "unselected", "unsupported", "sampled", "flags", "suite", "suite", "open"])
+        for gap in "does not offer 24 cells", "Flags were not checked in 26", "The scalar suite":
             self.assertIn(gap, self.markdown.split("### Not checked")[1])
 
     def test_a_fault_comes_with_its_cause_and_replay(self):

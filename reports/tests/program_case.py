@@ -1,5 +1,6 @@
 """Runs the program in a scratch folder, and checks what holds of every report."""
 
+import html
 import json
 import os
 import shlex
@@ -46,12 +47,18 @@ class Case(unittest.TestCase):
                               errors="surrogateescape", capture_output=True,
                               env={**os.environ, "CASTCHECK_FAULT": fault})
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        self.errors = done.stderr
         return done.stderr if status == 2 and not done.stdout else done.stdout
 
     def campaign(self, status, flags, fault="", out="out"):
         level = "" if "--level" in flags else "--level quick"
-        self.castcheck(status, f"run {flags} {level} --jobs 1 --out {out}", fault)
-        return self.read(out)
+        terminal = self.castcheck(status, f"run {flags} {level} --jobs 1 --out {out}", fault)
+        report = self.read(out)
+        page = html.unescape((self.folder / out / "report.html").read_text())
+        told = [gap["text"] for gap in report["gaps"]] + [report["reason"][1:]] * (status != 0)
+        for form in terminal, self.markdown, "".join(self.junit.itertext()), page:
+            self.assertEqual([text for text in told if text not in form], [])
+        return report
 
     def store(self, name, report):
         (self.folder / name).mkdir(exist_ok=True)

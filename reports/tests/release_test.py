@@ -142,6 +142,34 @@ class StoredFiles(Released):
             self.assertTrue(journal.read_text().startswith(whole_lines))
             self.assertEqual(len(journal.read_text().splitlines()), 1 + 8)
 
+    def test_units_that_mean_something_else_now_are_redone(self):
+        """Version 1's sweeps did not note which known deviations they had exercised."""
+        sweep = f"run --from f32 --to bf16 {CELL} --level exhaustive --shard 0/32 --resume"
+        self.castcheck(0, f"{sweep} --out sweep")
+        self.assertIn("resuming, with 1 of 2", self.errors)
+        self.assertNotIn("redoing", self.errors)
+
+        known = f"{sweep} --out sweep-known --known deviations/sweep.toml"
+        self.castcheck(0, known)
+        self.assertIn("redoing 1 work unit that another release checked differently", self.errors)
+        report = self.read("sweep-known")
+        self.assertEqual(report["inputs"], {"passed": 2 << 26})
+        self.assertEqual(report["deviations"], [{"index": 0, "exercised": True, "matched": 0}])
+        header = json.loads((STORED / "sweep-known/journal.jsonl").read_text().splitlines()[0])
+        self.assertNotEqual(report["plan_digest"], header["plan_digest"], "old shards would merge")
+        self.castcheck(0, known)
+        self.assertIn("resuming, with 2 of 2", self.errors)
+        self.assertNotIn("redoing", self.errors)
+
+    def test_a_journal_that_was_divided_differently_is_kept_and_redone(self):
+        journal = self.folder / "resume/journal.jsonl"
+        other = journal.read_text().replace('"plan_digest":"', '"division":0,"plan_digest":"0')
+        journal.write_text(other)
+        self.castcheck(0, f"run {EVERY_TIE} --out resume --resume")
+        self.assertIn("redoing every work unit", self.errors)
+        self.assertEqual(self.read("resume")["inputs"], {"passed": 65536})
+        self.assertEqual(journal.with_suffix(".jsonl.unfinished").read_text(), other)
+
     def test_manifests(self):
         self.castcheck(0, "verify vectors --out out")
         self.assertEqual(self.read("out")["inputs"], {"passed": 8})

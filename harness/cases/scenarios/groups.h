@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "harness/cases/inputs.h"
@@ -34,6 +35,13 @@ struct CheckGroup {
 };
 
 const std::vector<CheckGroup>& check_groups();
+
+// The name of the suites' check that is closest to this step.
+std::string check_name(const DeviceSetup& setup, const Step& step);
+
+// The cells that the device's casts compute: every path and mode of astype and vcast, under every
+// CTRL setting, argument and unsigned reading.
+std::set<Conversion> device_cells();
 
 // The writes that give a core this setting of kSettingBits.
 std::vector<Step> setting_steps(std::size_t setting, std::uint32_t core);

@@ -2,11 +2,14 @@
 // sequences.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/cases/scenarios/groups.h"
 #include "harness/cases/scenarios/random_steps.h"
 #include "model/device_names.h"
 #include "model/hash.h"
 #include "model/paths.h"
+#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -81,8 +84,8 @@ class ProductChecks {
   void paths_and_modes() {
     for (const bool is_astype : {true, false}) {
       begin(is_astype ? "astype paths and refusals" : "vcast paths and refusals");
-      for (const FormatInfo& from : kFormats) {
-        for (const FormatInfo& to : kFormats) try_pair(is_astype, from.format, to.format);
+      for (const FormatInfo& from : kStandardFormats) {
+        for (const FormatInfo& to : kStandardFormats) try_pair(is_astype, from.format, to.format);
       }
     }
   }
@@ -133,8 +136,8 @@ class ProductChecks {
       }
     }
     begin("bitcast");
-    for (const FormatInfo& from : kFormats) {
-      for (const FormatInfo& to : kFormats) {
+    for (const FormatInfo& from : kStandardFormats) {
+      for (const FormatInfo& to : kStandardFormats) {
         Vcast cast = cast_of(from.format, to.format, random_codes(from.format, 4));
         cast.cast = CastKind::bitcast;
         run({cast});
@@ -166,7 +169,7 @@ class ProductChecks {
 
   void arithmetic_types() {
     begin("arithmetic types and refusals");
-    for (const FormatInfo& row : kFormats) {
+    for (const FormatInfo& row : kStandardFormats) {
       const Codes codes = random_codes(row.format, 4);
       run({Arithmetic{Operator::add, row.format, codes, codes},
            Arithmetic{Operator::mul, row.format, codes, {1}}});
@@ -205,9 +208,7 @@ class ProductChecks {
 
   void sequences() {
     constexpr int kSteps = 12;
-    const Choose choose = [this](std::uint64_t most) {
-      return most + 1 == 0 ? random_.next() : random_.below(most + 1);
-    };
+    const Choose choose = choices_from(random_);
     begin("random sequences");
     for (int i = 0; i < (options_.level == Level::quick ? 100 : 1000); ++i) {
       Scenario scenario{{product_, 3}};

@@ -4,8 +4,8 @@
 
 #include "castcheck/reference.h"
 #include "model/device_names.h"
-#include "model/hash.h"
 #include "model/paths.h"
+#include "model/standard.h"
 #include "reference/encode.h"
 
 namespace castcheck {
@@ -60,7 +60,7 @@ class StepMaker {
     return list[choose_(list.size() - 1)];
   }
 
-  Format any_format() { return any<Format>(kFormats.size()); }
+  Format any_format() { return any<Format>(kStandardFormats.size()); }
 
   Format integer_format() {
     return pick(std::array{Format::i8, Format::u8, Format::i16, Format::u16, Format::i32,
@@ -111,9 +111,7 @@ class StepMaker {
     const std::uint64_t kind = choose_(3);
     if (kind == 3) {
       Random random{choose_(0xFFFF)};
-      const Choose seeded = [&random](std::uint64_t most) {
-        return most == ~std::uint64_t{0} ? random.next() : random.below(most + 1);
-      };
+      const Choose seeded = choices_from(random);
       StepMaker filler(seeded);
       for (std::uint64_t& element : list) element = filler.code(format);
       return list;
@@ -202,7 +200,7 @@ class StepMaker {
 
   Format of_width(int bits) {
     std::vector<Format> formats;
-    for (const FormatInfo& format : kFormats) {
+    for (const FormatInfo& format : kStandardFormats) {
       if (format.bits == bits) formats.push_back(format.format);
     }
     return pick(formats);

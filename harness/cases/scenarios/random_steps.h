@@ -5,11 +5,18 @@
 #include <functional>
 
 #include "model/device.h"
+#include "model/hash.h"
 
 namespace castcheck {
 
 // Gives a number from 0 to `most`, inclusive. Zeros make the simplest step.
 using Choose = std::function<std::uint64_t(std::uint64_t most)>;
+
+inline Choose choices_from(Random& random) {
+  return [&random](std::uint64_t most) {
+    return most + 1 == 0 ? random.next() : random.below(most + 1);
+  };
+}
 
 // Any product, mostly ascend950, with a few cores.
 DeviceSetup choose_setup(const Choose& choose);

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "harness/judge/compare.h"
+#include "harness/judge/check_tally.h"
 #include "harness/scripts/values.h"
+#include "model/device_names.h"
 #include "model/format.h"
 #include "model/names.h"
 #include "reference/device/device.h"
@@ -15,10 +16,6 @@ namespace {
 
 std::string labelled_row(std::string_view label, const std::string& text) {
   return fmt::format("  {:<10}{}\n", label, text);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
 std::string result_rows(const Step& step, const Outcome& outcome) {
@@ -56,44 +53,9 @@ std::string open_rows(const Outcome& expected) {
                                   counted(count, "element"), first - expected.open.begin()));
 }
 
-// Compares only the parts that the line gives.
-Comparison verify_observed(const Policy& policy, const ScriptLine& line, Outcome expected) {
-  const Observed& observed = *line.observed;
-  if (observed.refused) return compare(policy, expected, refused("the script says so"));
-  const Outcome got{.result = {.codes = observed.result.value_or(std::vector<std::uint64_t>{})},
-                    .addr = observed.addr.value_or(std::vector<std::uint64_t>{})};
-  std::vector<std::uint64_t>& codes = expected.result.codes;
-  const bool leading_part =
-      std::holds_alternative<Astype>(line.step.operation) && !got.result.codes.empty();
-  if (!observed.result || leading_part) {
-    codes.resize(std::min(codes.size(), got.result.codes.size()));
-  }
-  if (!observed.addr) expected.addr.clear();
-  return compare(policy, expected, got);
-}
-
-std::string verdict_row(std::string_view subject, const Comparison& comparison) {
-  const Counts& counts = comparison.counts;
-  if (counts.mismatched > 0) {
-    const std::string others = fmt::format(" ({} more)", counts.mismatched - 1);
-    return labelled_row("MISMATCH", fmt::format("{}: {}{}", subject, comparison.difference,
-                                                counts.mismatched > 1 ? others : ""));
-  }
-  if (counts.open == 0) return labelled_row(subject, "matches");
-  const std::string open = counted(counts.open, "open element") + " not verified";
-  return labelled_row(subject, counts.passed == 0 ? open : "matches, with " + open);
-}
-
-bool is_status_operation(const Operation& operation) {
-  return std::holds_alternative<AllocFloatStatus>(operation) ||
-         std::holds_alternative<ClearFloatStatus>(operation) ||
-         std::holds_alternative<GetFloatStatus>(operation) ||
-         std::holds_alternative<PeekStatus>(operation);
-}
-
 std::string state_rows(const Step& step, const reference::Core& core) {
   std::string rows;
-  if (!is_status_operation(step.operation)) {
+  if (!is_one_of<AllocFloatStatus, ClearFloatStatus, GetFloatStatus, PeekStatus>(step.operation)) {
     rows = labelled_row("CTRL", fmt::format("0x{}: {}", hex_digits(word_of(core.ctrl), 16),
                                             reference::describe(core.ctrl)));
   }
@@ -113,65 +75,101 @@ std::string ignored_argument_row(const Step& step, const reference::Ctrl& ctrl) 
                                  : "";
 }
 
+// `shown` is null for a step that was passed over. `model` is the reference after the step.
+std::string step_rows(const ScriptLine& line, const Outcome* shown, const Outcome& expected,
+                      reference::Device& model) {
+  const Step& step = line.step;
+  std::string text = line.note.empty() ? "" : labelled_row("note", line.note);
+  text += shown != nullptr ? result_rows(step, *shown) + open_rows(expected)
+                           : labelled_row("skipped", "the target does not offer this operation");
+  if (expected.refusal || is_scalar_helper(step.operation)) return text;
+  const reference::Core& core = model.cores().at(step.core);
+  return text + ignored_argument_row(step, core.ctrl) + state_rows(step, core);
+}
+
+std::string verdict_row(std::string_view subject, const Comparison& comparison) {
+  const Counts& counts = comparison.counts;
+  if (counts.mismatched > 0) {
+    const std::string others = fmt::format(" ({} more)", counts.mismatched - 1);
+    return labelled_row("MISMATCH", fmt::format("{}: {}{}", subject, comparison.difference,
+                                                counts.mismatched > 1 ? others : ""));
+  }
+  if (counts.open == 0) return labelled_row(subject, "matches");
+  const std::string open = counted(counts.open, "open element") + " not verified";
+  return labelled_row(subject, counts.passed == 0 ? open : "matches, with " + open);
+}
+
+void require_offered(const Turn& turn, const Script& script, const ScriptLine& line) {
+  if (turn.kind == Turn::Kind::lacks_product) {
+    throw std::invalid_argument(
+        fmt::format("the target does not model {}", name(script.setup.product)));
+  }
+  if (turn.kind == Turn::Kind::lacks_operation) {
+    throw std::invalid_argument(
+        fmt::format("line {}: the target does not offer this operation", line.number));
+  }
+}
+
+ScriptEnd end_without_mismatch(const Counts& counts, const std::string& text) {
+  return {0, counts.passed > 0 ? 0 : 2, (counts.passed > 0 ? "PASS  " : "INCOMPLETE  ") + text};
+}
+
 }  // namespace
 
-ScriptTotals run_script(const Script& script, const Policy& policy, const ScriptEngine& engine,
-                        const std::function<void(const std::string&)>& print) {
+ScriptEnd run_script(const Script& script, const Policy& policy, Target* engine,
+                     const std::function<void(const std::string&)>& print, Verified verified) {
   reference::Device model(script.setup);
-  ScriptTotals totals;
-  for (const ScriptLine& line : script.lines) {
-    const Step& step = line.step;
-    const Outcome expected = model.execute(step);
-    const std::optional<Outcome> shown = engine ? engine(step) : expected;
-    std::string text = fmt::format("line {}: {}\n", line.number, step_text(step));
-    if (!line.note.empty()) text += labelled_row("note", line.note);
-    if (shown) {
-      text += result_rows(step, *shown) + open_rows(expected);
-    } else {
-      text += labelled_row("skipped", "the target does not offer this operation");
-      ++totals.skipped_lines;
-    }
-    if (!expected.refusal && !is_scalar_helper(step.operation)) {
-      const reference::Core& core = model.cores().at(step.core);
-      text += ignored_argument_row(step, core.ctrl) + state_rows(step, core);
-    }
+  Outcome outcome;
+  const ExpectedOutcome expected = [&](std::size_t /*step*/) -> const Outcome& { return outcome; };
+  Player log(policy, script, Player::Lines::partial);
+  std::optional<Player> live;
+  if (engine != nullptr) live.emplace(policy, script.setup, *engine, 0);
+  Results results;
+  CheckTally of_log({Suite::device, "observed"}, policy, nullptr, results);
+  CheckTally of_engine({Suite::device, "engine"}, policy, engine, results);
+  std::size_t mismatched = 0;
+  std::size_t observed = 0;
+  std::size_t skipped = 0;
 
-    bool mismatched = false;
-    if (engine && shown) {
-      const Comparison comparison = compare(policy, expected, *shown);
-      totals.engine += comparison.counts;
-      mismatched = comparison.counts.mismatched > 0;
-      if (mismatched) text += verdict_row("engine", comparison);
+  for (const ScriptLine& line : script.lines) {
+    outcome = model.execute(line.step);
+    const Turn turn = live ? live->play(line.step, expected) : Turn{.got = outcome};
+    require_offered(turn, script, line);
+    std::string text = fmt::format("line {}: {}\n", line.number, step_text(line.step));
+    if (const auto fault = turn.comparison.fault; fault && !has_answer(*fault)) {
+      print(text);
+      return {mismatched + 1, 1,
+              fmt::format("FAIL  {}: {}", name(*fault), turn.comparison.difference)};
     }
-    if (line.observed) {
-      const Comparison comparison = verify_observed(policy, line, expected);
-      text += verdict_row("observed", comparison);
-      totals.observed += comparison.counts;
-      ++totals.observed_lines;
-      mismatched = mismatched || comparison.counts.mismatched > 0;
+    text += step_rows(line, turn.got ? &*turn.got : nullptr, outcome, model);
+    if (!turn.got) ++skipped;
+    bool wrong = of_engine.add(turn.comparison);
+    if (wrong) text += verdict_row("engine", turn.comparison);
+    if (const Turn logged = log.play(line.step, expected); logged.got) {
+      ++observed;
+      text += verdict_row("observed", logged.comparison);
+      wrong = of_log.add(logged.comparison) || wrong;
     }
-    if (mismatched) ++totals.mismatched_lines;
+    if (wrong) ++mismatched;
     print(text);
   }
-  return totals;
-}
 
-int exit_status(const ScriptTotals& totals) {
-  if (totals.mismatched_lines > 0) return 1;
-  return totals.observed_lines > 0 && totals.observed.passed == 0 ? 2 : 0;
-}
-
-std::string summary_text(const Script& script, const ScriptTotals& totals) {
   const std::string operations = counted(script.lines.size(), "operation");
-  if (totals.mismatched_lines > 0) {
-    return fmt::format("FAIL  {}, {} with a mismatch\n", operations,
-                       with_commas(totals.mismatched_lines));
+  if (mismatched > 0) {
+    return {mismatched, 1,
+            fmt::format("FAIL  {}, {} with a mismatch", operations, with_commas(mismatched))};
   }
-  if (totals.observed_lines == 0) return operations + ", none with an observed result\n";
-  return fmt::format("{}  {}, {} with an observed result: {} matched, {} open\n",
-                     totals.observed.passed > 0 ? "PASS" : "INCOMPLETE", operations,
-                     with_commas(totals.observed_lines), counted(totals.observed.passed, "value"),
-                     with_commas(totals.observed.open));
+  const Counts& counts = (verified == Verified::engine ? of_engine : of_log).counts();
+  const std::string values = counted(counts.passed, "value");
+  if (verified == Verified::engine) {
+    return end_without_mismatch(
+        counts, fmt::format("the target and the reference agree on {}; {} open, {} skipped", values,
+                            with_commas(counts.open), counted(skipped, "line")));
+  }
+  if (observed == 0) return {.summary = operations + ", none with an observed result"};
+  return end_without_mismatch(
+      counts, fmt::format("{}, {} with an observed result: {} matched, {} open", operations,
+                          with_commas(observed), values, with_commas(counts.open)));
 }
 
 }  // namespace castcheck

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bitset>
-#include <numeric>
 
 #include "harness/cases/inputs.h"
+#include "harness/cases/shrink.h"
 #include "harness/checks/elements/trial.h"
 #include "model/hash.h"
 #include "reference/placement.h"
@@ -110,10 +110,10 @@ const Codes& probe_inputs(const Conversion& cell) {
   return inputs;
 }
 
-void conclude_trial(Trial& trial, Tally tally, const Support& support, Evidence evidence,
+void conclude_trial(Trial& trial, const Policy& policy, const Support& support, Evidence evidence,
                     Results& results) {
   trial.separate_position_faults();
-  tally.result().flags_checked = support.element_flags || support.accumulated_flags;
+  Tally tally(trial.cell(), policy, support.element_flags || support.accumulated_flags);
   trial.count(tally);
   if (tally.has_wrong_answers() && evidence == Evidence::probe) {
     trial.probe(probe_inputs(trial.cell()), support.element_flags, tally);
@@ -162,7 +162,7 @@ void exercise_together(Target& target, const Exercise& work, Results& results) {
       check_variant(trial, key, live, variant, support, random);
     }
     if (work.long_call) check_long_call(trial, std::move(key));
-    conclude_trial(trial, Tally(cell, work.policy), support, Evidence::probe, results);
+    conclude_trial(trial, work.policy, support, Evidence::probe, results);
   }
 }
 
@@ -226,9 +226,32 @@ Results exercise_case(Target& target, const ConversionCase& saved, const Policy&
   }
 
   Results results;
-  conclude_trial(trial, Tally(cell, policy), support, evidence, results);
+  conclude_trial(trial, policy, support, evidence, results);
   // Cases may repeat each other's inputs.
   results.cells[cell].enumerated = false;
+  return results;
+}
+
+Results exercise_and_shrink(Target& target, const ConversionCase& saved, const Policy& policy) {
+  Results results = exercise_case(target, saved, policy, Evidence::probe);
+  for (auto& entry : results.findings) {
+    const FindingKey& key = entry.first;
+    if (!has_answer(key.fault)) continue;
+    shrink(saved, [&](const ConversionCase& smaller) {
+      Results again = exercise_case(target, smaller, policy, Evidence::none);
+      if (!again.findings.contains(key)) return false;
+      Finding& finding = again.findings.at(key);
+      entry.second.witness = std::move(finding.witness);
+      auto& intervals = entry.second.intervals;
+      intervals.insert(intervals.end(), finding.intervals.begin(), finding.intervals.end());
+      // Every wrong answer on the way is more evidence of the cause.
+      auto& evidence = entry.second.mismatches;
+      evidence.insert(evidence.end(), finding.mismatches.begin(), finding.mismatches.end());
+      keep_sample(evidence, kMismatchSampleSize);
+      return true;
+    });
+    join_intervals(entry.second);
+  }
   return results;
 }
 

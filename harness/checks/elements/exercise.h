@@ -29,4 +29,7 @@ enum class Evidence : std::uint8_t { none, probe };
 Results exercise_case(Target& target, const ConversionCase& saved, const Policy& policy,
                       Evidence evidence);
 
+// The same, with the witness of each wrong answer made as small as it can be.
+Results exercise_and_shrink(Target& target, const ConversionCase& saved, const Policy& policy);
+
 }  // namespace castcheck

@@ -16,6 +16,11 @@ struct Window {
   std::size_t count = 0;
 };
 
+// A multiple of every vector length and usual unrolling, so that a loop has no tail.
+constexpr std::size_t in_whole_blocks(std::size_t count) { return (count + 1023) / 1024 * 1024; }
+
+// trial.cpp calls and judges, trial_retries.cpp narrows a fault down, and trial_evidence.cpp tells
+// the tally.
 class Trial {
  public:
   // An input's id is its index. The id after the last is padding: 1, which every format has, and

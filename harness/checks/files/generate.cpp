@@ -2,16 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <filesystem>
 
-#include "harness/checks/files/logs.h"
+#include "harness/checks/files/choose_scenarios.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/play.h"
-#include "harness/scripts/script.h"
 #include "model/names.h"
 
 namespace castcheck {
 namespace {
+
+Codes vector_inputs(Format from, Format to, const GenOptions& options) {
+  Codes inputs = level_inputs(from, to, options.level, options.seed);
+  if (!options.most || inputs.size() <= *options.most) return inputs;
+  return thinned_inputs(from, to, *options.most, options.seed);
+}
+
+Rows expected_rows(const Conversion& cell, const Policy& policy, const Codes& inputs) {
+  Rows rows{inputs.size(), to_bytes(cell.from, inputs),
+            Bytes(inputs.size() * element_size(cell.to))};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const reference::Result result = expected_result(policy, cell, inputs[i]);
+    store_element(rows.results.data(), element_size(cell.to), i, result.bits);
+    rows.flags.push_back(result.flags);
+  }
+  return rows;
+}
+
+std::filesystem::path resolved(const std::string& path) {
+  std::error_code error;
+  const auto full = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+  return error ? std::filesystem::path(path) : full;
+}
 
 void prepare_vector_folder(const std::string& folder) {
   namespace fs = std::filesystem;
@@ -82,21 +105,26 @@ void add_scripts(const std::string& folder, Suite suite, const GenOptions& optio
 
 }  // namespace
 
-Codes vector_inputs(Format from, Format to, const GenOptions& options) {
-  Codes inputs = level_inputs(from, to, options.level, options.seed);
-  if (!options.most || inputs.size() <= *options.most) return inputs;
-  return thinned_inputs(from, to, *options.most, options.seed);
-}
-
-Rows expected_rows(const Conversion& cell, const Policy& policy, const Codes& inputs) {
-  Rows rows{inputs.size(), to_bytes(cell.from, inputs),
-            Bytes(inputs.size() * element_size(cell.to))};
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const reference::Result result = expected_result(policy, cell, inputs[i]);
-    store_element(rows.results.data(), element_size(cell.to), i, result.bits);
-    rows.flags.push_back(result.flags);
+std::size_t write_vector_files(const std::string& inputs_path,
+                               const std::optional<std::string>& expected_path,
+                               const Conversion& cell, const GenOptions& options) {
+  const Content content =
+      !expected_path && is_text(form_of(inputs_path)) ? Content::both : Content::inputs;
+  RowWriter inputs(inputs_path, {cell.from, cell.to, content, options.packed});
+  std::optional<RowWriter> expected;
+  if (expected_path) {
+    if (resolved(inputs_path) == resolved(*expected_path)) {
+      throw std::invalid_argument("INPUTS and EXPECTED are the same file");
+    }
+    expected.emplace(*expected_path,
+                     FileSpec{cell.from, cell.to, Content::results, options.packed});
   }
-  return rows;
+  const Rows rows = expected_rows(cell, options.policy, vector_inputs(cell.from, cell.to, options));
+  inputs.write(rows);
+  if (expected) expected->write(rows);
+  inputs.commit();
+  if (expected) expected->commit();
+  return rows.count;
 }
 
 Manifest write_vector_folder(const std::string& folder, const std::vector<Conversion>& cells,

@@ -19,10 +19,10 @@ struct GenOptions {
   Product product = Product::ascend950;
 };
 
-// Ascending and distinct.
-Codes vector_inputs(Format from, Format to, const GenOptions& options);
-
-Rows expected_rows(const Conversion& cell, const Policy& policy, const Codes& inputs);
+// A lone text file gets the results too. Returns the number of inputs.
+std::size_t write_vector_files(const std::string& inputs_path,
+                               const std::optional<std::string>& expected_path,
+                               const Conversion& cell, const GenOptions& options);
 
 // Writes inputs/, expected/, an empty results/, and last the manifest. Refuses a folder that holds
 // results already, which would answer other inputs.

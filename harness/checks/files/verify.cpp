@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "harness/checks/files/logs.h"
+#include "harness/judge/check_tally.h"
 #include "harness/judge/tally.h"
 
 namespace castcheck {
@@ -30,18 +31,8 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
   Tally tally(cell, policy);
   const Tally::Circumstances where = [&](Witness& witness) { witness.detail = answers.place(); };
   std::uint64_t count = 0;
-  std::uint64_t previous = 0;
-  while (const std::optional<Sample> answer = answers.next()) {
-    if (count++ > 0 && answer->input <= previous) tally.result().enumerated = false;
-    previous = answer->input;
-    tally.result().flags_checked = answer->flags && !policy.ignore_flags;
-    const reference::Result expected = expected_result(policy, cell, answer->input);
-    if (const std::optional<Fault> fault = judge(policy, cell, expected, *answer)) {
-      tally.wrong(*fault, expected, *answer, where);
-      continue;
-    }
-    tally.conforming(expected, *answer);
-    if (!is_open(policy, expected)) tally.sample_match(*answer);
+  for (; const std::optional<Sample> answer = answers.next(); ++count) {
+    tally.add(expected_result(policy, cell, answer->input), *answer, where);
   }
   tally.finish(results);
   return count;
@@ -51,6 +42,8 @@ std::vector<std::string> judge_folder(const std::string& folder, const Manifest&
                                       DumpLayout dump, bool padded, Report& report) {
   std::vector<std::string> unanswered;
   dump.packed = manifest.packed;
+  report.level = manifest.level + (manifest.most ? fmt::format(" (--max {})", *manifest.most) : "");
+  report.seed = manifest.seed;
   for (const CellFiles& entry : manifest.cells) {
     const std::optional<FileSet> files = answered_files(folder, entry.files);
     if (!files) {
@@ -71,7 +64,7 @@ std::vector<std::string> judge_folder(const std::string& folder, const Manifest&
   for (const ScriptFiles& entry : manifest.scripts) {
     const std::optional<FileSet> files = answered_files(folder, entry.files);
     if (!files) {
-      ++report.results.checks[entry.check].counts.unchecked;
+      CheckTally(entry.check, report.policy, nullptr, report.results).unanswered();
       unanswered.push_back(entry.files.results + " is missing");
     } else if (const auto line = judge_answered_script(files->inputs, files->results, entry.check,
                                                        report.policy, report.results)) {

@@ -93,18 +93,19 @@ void refill(const Piece& piece, std::uint32_t count, void* output) {
   std::fill_n(static_cast<T*>(output), count, static_cast<T>(~piece.base));
 }
 
-void sort(const Piece& piece, std::uint32_t first, std::uint32_t count, std::uint8_t* sorts) {
+void classify(const Piece& piece, std::uint32_t first, std::uint32_t count,
+              std::uint8_t* subclasses) {
   const Piece p = piece;
   std::uint32_t m = p.magnitude + p.direction * (first - p.first);
   if (p.rule == Piece::Rule::hybrid) {
-    for (std::size_t i = 0; i < count; ++i, ++m) sorts[i] = hybrid_goes_up(m, p.shift) ? 1 : 0;
+    for (std::size_t i = 0; i < count; ++i, ++m) subclasses[i] = hybrid_goes_up(m, p.shift) ? 1 : 0;
   } else if (p.shift == 0) {
-    std::fill_n(sorts, count, 0);
+    std::fill_n(subclasses, count, 0);
   } else {
     const std::uint32_t half = 1U << (p.shift - 1);
     for (std::size_t i = 0; i < count; ++i, m += p.direction) {
       const std::uint32_t remainder = m & (2 * half - 1);
-      sorts[i] = (remainder == 0 ? 1 : 0) | (remainder == half ? 2 : 0);
+      subclasses[i] = (remainder == 0 ? 1 : 0) | (remainder == half ? 2 : 0);
     }
   }
 }
@@ -129,25 +130,26 @@ void mark_outside(const CodeRange& range, const void* got, std::uint32_t count,
 }
 
 // Written with vector operations, since compilers widen every element of such a sum.
-std::uint32_t count_of_sort(const std::uint8_t* sorts, std::uint8_t wanted,
-                            const std::uint8_t* wrong, std::uint32_t count) {
+std::uint32_t count_of_subclass(const std::uint8_t* subclasses, std::uint8_t wanted,
+                                const std::uint8_t* wrong, std::uint32_t count) {
   const hn::ScalableTag<std::uint8_t> d;
   const std::size_t lanes = Lanes(d);
   std::size_t total = 0;
   std::size_t i = 0;
   for (; i + lanes <= count; i += lanes) {
-    auto counted = Eq(LoadU(d, sorts + i), Set(d, wanted));
+    auto counted = Eq(LoadU(d, subclasses + i), Set(d, wanted));
     if (wrong != nullptr) counted = And(counted, Eq(LoadU(d, wrong + i), Set(d, 1)));
     total += CountTrue(d, counted);
   }
-  for (; i < count; ++i) total += sorts[i] == wanted && (wrong == nullptr || wrong[i] != 0) ? 1 : 0;
+  for (; i < count; ++i)
+    total += subclasses[i] == wanted && (wrong == nullptr || wrong[i] != 0) ? 1 : 0;
   return total;
 }
 
 template <class T>
 constexpr SweepLoops loops_for() {
   return {enumerate, expect<T>,         refill<T>,       equal,
-          sort,      mark_different<T>, mark_outside<T>, count_of_sort};
+          classify,  mark_different<T>, mark_outside<T>, count_of_subclass};
 }
 
 const SweepLoops* all_loops() {

@@ -4,15 +4,9 @@
 #include <cstddef>
 
 #include "harness/checks/sweep/piece.h"
+#include "harness/judge/judge.h"
 
 namespace castcheck {
-
-// The codes that count as right: those whose bits under `mask` lie from `least` to `most`.
-struct CodeRange {
-  std::uint64_t mask = 0;
-  std::uint64_t least = 0;
-  std::uint64_t most = 0;
-};
 
 // Each covers `count` inputs from `first`. Buffers of results are aligned to their elements.
 struct SweepLoops {
@@ -24,15 +18,16 @@ struct SweepLoops {
   void (*refill)(const Piece& piece, std::uint32_t count, void* output);
   bool (*equal)(const std::uint8_t* expected, const std::uint8_t* got, std::size_t bytes);
   // Writes each input's index into Piece::classes.
-  void (*sort)(const Piece& piece, std::uint32_t first, std::uint32_t count, std::uint8_t* sorts);
+  void (*classify)(const Piece& piece, std::uint32_t first, std::uint32_t count,
+                   std::uint8_t* subclasses);
   // These two write 1 for a wrong result, and 0 for a right one.
   void (*mark_different)(const void* expected, const void* got, std::uint32_t count,
                          std::uint8_t* wrong);
   void (*mark_outside)(const CodeRange& range, const void* got, std::uint32_t count,
                        std::uint8_t* wrong);
-  // How many inputs are of this sort; with `wrong`, how many of those are marked.
-  std::uint32_t (*count)(const std::uint8_t* sorts, std::uint8_t sort, const std::uint8_t* wrong,
-                         std::uint32_t count);
+  // How many inputs are of this subclass; with `wrong`, how many of those are marked.
+  std::uint32_t (*count)(const std::uint8_t* subclasses, std::uint8_t subclass,
+                         const std::uint8_t* wrong, std::uint32_t count);
 };
 
 // For results of this many bytes.

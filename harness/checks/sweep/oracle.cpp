@@ -1,5 +1,6 @@
 #include "harness/checks/sweep/oracle.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "harness/checks/sweep/loops.h"
@@ -20,7 +21,18 @@ constexpr int kBeyondAnySignificand = 26;
 
 // Every part changes monotonically with the magnitude, so two inputs of one sign that have equal
 // marks have that mark everywhere between them.
-using Landmark = std::tuple<Placement::Kind, bool, bool, std::uint64_t, int, int, int>;
+struct Landmark {
+  Placement::Kind kind;
+  bool negative = false;
+  bool overflows = false;
+  int source_binade = 0;
+  std::uint64_t lower_code = 0;
+  Position position{};
+  int tininess = 0;
+  reference::HybridRule hybrid_rule{};
+
+  bool operator==(const Landmark&) const = default;
+};
 
 class PieceFinder {
  public:
@@ -57,20 +69,14 @@ class PieceFinder {
   // With few steps: the half step of the target. Otherwise: the binade of the source.
   Landmark landmark(std::uint32_t input) const {
     const Placement x = place(input);
-    if (x.kind != Placement::Kind::number) return {x.kind, x.negative, false, 0, 0, 0, 0};
+    if (x.kind != Placement::Kind::number) return {x.kind, x.negative};
     if (!has_few_steps_) {
       const int binade = reference::binade(reference::decode(cell_.from, input).magnitude);
-      return {x.kind, x.negative, conclude(x).case_class == CaseClass::overflow, 0, binade, 0, 0};
+      return {x.kind, x.negative, conclude(x).case_class == CaseClass::overflow, binade};
     }
-    if (x.lower.out_of_range) return {x.kind, x.negative, true, 0, 0, 0, 0};
+    if (x.lower.out_of_range) return {x.kind, x.negative, true};
     const int tininess = x.below_least_normal ? 1 + static_cast<int>(x.approach_to_normal) : 0;
-    return {x.kind,
-            x.negative,
-            false,
-            x.lower.code,
-            static_cast<int>(x.position),
-            tininess,
-            static_cast<int>(x.hybrid_rule)};
+    return {x.kind, x.negative, false, 0, x.lower.code, x.position, tininess, x.hybrid_rule};
   }
 
   void add(std::uint32_t first, std::uint32_t last) {
@@ -169,10 +175,10 @@ std::vector<Piece> find_pieces(const Conversion& cell, std::uint32_t first, std:
 }
 
 void confirm(const Conversion& cell, const Piece& piece, std::uint32_t input, std::uint64_t bits) {
-  std::uint8_t sort = 0;
-  sweep_loops(1).sort(piece, input, 1, &sort);
+  std::uint8_t subclass = 0;
+  sweep_loops(1).classify(piece, input, 1, &subclass);
   const reference::Result exact = reference::convert(cell, input);
-  if (exact.bits == bits && exact.case_class == piece.classes[sort] && exact.open == piece.open)
+  if (exact.bits == bits && exact.case_class == piece.classes[subclass] && exact.open == piece.open)
     return;
   throw std::logic_error("castcheck's fast oracle departs from its exact model in " +
                          describe(cell) + " at " + hex_code(cell.from, input) +

@@ -21,8 +21,8 @@ struct Piece {
   std::uint32_t last = 0;
   Rule rule = Rule::constant;
   bool open = false;
-  // By an input's sort: under `rounding`, 1 where r is 0 and 2 on a tie; under `hybrid`, 1 where
-  // up.
+  // An input's subclass is its index here. Under `rounding` that is 1 where r is 0, and 2 on a tie;
+  // under `hybrid`, 1 where it goes up. Otherwise it is 0.
   std::array<CaseClass, 3> classes{};
 
   std::uint64_t base = 0;

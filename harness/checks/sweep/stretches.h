@@ -1,5 +1,4 @@
-// Counts a sweep's verdicts a stretch at a time. Its time and memory do not grow with the number
-// of wrong inputs: only the first intervals and a few samples are looked at one by one.
+// Sorts a sweep's answers into runs for the tally, with vector loops.
 #pragma once
 
 #include "harness/checks/sweep/loops.h"
@@ -17,45 +16,33 @@ struct Stretch {
   const std::uint8_t* got;
 };
 
-class SweepTally {
+class StretchSorter {
  public:
-  SweepTally(const Conversion& cell, const Policy& policy, std::uint32_t batch);
+  enum class Answers : std::uint8_t { as_expected, to_be_compared, missing };
 
-  void all_as_expected(const Stretch& stretch);
-  void unanswered(const Stretch& stretch);
+  StretchSorter(const Conversion& cell, const Policy& policy, std::uint32_t batch, Tally& tally);
+
   // Returns which inputs are wrong, as a byte for each, or null if none is.
-  const std::uint8_t* judge_stretch(const Stretch& stretch);
-
-  Results finish();
+  const std::uint8_t* count(const Stretch& stretch, Answers answers);
 
  private:
-  using BySort = std::array<std::uint32_t, 3>;
+  const std::uint8_t* subclasses();
+  std::array<std::uint32_t, 3> inputs_by_subclass();
+  bool mark_differing();
+  std::optional<Sample> first_answer(std::uint64_t from, std::uint8_t subclass, bool differing);
 
-  struct Wrong {
-    std::uint64_t count = 0;  // beyond those that the tally has seen
-    std::uint64_t stretches = 0;
-    Finding intervals;
-  };
-
-  BySort sort_inputs(const Stretch& stretch);
-  void mark_wrong(const Stretch& stretch);
-  Sample answer_at(const Stretch& stretch, std::uint32_t index) const;
-  std::uint32_t next_wrong(const Stretch& stretch, std::uint8_t sort, std::uint32_t from) const;
-  void count_open(const Stretch& stretch, std::uint8_t sort, std::uint32_t differing);
-  void count_wrong(const Stretch& stretch, std::uint8_t sort, std::uint32_t wrong);
-  void add_intervals(const Stretch& stretch, std::uint8_t sort, std::uint32_t wrong,
-                     Finding& finding) const;
-  bool report_one(const Stretch& stretch, std::uint32_t index);
-
-  Conversion cell_;
+  Format to_;
   const Policy& policy_;
-  const SweepLoops& loops_;
   std::size_t size_;
-  bool has_known_;
-  Tally tally_;
-  Bytes sorts_;
-  Bytes wrong_;
-  std::array<Wrong, kCaseClassCount> by_class_;
+  const SweepLoops& loops_;
+  Tally& tally_;
+
+  // The rest is of the stretch in hand. Each list is filled only when it is needed.
+  Stretch stretch_{};
+  Bytes subclasses_;
+  bool has_subclasses_ = false;
+  Bytes differing_;
+  bool has_differing_ = false;
 };
 
 }  // namespace castcheck

@@ -25,57 +25,47 @@ std::uint32_t batch_in_cache(Format to) {
   return std::bit_floor(32768 / (sizeof(std::uint32_t) + 2 * element_size(to)));
 }
 
-// Adds what a second pass over inputs that the sweep counted as conforming found wrong.
-void add_further_faults(const Conversion& cell, Results& swept, Results further) {
-  if (further.cells.empty()) return;
-  for (std::size_t i = 0; i < kCaseClassCount; ++i) {
-    Counts& counts = swept.cells[cell].classes[i].counts;
-    ClassResult& more = further.cells[cell].classes[i];
-    more = {{.mismatched = more.counts.mismatched, .known = more.counts.known}};
-    std::uint64_t moved = more.counts.total();
-    for (std::uint64_t* earlier : {&counts.unchecked, &counts.passed, &counts.open}) {
-      const std::uint64_t taken = std::min(moved, *earlier);
-      *earlier -= taken;
-      moved -= taken;
-    }
-  }
-  further.cells[cell].enumerated = true;
-  merge(swept, std::move(further));
-}
-
 class Sweeper {
  public:
   Sweeper(Target& target, const Sweep& work, const Policy& policy)
       : target_(target),
         work_(work),
         policy_(policy),
-        batch_(std::min(work.batch.value_or(batch_in_cache(work.cell.to)), work.count)),
+        batch_(std::min(std::max(batch_in_cache(work.cell.to), target.least_batch()), work.count)),
         size_(element_size(work.cell.to)),
         loops_(sweep_loops(size_)),
         pieces_(find_pieces(work.cell, work.first, work.count)),
-        tally_(work.cell, policy, batch_),
+        tally_(work.cell, policy),
+        sorter_(work.cell, policy, batch_, tally_),
         random_{work.seed, work.first},
         inputs_(hwy::AllocateAligned<std::uint32_t>(batch_ + kSlackInputs)),
         expected_(hwy::AllocateAligned<std::uint8_t>(batch_ * size_)) {
     output_.place(0, batch_ * size_, batch_);
     const auto& all = work.boundary_inputs;
-    boundary_ = {std::lower_bound(all.begin(), all.end(), work.first),
-                 std::lower_bound(all.begin(), all.end(), std::uint64_t{work.first} + work.count)};
+    const std::uint64_t end = std::uint64_t{work.first} + work.count;
+    boundary_.assign(std::lower_bound(all.begin(), all.end(), work.first),
+                     std::lower_bound(all.begin(), all.end(), end));
+    for (const std::uint64_t input : KnownInCell(work.cell, policy).telling_inputs()) {
+      const auto place = std::lower_bound(boundary_.begin(), boundary_.end(), input);
+      const bool is_new = place == boundary_.end() || *place != input;
+      if (is_new && work.first <= input && input < end) boundary_.insert(place, input);
+    }
   }
 
   Results run() {
     for (std::uint32_t done = 0; done < work_.count; done += batch_)
       check_batch(work_.first + done);
-    Results results = tally_.finish();
+    Results results;
+    tally_.finish(results);
     add_evidence(results);
     if (failure_) {
-      add_further_faults(work_.cell, results, blame_failure());
+      merge_second_look(work_.cell, results, blame_failure());
       return results;
     }
     Codes conforming;
     std::set_difference(boundary_.begin(), boundary_.end(), wrong_boundary_.begin(),
                         wrong_boundary_.end(), std::back_inserter(conforming));
-    add_further_faults(
+    merge_second_look(
         work_.cell, results,
         exercise(target_, {{&work_.cell, 1}, conforming, policy_, random_.next(), true}));
     return results;
@@ -127,18 +117,16 @@ class Sweeper {
     if (!failure_ && (first - work_.first) % kInputsPerRandomCheck == 0)
       check_oracle_at_random(first);
     if (!failure_) call_target(first);
-    const bool as_expected =
-        !failure_ && loops_.equal(expected_.get(), output_.data, batch_ * size_);
+    using Answers = StretchSorter::Answers;
+    Answers answers = failure_ ? Answers::missing : Answers::to_be_compared;
+    if (!failure_ && loops_.equal(expected_.get(), output_.data, batch_ * size_))
+      answers = Answers::as_expected;
     for (const Stretch& stretch : stretches_) {
-      if (failure_) {
-        tally_.unanswered(stretch);
-      } else if (as_expected) {
-        tally_.all_as_expected(stretch);
-      } else if (const std::uint8_t* wrong = tally_.judge_stretch(stretch)) {
-        auto input = std::lower_bound(boundary_.begin(), boundary_.end(), stretch.first);
-        for (; input != boundary_.end() && *input - stretch.first < stretch.count; ++input) {
-          if (wrong[*input - stretch.first] != 0) wrong_boundary_.push_back(*input);
-        }
+      const std::uint8_t* const wrong = sorter_.count(stretch, answers);
+      if (wrong == nullptr) continue;
+      auto input = std::lower_bound(boundary_.begin(), boundary_.end(), stretch.first);
+      for (; input != boundary_.end() && *input - stretch.first < stretch.count; ++input) {
+        if (wrong[*input - stretch.first] != 0) wrong_boundary_.push_back(*input);
       }
     }
   }
@@ -185,12 +173,13 @@ class Sweeper {
   std::vector<Piece> pieces_;
   std::size_t next_piece_ = 0;
   std::vector<Stretch> stretches_;
-  SweepTally tally_;
+  Tally tally_;
+  StretchSorter sorter_;
   Random random_;
   hwy::AlignedFreeUniquePtr<std::uint32_t[]> inputs_;
   hwy::AlignedFreeUniquePtr<std::uint8_t[]> expected_;
   GuardedBuffer output_;
-  std::span<const std::uint64_t> boundary_;
+  Codes boundary_;
   Codes wrong_boundary_;
   std::optional<std::pair<std::uint32_t, TargetFailure>> failure_;  // with the batch's first input
 };

@@ -1,7 +1,6 @@
 // Checks the values of every input in a range of a 32-bit source.
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "harness/cases/boundary.h"
@@ -15,9 +14,9 @@ struct Sweep {
   std::uint32_t first = 0;
   std::uint32_t count = 0;  // a power of two, at most 2^31, that divides `first`
   std::uint64_t seed = 0;
-  // Those in the range also get the whole exercise: flags, positions and every variant. Ascending.
+  // Those in the range also get the whole exercise: flags, positions and every variant. So do the
+  // inputs that known deviations name. Ascending.
   std::span<const std::uint64_t> boundary_inputs;
-  std::optional<std::uint32_t> batch;  // inputs a call; by default, what the first cache holds
 };
 
 // Each input is counted once. Throws std::logic_error if the exact model contradicts the fast

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "model/cells.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {

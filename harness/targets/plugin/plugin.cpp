@@ -5,35 +5,18 @@
 #include <algorithm>
 #include <cstring>
 
-#include "harness/scripts/script.h"
+#include "harness/targets/buffers.h"
 #include "harness/targets/plugin/load.h"
 #include "model/format.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {
 
-// Codes between guard words, which a plug-in may write.
-class ReplyCodes {
- public:
-  explicit ReplyCodes(std::size_t count) : words_(count + 2 * kGuardWords, kUnwritten) {}
-
-  std::uint64_t* data() { return words_.data() + kGuardWords; }
-
-  void require_guards_intact() const {
-    for (std::size_t i = 0; i < kGuardWords; ++i) {
-      if (words_[i] != kUnwritten || words_[words_.size() - 1 - i] != kUnwritten) {
-        throw TargetFailure(Fault::overrun, "wrote outside its reply");
-      }
-    }
-  }
-
- private:
-  static constexpr std::size_t kGuardWords = 16;
-  static constexpr std::uint64_t kUnwritten = 0xA5A5A5A5A5A5A5A5;
-
-  std::vector<std::uint64_t> words_;
-};
+std::uint64_t* unwritten_codes(GuardedBuffer& buffer, std::size_t count) {
+  buffer.place(0, count * sizeof(std::uint64_t), count);
+  return static_cast<std::uint64_t*>(std::memset(buffer.data, 0xA5, buffer.size));
+}
 
 // A negative integer may come back sign-extended to the width of its container.
 template <class Word>
@@ -99,14 +82,14 @@ class PluginTarget : public Target {
     const bool has_addr = raw.operation == CASTCHECK_CLEAR_FLOAT_STATUS ||
                           raw.operation == CASTCHECK_GET_FLOAT_STATUS;
     const std::size_t addr_count = has_addr ? raw.source.count : 0;
-    ReplyCodes codes(encoded.result_capacity);
-    ReplyCodes addr(addr_count);
-    std::copy_n(raw.source.codes, addr_count, addr.data());
+    std::uint64_t* const codes = unwritten_codes(codes_, encoded.result_capacity);
+    std::uint64_t* const addr = unwritten_codes(addr_, addr_count);
+    std::copy_n(raw.source.codes, addr_count, addr);
 
-    castcheck_reply reply{codes.data(), encoded.result_capacity, 0, addr.data()};
+    castcheck_reply reply{codes, encoded.result_capacity, 0, addr};
     const int status = operate(raw, reply);
-    codes.require_guards_intact();
-    addr.require_guards_intact();
+    codes_.require_guards_intact("reply");
+    addr_.require_guards_intact("reply");
     if (status == CASTCHECK_UNSUPPORTED) return std::nullopt;
     if (status == CASTCHECK_REFUSED) {
       return refused(reply.message[0] == '\0' ? "no cause given" : reply_message(reply));
@@ -116,11 +99,11 @@ class PluginTarget : public Target {
                                                         reply.count, encoded.result_capacity));
     }
 
-    Outcome outcome{.addr = {addr.data(), addr.data() + addr_count}};
+    Outcome outcome{.addr = {addr, addr + addr_count}};
     if (reply.count > 0) {
       const Format format = result_format(step.operation);
-      drop_sign_extension(format, codes.data(), reply.count);
-      outcome.result = vector_of(format, {codes.data(), codes.data() + reply.count});
+      drop_sign_extension(format, codes, reply.count);
+      outcome.result = vector_of(format, {codes, codes + reply.count});
     }
     if (const auto* cast = std::get_if<Vcast>(&step.operation)) outcome.result.shape = cast->shape;
     return outcome;
@@ -151,6 +134,8 @@ class PluginTarget : public Target {
   }
 
   LoadedPlugin plugin_;
+  GuardedBuffer codes_;
+  GuardedBuffer addr_;
 };
 
 }  // namespace

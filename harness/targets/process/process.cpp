@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "harness/os/dialogue.h"
-#include "harness/os/installed.h"
+#include "harness/os/machine.h"
 #include "harness/targets/process/protocol.h"
-#include "model/names.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {
@@ -16,8 +16,8 @@ namespace {
 constexpr double kLeastSecondsToGreet = 50;
 
 // Our module comes last on the path, so that a copy of the user's wins.
-ChildProcess::Environment child_environment() {
-  ChildProcess::Environment added = {{"CASTCHECK_PROTOCOL", std::to_string(protocol::kVersion)}};
+Environment child_environment() {
+  Environment added = {{"CASTCHECK_PROTOCOL", std::to_string(protocol::kVersion)}};
   if (const auto module = find_shipped("python")) {
     const char* const own = std::getenv("PYTHONPATH");
     added["PYTHONPATH"] = own != nullptr && *own != '\0' ? own + (':' + *module) : *module;
@@ -31,6 +31,8 @@ std::string start_hint(bool fell_off_the_end) {
   return "; this copy of the program has no share/castcheck beside it, so a Python script needs "
          "castcheck.py on PYTHONPATH";
 }
+
+Fault fault_of(const Silence& silence) { return silence.timed_out ? Fault::hang : Fault::crash; }
 
 class ProcessTarget : public Target {
  public:
@@ -52,22 +54,25 @@ class ProcessTarget : public Target {
     protocol::store_reply(reply, call);
   }
 
+  // A round trip to another process costs as much as thousands of conversions.
+  std::uint32_t least_batch() const override { return 1 << 16; }
+
  private:
   protocol::Greeting start() {
-    auto child = std::make_unique<ChildProcess>(command_, child_environment());
+    auto child = std::make_unique<Dialogue>(command_, child_environment());
     std::optional<protocol::Greeting> greeting;
     const auto whole = [&](std::string_view bytes) {
       greeting = protocol::parse_greeting(bytes);
       return greeting.has_value();
     };
-    const auto failure =
+    const auto silence =
         child->exchange("", received_, std::max(timeout_seconds_, kLeastSecondsToGreet), whole);
     const std::string_view printed = protocol::before_greeting(received_);
     std::fwrite(printed.data(), 1, printed.size(), stderr);
-    if (failure) {
-      throw TargetFailure(failure->fault, in_quotes(command_) +
-                                              " sent no greeting: " + failure->what() +
-                                              start_hint(child->exited_cleanly()));
+    if (silence) {
+      throw TargetFailure(fault_of(*silence), in_quotes(command_) +
+                                                  " sent no greeting: " + silence->what +
+                                                  start_hint(child->exited_cleanly()));
     }
     child_ = std::move(child);
     return std::move(*greeting);
@@ -81,17 +86,17 @@ class ProcessTarget : public Target {
 
   // Any failure here drops the process.
   protocol::Reply ask(const Call& call) {
-    std::unique_ptr<ChildProcess> child = std::move(child_);
+    std::unique_ptr<Dialogue> child = std::move(child_);
     std::optional<protocol::Reply> reply;
     const auto whole = [&](std::string_view bytes) {
       reply = protocol::parse_reply(bytes, call.count, call.flags_mode == FlagsMode::per_element);
       return reply.has_value();
     };
     const std::string request = protocol::request(call, greeting_.offers.at(call.cell));
-    if (const auto failure = child->exchange(request, received_, timeout_seconds_, whole)) {
-      if (received_.empty() || reply) throw TargetFailure(*failure);
+    if (const auto silence = child->exchange(request, received_, timeout_seconds_, whole)) {
+      if (received_.empty() || reply) throw TargetFailure(fault_of(*silence), silence->what);
       throw TargetFailure(Fault::bad_reply, "answered short: " + with_commas(received_.size()) +
-                                                " bytes of a reply, then " + failure->what());
+                                                " bytes of a reply, then " + silence->what);
     }
     child_ = std::move(child);
     return *reply;
@@ -99,16 +104,15 @@ class ProcessTarget : public Target {
 
   std::string command_;
   double timeout_seconds_;
-  std::unique_ptr<ChildProcess> child_;  // none after a failure
+  std::unique_ptr<Dialogue> child_;  // none after a failure
   std::string received_;
   protocol::Greeting greeting_;
 };
 
 }  // namespace
 
-TargetSource process_target(const std::string& command, double timeout_seconds, std::string flags) {
-  return {[=] { return std::make_unique<ProcessTarget>(command, timeout_seconds); },
-          std::move(flags), true};
+std::unique_ptr<Target> open_process(const std::string& command, double timeout_seconds) {
+  return std::make_unique<ProcessTarget>(command, timeout_seconds);
 }
 
 }  // namespace castcheck

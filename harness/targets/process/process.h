@@ -1,11 +1,13 @@
 // A command that speaks the protocol of docs/protocol.md, as a target.
 #pragma once
 
+#include <memory>
+
 #include "harness/targets/target.h"
 
 namespace castcheck {
 
-// `flags` select it on a command line. Opening it throws TargetFailure if the command cannot start.
-TargetSource process_target(const std::string& command, double timeout_seconds, std::string flags);
+// Throws TargetFailure if the command cannot start.
+std::unique_ptr<Target> open_process(const std::string& command, double timeout_seconds);
 
 }  // namespace castcheck

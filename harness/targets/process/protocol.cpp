@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <sstream>
 
 #include "harness/targets/process/values.h"
@@ -30,13 +29,11 @@ std::uint32_t u32_at(std::string_view bytes, std::size_t offset) {
   return load_element(bytes.data() + offset, 4, 0);
 }
 
-// One line of bounded length, for a report.
 std::string as_one_line(std::string_view text) {
-  constexpr std::size_t kLongest = 400;
-  std::string line(text.substr(0, kLongest));
+  std::string line(text);
   std::replace_if(
-      line.begin(), line.end(), [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');
-  return text.size() > kLongest ? line + "..." : line;
+      line.begin(), line.end(), [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
+  return printable(line, 400);
 }
 
 TargetFailure stray_bytes(std::string_view bytes, std::string_view where) {
@@ -51,48 +48,24 @@ TargetFailure stray_bytes(std::string_view bytes, std::string_view where) {
   return bad_reply(fmt::format("sent stray bytes {}, starting{}", where, hex));
 }
 
-// A comma-separated list of names, or * for the first `count` values of T.
+// A comma-separated list of names; or *, which is a filter's empty list.
 template <typename T>
-std::set<T> read_choices(std::istream& words, std::size_t count, T (*parse)(std::string_view)) {
+std::vector<T> read_choices(std::istream& words, T (*parse)(std::string_view)) {
   std::string word;
   if (!(words >> word)) throw std::invalid_argument("expected FROM TO ROUND SAT PROFILE");
-  std::set<T> chosen;
-  if (word == "*") {
-    for (std::size_t i = 0; i < count; ++i) chosen.insert(static_cast<T>(i));
-    return chosen;
-  }
-  std::istringstream names(word);
-  for (std::string name; std::getline(names, name, ',');) chosen.insert(parse(name));
+  std::vector<T> chosen;
+  std::istringstream names(word == "*" ? "" : word);
+  for (std::string name; std::getline(names, name, ',');) chosen.push_back(parse(name));
   return chosen;
-}
-
-std::vector<Conversion> read_declared_cells(std::istream& words) {
-  const auto sources = read_choices(words, kFormats.size(), parse_format);
-  const auto targets = read_choices(words, kFormats.size(), parse_format);
-  const auto rounds = read_choices(words, kRoundCount, parse_round);
-  const auto saturations = read_choices(words, 2, parse_on_off);
-  const auto profiles = read_choices(words, 2, parse_profile);
-  std::vector<Conversion> cells;
-  for (const Format from : sources) {
-    for (const Format to : targets) {
-      for (const Round round : rounds) {
-        for (const bool saturate : saturations) {
-          for (const Profile profile : profiles) {
-            cells.push_back({from, to, round, saturate, profile});
-          }
-        }
-      }
-    }
-  }
-  if (std::none_of(cells.begin(), cells.end(), exists)) require_exists(cells.front());
-  std::erase_if(cells, [](const Conversion& cell) { return !exists(cell); });
-  return cells;
 }
 
 void declare(const std::string& line, Offer offer, Greeting& greeting) {
   constexpr std::array<std::string_view, 2> kOptions = {"flags", "widen"};
   std::istringstream words(line);
-  const std::vector<Conversion> cells = read_declared_cells(words);
+  const std::vector<Conversion> cells =
+      select_cells({read_choices(words, parse_format), read_choices(words, parse_format),
+                    read_choices(words, parse_round), read_choices(words, parse_on_off),
+                    read_choices(words, parse_profile)});
   for (std::string word; words >> word;) {
     (parse_choice("option", word, kOptions) == 0 ? offer.flags : offer.widen) = true;
   }

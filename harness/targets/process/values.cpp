@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "castcheck/reference.h"
-#include "harness/text/values.h"
+#include "harness/targets/buffers.h"
 #include "model/elements.h"
 #include "model/format.h"
 #include "model/names.h"
@@ -31,12 +31,6 @@ std::optional<std::uint64_t> result_code(Format format, std::uint64_t code, Form
 }
 
 }  // namespace
-
-TargetFailure failure_of(const UncodedAnswer& answer, Format to) {
-  return {Fault::bad_reply,
-          fmt::format("returned the {} value {}, which {} cannot hold", name(answer.format),
-                      value_text(answer.format, answer.code), name(to))};
-}
 
 Format widened(Format format) {
   if (format == Format::i4) return Format::i8;

@@ -11,8 +11,6 @@ Format widened(Format format);
 // `format` is the call's source format, or that widened.
 void write_inputs(const Call& call, Format format, void* elements);
 
-TargetFailure failure_of(const UncodedAnswer& answer, Format to);
-
 // Never rounds: an element that is not a value of the target format is an uncoded answer.
 void read_results(Format format, const void* elements, const Call& call);
 

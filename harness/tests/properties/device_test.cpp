@@ -11,6 +11,7 @@
 #include "harness/cases/scenarios/random_steps.h"
 #include "harness/checks/device/transcript.h"
 #include "harness/judge/compare.h"
+#include "harness/targets/builtin.h"
 #include "harness/tests/properties/generators.h"
 #include "model/format.h"
 #include "reference/decode.h"
@@ -21,6 +22,8 @@ namespace {
 
 // The built-in device gives the reference's answer even where that is open.
 constexpr Policy kBindOpenResults{.strict = true};
+
+using ScriptEngine = std::function<std::optional<Outcome>(const Step&)>;
 
 std::uint64_t draw_choice(std::uint64_t most) {
   const bool any_word = most == ~std::uint64_t{0};
@@ -137,8 +140,12 @@ TEST(DeviceSequences, AFailureShrinksToAScriptThatReplays) {
   EXPECT_TRUE(std::holds_alternative<ClearFloatStatus>(script.lines[1].step.operation));
   EXPECT_TRUE(std::holds_alternative<PeekStatus>(script.lines[2].step.operation));
   const auto mismatches = [&](MakeEngine make_engine) {
-    return run_script(script, kBindOpenResults, make_engine(script.setup), [](const auto&) {})
-        .mismatched_lines;
+    struct : BuiltinTarget {
+      ScriptEngine engine;
+      std::optional<Outcome> execute(const Step& step) override { return engine(step); }
+    } target;
+    target.engine = make_engine(script.setup);
+    return run_script(script, kBindOpenResults, &target, [](const auto&) {}).mismatched_lines;
   };
   EXPECT_EQ(mismatches(forgetful_device), 1U);
   EXPECT_EQ(mismatches(built_in_device), 0U);

@@ -46,7 +46,7 @@ rc::Gen<std::size_t> any_index(std::size_t count) {
 rc::Gen<Conversion> cells_where(const std::function<bool(const Conversion&)>& in_domain) {
   std::vector<Conversion> general;
   std::vector<Conversion> hybrid;
-  for (const Conversion& cell : all_cells()) {
+  for (const Conversion& cell : standard_cells()) {
     if (in_domain(cell)) (cell.round == Round::hybrid ? hybrid : general).push_back(cell);
   }
   if (hybrid.empty()) return one_of(std::move(general));

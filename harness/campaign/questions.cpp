@@ -1,0 +1,87 @@
+#include "harness/campaign/questions.h"
+
+#include <nlohmann/json.hpp>
+
+#include <tuple>
+
+#include "harness/campaign/pool.h"
+#include "harness/targets/guard.h"
+#include "model/digest.h"
+#include "model/text.h"
+
+namespace castcheck {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conversion, from, to, round, saturate, profile)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Support, values, element_flags, accumulated_flags)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, cells, support, products, operations, scalar_helpers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptEnd, mismatched_lines, exit_status, summary)
+
+void to_json(nlohmann::json& json, const Sample& sample) {
+  json = nlohmann::json::array({sample.input, sample.got});
+  if (sample.flags) json.push_back(*sample.flags);
+}
+void from_json(const nlohmann::json& json, Sample& sample) {
+  sample = {json.at(0), json.at(1)};
+  if (json.size() > 2) sample.flags = json.at(2).get<Flags>();
+}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlackBox, answers, uncoded, failure)
+
+namespace {
+
+std::unique_ptr<Target> open_guarded(const TargetSpec& spec) try {
+  const CallGuard guard;
+  return open_target(spec);
+} catch (const TargetFailure& failure) {
+  throw std::runtime_error(std::string("the target did not start: ") + failure.what());
+}
+
+// Runs `question` in a worker, and returns what it returns or throws. The answer must convert to
+// and from JSON. It travels as CBOR, since a target's text may hold any bytes.
+template <class Question>
+auto ask_target(const TargetSpec& spec, Question question) {
+  // Loading a large library may well take longer than a call.
+  constexpr double kLeastSecondsToOpen = 60;
+  const auto ask = [&](std::size_t /*unit*/) {
+    std::string bytes;
+    nlohmann::json::to_cbor(nlohmann::json(question(*open_guarded(spec))), bytes);
+    return bytes;
+  };
+  std::invoke_result_t<Question, Target&> answer;
+  const auto take = [&](std::size_t /*unit*/, const std::string& bytes) {
+    nlohmann::json::from_cbor(bytes).get_to(answer);
+  };
+  if (run_in_workers(std::array<std::size_t, 1>{}, {1, spec.watched_seconds(), kLeastSecondsToOpen},
+                     ask, take))
+    return answer;
+  throw std::runtime_error("interrupted");
+}
+
+}  // namespace
+
+Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cells,
+                     Probing probing) {
+  auto [offers, name, variants] = ask_target(spec, [&](Target& target) {
+    return std::tuple(offers_of(target, cells, probing), target.name(), target.variants());
+  });
+  return {std::move(offers),
+          {.name = name,
+           .flags = command_line_flags(spec),
+           .variants = variants,
+           .digest = hex_digits(digest(name, digest(content_digest(spec))), 16)}};
+}
+
+BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell) {
+  return ask_target(spec, [&](Target& target) { return sample_of_target(target, cell); });
+}
+
+std::pair<std::string, ScriptEnd> ask_to_run_script(const TargetSpec& spec, const Script& script,
+                                                    const Policy& policy) {
+  return ask_target(spec, [&](Target& target) {
+    std::string text;
+    const auto keep = [&](const std::string& rows) { text += rows; };
+    const ScriptEnd end = run_script(script, policy, &target, keep, Verified::engine);
+    return std::pair(text, end);
+  });
+}
+
+}  // namespace castcheck

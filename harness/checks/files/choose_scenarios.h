@@ -1,0 +1,15 @@
+// The device and scalar suites cut down to scripts, for a device that cannot be called.
+#pragma once
+
+#include "harness/cases/scenarios/groups.h"
+
+namespace castcheck {
+
+using ScenarioWriter = std::function<void(const std::string& check, const Scenario&)>;
+
+// At most `most` scenarios of each check, on one product and without peek_status, which no real
+// device has. A scalar check's operations make one scenario.
+void choose_scenarios(Suite suite, const SuiteOptions& options, Product product,
+                      std::optional<std::size_t> most, const ScenarioWriter& write);
+
+}  // namespace castcheck

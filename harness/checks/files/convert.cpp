@@ -1,0 +1,64 @@
+#include "harness/checks/files/convert.h"
+
+#include <filesystem>
+
+#include "castcheck/convert.h"
+#include "castcheck/reference.h"
+#include "harness/vectors/writer.h"
+#include "model/format.h"
+
+namespace castcheck {
+namespace {
+
+void convert_exactly(const Conversion& cell, Rows& rows) {
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    const reference::Result result =
+        reference::convert(cell, load_element(rows.inputs.data(), element_size(cell.from), i));
+    store_element(rows.results.data(), element_size(cell.to), i, result.bits);
+    if (!rows.flags.empty()) rows.flags[i] = result.flags;
+  }
+}
+
+void require_no_stray_bits(const ByteSource& source, const RowReader& reader, Format format,
+                           const Rows& rows, std::uint64_t first_row) {
+  if (info(format).bits >= 8) return;
+  const std::uint64_t mask = code_mask(format);
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    if (rows.inputs[i] <= mask || checked_code(format, rows.inputs[i])) continue;
+    throw file_error(source.name(), reader.place(first_row + i),
+                     stray_bits_text(format, rows.inputs[i]));
+  }
+}
+
+}  // namespace
+
+void convert_file(const Conversion& cell, Engine engine, bool packed, const std::string& from,
+                  const std::string& to) {
+  std::error_code missing;
+  if (std::filesystem::is_regular_file(from, missing) &&
+      std::filesystem::equivalent(from, to, missing)) {
+    throw std::invalid_argument("IN and OUT are the same file, whose inputs would be lost");
+  }
+  const Source source = file_source(from);
+  const auto reader = open_rows(*source, {cell.from, cell.to, Content::inputs, packed});
+  RowWriter writer(to, {cell.from, cell.to, Content::results, packed}, reader->shape());
+  std::uint64_t done = 0;
+  for (Rows rows; reader->read(rows, kRowsPerBlock); done += rows.count) {
+    require_no_stray_bits(*source, *reader, cell.from, rows, done);
+    rows.results.resize(rows.count * element_size(cell.to));
+    rows.flags.resize(writer.takes_flags() ? rows.count : 0);
+    if (engine == Engine::reference) {
+      convert_exactly(cell, rows);
+    } else if (writer.takes_flags()) {
+      convert_with_flags(cell, rows.inputs.data(), rows.results.data(), rows.flags.data(),
+                         rows.count);
+    } else {
+      convert(cell, rows.inputs.data(), rows.results.data(), rows.count);
+    }
+    writer.write(rows);
+  }
+  if (done == 0) throw file_error(source->name(), reader->place(0), kEmptyFile);
+  writer.commit();
+}
+
+}  // namespace castcheck

@@ -1,0 +1,69 @@
+// The options that several commands share. Each group has its source.
+#pragma once
+
+#include <set>
+
+#include "harness/checks/files/convert.h"
+#include "harness/cli/command.h"
+#include "harness/targets/spec.h"
+#include "harness/vectors/answers.h"
+#include "reference/device/ctrl.h"
+#include "reports/report.h"
+
+namespace castcheck::cli {
+
+// ---- CELL and CELLS ----
+
+Options cell_options();
+// Warns on standard error of a --sat that --ctrl overrules.
+Conversion read_cell(const Arguments& arguments);
+
+// For arguments that have --ctrl.
+reference::Ctrl read_ctrl(const Arguments& arguments);
+reference::SaturationChoice read_saturation_choice(const Arguments& arguments);
+
+Options filter_options();
+CellFilter read_filter(const Arguments& arguments);
+
+// --suite, among those `offered`. Without it, a filter on cells or inputs means conversions alone,
+// and no filter means all.
+std::set<Suite> read_suites(const Arguments& arguments, const std::vector<Suite>& offered);
+
+// ---- TARGET ----
+
+Options target_options();
+
+// The built-in implementation if no other is named.
+TargetSpec read_target(const Arguments& arguments);
+
+Options jobs_options();
+unsigned read_jobs(const Arguments& arguments);
+
+Engine read_engine(const Arguments& arguments, const std::string& otherwise);
+
+// ---- How answers are judged ----
+
+Options policy_options();
+Policy read_policy(const Arguments& arguments);
+// The built-in target is always judged strictly.
+Policy read_policy(const Arguments& arguments, const TargetSpec& target);
+
+// ---- Vector files ----
+
+// Throws "NAME reason" for the first of these that is given.
+void refuse_options(const Arguments& arguments, std::initializer_list<const char*> names,
+                    const std::string& reason);
+
+Option packed_option();
+// Refuses a --packed that applies to neither format.
+bool read_packed(const Arguments& arguments, Format from, Format to);
+
+// --packed, --offset, --count and --layout.
+Options dump_options();
+DumpLayout read_dump_layout(const Arguments& arguments);
+
+// `paths` is INPUTS and RESULTS, or one file of vectors.
+Answers read_answers(const Arguments& arguments, Format from, Format to,
+                     const std::vector<std::string>& paths);
+
+}  // namespace castcheck::cli

@@ -1,0 +1,16 @@
+// A finding as a case that `replay` reads.
+#pragma once
+
+#include "harness/cases/case.h"
+
+namespace castcheck {
+
+// The finding's signature, with the extension of its form.
+std::string case_file_name(const FindingKey& key);
+
+// With the finding in words, as comments.
+std::string case_file_text(const FindingKey& key, const Finding& finding);
+
+std::string parser_case_text(const ParserCase& saved);
+
+}  // namespace castcheck
