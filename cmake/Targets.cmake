@@ -28,7 +28,7 @@ function(castcheck_source_settings target)
                          $<$<BOOL:${CASTCHECK_WERROR}>:-Werror>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
     # It prints pages about a copy in Boost.Multiprecision that cannot happen.
-    target_compile_options(${target} PRIVATE -Wno-stringop-overflow)
+    target_compile_options(${target} PRIVATE -Wno-stringop-overflow -Wno-array-bounds)
   endif()
 endfunction()
 

@@ -7,6 +7,7 @@
 namespace castcheck {
 namespace {
 
+constexpr std::array<std::string_view, 3> kLevelNames = {"quick", "standard", "exhaustive"};
 constexpr std::array<std::string_view, 3> kVerdictNames = {"pass", "fail", "incomplete"};
 constexpr std::array<std::string_view, 4> kCoverageNames = {"exhaustive", "sampled", "unsupported",
                                                             "not-run"};
@@ -86,6 +87,12 @@ std::string_view name(Coverage coverage) {
 
 std::string_view name(Tininess tininess) {
   return kTininessNames[static_cast<std::size_t>(tininess)];
+}
+
+std::string_view name(Level level) { return kLevelNames[static_cast<std::size_t>(level)]; }
+
+Level parse_level(std::string_view text) {
+  return static_cast<Level>(parse_choice("level", text, kLevelNames));
 }
 
 Tininess parse_tininess(std::string_view text) {

@@ -46,6 +46,11 @@ struct Shard {
   std::uint64_t count = 1;
 };
 
+enum class Level : std::uint8_t { quick, standard, exhaustive };
+
+std::string_view name(Level level);
+Level parse_level(std::string_view text);
+
 // What Report::level says in place of a level's name.
 inline constexpr std::string_view kGivenInputs = "given inputs";
 inline constexpr std::string_view kReplayedCases = "replay";

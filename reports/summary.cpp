@@ -47,7 +47,7 @@ void add_conversion_gaps(const Report& report, Summary& summary) {
 
   const Totals sum = totals(report.results);
   const auto has_sampled_flags = [&](const auto& entry) {
-    return report.level == "exhaustive" && info(entry.first.from).bits == 32 &&
+    return report.level == name(Level::exhaustive) && info(entry.first.from).bits == 32 &&
            entry.second.flags_checked;
   };
   add("unselected", summary.unselected_cells, "standard cell", "The run left out {}.");
@@ -92,7 +92,7 @@ Summary summarize(const Report& report) {
                                 report.shard->index, report.shard->count),
                     true});
   }
-  if (report.level.starts_with("quick"))
+  if (report.level.starts_with(name(Level::quick)))
     gaps.push_back({"reduced", "The level is quick, a reduced run."});
   add_conversion_gaps(report, summary);
   for (const Suite suite : {Suite::device, Suite::scalar})

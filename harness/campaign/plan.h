@@ -1,8 +1,6 @@
 // What a campaign checks, and its division into work units.
 #pragma once
 
-#include <vector>
-
 #include "harness/cases/case.h"
 #include "harness/cases/inputs.h"
 #include "harness/cases/scenarios/groups.h"

@@ -15,7 +15,7 @@ struct MessageHeader {
 Worker::Worker(const std::function<std::string(std::size_t)>& work, std::size_t unit,
                const FatalCalls& fatal_calls)
     : unit_(unit), process_([&] { serve(work, fatal_calls); }) {
-  results_.writer = Descriptor();
+  ends_[1] = Descriptor();
 }
 
 void Worker::serve(const std::function<std::string(std::size_t)>& work, FatalCalls fatal_calls) {
@@ -32,26 +32,25 @@ void Worker::serve(const std::function<std::string(std::size_t)>& work, FatalCal
     fatal_calls.clear();
     std::fflush(nullptr);
     header.size = message.size();
-    if (!results_.writer.write_fully(&header, sizeof header) ||
-        !results_.writer.write_fully(message.data(), message.size())) {
+    if (!ends_[1].write_fully(&header, sizeof header) ||
+        !ends_[1].write_fully(message.data(), message.size())) {
       break;
     }
-  } while (units_.reader.read_fully(&unit_, sizeof unit_) == sizeof unit_);
+  } while (ends_[1].read_fully(&unit_, sizeof unit_) == sizeof unit_);
 }
 
 void Worker::assign(std::size_t unit) {
   unit_ = unit;
   seconds_at_reading_ = 0;
   // A worker that has died shows itself at the next receive.
-  units_.writer.write_fully(&unit, sizeof unit);
+  ends_[0].send(&unit, sizeof unit);
 }
 
 std::optional<std::string> Worker::receive() {
   MessageHeader header;
-  if (results_.reader.read_fully(&header, sizeof header) != sizeof header) return std::nullopt;
+  if (ends_[0].read_fully(&header, sizeof header) != sizeof header) return std::nullopt;
   std::string message(header.size, '\0');
-  if (results_.reader.read_fully(message.data(), header.size) != std::ssize(message))
-    return std::nullopt;
+  if (ends_[0].read_fully(message.data(), header.size) != std::ssize(message)) return std::nullopt;
   if (header.is_error != 0) throw std::runtime_error(message);
   return message;
 }

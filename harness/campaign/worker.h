@@ -1,10 +1,6 @@
 // One worker process, seen from the parent.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-
 #include "harness/os/process.h"
 #include "harness/targets/guard.h"
 
@@ -20,7 +16,7 @@ class Worker {
   void assign(std::size_t unit);
 
   // Becomes readable when there is a result, or the process has died.
-  int channel() const { return results_.reader.get(); }
+  int channel() const { return ends_[0].get(); }
   // Nothing if the process has died. Throws what the work threw.
   std::optional<std::string> receive();
   Process& process() { return process_; }
@@ -34,8 +30,7 @@ class Worker {
   CallClock& clock() const { return *static_cast<CallClock*>(clock_.get()); }
   void serve(const std::function<std::string(std::size_t)>& work, FatalCalls fatal_calls);
 
-  Pipe units_;  // its reader stays open, so that writing to a dead worker raises no SIGPIPE
-  Pipe results_;
+  std::array<Descriptor, 2> ends_ = socket_pair();  // ours, and the worker's
   std::shared_ptr<void> clock_ = map_shared(sizeof(CallClock));
   std::size_t unit_;
   std::uint64_t last_reading_ = 0;

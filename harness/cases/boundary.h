@@ -1,7 +1,6 @@
 // The inputs on which converters go wrong, derived from the two formats.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "castcheck/types.h"

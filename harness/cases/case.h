@@ -2,9 +2,6 @@
 // device or scalar case as a script.
 #pragma once
 
-#include <string>
-#include <variant>
-
 #include "harness/cases/boundary.h"
 #include "model/device.h"
 #include "reports/results.h"

@@ -1,7 +1,6 @@
 // The vectors of corpus/curated.csv, embedded at build time.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 

@@ -1,17 +1,14 @@
 #include "harness/cases/inputs.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "model/format.h"
 #include "model/hash.h"
-#include "model/text.h"
 
 namespace castcheck {
 namespace {
 
-constexpr std::array<std::string_view, 3> kLevelNames = {"quick", "standard", "exhaustive"};
 constexpr std::size_t kQuickInputs = 16000;
 constexpr unsigned kStandardDensity = 8;
 constexpr unsigned kExhaustiveDensity = 128;
@@ -39,12 +36,6 @@ void thin(Codes& codes, std::size_t count) {
 }
 
 }  // namespace
-
-std::string_view name(Level level) { return kLevelNames[static_cast<std::size_t>(level)]; }
-
-Level parse_level(std::string_view text) {
-  return static_cast<Level>(parse_choice("level", text, kLevelNames));
-}
 
 void sort_distinct(Codes& codes) {
   std::sort(codes.begin(), codes.end());

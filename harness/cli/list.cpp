@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <utility>
@@ -73,9 +73,7 @@ std::string_view flags_offered(const Support& support) {
 
 void list_offers(const Survey& survey) {
   const auto print_names = [](std::string_view label, const auto& names) {
-    std::string text;
-    for (const auto& each : names) text.append(" ").append(each);
-    fmt::print("{:<9}{}\n", label, text.empty() ? " none" : text);
+    fmt::print("{:<9} {}{}\n", label, fmt::join(names, " "), names.empty() ? "none" : "");
   };
   std::vector<std::string_view> products;
   for (const Product product : survey.products) products.push_back(name(product));

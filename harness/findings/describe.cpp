@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "harness/findings/diagnose.h"
-#include "harness/findings/nearby.h"
 #include "harness/text/values.h"
 #include "model/names.h"
 

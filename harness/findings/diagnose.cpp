@@ -1,4 +1,5 @@
-#include "harness/findings/diagnose.h"
+// Tests every explanation against a cell's sampled mismatches and matches.
+#include "harness/findings/describe.h"
 
 #include <algorithm>
 

@@ -1,4 +1,5 @@
-#include "harness/findings/nearby.h"
+// The target's answers around a witness, which report.html plots.
+#include "harness/findings/describe.h"
 
 #include <set>
 

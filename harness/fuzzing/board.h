@@ -1,10 +1,8 @@
 // What a fuzz campaign and its fuzzers share: a file that all of them map. It outlives a crash.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <memory>
-#include <string>
 
 #include "model/format.h"
 #include "reports/report.h"

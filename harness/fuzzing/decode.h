@@ -1,8 +1,6 @@
 // How a fuzzer's bytes become a case. Any bytes do, and any build can decode them.
 #pragma once
 
-#include <span>
-
 #include "harness/cases/case.h"
 #include "model/elements.h"
 

@@ -1,9 +1,6 @@
 // One libFuzzer program, running as a child process.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "harness/os/log_file.h"
 #include "harness/os/process.h"
 #include "reports/report.h"

@@ -17,34 +17,21 @@ std::string shown(Format format, std::uint64_t code) {
   return fmt::format("{} ({})", hex_code(format, code), value_text(format, code));
 }
 
-void compare_result(const Policy& policy, const Outcome& expected, const Outcome& got,
-                    Comparison& comparison) {
-  const Format format = expected.result.format;
-  const auto& codes = expected.result.codes;
-  for (std::size_t i = 0; i < codes.size(); ++i) {
-    if (!policy.strict && i < expected.open.size() && expected.open[i]) {
+// `label` names an element in a difference; none is needed for a lone one.
+template <class IsOpen>
+void compare_codes(const Policy& policy, std::string_view label, Format format,
+                   const std::vector<std::uint64_t>& expected,
+                   const std::vector<std::uint64_t>& got, IsOpen is_open, Comparison& comparison) {
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (is_open(i)) {
       ++comparison.counts.open;
-    } else if (same_result(policy, format, codes[i], got.result.codes[i])) {
+    } else if (same_result(policy, format, expected[i], got[i])) {
       ++comparison.counts.passed;
     } else if (comparison.counts.mismatched++ == 0) {
-      comparison.difference = fmt::format(
-          "{}expected {}, got {}", codes.size() > 1 ? fmt::format("element {}: ", i) : "",
-          shown(format, codes[i]), shown(format, got.result.codes[i]));
-    }
-  }
-}
-
-void compare_addr(const Policy& policy, const Outcome& expected, const Outcome& got,
-                  Comparison& comparison) {
-  for (std::size_t i = 0; i < expected.addr.size(); ++i) {
-    if (expected.addr_open && !policy.strict) {
-      ++comparison.counts.open;
-    } else if (expected.addr[i] == got.addr[i]) {
-      ++comparison.counts.passed;
-    } else if (comparison.counts.mismatched++ == 0) {
-      comparison.difference =
-          fmt::format("addr element {}: expected {}, got {}", i,
-                      shown(Format::f32, expected.addr[i]), shown(Format::f32, got.addr[i]));
+      comparison.fault = Fault::value;
+      comparison.difference = fmt::format("{}expected {}, got {}",
+                                          label.empty() ? "" : fmt::format("{} {}: ", label, i),
+                                          shown(format, expected[i]), shown(format, got[i]));
     }
   }
 }
@@ -62,9 +49,15 @@ Comparison compare(const Policy& policy, const Outcome& expected, const Outcome&
                                 got.result.codes.size() + got.addr.size()));
   }
   Comparison comparison;
-  compare_result(policy, expected, got, comparison);
-  compare_addr(policy, expected, got, comparison);
-  if (comparison.counts.mismatched > 0) comparison.fault = Fault::value;
+  const auto& codes = expected.result.codes;
+  compare_codes(
+      policy, codes.size() > 1 ? "element" : "", expected.result.format, codes, got.result.codes,
+      [&](std::size_t i) { return !policy.strict && i < expected.open.size() && expected.open[i]; },
+      comparison);
+  // `addr` is kept or overwritten, never computed, so its NaNs keep their bits.
+  compare_codes(
+      {.strict = true}, "addr element", Format::f32, expected.addr, got.addr,
+      [&](std::size_t /*i*/) { return !policy.strict && expected.addr_open; }, comparison);
   if (comparison.counts.total() == 0) comparison.counts.passed = 1;
   return comparison;
 }

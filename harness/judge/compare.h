@@ -1,9 +1,6 @@
 // The judge of device and scalar outcomes.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "model/device.h"
 #include "reports/report.h"
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -34,11 +35,22 @@ bool Descriptor::write_fully(const void* data, std::size_t size) const {
   return true;
 }
 
+void Descriptor::send(const void* data, std::size_t size) const {
+  ::send(fd_, data, size, MSG_NOSIGNAL);
+}
+
 Pipe::Pipe() {
   int ends[2];
   if (::pipe2(ends, O_CLOEXEC) != 0) throw os_error("cannot make a pipe");
   reader = Descriptor(ends[0]);
   writer = Descriptor(ends[1]);
+}
+
+std::array<Descriptor, 2> socket_pair() {
+  int ends[2];
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    throw os_error("cannot make a socket");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 std::vector<bool> wait_for_input(const std::vector<int>& descriptors, int milliseconds) {

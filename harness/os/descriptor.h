@@ -1,6 +1,7 @@
 // An owned file descriptor, with reads and writes that finish.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -27,6 +28,8 @@ class Descriptor {
   std::ptrdiff_t read_fully(void* data, std::size_t size) const;
   // False on an error, with errno set.
   bool write_fully(const void* data, std::size_t size) const;
+  // A few bytes into a socket. If its other end has closed, they are lost, with no SIGPIPE.
+  void send(const void* data, std::size_t size) const;
 
  private:
   int fd_ = -1;
@@ -38,6 +41,9 @@ struct Pipe {
   Descriptor reader;
   Descriptor writer;
 };
+
+// The same, but both ends read and write.
+std::array<Descriptor, 2> socket_pair();
 
 // Which of them can be read, or have ended. Waits this long for the first, or for a signal.
 std::vector<bool> wait_for_input(const std::vector<int>& descriptors, int milliseconds);

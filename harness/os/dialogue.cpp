@@ -46,7 +46,8 @@ std::optional<Silence> Dialogue::exchange(std::string_view request, std::string&
     } else if (exit_) {
       // A shell turns its command's death by signal n into the status 128 + n.
       const int signal = exit_->status - 128;
-      return Silence{false, (signal > 0 && signal <= SIGSYS ? Exit{0, signal} : *exit_).text()};
+      return Silence{false, (signal > 0 && signal <= SIGSYS ? Exit{0, signal} : *exit_).text(),
+                     exit_->is_clean()};
     } else if (exit_ = shell_.exit(); exit_) {
       continue;
     }

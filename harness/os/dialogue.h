@@ -11,6 +11,7 @@ namespace castcheck {
 struct Silence {
   bool timed_out = false;  // or else the command has ended
   std::string what;
+  bool exited_cleanly = false;
 };
 
 class Dialogue {
@@ -22,8 +23,6 @@ class Dialogue {
   std::optional<Silence> exchange(std::string_view request, std::string& received,
                                   double timeout_seconds,
                                   const std::function<bool(std::string_view)>& whole);
-
-  bool exited_cleanly() const { return exit_ && exit_->is_clean(); }
 
  private:
   Pipe requests_;  // its reader stays open, so that writing to a dead command raises no SIGPIPE

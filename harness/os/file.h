@@ -1,7 +1,6 @@
 // Streamed files. Every failure is a std::runtime_error that names the file and the cause.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "harness/os/descriptor.h"

@@ -1,7 +1,6 @@
 // Device scripts: one operation a line, under the vendor's names. See docs/device-scripts.md.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "model/device.h"

@@ -1,7 +1,6 @@
 // Elements and lists of them, as a device script spells them.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/scripts/script.h"
 #include "harness/scripts/values.h"
@@ -10,9 +10,7 @@ namespace castcheck {
 namespace {
 
 std::string sizes_attribute(std::string_view key, const std::vector<std::size_t>& sizes) {
-  std::string list;
-  for (const std::size_t size : sizes) list += fmt::format("{}{}", list.empty() ? "" : " ", size);
-  return fmt::format(" {}=[{}]", key, list);
+  return fmt::format(" {}=[{}]", key, fmt::join(sizes, " "));
 }
 
 std::string tensor_text(const Tensor& tensor) {

@@ -1,8 +1,6 @@
 // Makes calls into a target with pre-filled outputs, at a chosen offset, between guard bytes.
 #pragma once
 
-#include <span>
-
 #include "harness/targets/target.h"
 #include "model/elements.h"
 

@@ -1,9 +1,7 @@
 // An implementation under test.
 #pragma once
 
-#include <stdexcept>
-#include <string>
-#include <vector>
+#include <memory>
 
 #include "castcheck/types.h"
 #include "model/device.h"

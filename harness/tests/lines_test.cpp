@@ -64,12 +64,13 @@ TEST(Lines, TheLimitIsInTheFilesOwnUnits) {
 
 TEST(Lines, EveryKindOfTextFileMayBeUtf16) {
   const test::Scratch scratch;
-  ASSERT_EQ(scratch
-                .sh("cp -r $SOURCE/reports/tests/version-1/. . && for file in *.t* */*.json "
-                    "vectors-scripts/*/*; do sed 's/$/\\r/' $file | iconv -t UTF-16 > wide && "
-                    "mv wide $file || exit; done")
-                .status,
-            0);
+  ASSERT_EQ(
+      scratch
+          .sh("cp -r $SOURCE/reports/tests/version-1/. . && for file in *.t* */*.json "
+              "vectors-scripts/*/*; do sed 's/$/\\r/' $file | iconv -f UTF-8 -t UTF-16 > wide && "
+              "mv wide $file || exit; done")
+          .status,
+      0);
   for (const auto& [command, text] : std::vector<std::pair<std::string, std::string>>{
            {"device log.txt", "69 values matched"},
            {"device - < log.txt", "69 values matched"},

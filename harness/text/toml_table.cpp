@@ -51,10 +51,8 @@ TomlTable::TomlTable(const toml::table& table, std::span<const std::string_view>
     : table_(table) {
   for (const auto& entry : table) {
     const std::string_view key = entry.first.str();
-    if (std::find(keys.begin(), keys.end(), key) != keys.end()) continue;
-    std::string what = "unknown key " + in_quotes(key) + "; choose from";
-    for (const std::string_view valid : keys) what.append(" ").append(valid);
-    throw error(key, what);
+    if (std::find(keys.begin(), keys.end(), key) == keys.end())
+      throw error(key, unknown_choice("key", key, keys).what());
   }
 }
 

@@ -1,9 +1,7 @@
 // Values as people write and read them.
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "castcheck/types.h"
 

@@ -1,9 +1,7 @@
 // The index of a folder of vectors.
 #pragma once
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "reports/policy.h"
 

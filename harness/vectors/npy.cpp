@@ -1,6 +1,6 @@
 #include "harness/vectors/npy.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -157,9 +157,7 @@ NpyHeader read_npy_header(ByteSource& source, Format format) {
 }
 
 std::string shape_text(const Shape& shape) {
-  std::string text;
-  for (const std::uint64_t size : shape) text += (text.empty() ? "" : ", ") + std::to_string(size);
-  return "(" + text + (shape.size() == 1 ? ",)" : ")");
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 std::string npy_header(Format format, const Shape& shape) {

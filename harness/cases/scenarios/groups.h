@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <set>
-#include <vector>
 
 #include "harness/cases/inputs.h"
 #include "model/device.h"

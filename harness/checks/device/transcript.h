@@ -1,8 +1,6 @@
 // Runs a device script, and says what each line gave.
 #pragma once
 
-#include <functional>
-
 #include "harness/judge/play.h"
 
 namespace castcheck {

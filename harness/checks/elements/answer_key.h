@@ -3,8 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
-#include <vector>
 
 #include "castcheck/reference.h"
 #include "model/elements.h"

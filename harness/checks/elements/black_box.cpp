@@ -6,7 +6,6 @@
 #include "harness/cases/inputs.h"
 #include "harness/targets/buffers.h"
 #include "harness/text/values.h"
-#include "reports/report.h"
 
 namespace castcheck {
 

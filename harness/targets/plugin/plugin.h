@@ -1,9 +1,6 @@
 // A shared library that implements castcheck/plugin.h, as a target.
 #pragma once
 
-#include <memory>
-#include <string>
-
 #include "harness/targets/target.h"
 
 namespace castcheck {

@@ -1,8 +1,6 @@
 // The model's operations in the terms of castcheck/plugin.h.
 #pragma once
 
-#include <array>
-
 #include "castcheck/plugin.h"
 #include "model/device.h"
 

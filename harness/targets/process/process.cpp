@@ -72,7 +72,7 @@ class ProcessTarget : public Target {
     if (silence) {
       throw TargetFailure(fault_of(*silence), in_quotes(command_) +
                                                   " sent no greeting: " + silence->what +
-                                                  start_hint(child->exited_cleanly()));
+                                                  start_hint(silence->exited_cleanly));
     }
     child_ = std::move(child);
     return std::move(*greeting);

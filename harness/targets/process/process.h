@@ -1,8 +1,6 @@
 // A command that speaks the protocol of docs/protocol.md, as a target.
 #pragma once
 
-#include <memory>
-
 #include "harness/targets/target.h"
 
 namespace castcheck {
