@@ -6,3 +6,11 @@ target_compile_definitions(harness_tests PRIVATE CASTCHECK_PROGRAM="$<TARGET_FIL
 
 castcheck_tests(properties properties castcheck::harness)
 add_subdirectory(catalogue)
+
+# What the first release's users wrote still compiles against today's headers.
+set(programs ${PROJECT_SOURCE_DIR}/reports/tests/version-1/programs)
+add_executable(release_library ${programs}/library.cpp)
+target_link_libraries(release_library PRIVATE castcheck::impl castcheck::reference)
+add_test(NAME release.library COMMAND release_library)
+add_library(release_plugin OBJECT ${programs}/plugin.c)
+target_link_libraries(release_plugin PRIVATE castcheck::plugin)
