@@ -35,7 +35,7 @@ Turn Player::read_line(const ScriptLine& line, Outcome expected) const {
   const bool leading_part = is_one_of<Astype>(line.step.operation) && given > 0;
   if (!observed.result || leading_part) codes.resize(std::min(codes.size(), given));
   if (!observed.addr) expected.addr.clear();
-  return {.comparison = compare(policy_, expected, got), .got = std::move(got)};
+  return {.comparison = compare(policy_, expected, got), .got = got};
 }
 
 Turn Player::play(const Step& step, const ExpectedOutcome& expected) {

@@ -40,7 +40,7 @@ std::unique_ptr<Target> open_target(const TargetSpec& spec) {
 
 std::string command_line_flags(const TargetSpec& spec) {
   if (spec.is_builtin()) return "";
-  const std::string flags =
+  std::string flags =
       (spec.kind == Kind::plugin ? "--plugin " : "--exec ") + shell_quoted(spec.argument);
   if (spec.timeout_seconds == kDefaultTimeoutSeconds) return flags;
   return fmt::format("{} --timeout {}", flags, spec.timeout_seconds);

@@ -80,7 +80,7 @@ const std::uint8_t* StretchSorter::count(const Stretch& stretch, Answers answers
   has_differing_ = answers == Answers::to_be_compared && mark_differing();
   const Piece& piece = *stretch.piece;
   const std::array<std::uint32_t, 3> inputs = inputs_by_subclass();
-  for (std::uint8_t subclass = 0; subclass < inputs.size(); ++subclass) {
+  for (std::uint8_t subclass = 0; subclass < 3; ++subclass) {
     if (inputs[subclass] == 0) continue;
     const auto run = [&](bool differing, std::uint32_t count) {
       return AnswerRun{piece.classes[subclass],
