@@ -49,7 +49,8 @@ use_conda() {
       exit 2
     fi
     echo "dev: installing environment.yml from conda-forge into $CONDA_PREFIX_OF_DEV" >&2
-    rm -rf "$CONDA_PREFIX_OF_DEV"
+    # Without its note of the flags, the build is configured afresh for the new tools.
+    rm -rf "$CONDA_PREFIX_OF_DEV" build/release/dev-flags
     CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create --quiet \
       --prefix "$CONDA_PREFIX_OF_DEV" --file environment.yml >&2
     cp environment.yml "$made"
