@@ -2,7 +2,6 @@
 # No version is pinned: the project builds with the current ones, and CI checks that.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - binutils
   - gcc
