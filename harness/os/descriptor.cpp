@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 
 namespace castcheck {
@@ -60,6 +61,19 @@ std::vector<bool> wait_for_input(const std::vector<int>& descriptors, int millis
   std::vector<bool> readable;
   for (const pollfd& entry : watched) readable.push_back(entry.revents != 0);
   return readable;
+}
+
+void write_to_standard_error(std::string_view text) {
+  struct sigaction ignore {};
+  struct sigaction earlier {};
+  ignore.sa_handler = SIG_IGN;
+  ::sigaction(SIGPIPE, &ignore, &earlier);
+  while (!text.empty()) {
+    const ssize_t put = ::write(STDERR_FILENO, text.data(), text.size());
+    if (put < 0 && errno != EINTR) break;
+    if (put > 0) text.remove_prefix(put);
+  }
+  ::sigaction(SIGPIPE, &earlier, nullptr);
 }
 
 std::runtime_error os_error(const std::string& what) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -47,6 +48,9 @@ std::array<Descriptor, 2> socket_pair();
 
 // Which of them can be read, or have ended. Waits this long for the first, or for a signal.
 std::vector<bool> wait_for_input(const std::vector<int>& descriptors, int milliseconds);
+
+// What standard error does not take is lost, with no SIGPIPE.
+void write_to_standard_error(std::string_view text);
 
 // "<what>: <errno in words>"
 std::runtime_error os_error(const std::string& what);

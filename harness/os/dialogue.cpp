@@ -13,9 +13,21 @@
 namespace castcheck {
 
 Dialogue::Dialogue(const std::string& command, const Environment& added)
-    : shell_({"/bin/sh", "-c", command}, added, {requests_.reader.get(), replies_.writer.get()}) {
+    : shell_({"/bin/sh", "-c", command}, added,
+             {requests_.reader.get(), replies_.writer.get(),
+              ::isatty(STDERR_FILENO) != 0 ? STDERR_FILENO : messages_.writer.get()}) {
   ::fcntl(requests_.writer.get(), F_SETFL, O_NONBLOCK);
+  ::fcntl(messages_.reader.get(), F_SETFL, O_NONBLOCK);
   replies_.writer = Descriptor();
+}
+
+Dialogue::~Dialogue() { pass_on_messages(); }
+
+// One read takes all that a pipe holds.
+void Dialogue::pass_on_messages() {
+  std::array<char, 65536> block;
+  const ssize_t got = ::read(messages_.reader.get(), block.data(), block.size());
+  if (got > 0) write_to_standard_error({block.data(), static_cast<std::size_t>(got)});
 }
 
 std::optional<Silence> Dialogue::exchange(std::string_view request, std::string& received,
@@ -35,9 +47,11 @@ std::optional<Silence> Dialogue::exchange(std::string_view request, std::string&
     if (answered && request.empty()) return std::nullopt;
 
     // What it wrote before it ended is read first. Its children may keep the pipe open.
-    std::array<pollfd, 2> pipes = {
-        {{output.get(), POLLIN, 0}, {request.empty() ? -1 : requests_.writer.get(), POLLOUT, 0}}};
+    std::array<pollfd, 3> pipes = {{{output.get(), POLLIN, 0},
+                                    {request.empty() ? -1 : requests_.writer.get(), POLLOUT, 0},
+                                    {messages_.reader.get(), POLLIN, 0}}};
     ::poll(pipes.data(), pipes.size(), exit_ || !output.is_open() ? 1 : kTick.count());
+    if (pipes[2].revents != 0) pass_on_messages();
     if (pipes[0].revents != 0) {
       const ssize_t got = ::read(output.get(), block.data(), block.size());
       if (got == 0) output = Descriptor();

@@ -1,4 +1,4 @@
-// A shell command on two pipes.
+// A shell command on pipes.
 #pragma once
 
 #include <string_view>
@@ -17,6 +17,7 @@ struct Silence {
 class Dialogue {
  public:
   Dialogue(const std::string& command, const Environment& added);
+  ~Dialogue();
 
   // Sends `request` while it fills `received`, until all is sent and `whole(received)` holds.
   // `whole` bounds the memory, by throwing.
@@ -25,8 +26,12 @@ class Dialogue {
                                   const std::function<bool(std::string_view)>& whole);
 
  private:
+  void pass_on_messages();
+
   Pipe requests_;  // its reader stays open, so that writing to a dead command raises no SIGPIPE
   Pipe replies_;
+  // Its standard error, unless ours is a terminal. Writing to a broken one itself could kill it.
+  Pipe messages_;
   Process shell_;
   std::optional<Exit> exit_;
 };

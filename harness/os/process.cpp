@@ -13,6 +13,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "harness/os/startup.h"
+
 namespace castcheck {
 namespace {
 
@@ -76,6 +78,7 @@ pid_t spawn(std::vector<std::string> command, std::vector<std::string> environme
   for (const int signal : {SIGPIPE, SIGTTOU}) std::signal(signal, SIG_IGN);
   const rlimit no_core_dumps{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core_dumps);
+  restore_plain_stderr();
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
   ::dup2(Descriptor(::open("/dev/null", O_RDONLY)).get(), STDIN_FILENO);
   body();
