@@ -10,11 +10,15 @@
 
 namespace castcheck::cli {
 
+// What claim_output() must know of a path before the command runs.
+enum class Role : std::uint8_t { none, report_folder, stored_report };
+
 // A name without dashes is a positional argument: required, unless written [NAME]; NAME... repeats.
 struct Option {
   std::string name;
   std::string value;  // what it takes, for the help; empty for a switch or a positional argument
   std::string help;
+  Role role = Role::none;
 };
 
 using Options = std::vector<Option>;

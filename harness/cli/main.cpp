@@ -1,8 +1,11 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 
 #include "harness/campaign/campaign.h"
-#include "harness/cli/command.h"
+#include "harness/cli/output.h"
+#include "harness/os/file.h"
+#include "harness/os/startup.h"
 #include "model/text.h"
 
 namespace castcheck::cli {
@@ -46,6 +49,63 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
   if (option.name.find("...") != std::string::npos) declared->expected(1, -1)->allow_extra_args();
 }
 
+// As much as can be told from a command line that the parser refused.
+Arguments guess_arguments(const Command& command, const std::vector<std::string>& words) {
+  Arguments arguments;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const std::string name = word.substr(0, word.find('='));
+    const bool takes_value = std::any_of(
+        command.options.begin(), command.options.end(),
+        [&](const Option& option) { return option.name == name && !option.value.empty(); });
+    if (!word.starts_with("--")) {
+      if (word != command.name) arguments.given["WORDS"].push_back(word);
+    } else if (name != word) {
+      arguments.given[name].push_back(word.substr(name.size() + 1));
+    } else if (takes_value && i + 1 < words.size() && !words[i + 1].starts_with("--")) {
+      // An empty shell variable leaves an option without its value, and --out may come next.
+      arguments.given[name].push_back(words[++i]);
+    }
+  }
+  return arguments;
+}
+
+[[noreturn]] void refuse_command_line(std::string message, const std::vector<Command>& commands,
+                                      const std::vector<std::string>& words) {
+  const auto named = std::find_first_of(
+      words.begin(), words.end(), commands.begin(), commands.end(),
+      [](const std::string& word, const Command& command) { return word == command.name; });
+  // A misspelt command may be one that reads a report.
+  Command command = report_command();
+  for (const Command& each : commands) {
+    if (named != words.end() && each.name == *named) command = each;
+  }
+  const bool wants_help = std::any_of(words.begin(), words.end(), [](const std::string& word) {
+    return word == "--help" || word == "-h";
+  });
+  try {
+    if (!wants_help) retire_refused_output(command, guess_arguments(command, words));
+  } catch (const std::exception& error) {
+    message.append("; also, ").append(error.what());
+  }
+  throw std::invalid_argument(message);
+}
+
+// The parser gives an option the next word whatever it is, so `--plugin $UNSET --out DIR` can hide
+// the folder.
+void require_plain_out(const Arguments& arguments) {
+  for (const auto& [name, values] : arguments.given) {
+    for (const std::string& value : values) {
+      if (name.starts_with("--") && (value == "--out" || value.starts_with("--out="))) {
+        throw std::invalid_argument(name + " needs a value before --out");
+      }
+    }
+  }
+  if (arguments.has("--out") && arguments.text("--out").empty()) {
+    throw std::invalid_argument("--out needs a folder");
+  }
+}
+
 int dispatch(const std::vector<std::string>& words) {
   const std::vector<Command> commands = {
       run_command(),    gen_command(),      verify_command(), convert_command(), explain_command(),
@@ -70,7 +130,6 @@ int dispatch(const std::vector<std::string>& words) {
     std::fputs(app.help().c_str(), stderr);
     return kBadUsage;
   }
-  if (!words[0].starts_with('-')) parse_choice("command", words[0], names);
 
   std::vector<std::string> reversed;
   for (const std::string& word : words) {
@@ -78,16 +137,26 @@ int dispatch(const std::vector<std::string>& words) {
     reversed.insert(reversed.begin(), marked(word));
   }
   try {
+    if (!words[0].starts_with('-')) parse_choice("command", words[0], names);
     app.parse(reversed);
+    require_plain_out(arguments);
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
     std::string message = error.what();
     std::erase(message, kValueMark);
-    throw std::invalid_argument(message + "; see --help");
+    refuse_command_line(message + "; see --help", commands, words);
+  } catch (const std::invalid_argument& error) {
+    refuse_command_line(error.what(), commands, words);
   }
-  return commands[parse_choice("command", app.get_subcommands().at(0)->get_name(), names)].run(
-      arguments);
+  const Command& command =
+      commands[parse_choice("command", app.get_subcommands().at(0)->get_name(), names)];
+  const auto lock = claim_output(command, arguments);
+  if (command.name != "gen" || !lock) return command.run(arguments);
+  OutputBatch batch;
+  const int status = command.run(arguments);
+  batch.commit();
+  return status;
 }
 
 }  // namespace
@@ -95,6 +164,7 @@ int dispatch(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   try {
+    castcheck::settle_inherited_state();
     const int status = castcheck::cli::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
     return status;

@@ -15,11 +15,10 @@ int merge_shards(const Arguments& arguments) {
   const std::vector<std::string>& folders = arguments.given.at("DIR");
   for (const std::string& folder : folders) {
     std::error_code ignored;
-    if (std::filesystem::equivalent(folder, out, ignored)) {
+    if (std::filesystem::equivalent(report_file(folder), report_file(out), ignored)) {
       throw std::invalid_argument("--out would overwrite the shard in " + in_quotes(folder));
     }
   }
-  retire_earlier_output(arguments);
   ShardMerger merger;
   for (const std::string& folder : folders) merger.add(folder, read_report(folder));
   Report report = merger.finish();
@@ -31,7 +30,7 @@ int merge_shards(const Arguments& arguments) {
 }  // namespace
 
 Command merge_command() {
-  const Options own = {{"DIR...", "", "The --out folder of every shard"}};
+  const Options own = {{"DIR...", "", "The --out folder of every shard", Role::stored_report}};
   return {"merge", "Join the shards of a campaign into one report",
           "castcheck merge shard-* --out report", joined({own, output_options()}), merge_shards};
 }

@@ -32,11 +32,53 @@ void write_known(const std::string& path, const Report& report) {
              in_quotes(path), counted(wide, "deviation"));
 }
 
+bool has_role(const Command& command, Role role) {
+  return std::any_of(command.options.begin(), command.options.end(),
+                     [&](const Option& option) { return option.role == role; });
+}
+
+void retire_unless_input(const std::string& folder, const Command& command,
+                         const Arguments& arguments) {
+  std::vector<std::string> inputs;
+  for (const auto& [name, values] : arguments.given) {
+    if (!name.starts_with("--")) inputs.insert(inputs.end(), values.begin(), values.end());
+  }
+  const auto is_its_report = [&](const std::string& input) {
+    std::error_code missing;
+    return std::filesystem::equivalent(report_file(input), report_file(folder), missing);
+  };
+  const bool reads_it = has_role(command, Role::stored_report) &&
+                        std::any_of(inputs.begin(), inputs.end(), is_its_report);
+  if (!reads_it) retire_report(folder, inputs);
+}
+
 }  // namespace
 
 Options output_options() {
-  return {{"--out", "DIR", "Write the report, and a saved case for each finding, into this folder"},
+  return {{"--out", "DIR", "Write the report, and a saved case for each finding, into this folder",
+           Role::report_folder},
           {"--write-known", "FILE", "Write known deviations that cover the findings"}};
+}
+
+std::unique_ptr<FolderLock> claim_output(const Command& command, const Arguments& arguments) {
+  if (!arguments.has("--out")) return nullptr;
+  const std::string& folder = arguments.text("--out");
+  auto lock = std::make_unique<FolderLock>(folder);
+  // `fuzz --minimize` checks nothing, and writes no report.
+  if (has_role(command, Role::report_folder) && !arguments.has("--minimize")) {
+    retire_unless_input(folder, command, arguments);
+  }
+  return lock;
+}
+
+void retire_refused_output(const Command& command, const Arguments& arguments) {
+  if (!arguments.has("--out") || !has_role(command, Role::report_folder)) return;
+  for (const std::string& folder : arguments.given.at("--out")) {
+    std::error_code missing;
+    if (!std::filesystem::is_directory(folder, missing)) continue;
+    const FolderLock lock(folder);
+    retire_unless_input(folder, command, arguments);
+  }
 }
 
 void retire_earlier_output(const Arguments& arguments) {
@@ -57,16 +99,28 @@ void prepare_output(const Arguments& arguments) {
   const OutputFile trial(path);
 }
 
+void write_and_print(const Report& report, const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const std::exception&) {
+    fmt::print("{}", report_to_text(report));
+    throw;
+  }
+  fmt::print("{}", report_to_text(report));
+}
+
 int publish(Report report, const Arguments& arguments, const std::string& cases_otherwise) {
   report.command = arguments.command_line;
   const std::string folder = arguments.text_or("--out", "");
   const std::string cases = arguments.has("--out") ? folder + "/cases" : cases_otherwise;
   if (!cases.empty()) point_replays_at_cases(cases, report);
-  // The verdict is printed first, so that a failed write does not lose it.
-  fmt::print("{}", report_to_text(report));
-
-  if (arguments.has("--out")) write_report(folder, report);
-  if (!cases.empty()) write_cases(cases, report.results);
+  write_and_print(report, [&] {
+    if (arguments.has("--out")) {
+      drop_retired_cases(folder);
+      write_report(folder, report);
+    }
+    if (!cases.empty()) write_cases(cases, report.results);
+  });
   if (arguments.has("--write-known")) write_known(arguments.text("--write-known"), report);
   return exit_status(report);
 }

@@ -29,7 +29,6 @@ int replay(const Arguments& arguments) {
   Plan plan = replay_plan(read_cases(arguments.given.at("CASE"), fuzzer, target),
                           read_policy(arguments, target));
   plan.shrink = arguments.has("--shrink");
-  retire_earlier_output(arguments);  // only now, since the cases may be its own
   prepare_output(arguments);
   Report report = run_campaign(plan, target, {read_jobs(arguments)});
   warn_of_missing_variants(plan, report);

@@ -70,7 +70,6 @@ std::optional<Shard> read_shard(const Arguments& arguments) {
 }
 
 int check(const Arguments& arguments) {
-  retire_earlier_output(arguments);
   const TargetSpec target = read_target(arguments);
   Plan plan;
   select_suites(arguments, plan);

@@ -3,11 +3,9 @@
 
 #include <filesystem>
 
-#include "harness/cli/command.h"
+#include "harness/cli/output.h"
 #include "harness/findings/report_folder.h"
-#include "harness/os/file.h"
 #include "reports/diff.h"
-#include "reports/text.h"
 
 namespace castcheck::cli {
 namespace {
@@ -20,14 +18,24 @@ int compare_stored(const Arguments& arguments) {
   return has_regression(differences) ? 1 : 0;
 }
 
+Report read_to_render(const Arguments& arguments) {
+  try {
+    return read_report(arguments.text("DIR"));
+  } catch (const std::exception&) {
+    // They are still there if --out is the folder of the unreadable report itself.
+    if (arguments.has("--out")) retire_rendered_forms(arguments.text("--out"));
+    throw;
+  }
+}
+
 int render_stored(const Arguments& arguments) {
-  const std::filesystem::path path = arguments.text("DIR");
-  const Report report = read_report(path);
-  const std::string folder = arguments.text_or(
-      "--out", std::filesystem::is_directory(path) ? path : absolute(path).parent_path());
-  fmt::print("{}", report_to_text(report));
-  prepare_folder(folder, 0);
-  write_rendered_forms(folder, report);
+  const std::filesystem::path file = report_file(arguments.text("DIR"));
+  const std::string folder =
+      arguments.text_or("--out", file.has_parent_path() ? file.parent_path() : ".");
+  std::optional<FolderLock> lock;
+  if (!arguments.has("--out") && std::filesystem::is_directory(folder)) lock.emplace(folder);
+  const Report report = read_to_render(arguments);
+  write_and_print(report, [&] { write_rendered_forms(folder, report); });
   return exit_status(report);
 }
 
@@ -44,12 +52,14 @@ Command diff_command() {
 }
 
 Command report_command() {
-  return {"report",
-          "Render a stored report.json again, and exit with its verdict",
-          "castcheck report reports/latest",
-          {{"DIR", "", "A report's folder, or its report.json, which is left as it is"},
-           {"--out", "DIR", "Write the other files here instead of beside it"}},
-          render_stored};
+  return {
+      "report",
+      "Render a stored report.json again, and exit with its verdict",
+      "castcheck report reports/latest",
+      {{"DIR", "", "A report's folder, or its report.json, which is left as it is",
+        Role::stored_report},
+       {"--out", "DIR", "Write the other files here instead of beside it", Role::report_folder}},
+      render_stored};
 }
 
 }  // namespace castcheck::cli

@@ -1,5 +1,7 @@
 #include "harness/findings/report_folder.h"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "harness/findings/case_file.h"
@@ -17,38 +19,126 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::array kRenderedForms = {"junit.xml", "report.md", "report.html"};
+
 // Those that exist. Only the report tells its cases from files that the user keeps beside them.
-std::vector<std::string> files_of_report(const fs::path& folder) {
-  std::vector<std::string> names = {"report.json", "report.html", "report.md", "junit.xml"};
+std::vector<fs::path> saved_cases_of(const fs::path& folder) {
+  std::vector<fs::path> names;
   try {
-    const Report report = fs::is_directory(folder / "cases") ? read_report(folder) : Report{};
+    const bool has_any = fs::is_directory(folder / "cases") && !fs::is_empty(folder / "cases");
+    const Report report = has_any ? read_report(folder) : Report{};
     for (const auto& entry : report.results.findings) {
-      names.push_back("cases/" + case_file_name(entry.first));
+      const fs::path name = fs::path("cases") / case_file_name(entry.first);
+      if (fs::is_regular_file(folder / name)) names.push_back(name);
     }
   } catch (const std::runtime_error&) {
     // A damaged report is set aside all the same.
   }
-  std::erase_if(names,
-                [&](const std::string& name) { return !fs::is_regular_file(folder / name); });
   return names;
+}
+
+// Those that exist.
+std::vector<fs::path> forms_in(const fs::path& folder) {
+  std::vector<fs::path> names(kRenderedForms.begin(), kRenderedForms.end());
+  names.emplace_back("report.json");
+  std::erase_if(names, [&](const fs::path& name) { return !fs::is_regular_file(folder / name); });
+  return names;
+}
+
+bool has_any_of(const fs::path& folder, const std::vector<std::string>& paths) {
+  std::error_code missing;
+  return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
+    fs::path at = fs::canonical(path, missing);
+    while (at.has_relative_path() && !fs::equivalent(at, folder, missing)) at = at.parent_path();
+    return at.has_relative_path();
+  });
+}
+
+// The last resort, which needs no room on the disk.
+void rename_to_old(const fs::path& file) {
+  std::error_code ignored;
+  if (fs::is_regular_file(file, ignored)) fs::rename(file, file.string() + ".old", ignored);
+}
+
+void move_report(const fs::path& from, const fs::path& to, bool keep_cases) {
+  const std::vector<fs::path> cases = saved_cases_of(from);
+  fs::create_directories(cases.empty() ? to : to / "cases");
+  for (const fs::path& name : saved_cases_of(to)) fs::remove(to / name);
+  for (const fs::path& name : forms_in(to)) fs::remove(to / name);
+  for (const fs::path& name : forms_in(from)) fs::rename(from / name, to / name);
+  for (const fs::path& name : cases) {
+    fs::remove(to / name);
+    if (keep_cases) {
+      std::error_code no_links;
+      fs::create_hard_link(from / name, to / name, no_links);
+      if (no_links) fs::copy_file(from / name, to / name);
+    } else {
+      fs::rename(from / name, to / name);
+    }
+  }
+}
+
+// Parsed, a value takes about 80 bytes however short its text, and an object takes time by the
+// square of its fields.
+void refuse_costly_json(std::string_view text) {
+  constexpr std::size_t kMostValues = 120'000'000;
+  constexpr std::size_t kMostFields = 200;
+  constexpr std::size_t kDeepest = 64;
+  std::vector<std::size_t> fields = {0};  // of each open object
+  std::size_t values = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string) {
+      i += c == '\\' ? 1 : 0;
+      continue;
+    }
+    if (c == '{') fields.push_back(0);
+    if (c == '}' && fields.size() > 1) fields.pop_back();
+    if (fields.size() > kDeepest) throw std::runtime_error("the JSON is nested too deeply");
+    if (c == ':' && ++fields.back() > kMostFields) {
+      throw std::runtime_error("an object is over the limit of " + counted(kMostFields, "field"));
+    }
+    if ((c == ',' || c == ':' || c == '[' || c == '{') && ++values > kMostValues) {
+      throw std::runtime_error("it is over the limit of " + counted(kMostValues, "JSON value"));
+    }
+  }
 }
 
 }  // namespace
 
-void retire_report(const std::string& folder) {
+void retire_report(const std::string& folder, const std::vector<std::string>& inputs) {
   const fs::path current = folder;
-  const fs::path previous = current / "previous";
   try {
-    if (!fs::is_regular_file(current / "report.json")) return;
-    for (const std::string& name : files_of_report(previous)) fs::remove(previous / name);
-    for (const std::string& name : files_of_report(current)) {
-      fs::create_directories((previous / name).parent_path());
-      fs::rename(current / name, previous / name);
+    if (forms_in(current).empty()) return;
+    fs::path previous = current / "previous";
+    for (int number = 2; has_any_of(previous, inputs); ++number) {
+      previous = current / ("previous-" + std::to_string(number));
     }
+    move_report(current, previous, has_any_of(current / "cases", inputs));
+    sync_folder(folder);
   } catch (const fs::filesystem_error& error) {
-    throw std::runtime_error("cannot write to " + in_quotes(folder) + ": " +
-                             error.code().message());
+    retire_rendered_forms(folder);
+    rename_to_old(current / "report.json");
+    throw std::runtime_error("cannot move the earlier report in " + in_quotes(folder) +
+                             " into previous/: " + error.code().message());
   }
+}
+
+void drop_retired_cases(const std::string& folder) {
+  const fs::path current = folder;
+  std::error_code ignored;
+  for (const auto& retired : fs::directory_iterator(current / "previous/cases", ignored)) {
+    const fs::path kept = current / "cases" / retired.path().filename();
+    if (retired.hard_link_count(ignored) > 1 && fs::equivalent(kept, retired, ignored)) {
+      fs::remove(kept, ignored);
+    }
+  }
+}
+
+void retire_rendered_forms(const std::string& folder) {
+  for (const char* name : kRenderedForms) rename_to_old(fs::path(folder) / name);
 }
 
 void write_rendered_forms(const std::string& folder, const Report& report) {
@@ -74,15 +164,26 @@ void point_replays_at_cases(const std::string& folder, Report& report) {
 
 void write_cases(const std::string& folder, const Results& results) {
   if (!results.findings.empty()) prepare_folder(folder, 0);
+  OutputBatch batch;
   for (const FindingKey& key : findings_to_save(results)) {
     write_file(folder + '/' + case_file_name(key), case_file_text(key, results.findings.at(key)));
   }
+  batch.commit();
+}
+
+std::string report_file(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) ? path + "/report.json" : path;
 }
 
 Report read_report(const std::string& path) {
-  constexpr std::size_t kLargestReport = std::size_t{2} << 30;
-  const std::string file = std::filesystem::is_directory(path) ? path + "/report.json" : path;
-  return parse_file(file, kLargestReport, report_from_json);
+  constexpr std::size_t kLargestReport = std::size_t{1} << 30;
+  const std::string file = report_file(path);
+  refuse_larger_file(file, kLargestReport);
+  return parse_file(file, kLargestReport, [](std::string_view text) {
+    refuse_costly_json(text);
+    return report_from_json(text);
+  });
 }
 
 }  // namespace castcheck
