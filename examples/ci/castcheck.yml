@@ -1,5 +1,5 @@
-# Gates a converter on GitHub Actions. Copy this to .github/workflows/, edit TARGET, and set the
-# repository variables CASTCHECK_REPOSITORY (owner/name) and CASTCHECK_COMMIT (a full hash).
+# Gates a converter on GitHub Actions. Copy this to .github/workflows/, and edit the three values
+# under `env`. They are written here because a pull request from a fork gets no repository variables.
 name: castcheck
 
 on:
@@ -12,22 +12,29 @@ permissions:
 
 env:
   TARGET: python3 casts.py
+  CASTCHECK_REPOSITORY: OWNER/castcheck
+  CASTCHECK_COMMIT: FULL_HASH
 
 jobs:
   package:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
+      # The cache is keyed by the commit, so a branch's name would never be built again.
+      - name: Check the settings
+        run: |
+          echo "$CASTCHECK_COMMIT" | grep -Eqx '[0-9a-f]{40}' ||
+            { echo "::error::Set CASTCHECK_COMMIT in this workflow to a full hash"; exit 1; }
       - id: cache
         uses: actions/cache@v4
         with:
           path: build/release/castcheck_*.deb
-          key: castcheck-${{ vars.CASTCHECK_COMMIT }}
+          key: castcheck-${{ env.CASTCHECK_COMMIT }}
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v4
         with:
-          repository: ${{ vars.CASTCHECK_REPOSITORY }}
-          ref: ${{ vars.CASTCHECK_COMMIT }}
+          repository: ${{ env.CASTCHECK_REPOSITORY }}
+          ref: ${{ env.CASTCHECK_COMMIT }}
       - if: steps.cache.outputs.cache-hit != 'true'
         run: ./dev package
       - uses: actions/upload-artifact@v4
