@@ -1,6 +1,7 @@
 """castcheck-slurm against a real one-node Slurm, which is started here and listens on loopback."""
 
 import contextlib
+import fcntl
 import getpass
 import json
 import os
@@ -12,10 +13,12 @@ import sys
 import tempfile
 import time
 import unittest
+import unittest.mock
 from pathlib import Path
 
 PROGRAM = Path(os.environ["CASTCHECK_PROGRAM"]).resolve()
 SUBMIT = Path(__file__).resolve().parents[1] / "castcheck-slurm"
+SMALL = "--from", "f16", "--to", "e5m2", "--level", "quick"
 # With NoInAddrAny, the daemons bind to the address of the host's name.
 HOST = socket.gethostname()
 ADDRESS = socket.gethostbyname(HOST)
@@ -188,10 +191,56 @@ class Slurm(unittest.TestCase):
         self.assertEqual(self.results(self.out), self.results(self.folder / "whole"))
 
     def test_waiting_gives_the_verdict_and_never_an_earlier_one(self):
-        flags = "--from", "f16", "--to", "e5m2", "--level", "quick"
-        self.assertIn("PASS", self.submit(0, "--shards=3%2 --wait", *flags))
-        self.assertIn("no report", self.submit(2, "--shards=3 --wait", *flags, "--seed", "2"))
+        self.assertIn("PASS", self.submit(0, "--shards=3%2 --wait", *SMALL))
+        self.assertIn("no report", self.submit(2, "--shards=3 --wait", *SMALL, "--seed", "2"))
         self.assertIn("another plan", (self.out / "logs/shard-0.log").read_text())
+
+    def earlier_pass(self):
+        self.expect(0, PROGRAM, "run", *SMALL, "--out", self.out)
+        return self.out / "report.json"
+
+    def test_quiet_still_merges(self):
+        for options in "--quiet --wait", "-QW":
+            text = self.submit(0, f"--shards 2 {options}", *SMALL)
+            self.assertIn("PASS", text)
+            self.assertNotIn("job ", text)
+
+    def test_sbatch_wait_in_the_environment_gives_the_verdict(self):
+        (self.folder / "cast.py").write_text(TARGET.replace("if stalls and", "if False and"))
+        command = shlex.join([sys.executable, "cast.py", str(self.out)])
+        with unittest.mock.patch.dict(os.environ, SBATCH_WAIT="1", SBATCH_ARRAY_INX="0-3"):
+            text = self.submit(1, "--shards 2", "--exec", command, *SMALL)
+        self.assertEqual(text.count("FAIL: "), 1, text)
+        self.assertEqual(self.results(self.out)["verdict"], "fail")
+
+    def test_a_closed_output_still_merges(self):
+        self.expect(0, "sh", "-c", '"$@" >&- 2>&-', "sh", SUBMIT, "--out", self.out, "--shards=1",
+                    "--wait", "--", *SMALL)
+        self.assertEqual(self.results(self.out)["verdict"], "pass")
+
+    def test_test_only_submits_and_moves_nothing(self):
+        self.earlier_pass()
+        before = sorted(self.out.iterdir())
+        for option in "--test-only", "--test":
+            self.assertIn("to start at", self.submit(0, f"--shards 2 {option}", *SMALL))
+        self.assertIn("partition", self.submit(2, "--shards 2 --test-only -p none"))
+        self.assertEqual(sorted(self.out.iterdir()), before)
+        self.assertEqual(output("squeue", "--noheader"), "")
+
+    def test_a_refusal_leaves_no_earlier_pass(self):
+        for options in "--shards 0", "--shards 2 --arr=1", "--shards 2 --partition none":
+            report = self.earlier_pass()
+            self.expect(2, SUBMIT, *options.split(), "--out", self.out, "--")
+            self.assertFalse(report.exists(), options)
+
+    def test_a_folder_in_use_is_left_alone(self):
+        report = self.earlier_pass()
+        (self.out / "shards/1").mkdir(parents=True)
+        with open(self.out / "shards/1/.castcheck-lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.assertIn("another run", self.submit(2, "--shards 2", *SMALL))
+        self.assertTrue(report.exists())
+        self.assertEqual(output("squeue", "--noheader"), "")
 
     def test_bad_usage_submits_nothing(self):
         for options, flags, cause in (("--shards 0", [], "--shards"), ("", [], "--shards"),
