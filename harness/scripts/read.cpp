@@ -37,6 +37,15 @@ int parse_layout(std::string_view text) {
   return static_cast<int>(parse_choice("layout", text, kLayouts));
 }
 
+// A register is printed as 16 hex digits, which may all be decimal ones.
+std::uint64_t parse_ctrl_value(std::string_view text) {
+  if (text.size() == 16 && text[0] != '0' && whole_number<std::uint64_t>(text)) {
+    throw std::invalid_argument(in_quotes(text) +
+                                " may be hex or decimal; write it in hex after 0x");
+  }
+  return parse_count("the value", text);
+}
+
 DataType parse_script_type(std::string_view text) {
   const std::size_t colon = text.find(':');
   DataType type = parse_data_type(text.substr(0, colon));
@@ -60,7 +69,7 @@ class OperationReader {
     if (is("get_saturation_flag")) return GetSaturationFlag{flag()};
     if (is("set_ctrl_spr")) {
       return SetCtrl{bit("the first bit"), bit("the last bit"),
-                     parse_count("the value", words_.next("the value"))};
+                     parse_ctrl_value(words_.next("the value"))};
     }
     if (is("get_ctrl_spr")) return get_ctrl();
     if (is("reset_ctrl_spr")) return ResetCtrl{bit("the first bit"), bit("the last bit")};
@@ -184,7 +193,12 @@ class ScriptReader {
       throw std::invalid_argument(
           fmt::format("a line holds at most {} MiB", kMostScriptLineBytes >> 20));
     }
-    line = line.substr(0, std::min(line.find('#'), line.find("//")));
+    const std::size_t comment = std::min(line.find('#'), line.find("//"));
+    if (const std::size_t at = line.find("1.#"); at < comment) {
+      throw std::invalid_argument(
+          "1.#INF and the like are not read; write inf or nan, and a blank before a comment");
+    }
+    line = line.substr(0, comment);
     if (line.find('\x1B') != std::string_view::npos) {
       throw std::invalid_argument("this line has terminal colour codes; remove them");
     }

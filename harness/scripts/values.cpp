@@ -18,6 +18,50 @@ bool has_leading_zero(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
 }
 
+// 010 is ten, sixteen, eight or two. 07 is the same in any base that it could be.
+void require_plain_decimal(std::string_view what, std::string_view text, std::uint64_t value) {
+  if (value < 10 || !has_leading_zero(text)) return;
+  throw std::invalid_argument(
+      fmt::format("{} has a leading zero in {}; write a decimal without it, or hex after 0x", what,
+                  in_quotes(text)));
+}
+
+// 3E00, 1E5 or 3e00 from a hex dump would be read as a power of ten. 1e5 is how people write one,
+// unless it has just the width of a code.
+bool may_be_bare_hex(Format format, std::string_view text) {
+  const std::size_t e = text.find_first_not_of("0123456789");
+  if (e == 0 || e >= text.size() - 1 || (text[e] != 'e' && text[e] != 'E') ||
+      text.find_first_not_of("0123456789", e + 1) != std::string_view::npos) {
+    return false;
+  }
+  return text[e] == 'E' || text[0] == '0' || has_leading_zero(text.substr(e + 1)) ||
+         text.size() == 2 * element_size(format);
+}
+
+void require_one_reading(Format format, std::string_view text) {
+  const auto refusal = [&](const std::string& why) {
+    return std::invalid_argument(in_quotes(text) + " " + why);
+  };
+  if (has_leading_zero(text)) {
+    throw refusal("has a leading zero; write bits after 0x, and numbers without commas");
+  }
+  if (may_be_bare_hex(format, text)) {
+    const std::size_t e = text.find_first_of("eE");
+    throw refusal(fmt::format(
+        "may be hex or a power of ten; write 0x{} for bits, or {}.0{} for the number",
+        printable(text, 20), printable(text.substr(0, e), 20), printable(text.substr(e), 20)));
+  }
+  const bool is_hex_float = text.find_first_of(".pP") != std::string_view::npos;
+  if (is_hex_float) return;
+  if (text.starts_with("0X") && text.size() == 2 * element_size(format)) {
+    throw refusal("may have Verilog's unknown digit X; write bits after a lower-case 0x");
+  }
+  if (is_float(format) && (text.starts_with('-') || text.starts_with('+')) &&
+      lowercase(text.substr(1, 2)) == "0x") {
+    throw refusal("may be bits or a number; bits have no sign, and a hex float ends as in p0");
+  }
+}
+
 }  // namespace
 
 std::string element_text(Format format, std::uint64_t code, Spelling spelling) {
@@ -51,13 +95,17 @@ std::uint64_t parse_count(std::string_view what, std::string_view text, std::uin
   const std::string prefix = lowercase(text.substr(0, 2));
   const int base = prefix == "0x" ? 16 : prefix == "0b" ? 2 : 10;
   const auto count = whole_number<std::uint64_t>(text.substr(base == 10 ? 0 : 2), base);
+  if (count) require_plain_decimal(what, text, *count);
   if (count && *count <= most) return *count;
   throw std::invalid_argument(fmt::format("{} must be a whole number from 0 to {}, not {}", what,
                                           with_commas(most), in_quotes(text)));
 }
 
 int parse_signed(std::string_view what, std::string_view text) {
-  if (const auto number = whole_number<int>(text, 10)) return *number;
+  if (const auto number = whole_number<int>(text, 10)) {
+    require_plain_decimal(what, text, *number);
+    return *number;
+  }
   throw std::invalid_argument(
       fmt::format("{} must be a small decimal whole number, not {}", what, in_quotes(text)));
 }
@@ -71,10 +119,7 @@ std::uint64_t ValueReader::element(Format format, std::string_view text) {
   const std::string prefix = lowercase(text.substr(0, kRawPrefix.size()));
   if (prefix == kRawPrefix) return parse_count("a raw code", text.substr(kRawPrefix.size()));
   if (format == Format::boolean && !prefix.starts_with("0x")) return parse_truth(text) ? 1 : 0;
-  if (has_leading_zero(text)) {
-    throw std::invalid_argument(
-        in_quotes(text) + " has a leading zero; write bits after 0x, and numbers without commas");
-  }
+  require_one_reading(format, text);
   const ParsedValue value = parse_value(format, text);
   if (value.rounded && note_.empty() && value_text(format, value.code) != text) {
     note_ = fmt::format("{} is not a value of {}; read as 0x{} ({})", in_quotes(text), name(format),
@@ -89,6 +134,10 @@ std::vector<std::uint64_t> ValueReader::list(Format format, std::string_view tex
     const std::size_t star = item.find('*');
     const std::uint64_t count =
         star == std::string_view::npos ? 1 : parse_count("a repeat", item.substr(star + 1), most_);
+    if (count == 0) {
+      throw std::invalid_argument(in_quotes(item) +
+                                  " repeats 0 times; the value comes before the *");
+    }
     append(codes, count, element(format, item.substr(0, star)));
   });
   codes.shrink_to_fit();

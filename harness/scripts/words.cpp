@@ -14,6 +14,8 @@ constexpr std::string_view kSeparators = " \t,()";
 constexpr std::string_view kWordEnds = " \t,()[]=";
 constexpr std::size_t kMostWords = 32;
 
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 bool skip_separators(std::string_view& text) {
   text.remove_prefix(std::min(text.find_first_not_of(kSeparators), text.size()));
   return !text.empty();
@@ -88,7 +90,28 @@ void ScriptWords::finish() const {
 
 void for_each_item(std::string_view list, const std::function<void(std::string_view)>& visit) {
   if (list.starts_with('[')) list = list.substr(1, list.size() - 2);
-  while (skip_separators(list)) visit(take_word(list));
+  bool has_tight_comma = false;
+  bool has_plain_blank = false;
+  skip_separators(list);
+  while (!list.empty()) {
+    const std::string_view item = take_word(list);
+    const std::string_view rest = list;
+    const bool has_more = skip_separators(list);
+    const std::string_view gap = rest.substr(0, rest.size() - list.size());
+    if (gap.starts_with('(')) {
+      throw std::invalid_argument(in_quotes(item) + " is followed by (; a list holds plain values");
+    }
+    has_tight_comma =
+        has_tight_comma || (has_more && gap == "," && is_digit(item.back()) && is_digit(list[0]));
+    has_plain_blank =
+        has_plain_blank || (has_more && gap.find_first_not_of(" \t") == std::string_view::npos);
+    if (has_tight_comma && has_plain_blank) {
+      throw std::invalid_argument(
+          "a comma between digits, in a list divided by blanks, may be part of a number; write 1.5 "
+          "or 1500, and divide a list in one way");
+    }
+    visit(item);
+  }
 }
 
 }  // namespace castcheck

@@ -169,6 +169,15 @@ TEST(DeviceScript, ReadsWhatPeopleType) {
   EXPECT_THAT(script.lines[1].observed.value().result.value(), ElementsAre(0, 1));
 }
 
+TEST(DeviceScript, NumbersWithOneReadingAreRead) {
+  const Script script =
+      parse_script("vcast f32 f16 [1e5,2,-2E3, 1E+2, 3.0E00, -0x1p0, 0X3F800000] core=01");
+  EXPECT_THAT(std::get<Vcast>(script.lines.at(0).step.operation).source.codes,
+              ElementsAre(0x47C35000, 0x40000000, 0xC4FA0000, 0x42C80000, 0x40400000, 0xBF800000,
+                          0x3F800000));
+  EXPECT_EQ(script.lines[0].step.core, 1U);
+}
+
 TEST(DeviceScript, ErrorsNameTheLineAndTheCause) {
   const std::pair<const char*, const char*> cases[] = {
       {"asstype f32 f16 1", "astype"},
@@ -181,6 +190,19 @@ TEST(DeviceScript, ErrorsNameTheLineAndTheCause) {
       {"astype f32 f16 1 mask=12", "64 hex digits"},
       {"vcast f32 f16 [[1] [2]]", "do not nest"},
       {"vcast f32 f16 [40,000]", "leading zero"},
+      {"vcast f16 f32 3E00", "write 0x3E00 for bits, or 3.0E00 for the number"},
+      {"vcast f16 f32 1.5 => 3e000000", "hex or a power of ten"},
+      {"vcast f32 f16 [1 1E5]", "hex or a power of ten"},
+      {"vcast bf16 f32 1e10*2", "hex or a power of ten"},
+      {"vcast f32 f16 0 => 0X00", "unknown digit"},
+      {"vcast f16 f32 -0x3C00", "bits have no sign"},
+      {"vcast f32 f16 [1,5 2,5]", "part of a number"},
+      {"vcast f32 f16 [nan(0x1)]", "plain values"},
+      {"vcast f32 f16 [6*0 1]", "repeats 0 times"},
+      {"vcast f32 f16 inf => 1.#INF", "write inf or nan"},
+      {"set_ctrl_spr 0 63 0010", "leading zero"},
+      {"get_ctrl_spr 010 63", "leading zero"},
+      {"set_ctrl_spr 0 63 1000000000000008", "hex or decimal"},
       {"add u8 256 1", "out of the format's range"},
       {"add u8 0x100 1", "0x0 to 0xFF"},
       {"peek_status core=-1", "core must be"},
