@@ -8,7 +8,9 @@ int convert_arguments(const Arguments& arguments) {
   const Conversion cell = read_cell(arguments);
   const Engine engine = read_engine(arguments, "impl");
   const bool packed = read_packed(arguments, cell.from, cell.to);
-  convert_file(cell, engine, packed, arguments.text("IN"), arguments.text("OUT"));
+  const std::string& in = arguments.text("IN");
+  const std::string& out = arguments.text("OUT");
+  convert_file(cell, engine, packed, read_form(arguments, {in, out}), in, out);
   return 0;
 }
 
@@ -17,9 +19,11 @@ int convert_arguments(const Arguments& arguments) {
 Command convert_command() {
   const Options own = {
       {"--engine", "impl|reference", "The SIMD library (the default) or the exact model"},
+      form_option(),
       packed_option(),
-      {"IN", "", "A .bin, .npy, .txt or .csv file"},
-      {"OUT", "", "Written whole, or not at all; a .txt or .csv gets input, result and flags"},
+      {"IN", "", "A .bin, .npy, .txt, .csv or .mem file, or -"},
+      {"OUT", "",
+       "A file, written whole or not at all, or -; a .txt or .csv gets input, result and flags"},
   };
   return {"convert", "Convert a file",
           "castcheck convert --from f32 --to e4m3fn --sat on weights.npy weights-fp8.bin",

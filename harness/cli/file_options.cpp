@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/format.h"
 #include "model/text.h"
 
@@ -35,8 +37,29 @@ bool read_packed(const Arguments& arguments, Format from, Format to) {
       fmt::format("--packed is for four-bit formats, not for {} -> {}", name(from), name(to)));
 }
 
+Option form_option() {
+  return {"--form", "txt|csv|bin|npy",
+          "Of - (standard input or output), or of a file whose extension does not tell"};
+}
+
+std::optional<Form> read_form(const Arguments& arguments, const std::vector<std::string>& paths) {
+  if (!arguments.has("--form")) {
+    if (std::count(paths.begin(), paths.end(), kStandardStream) == 0) return std::nullopt;
+    throw std::invalid_argument(
+        "- has no extension to tell its form; give --form txt, csv, bin or npy");
+  }
+  const Form form = parse_form(arguments.text("--form"));
+  for (const std::string& path : paths) {
+    if (form_of(path, form) == form) return form;
+  }
+  throw std::invalid_argument(
+      fmt::format("--form is for - and for names that do not tell, and the extension of {} does",
+                  in_quotes(paths.back())));
+}
+
 Options dump_options() {
   return {
+      form_option(),
       packed_option(),
       {"--offset", "N", "Skip this many elements (not bytes) at the start of the results"},
       {"--count", "N", "Take this many answers; the rest of each file is padding"},
@@ -54,10 +77,14 @@ Answers read_answers(const Arguments& arguments, Format from, Format to,
   if (paths.empty() || paths.size() > 2) {
     throw std::invalid_argument("give INPUTS and RESULTS, or one .txt or .csv file with both");
   }
+  if (std::count(paths.begin(), paths.end(), kStandardStream) > 1) {
+    throw std::invalid_argument("only one of INPUTS and RESULTS can be standard input");
+  }
   DumpLayout dump = read_dump_layout(arguments);
   dump.packed = read_packed(arguments, from, to);
-  return {from, to, paths.size() == 2 ? file_source(paths[0]) : nullptr, file_source(paths.back()),
-          dump};
+  dump.form = read_form(arguments, paths);
+  return {from, to, paths.size() == 2 ? file_or_standard_input(paths[0]) : nullptr,
+          file_or_standard_input(paths.back()), dump};
 }
 
 }  // namespace castcheck::cli

@@ -24,15 +24,17 @@ GenOptions read_gen_options(const Arguments& arguments) {
           .most = arguments.number("--max", 1, std::uint64_t{1} << 32),
           .policy = read_policy(arguments),
           .packed = arguments.has("--packed"),
-          .form = parse_form(arguments.text_or("--form", "bin")),
           .product = parse_product(arguments.text_or("--product", "ascend950"))};
 }
 
 int generate_files(const Arguments& arguments) {
-  refuse_options(arguments, {"--suite", "--form", "--product"}, "goes with --out DIR");
+  refuse_options(arguments, {"--suite", "--product"}, "goes with --out DIR");
   const Conversion cell = read_cell(arguments);
   GenOptions options = read_gen_options(arguments);
   options.packed = read_packed(arguments, cell.from, cell.to);
+  std::vector<std::string> paths = {arguments.text("INPUTS")};
+  if (arguments.has("EXPECTED")) paths.push_back(arguments.text("EXPECTED"));
+  options.form = read_form(arguments, paths);
   const std::size_t count = write_vector_files(arguments.text("INPUTS"),
                                                arguments.text_if_any("EXPECTED"), cell, options);
   fmt::print(stderr, "{}: {}\n", describe(cell), counted(count, "input"));
@@ -42,6 +44,7 @@ int generate_files(const Arguments& arguments) {
 int generate_folder(const Arguments& arguments) {
   refuse_options(arguments, {"INPUTS"}, "cannot go with --out, which names the files itself");
   GenOptions options = read_gen_options(arguments);
+  options.form = parse_form(arguments.text_or("--form", "bin"));
   std::set<Suite> suites = {Suite::conversion};
   if (arguments.has("--suite"))
     suites = read_suites(arguments, {Suite::conversion, Suite::device, Suite::scalar});
@@ -64,6 +67,9 @@ int generate_folder(const Arguments& arguments) {
     if (!options.most && !arguments.has("--level")) options.most = kUsualInputsInAFolder;
   }
   const std::string& folder = arguments.text("--out");
+  if (folder == kStandardStream) {
+    throw std::invalid_argument("--out takes a folder; for standard output, give - as INPUTS");
+  }
   const Manifest manifest =
       write_vector_folder(folder, cells, {suites.begin(), suites.end()}, options);
   fmt::print(
@@ -91,7 +97,8 @@ Command gen_command() {
       {"--tininess", "before|after", "For the expected underflow flag; after by default"},
       packed_option(),
       {"--out", "DIR", "Write many cells and a manifest; --from to --profile are then filters"},
-      {"--form", "bin|npy|txt|csv", "Of the files in DIR; bin by default"},
+      {"--form", "txt|csv|bin|npy",
+       "Of - (standard output), or of the files in DIR, where it is bin by default"},
       {"--suite", "SUITES", "Write scripts of the device or scalar suite into DIR"},
       {"--product", "NAME", "The device that will answer the scripts; ascend950 by default"},
       {"[INPUTS]", "", "A .bin or .npy of inputs; a lone .txt or .csv gets results and flags too"},

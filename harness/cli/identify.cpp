@@ -84,6 +84,7 @@ int identify_converter(const Arguments& arguments) {
   if (target.is_builtin() != arguments.has("FILES")) {
     throw std::invalid_argument("identify needs either a target (--plugin or --exec) or files");
   }
+  if (!target.is_builtin()) refuse_options(arguments, {"--form"}, "goes with files");
   const BlackBox box =
       target.is_builtin()
           ? sample_of_files(

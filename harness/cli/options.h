@@ -58,7 +58,12 @@ Option packed_option();
 // Refuses a --packed that applies to neither format.
 bool read_packed(const Arguments& arguments, Format from, Format to);
 
-// --packed, --offset, --count and --layout.
+Option form_option();
+// The form of those `paths` whose names do not tell. Refuses a - without it, and one that no file
+// has.
+std::optional<Form> read_form(const Arguments& arguments, const std::vector<std::string>& paths);
+
+// --form, --packed, --offset, --count and --layout.
 Options dump_options();
 DumpLayout read_dump_layout(const Arguments& arguments);
 

@@ -12,10 +12,10 @@ namespace castcheck::cli {
 namespace {
 
 void verify_folder(const Arguments& arguments, const std::string& folder, Report& report) {
-  refuse_options(
-      arguments,
-      {"--from", "--to", "--round", "--sat", "--profile", "--ctrl", "--packed", "--count"},
-      "cannot go with a folder, whose manifest says that");
+  refuse_options(arguments,
+                 {"--from", "--to", "--round", "--sat", "--profile", "--ctrl", "--packed",
+                  "--count", "--form"},
+                 "cannot go with a folder, whose manifest says that");
   const Manifest manifest = read_manifest(folder);
   if (!arguments.has("--tininess")) report.policy.tininess = manifest.tininess;
   const std::vector<std::string> unanswered = judge_folder(
@@ -32,13 +32,14 @@ int verify(const Arguments& arguments) {
   const Policy policy = read_policy(arguments);
   prepare_output(arguments);
   const auto judge_files = [&](Report& report) {
-    if (paths.size() == 1 && std::filesystem::is_directory(paths[0]))
+    if (paths.size() == 1 && paths[0] != kStandardStream && std::filesystem::is_directory(paths[0]))
       return verify_folder(arguments, paths[0], report);
     const Conversion cell = read_cell(arguments);
     Answers answers = read_answers(arguments, cell.from, cell.to, paths);
     judge_answers(answers, cell, report.policy, report.results);
   };
-  return publish(report_on_files(paths.back(), policy, judge_files), arguments);
+  const std::string name = paths.back() == kStandardStream ? "standard input" : paths.back();
+  return publish(report_on_files(name, policy, judge_files), arguments);
 }
 
 }  // namespace

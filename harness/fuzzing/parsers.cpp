@@ -64,7 +64,10 @@ Format take_format_option(std::string_view& text) {
 }
 
 std::string take_file_name_option(std::string_view& text) {
-  return "fuzzed." + std::string(name(static_cast<Form>(take_option(text, 4))));
+  // Stored inputs keep their form: the memory dump has one of the letters for text.
+  const bool is_dump = text.starts_with('w');
+  const auto form = static_cast<Form>(take_option(text, 4));
+  return "fuzzed." + std::string(name(is_dump ? Form::dump : form));
 }
 
 void append_column(Bytes& all, const Bytes& column, std::size_t size) {
@@ -119,7 +122,7 @@ void fuzz_dump(std::string_view text) {
   }
   Answers answers(from, to, std::move(inputs), memory_source(results_file, std::string(text)),
                   dump);
-  while (const std::optional<Sample> answer = answers.next()) {
+  while (const std::optional<FileAnswer> answer = answers.next()) {
     require_of_parser(answer->input <= code_mask(from) && answer->got <= code_mask(to),
                       "answers are codes of their formats");
     use_accepted([&] { answers.place(); });

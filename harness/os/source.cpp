@@ -13,9 +13,9 @@ namespace {
 
 class FileSource : public ByteSource {
  public:
-  explicit FileSource(const std::string& path)
-      : ByteSource(path), file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (!file_.is_open()) throw os_error("cannot read " + in_quotes(path));
+  FileSource(const std::string& name, int descriptor) : ByteSource(name), file_(descriptor) {
+    if (!file_.is_open()) throw os_error("cannot read " + in_quotes(name));
+    start_ = ::lseek(file_.get(), 0, SEEK_CUR);
   }
 
   std::size_t read(void* data, std::size_t size) override {
@@ -25,13 +25,16 @@ class FileSource : public ByteSource {
   }
 
   void seek(std::uint64_t offset) override {
-    if (::lseek(file_.get(), static_cast<off_t>(offset), SEEK_SET) < 0) {
+    if (::lseek(file_.get(), static_cast<off_t>(start_ + offset), SEEK_SET) < 0) {
       throw os_error("cannot reach offset " + std::to_string(offset) + " of " + in_quotes(name()));
     }
   }
 
+  bool can_seek() const override { return start_ >= 0; }
+
  private:
   Descriptor file_;
+  off_t start_ = 0;  // standard input may begin within a file
 };
 
 class MemorySource : public ByteSource {
@@ -54,7 +57,14 @@ class MemorySource : public ByteSource {
 
 }  // namespace
 
-Source file_source(const std::string& path) { return std::make_unique<FileSource>(path); }
+Source file_source(const std::string& path) {
+  return std::make_unique<FileSource>(path, ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+Source file_or_standard_input(const std::string& path) {
+  if (path != kStandardStream) return file_source(path);
+  return std::make_unique<FileSource>("standard input", ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
+}
 
 Source memory_source(std::string name, std::string bytes) {
   return std::make_unique<MemorySource>(std::move(name), std::move(bytes));

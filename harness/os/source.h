@@ -5,6 +5,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace castcheck {
 
@@ -17,6 +18,7 @@ class ByteSource {
   virtual std::size_t read(void* data, std::size_t size) = 0;
   // Throws for a pipe.
   virtual void seek(std::uint64_t offset) = 0;
+  virtual bool can_seek() const { return true; }
 
   // Its extension gives the form.
   const std::string& name() const { return name_; }
@@ -28,6 +30,9 @@ class ByteSource {
 using Source = std::unique_ptr<ByteSource>;
 
 Source file_source(const std::string& path);
+// In place of a file's name, it means standard input or output.
+inline constexpr std::string_view kStandardStream = "-";
+Source file_or_standard_input(const std::string& path);
 Source memory_source(std::string name, std::string bytes);
 
 // "'in.txt', line 7: cause". `place` may be empty.

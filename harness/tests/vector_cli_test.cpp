@@ -23,13 +23,82 @@ Report saved_report(const Scratch& scratch) {
 TEST(VectorCli, EveryFormGoesFromGenThroughConvertToVerify) {
   output_with_status(Scratch(), 0, R"(set -e
     for cell in '--from f32 --to e4m3fn' '--from e2m1 --to bool' '--from i64 --to i4 --packed'; do
-      for form in bin npy txt csv; do
+      for form in bin npy txt csv mem; do
         castcheck gen $cell --max 101 in.$form expected.$form
         castcheck convert $cell in.$form out.$form
         cmp out.$form expected.$form
         castcheck verify $cell in.bin out.$form
       done
     done)");
+}
+
+TEST(VectorCli, ADashIsAStandardStreamInEveryForm) {
+  output_with_status(Scratch(), 0, R"(set -e
+    cell='--from f32 --to f16'
+    for form in bin npy txt csv; do
+      castcheck gen $cell --max 101 in.$form expected.$form
+      castcheck gen $cell --max 101 --form $form - again.$form | cmp - in.$form
+      cat in.$form | castcheck convert $cell --form $form - - | cmp - expected.$form
+      castcheck convert $cell --form $form in.bin - | castcheck verify $cell --form $form in.bin -
+      castcheck identify $cell --form $form - expected.bin <in.$form | grep FITS
+    done
+    echo first >log
+    castcheck gen $cell --max 3 --form txt - >>log
+    test $(wc -l <log) = 4 -a ! -e ./-)");
+}
+
+TEST(VectorCli, AnUnknownDigitIsAFinding) {
+  const Scratch scratch;
+  const std::string cell = " --from f32 --to f16 v.txt";
+  scratch.write("v.txt", "3F800000 3C00 00\n00000000 0X00 00\n");
+  output_with_status(scratch, 1, "castcheck verify --out r" + cell);
+  const Report report = saved_report(scratch);
+  ASSERT_EQ(report.results.findings.size(), 1U);
+  EXPECT_EQ(report.results.findings.begin()->first.fault, Fault::bad_reply);
+  EXPECT_THAT(report.results.findings.begin()->second.witness.detail,
+              HasSubstr("'0X00', line 2 of v.txt"));
+  EXPECT_THAT(output_with_status(scratch, 1, "castcheck identify" + cell),
+              HasSubstr("such as 0X00"));
+
+  scratch.write("v.txt", "3F800000 3C00 xx\n");
+  EXPECT_THAT(output_with_status(scratch, 1, "castcheck verify" + cell), HasSubstr("flags 'xx'"));
+  output_with_status(scratch, 0, "castcheck verify --ignore-flags" + cell);
+
+  scratch.write("v.txt", "3F800000 01\n7FC00000 00\n");
+  EXPECT_THAT(output_with_status(scratch, 0, "castcheck verify --from f32 --to i8 v.txt"),
+              HasSubstr("1 open"));
+  scratch.write("v.txt", "3F800000 01\n7FC00000 xx\n");
+  output_with_status(scratch, 1, "castcheck verify --from f32 --to i8 v.txt");
+}
+
+TEST(VectorCli, AFolderIsRefusedOnceItsInputsChange) {
+  const Scratch scratch;
+  output_with_status(scratch, 0, R"(set -e
+    castcheck gen --from f32 --to f16 --round rint --sat off --profile ieee --max 9 --form txt --out d
+    castcheck gen --suite scalar --max 2 --out s
+    for folder in d s; do
+      cp $folder/expected/* $folder/results
+      sed -i 's/$/ # saved again\r/' $folder/inputs/*
+      castcheck verify $folder
+    done)");
+  EXPECT_THAT(output_with_status(scratch, 2,
+                                 "sed -i '1s/.*/3F800000/' d/inputs/* && castcheck convert --from "
+                                 "f32 --to f16 d/inputs/* d/results/* && castcheck verify d"),
+              HasSubstr("'d/inputs/f32-f16.txt': these inputs have changed since gen"));
+  EXPECT_THAT(
+      output_with_status(scratch, 2, "sed -i '$d' s/inputs/* s/results/* && castcheck verify s"),
+      HasSubstr("these inputs have changed since gen"));
+  EXPECT_THAT(
+      output_with_status(scratch, 2, "sed -i /digest/d d/manifest.json && castcheck verify d"),
+      HasSubstr("digest"));
+}
+
+TEST(VectorCli, AnOversizedManifestIsNotParsed) {
+  const Scratch scratch;
+  EXPECT_THAT(output_with_status(scratch, 2, "truncate -s 1G manifest.json && castcheck verify ."),
+              HasSubstr("over the limit of"));
+  scratch.write("manifest.json", std::string(1 << 21, '['));
+  EXPECT_THAT(output_with_status(scratch, 2, "castcheck verify ."), HasSubstr("values, the limit"));
 }
 
 TEST(VectorCli, TextIsTestFloatsLinesAndCsvStaysText) {
@@ -96,6 +165,12 @@ TEST(VectorCli, BadUsageWritesNothing) {
            {"gen --out d in.bin", "cannot go with --out"},
            {"gen --out d --suite device", "only to --suite conversion"},
            {"gen", "give a file"},
+           {"gen -", "give --form"},
+           {"gen --out -", "takes a folder"},
+           {"gen --form csv in.bin", "the extension of 'in.bin' does"},
+           {"gen --form bin - -", "the same file"},
+           {"convert --form bin - empty.bin <empty.bin", "the same file"},
+           {"verify --form txt - -", "only one of"},
            {"verify empty.bin", "give INPUTS and RESULTS"},
            {"verify .", "cannot go with a folder"}}) {
     EXPECT_THAT(output_with_status(scratch, 2, "castcheck " + words + " --from f32 --to f16"),
@@ -129,8 +204,8 @@ TEST(VectorCli, AFolderPassesOnlyWhenEveryCellIsAnswered) {
   EXPECT_THAT(output_with_status(scratch, 2, gen), HasSubstr("answers to earlier inputs"));
   EXPECT_THAT(
       output_with_status(scratch, 2,
-                         R"(sed -i 's/"version": 1/"version": 2/' d/manifest.json && )" + verify),
-      HasSubstr("manifest version 2"));
+                         R"(sed -i 's/"version": 2/"version": 3/' d/manifest.json && )" + verify),
+      HasSubstr("manifest version 3"));
 }
 
 TEST(VectorCli, AnsweredScriptsAreJudged) {

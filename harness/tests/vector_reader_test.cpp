@@ -1,39 +1,16 @@
 #include <gmock/gmock.h>
 
-#include "harness/vectors/answers.h"
+#include "harness/tests/vector_support.h"
 
 namespace castcheck {
 namespace {
 
+using test::complaint;
+using test::MemoryFile;
+using test::samples_in;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using namespace std::string_literals;
-
-struct MemoryFile {
-  std::string name;
-  std::string bytes;
-};
-
-// The last file holds the results.
-std::vector<Sample> samples_in(Format from, Format to, const std::vector<MemoryFile>& files,
-                               const DumpLayout& dump = {}) {
-  Answers answers(from, to,
-                  files.size() == 2 ? memory_source(files[0].name, files[0].bytes) : nullptr,
-                  memory_source(files.back().name, files.back().bytes), dump);
-  std::vector<Sample> samples;
-  while (const std::optional<Sample> sample = answers.next()) samples.push_back(*sample);
-  return samples;
-}
-
-std::string complaint(Format from, Format to, const std::vector<MemoryFile>& files,
-                      const DumpLayout& dump = {}) {
-  try {
-    samples_in(from, to, files, dump);
-  } catch (const std::exception& error) {
-    return error.what();
-  }
-  return "accepted";
-}
 
 std::string npy_file(const std::string& descr, const std::string& shape, const std::string& data,
                      const std::string& fortran = "False") {

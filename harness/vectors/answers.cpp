@@ -42,12 +42,12 @@ Lanes interleaved_lanes(Format from, Format to, unsigned layout) {
 // The used rows of one file, one at a time.
 class Answers::Cursor {
  public:
-  Cursor(Source source, const FileSpec& spec, std::uint64_t skipped, Lanes lanes)
+  Cursor(Source source, const FileSpec& spec, Lanes lanes)
       : source_(std::move(source)),
         spec_(spec),
-        form_(form_of(source_->name())),
+        form_(form_of(source_->name(), spec.form)),
         reader_(open_rows(*source_, spec)),
-        skipped_(skipped),
+        skipped_(spec.skipped),
         lanes_(lanes) {}
 
   bool advance() {
@@ -72,6 +72,23 @@ class Answers::Cursor {
   std::uint64_t result() const { return code(rows_.results, spec_.to); }
   std::optional<Flags> flags() const {
     return rows_.flags.empty() ? std::nullopt : std::optional(rows_.flags[index_]);
+  }
+
+  UnknownWords unknown() const {
+    const auto found = rows_.unknown.find(index_);
+    return found == rows_.unknown.end() ? UnknownWords{} : found->second;
+  }
+
+  void skip_rest() { reader_->skip_rest(); }
+
+  // Only before the first row is used. Nothing for a pipe, which can be read only once.
+  std::optional<std::uint64_t> count_rows() {
+    if (!source_->can_seek()) return std::nullopt;
+    std::uint64_t count = 0;
+    for (Rows rows; reader_->read(rows, kRowsPerBlock);) count += rows.count;
+    source_->seek(0);
+    reader_ = open_rows(*source_, spec_);
+    return count;
   }
 
   // An odd number of packed elements ends in a zero nibble.
@@ -136,13 +153,16 @@ Answers::Answers(Format from, Format to, Source inputs, Source results, const Du
   const Lanes lanes = dump.layout ? interleaved_lanes(from, to, *dump.layout) : Lanes{};
   const bool widens = info(from).bits < info(to).bits;
   if (inputs) {
-    const FileSpec spec{from, to, Content::inputs, dump.packed};
-    inputs_ = std::make_unique<Cursor>(std::move(inputs), spec, 0, widens ? lanes : Lanes{});
+    const FileSpec spec{from, to, Content::inputs, dump.packed, dump.form};
+    inputs_ = std::make_unique<Cursor>(std::move(inputs), spec, widens ? lanes : Lanes{});
   }
-  const FileSpec spec{from, to, inputs_ ? Content::results : Content::both, dump.packed};
-  results_ =
-      std::make_unique<Cursor>(std::move(results), spec, dump.offset, widens ? Lanes{} : lanes);
-  if (inputs_ && dump.offset == 0 && !dump.count && !dump.layout) require_same_shapes();
+  FileSpec spec{from,        to,        inputs_ ? Content::results : Content::both,
+                dump.packed, dump.form, dump.offset};
+  if (inputs_ && dump.offset == 0 && !dump.count && !dump.layout) {
+    spec.length = [inputs = inputs_.get()] { return inputs->count_rows(); };
+  }
+  results_ = std::make_unique<Cursor>(std::move(results), spec, widens ? Lanes{} : lanes);
+  if (spec.length) require_same_shapes();
 }
 
 Answers::~Answers() = default;
@@ -174,8 +194,14 @@ void Answers::require_both_ended(bool has_input, bool has_result) {
                   ends, longer.name()));
 }
 
-std::optional<Sample> Answers::next() {
-  if (ended_ || taken_ == dump_.count) return std::nullopt;
+std::optional<FileAnswer> Answers::next() {
+  if (ended_) return std::nullopt;
+  if (taken_ == dump_.count) {
+    ended_ = true;
+    if (inputs_) inputs_->skip_rest();
+    results_->skip_rest();
+    return std::nullopt;
+  }
   const bool has_input = inputs_ && inputs_->advance();
   const bool has_result = results_->advance();
   if (!has_result || (inputs_ && !has_input)) {
@@ -190,7 +216,7 @@ std::optional<Sample> Answers::next() {
                                       hex_code(from_, results_->input()), inputs_->place(),
                                       hex_code(from_, input)));
   }
-  return Sample{input, results_->result(), results_->flags()};
+  return FileAnswer{{input, results_->result(), results_->flags()}, results_->unknown()};
 }
 
 std::string Answers::place() const { return results_->place(); }

@@ -12,6 +12,12 @@ struct DumpLayout {
   std::uint64_t offset = 0;            // elements of the results to skip
   std::optional<std::uint64_t> count;  // answers to take; whatever follows is padding
   std::optional<unsigned> layout;      // astype's interleaving
+  std::optional<Form> form;            // of a file whose name does not tell
+};
+
+// With an unknown word, `got` or `flags` is 0 and means nothing.
+struct FileAnswer : Sample {
+  UnknownWords unknown;
 };
 
 // Throws std::runtime_error, with the line or offset, for files that are empty, cut, malformed or
@@ -22,7 +28,7 @@ class Answers {
   Answers(Format from, Format to, Source inputs, Source results, const DumpLayout& dump = {});
   ~Answers();
 
-  std::optional<Sample> next();
+  std::optional<FileAnswer> next();
 
   // Of the last answer: "line 7 of out.txt", "element 6 (offset 12) of out.bin".
   std::string place() const;

@@ -26,7 +26,8 @@ class RawRows : public RowReader {
     const std::size_t got = source_.read(bytes.data(), packed_ ? most / 2 : bytes.size());
     if (offset_ == 0 && got >= kNpyMagic.size() &&
         std::memcmp(bytes.data(), kNpyMagic.data(), kNpyMagic.size()) == 0) {
-      throw file_error(source_.name(), place(0), "this is a NumPy file; name it .npy");
+      throw file_error(source_.name(), place(0),
+                       "this is a NumPy file; name it .npy, or give --form npy");
     }
     offset_ += got;
     rows.count = packed_ ? 2 * got : got / size_;

@@ -1,28 +1,62 @@
 #include "harness/vectors/manifest.h"
 
+#include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "harness/text/lines.h"
-#include "reports/json_fields.h"
+#include "model/cells.h"
+#include "model/names.h"
+#include "reports/report.h"
 
 namespace castcheck {
 namespace {
 
-using json_fields::count_of, json_fields::Json, json_fields::text_at;
-using ManifestJson = nlohmann::json;  // which sorts its keys
+// Its keys are sorted. The reports' type keeps their order, and takes quadratic time for many.
+using ManifestJson = nlohmann::json;
 
 constexpr std::string_view kManifestKind = "castcheck-vectors";
-constexpr std::size_t kMostManifestBytes = 64 << 20;
+// The largest that gen writes, of every cell or of every script, has 6 MB and 180,000 values.
+constexpr std::size_t kMostManifestBytes = 16 << 20;
+constexpr std::size_t kMostManifestValues = 400'000;
 
-ManifestJson with_files(ManifestJson entry, const FileSet& files) {
+// A value takes far more memory than its text. Each but the first follows one of these marks.
+void require_few_values(std::string_view text) {
+  const auto is_mark = [](char c) { return c == ',' || c == '[' || c == '{'; };
+  if (static_cast<std::size_t>(std::count_if(text.begin(), text.end(), is_mark)) >
+      kMostManifestValues) {
+    throw std::invalid_argument("it has over " + with_commas(kMostManifestValues) +
+                                " values, the limit for a manifest");
+  }
+}
+
+const std::string& manifest_text(const ManifestJson& json, const char* key) {
+  return json.at(key).get_ref<const std::string&>();
+}
+
+std::uint64_t manifest_count(const ManifestJson& json, const char* key) {
+  if (json.at(key).is_number_unsigned()) return json.at(key).get<std::uint64_t>();
+  throw std::invalid_argument(in_quotes(key) + " is not a whole number");
+}
+
+std::optional<std::uint64_t> stored_digest(const ManifestJson& entry, std::uint64_t version) {
+  if (version == 1) return std::nullopt;
+  const std::string& text = manifest_text(entry, "digest");
+  if (const std::optional<std::uint64_t> digest = parse_hex(text)) return digest;
+  throw std::invalid_argument("the digest " + in_quotes(text) + " is not hex");
+}
+
+ManifestJson with_files(ManifestJson entry, const FileSet& files,
+                        std::optional<std::uint64_t> digest) {
+  if (digest) entry["digest"] = hex_digits(*digest, 16);
   entry["inputs"] = files.inputs;
   entry["expected"] = files.expected;
   entry["results"] = files.results;
   return entry;
 }
 
-std::string inner_path(const Json& entry, const char* key) {
-  std::string path = text_at(entry, key);
+std::string inner_path(const ManifestJson& entry, const char* key) {
+  std::string path = manifest_text(entry, key);
   if (path.empty() || path.starts_with('/') ||
       ("/" + path + "/").find("/../") != std::string::npos) {
     throw std::invalid_argument("the path " + in_quotes(path) + " is not within the folder");
@@ -30,7 +64,7 @@ std::string inner_path(const Json& entry, const char* key) {
   return path;
 }
 
-FileSet files_of(const Json& entry) {
+FileSet files_of(const ManifestJson& entry) {
   return {inner_path(entry, "inputs"), inner_path(entry, "expected"), inner_path(entry, "results")};
 }
 
@@ -38,7 +72,7 @@ FileSet files_of(const Json& entry) {
 
 std::string manifest_to_json(const Manifest& manifest) {
   ManifestJson json = {{"kind", kManifestKind},
-                       {"version", kManifestVersion},
+                       {"version", manifest.version},
                        {"level", manifest.level},
                        {"seed", manifest.seed},
                        {"tininess", name(manifest.tininess)},
@@ -53,43 +87,50 @@ std::string manifest_to_json(const Manifest& manifest) {
                                         {"saturate", entry.cell.saturate},
                                         {"profile", name(entry.cell.profile)},
                                         {"count", entry.count}},
-                                       entry.files));
+                                       entry.files, entry.digest));
   }
   for (const ScriptFiles& entry : manifest.scripts) {
     json["scripts"].push_back(
-        with_files({{"suite", name(entry.check.suite)}, {"check", entry.check.name}}, entry.files));
+        with_files({{"suite", name(entry.check.suite)}, {"check", entry.check.name}}, entry.files,
+                   entry.digest));
   }
   return json.dump(1) + '\n';
 }
 
 Manifest manifest_from_json(std::string_view text) try {
-  const Json json = json_fields::parse(text);
-  if (!json.contains("kind") || text_at(json, "kind") != kManifestKind) {
+  require_few_values(text);
+  const ManifestJson json = ManifestJson::parse(text);
+  if (!json.contains("kind") || manifest_text(json, "kind") != kManifestKind) {
     throw std::invalid_argument("this is not a manifest that `castcheck gen` wrote");
   }
-  if (const std::uint64_t version = count_of(json.at("version")); version != kManifestVersion) {
+  const std::uint64_t version = manifest_count(json, "version");
+  if (version == 0 || version > kManifestVersion) {
     throw std::invalid_argument("manifest version " + std::to_string(version) +
                                 " is unknown to this castcheck");
   }
-  Manifest manifest{.level = text_at(json, "level"),
-                    .seed = count_of(json.at("seed")),
-                    .tininess = parse_tininess(text_at(json, "tininess")),
+  Manifest manifest{.version = version,
+                    .level = manifest_text(json, "level"),
+                    .seed = manifest_count(json, "seed"),
+                    .tininess = parse_tininess(manifest_text(json, "tininess")),
                     .packed = json.at("packed").get<bool>()};
-  if (json.contains("max")) manifest.most = count_of(json.at("max"));
+  if (json.contains("max")) manifest.most = manifest_count(json, "max");
   std::set<Conversion> seen;
-  for (const Json& entry : json.at("cells")) {
-    const Conversion cell{parse_format(text_at(entry, "from")), parse_format(text_at(entry, "to")),
-                          parse_round(text_at(entry, "round")), entry.at("saturate").get<bool>(),
-                          parse_profile(text_at(entry, "profile"))};
+  for (const ManifestJson& entry : json.at("cells")) {
+    const Conversion cell{
+        parse_format(manifest_text(entry, "from")), parse_format(manifest_text(entry, "to")),
+        parse_round(manifest_text(entry, "round")), entry.at("saturate").get<bool>(),
+        parse_profile(manifest_text(entry, "profile"))};
     require_exists(cell);
     if (!seen.insert(cell).second) throw std::invalid_argument(describe(cell) + " is listed twice");
-    manifest.cells.push_back({cell, count_of(entry.at("count")), files_of(entry)});
+    manifest.cells.push_back(
+        {cell, manifest_count(entry, "count"), files_of(entry), stored_digest(entry, version)});
   }
-  for (const Json& entry : json.at("scripts")) {
-    const Suite suite = parse_suite(text_at(entry, "suite"));
+  for (const ManifestJson& entry : json.at("scripts")) {
+    const Suite suite = parse_suite(manifest_text(entry, "suite"));
     if (suite == Suite::conversion)
       throw std::invalid_argument("a script's suite is device or scalar");
-    manifest.scripts.push_back({{suite, text_at(entry, "check")}, files_of(entry)});
+    manifest.scripts.push_back(
+        {{suite, manifest_text(entry, "check")}, files_of(entry), stored_digest(entry, version)});
   }
   return manifest;
 } catch (const ManifestJson::exception& error) {

@@ -1,6 +1,8 @@
 // Vector files of every form, read in blocks of rows. See docs/files.md.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 
 #include "harness/os/source.h"
@@ -8,12 +10,15 @@
 
 namespace castcheck {
 
-enum class Form : std::uint8_t { bin, npy, txt, csv };
+class LineQueue;
+
+// Only a name can make a file a memory dump, so --form has no word for it.
+enum class Form : std::uint8_t { bin, npy, txt, csv, dump };
 
 std::string_view name(Form form);
 Form parse_form(std::string_view text);
-// By extension. A name with none, such as /dev/stdin, is raw.
-Form form_of(const std::string& path);
+// By extension, or else as `given`. With neither, a name such as /dev/stdin is raw.
+Form form_of(const std::string& path, std::optional<Form> given = {});
 inline bool is_text(Form form) { return form >= Form::txt; }
 
 // What a file must hold. A text file may hold more.
@@ -24,6 +29,10 @@ struct FileSpec {
   Format to = Format::f32;
   Content content = Content::inputs;
   bool packed = false;
+  std::optional<Form> form;   // of a file whose name does not tell
+  std::uint64_t skipped = 0;  // leading rows, which a memory dump may leave out
+  // How many rows the file should have, if that can be known. It may take a pass over another file.
+  std::function<std::optional<std::uint64_t>()> length;
 
   // Of the one column that a binary file has.
   Format format() const { return content == Content::inputs ? from : to; }
@@ -36,15 +45,25 @@ using Shape = std::vector<std::uint64_t>;
 inline constexpr std::size_t kRowsPerBlock = 1 << 16;
 inline constexpr const char* kEmptyFile = "the file is empty: it has no elements";
 
+// The words of a row that have an x or a z, and so no value. The others are empty.
+struct UnknownWords {
+  std::string result;
+  std::string flags;
+};
+
 // Columns of little-endian elements. One that the file lacks is empty.
 struct Rows {
   std::size_t count = 0;
   Bytes inputs;
   Bytes results;
   std::vector<Flags> flags;
+  std::map<std::size_t, UnknownWords> unknown;  // by row; their elements are 0
 
+  void clear();
   Bytes& column(Content content) { return content == Content::inputs ? inputs : results; }
 };
+
+void append_element(Bytes& column, Format format, std::uint64_t element);
 
 // Every fault of the file is a std::runtime_error with its name and the line or offset.
 class RowReader {
@@ -54,6 +73,8 @@ class RowReader {
   // Up to `most` rows, an even number if packed; false at the end. Bytes of formats under 8 bits
   // come as they are, since padding may hold anything: see checked_code.
   virtual bool read(Rows& rows, std::size_t most) = 0;
+  // After the last row that is wanted.
+  virtual void skip_rest() {}
   // "line 7" or "offset 24". For a text file, `row` must be the last one read.
   virtual std::string place(std::uint64_t row) const = 0;
   virtual std::optional<Shape> shape() const { return std::nullopt; }
@@ -62,8 +83,11 @@ class RowReader {
 // Takes the form from the source's name. The source must outlive the reader.
 std::unique_ptr<RowReader> open_rows(ByteSource& source, const FileSpec& spec);
 
-// The readers of TestFloat's hex lines and CSV, of .bin, and of .npy, whose rows come in C order.
-std::unique_ptr<RowReader> open_text_rows(ByteSource& source, const FileSpec& spec);
+// The readers of TestFloat's hex lines and CSV, of $readmemh's dumps, of .bin, and of .npy, whose
+// rows come in C order.
+std::unique_ptr<RowReader> open_text_rows(ByteSource& source, std::unique_ptr<LineQueue> lines,
+                                          const FileSpec& spec);
+std::unique_ptr<RowReader> open_dump_rows(ByteSource& source, const FileSpec& spec);
 std::unique_ptr<RowReader> open_raw_rows(ByteSource& source, const FileSpec& spec);
 std::unique_ptr<RowReader> open_npy_rows(ByteSource& source, const FileSpec& spec);
 

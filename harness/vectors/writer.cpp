@@ -7,9 +7,32 @@
 namespace castcheck {
 
 RowWriter::RowWriter(const std::string& path, const FileSpec& spec, std::optional<Shape> shape)
-    : form_(form_of(path)), spec_(spec), shape_(std::move(shape)), file_(path) {
-  if (form_ == Form::npy) file_.write(npy_header(spec.format(), shape_.value_or(Shape{0})));
-  if (form_ == Form::csv) file_.write(takes_flags() ? "input,result,flags\n" : "input\n");
+    : form_(form_of(path, spec.form)), spec_(spec), shape_(std::move(shape)) {
+  if (path != kStandardStream) file_.emplace(path);
+  if (form_ == Form::npy && !file_ && !shape_) {
+    held_.reset(std::tmpfile());
+    if (!held_) throw os_error("cannot make a temporary file");
+  } else if (form_ == Form::npy) {
+    put(npy_header(spec.format(), shape_.value_or(Shape{0})));
+  }
+  if (form_ == Form::csv) put(takes_flags() ? "input,result,flags\n" : "input\n");
+}
+
+void RowWriter::put(const void* data, std::size_t size) {
+  if (file_) return file_->write(data, size);
+  if (size == 0 || std::fwrite(data, 1, size, held_ ? held_.get() : stdout) == size) return;
+  throw os_error(held_ ? "cannot write a temporary file" : "cannot write to standard output");
+}
+
+void RowWriter::send_held() {
+  const auto held = std::move(held_);
+  if (std::fseek(held.get(), 0, SEEK_SET) != 0) throw os_error("cannot write a temporary file");
+  put(npy_header(spec_.format(), {count_}));
+  Bytes block(1 << 16);
+  while (const std::size_t got = std::fread(block.data(), 1, block.size(), held.get())) {
+    put(block.data(), got);
+  }
+  if (std::ferror(held.get()) != 0) throw os_error("cannot read a temporary file");
 }
 
 void RowWriter::write(const Rows& rows) {
@@ -17,7 +40,7 @@ void RowWriter::write(const Rows& rows) {
   if (is_text(form_)) return write_text(rows);
   const Bytes& column = spec_.content == Content::inputs ? rows.inputs : rows.results;
   if (spec_.packs(form_)) return write_packed({column.data(), rows.count});
-  file_.write(column.data(), rows.count * element_size(spec_.format()));
+  put(column.data(), rows.count * element_size(spec_.format()));
 }
 
 void RowWriter::write_text(const Rows& rows) {
@@ -37,7 +60,7 @@ void RowWriter::write_text(const Rows& rows) {
     }
     text += '\n';
   }
-  file_.write(text);
+  put(text);
 }
 
 void RowWriter::write_packed(std::span<const std::uint8_t> elements) {
@@ -50,13 +73,18 @@ void RowWriter::write_packed(std::span<const std::uint8_t> elements) {
       low_nibble_ = element;
     }
   }
-  file_.write(bytes.data(), bytes.size());
+  put(bytes.data(), bytes.size());
 }
 
 void RowWriter::commit() {
-  if (low_nibble_) file_.write(&*low_nibble_, 1);
-  if (form_ == Form::npy && !shape_) file_.rewrite_start(npy_header(spec_.format(), {count_}));
-  file_.commit();
+  if (low_nibble_) put(&*low_nibble_, 1);
+  if (held_) send_held();
+  if (!file_) {
+    if (std::fflush(stdout) != 0) throw os_error("cannot write to standard output");
+    return;
+  }
+  if (form_ == Form::npy && !shape_) file_->rewrite_start(npy_header(spec_.format(), {count_}));
+  file_->commit();
 }
 
 }  // namespace castcheck

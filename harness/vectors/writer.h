@@ -1,6 +1,8 @@
 // Writes vector files of every form, in blocks of rows.
 #pragma once
 
+#include <cstdio>
+
 #include "harness/os/file.h"
 #include "harness/vectors/rows.h"
 
@@ -10,7 +12,7 @@ namespace castcheck {
 // the content is just those, the results and flags too.
 class RowWriter {
  public:
-  // Without a shape, a .npy file is flat.
+  // The path - is standard output. Without a shape, a .npy file is flat.
   RowWriter(const std::string& path, const FileSpec& spec, std::optional<Shape> shape = {});
 
   bool takes_flags() const { return is_text(form_) && spec_.content != Content::inputs; }
@@ -19,13 +21,18 @@ class RowWriter {
   void commit();
 
  private:
+  void put(const void* data, std::size_t size);
+  void put(std::string_view text) { put(text.data(), text.size()); }
+  void send_held();
   void write_text(const Rows& rows);
   void write_packed(std::span<const std::uint8_t> elements);
 
   Form form_;
   FileSpec spec_;
   std::optional<Shape> shape_;
-  OutputFile file_;
+  std::optional<OutputFile> file_;  // none for standard output
+  // A stream cannot go back to its .npy header, so the elements wait here for their count.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> held_{nullptr, std::fclose};
   std::uint64_t count_ = 0;
   std::optional<std::uint8_t> low_nibble_;  // waiting for its partner
 };

@@ -13,17 +13,27 @@ namespace castcheck {
 BlackBox sample_of_files(Answers files, const Conversion& pair) {
   constexpr std::size_t kAnswersPerClass = 4000;
   std::map<CaseClass, std::vector<Sample>> by_class;
-  while (const std::optional<Sample> answer = files.next()) {
-    std::vector<Sample>& kept = by_class[reference::convert(pair, answer->input).case_class];
+  std::map<CaseClass, std::size_t> unknown_by_class;
+  BlackBox box;
+  while (const std::optional<FileAnswer> answer = files.next()) {
+    const CaseClass case_class = reference::convert(pair, answer->input).case_class;
+    const UnknownWords& unknown = answer->unknown;
+    if (!unknown.result.empty() || !unknown.flags.empty()) {
+      if (++unknown_by_class[case_class] > kAnswersPerClass) continue;
+      box.answers.push_back(*answer);
+      box.uncoded[answer->input] =
+          unknown.result.empty() ? "the flags " + unknown.flags : unknown.result;
+      continue;
+    }
+    std::vector<Sample>& kept = by_class[case_class];
     kept.push_back(*answer);
     if (kept.size() == 4 * kAnswersPerClass) keep_sample(kept, kAnswersPerClass);
   }
-  std::vector<Sample> answers;
   for (auto& [case_class, kept] : by_class) {
     keep_sample(kept, kAnswersPerClass);
-    answers.insert(answers.end(), kept.begin(), kept.end());
+    box.answers.insert(box.answers.end(), kept.begin(), kept.end());
   }
-  return {std::move(answers)};
+  return box;
 }
 
 BlackBox sample_of_target(Target& target, const Conversion& cell) try {

@@ -32,16 +32,17 @@ void require_no_stray_bits(const ByteSource& source, const RowReader& reader, Fo
 
 }  // namespace
 
-void convert_file(const Conversion& cell, Engine engine, bool packed, const std::string& from,
-                  const std::string& to) {
+void convert_file(const Conversion& cell, Engine engine, bool packed, std::optional<Form> form,
+                  const std::string& from, const std::string& to) {
   std::error_code missing;
-  if (std::filesystem::is_regular_file(from, missing) &&
-      std::filesystem::equivalent(from, to, missing)) {
+  const std::string read = from == kStandardStream ? "/dev/stdin" : from;
+  if (std::filesystem::is_regular_file(read, missing) &&
+      std::filesystem::equivalent(read, to == kStandardStream ? "/dev/stdout" : to, missing)) {
     throw std::invalid_argument("IN and OUT are the same file, whose inputs would be lost");
   }
-  const Source source = file_source(from);
-  const auto reader = open_rows(*source, {cell.from, cell.to, Content::inputs, packed});
-  RowWriter writer(to, {cell.from, cell.to, Content::results, packed}, reader->shape());
+  const Source source = file_or_standard_input(from);
+  const auto reader = open_rows(*source, {cell.from, cell.to, Content::inputs, packed, form});
+  RowWriter writer(to, {cell.from, cell.to, Content::results, packed, form}, reader->shape());
   std::uint64_t done = 0;
   for (Rows rows; reader->read(rows, kRowsPerBlock); done += rows.count) {
     require_no_stray_bits(*source, *reader, cell.from, rows, done);

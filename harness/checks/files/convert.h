@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "castcheck/types.h"
+#include "harness/vectors/rows.h"
 
 namespace castcheck {
 
 enum class Engine : std::uint8_t { impl, reference };
 
-// `to` is written whole, or not at all.
-void convert_file(const Conversion& cell, Engine engine, bool packed, const std::string& from,
-                  const std::string& to);
+// A file `to` is written whole, or not at all. `form` is for a path that does not tell, such as -.
+void convert_file(const Conversion& cell, Engine engine, bool packed, std::optional<Form> form,
+                  const std::string& from, const std::string& to);
 
 }  // namespace castcheck

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "harness/checks/files/choose_scenarios.h"
+#include "harness/checks/files/input_digests.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/play.h"
 #include "model/names.h"
@@ -32,7 +33,8 @@ Rows expected_rows(const Conversion& cell, const Policy& policy, const Codes& in
 
 std::filesystem::path resolved(const std::string& path) {
   std::error_code error;
-  const auto full = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+  const auto full = std::filesystem::weakly_canonical(
+      std::filesystem::absolute(path == kStandardStream ? "/dev/stdout" : path), error);
   return error ? std::filesystem::path(path) : full;
 }
 
@@ -56,23 +58,27 @@ void write_rows(const std::string& path, const FileSpec& spec, const Rows& rows)
 
 void add_cells(const std::string& folder, const std::vector<Conversion>& cells,
                const GenOptions& options, Manifest& manifest) {
+  const std::string_view extension = name(options.form.value_or(Form::bin));
   Codes inputs;
+  std::uint64_t digest = 0;
   for (const Conversion& cell : cells) {
     const std::string pair = fmt::format("{}-{}", name(cell.from), name(cell.to));
-    const std::string file =
-        fmt::format("{}-{}-{}-{}.{}", pair, name(cell.round), on_off(cell.saturate),
-                    name(cell.profile), name(options.form));
-    const FileSet files{fmt::format("inputs/{}.{}", pair, name(options.form)), "expected/" + file,
+    const std::string file = fmt::format("{}-{}-{}-{}.{}", pair, name(cell.round),
+                                         on_off(cell.saturate), name(cell.profile), extension);
+    const FileSet files{fmt::format("inputs/{}.{}", pair, extension), "expected/" + file,
                         "results/" + file};
     const bool new_pair =
         manifest.cells.empty() || manifest.cells.back().files.inputs != files.inputs;
     if (new_pair) inputs = vector_inputs(cell.from, cell.to, options);
     const Rows rows = expected_rows(cell, options.policy, inputs);
     FileSpec spec{cell.from, cell.to, Content::inputs, options.packed};
-    if (new_pair) write_rows(folder + "/" + files.inputs, spec, rows);
+    if (new_pair) {
+      write_rows(folder + "/" + files.inputs, spec, rows);
+      digest = digest_of_inputs(folder + "/" + files.inputs, spec);
+    }
     spec.content = Content::results;
     write_rows(folder + "/" + files.expected, spec, rows);
-    manifest.cells.push_back({cell, inputs.size(), files});
+    manifest.cells.push_back({cell, inputs.size(), files, digest});
   }
 }
 
@@ -98,7 +104,7 @@ void add_scripts(const std::string& folder, Suite suite, const GenOptions& optio
     const FileSet files{"inputs/" + file, "expected/" + file, "results/" + file};
     write_file(folder + "/" + files.inputs, write_script(scenario));
     write_file(folder + "/" + files.expected, write_script(scenario, expected_outcomes(scenario)));
-    manifest.scripts.push_back({{suite, check}, files});
+    manifest.scripts.push_back({{suite, check}, files, digest_of_scenario(scenario)});
   };
   choose_scenarios(suite, {options.level, options.seed}, options.product, options.most, write);
 }
@@ -108,16 +114,17 @@ void add_scripts(const std::string& folder, Suite suite, const GenOptions& optio
 std::size_t write_vector_files(const std::string& inputs_path,
                                const std::optional<std::string>& expected_path,
                                const Conversion& cell, const GenOptions& options) {
-  const Content content =
-      !expected_path && is_text(form_of(inputs_path)) ? Content::both : Content::inputs;
-  RowWriter inputs(inputs_path, {cell.from, cell.to, content, options.packed});
+  const Content content = !expected_path && is_text(form_of(inputs_path, options.form))
+                              ? Content::both
+                              : Content::inputs;
+  if (expected_path && resolved(inputs_path) == resolved(*expected_path)) {
+    throw std::invalid_argument("INPUTS and EXPECTED are the same file");
+  }
+  RowWriter inputs(inputs_path, {cell.from, cell.to, content, options.packed, options.form});
   std::optional<RowWriter> expected;
   if (expected_path) {
-    if (resolved(inputs_path) == resolved(*expected_path)) {
-      throw std::invalid_argument("INPUTS and EXPECTED are the same file");
-    }
     expected.emplace(*expected_path,
-                     FileSpec{cell.from, cell.to, Content::results, options.packed});
+                     FileSpec{cell.from, cell.to, Content::results, options.packed, options.form});
   }
   const Rows rows = expected_rows(cell, options.policy, vector_inputs(cell.from, cell.to, options));
   inputs.write(rows);

@@ -15,7 +15,7 @@ struct GenOptions {
   std::optional<std::size_t> most;  // inputs of a cell, or scenarios of a check
   Policy policy;
   bool packed = false;
-  Form form = Form::bin;  // of a folder's files
+  std::optional<Form> form;  // of a folder's files, or of a file whose name does not tell
   Product product = Product::ascend950;
 };
 

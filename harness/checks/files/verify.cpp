@@ -4,9 +4,11 @@
 
 #include <filesystem>
 
+#include "harness/checks/files/input_digests.h"
 #include "harness/checks/files/logs.h"
 #include "harness/judge/check_tally.h"
 #include "harness/judge/tally.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {
@@ -31,8 +33,22 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
   Tally tally(cell, policy);
   const Tally::Circumstances where = [&](Witness& witness) { witness.detail = answers.place(); };
   std::uint64_t count = 0;
-  for (; const std::optional<Sample> answer = answers.next(); ++count) {
-    tally.add(expected_result(policy, cell, answer->input), *answer, where);
+  std::optional<std::uint64_t> last_input;
+  for (; const std::optional<FileAnswer> answer = answers.next(); ++count) {
+    if (last_input >= answer->input) tally.note_repeats();
+    last_input = answer->input;
+    const reference::Result expected = expected_result(policy, cell, answer->input);
+    const UnknownWords& unknown = answer->unknown;
+    if (unknown.result.empty() && (unknown.flags.empty() || policy.ignore_flags)) {
+      tally.add(expected, *answer, where);
+      continue;
+    }
+    // An open case may give any code, but x is none.
+    tally.wrong(Fault::bad_reply, expected, {answer->input}, [&](Witness& witness) {
+      witness.detail = fmt::format(
+          "an unknown digit (x or z) in the {} {}, {}", unknown.result.empty() ? "flags" : "result",
+          in_quotes(unknown.result.empty() ? unknown.flags : unknown.result), answers.place());
+    });
   }
   tally.finish(results);
   return count;
@@ -40,6 +56,7 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
 
 std::vector<std::string> judge_folder(const std::string& folder, const Manifest& manifest,
                                       DumpLayout dump, bool padded, Report& report) {
+  require_unchanged_inputs(folder, manifest);
   std::vector<std::string> unanswered;
   dump.packed = manifest.packed;
   report.level = manifest.level + (manifest.most ? fmt::format(" (--max {})", *manifest.most) : "");
