@@ -165,6 +165,12 @@ TEST(MemoryDump, RowsAreToldFromWords) {
               ElementsAre(Sample{1, 1, 0}, Sample{2, 2, 0}));
   EXPECT_THAT(samples_in(Format::u8, Format::i8, {rows, rows}),
               ElementsAre(Sample{1, 1, 0}, Sample{2, 2, 0}));
+  EXPECT_THAT(
+      samples_in(Format::f16, Format::bf16, {{"in.mem", "3C00 3F80\n"}, {"r.txt", "0007\n"}}),
+      ElementsAre(Sample{0x3C00, 7}));
+  EXPECT_THAT(
+      samples_in(Format::f16, Format::bf16, {{"in.mem", "3C00 4000\n"}, {"r.mem", "0007 0008\n"}}),
+      ElementsAre(Sample{0x3C00, 7}, Sample{0x4000, 8}));
   const MemoryFile three{"r.txt", "07\n08\n09\n"};
   EXPECT_THAT(samples_in(Format::u8, Format::i8, {{"in.mem", "00 01 02\n"}, three}),
               ElementsAre(Sample{0, 7}, Sample{1, 8}, Sample{2, 9}));

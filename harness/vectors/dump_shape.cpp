@@ -29,12 +29,6 @@ std::optional<DumpWords> words_of_line(std::string_view line) {
   return words;
 }
 
-// Its 0x may be two digits, the second unknown. After a prefix, it may be short.
-bool may_be_code(const HexWord& word, Format format) {
-  return (word.prefixed || word.digits >= hex_width(format)) &&
-         word.digits <= 2 * element_size(format);
-}
-
 bool may_be_flags(const HexWord& word) { return word.digits <= 2 && word.value <= 0x1F; }
 
 bool may_be_row(const DumpWords& words, const FileSpec& spec) {
@@ -77,6 +71,7 @@ struct DumpSurvey {
   bool has_only_rows = true;
   std::uint64_t rows = 0;
   bool has_real_flags = true;     // every third word is what some conversion raises
+  bool has_changed_code = false;  // some second word is not the first again
   std::vector<Conversion> cells;  // that give each row's second word for its first
 };
 
@@ -89,6 +84,7 @@ DumpSurvey survey_dump(LineQueue& lines, std::size_t words_in_row, const FileSpe
     const DumpWords& row = *words;
     if (row.size() != words_in_row || !may_be_row(row, spec)) return {.has_only_rows = false};
     ++survey.rows;
+    survey.has_changed_code = survey.has_changed_code || row[0].value != row[1].value;
     const std::uint64_t flags = row.back().value;
     survey.has_real_flags = survey.has_real_flags &&
                             (flags == 0 || flags == kInvalid || flags == kInexact ||
@@ -106,6 +102,9 @@ std::optional<DumpShape> surveyed_shape(const DumpSurvey& survey, std::size_t wo
                                         const FileSpec& spec) {
   if (!survey.has_only_rows) return DumpShape::words;
   if (spec.content == Content::inputs) {
+    if (words_in_row == 2) {
+      return !survey.cells.empty() && survey.has_changed_code ? DumpShape::rows : DumpShape::words;
+    }
     if (!survey.has_real_flags) return DumpShape::words;
     return survey.cells.empty() ? std::nullopt : std::optional(DumpShape::rows);
   }
@@ -144,7 +143,6 @@ DumpShape dump_shape(ByteSource& source, std::unique_ptr<LineQueue>& lines, cons
     return DumpShape::words;
   }
   if (!are_whole_codes(first, spec.format())) return DumpShape::rows;
-  if (spec.content == Content::inputs && first.size() == 2) return DumpShape::words;
 
   const std::optional<DumpShape> shape =
       surveyed_shape(survey_dump(*lines, first.size(), spec), first.size(), spec);

@@ -49,6 +49,11 @@ std::optional<HexWord> hex_word(std::string_view text, bool is_dump) {
   return word;
 }
 
+bool may_be_code(const HexWord& word, Format format) {
+  return (word.prefixed || word.digits >= hex_width(format)) &&
+         word.digits <= 2 * element_size(format);
+}
+
 HexWord flags_word(std::string_view text, bool is_dump, bool may_be_cut) {
   const std::optional<HexWord> word = hex_word(text, is_dump);
   if (!word || word->value > kTestFloatFlags || word->digits > 2 ||

@@ -20,6 +20,9 @@ struct HexWord {
 // Takes 0x for a prefix wherever a digit follows it. A dump may have underscores between digits.
 std::optional<HexWord> hex_word(std::string_view text, bool is_dump);
 
+// By its width alone.
+bool may_be_code(const HexWord& word, Format format);
+
 // Throws BadLine.
 HexWord flags_word(std::string_view text, bool is_dump, bool may_be_cut);
 

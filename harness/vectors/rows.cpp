@@ -35,8 +35,8 @@ Form form_of(const std::string& path, std::optional<Form> given) {
       "a file's form follows its extension; use .bin, .npy, .txt, .csv or .mem, or give --form");
 }
 
-bool FileSpec::packs(Form form) const {
-  return packed && form == Form::bin && info(format()).bits == 4;
+bool FileSpec::packs(Form actual) const {
+  return packed && actual == Form::bin && info(format()).bits == 4;
 }
 
 void Rows::clear() {

@@ -37,7 +37,7 @@ struct FileSpec {
   // Of the one column that a binary file has.
   Format format() const { return content == Content::inputs ? from : to; }
   // Packing applies to raw files of four-bit elements.
-  bool packs(Form form) const;
+  bool packs(Form actual) const;
 };
 
 using Shape = std::vector<std::uint64_t>;

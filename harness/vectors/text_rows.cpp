@@ -227,8 +227,10 @@ class TextRows : public RowReader {
       if (!hex_word(text, is_dump_)) throw BadLine(in_quotes(text) + " is not hex");
     }
     if (fields().size() == 3) flags(2);
-    if (fields().size() == 2 && hex_width(spec_.from) != hex_width(spec_.to) &&
-        hex_word(fields()[1], is_dump_)->digits == hex_width(spec_.from)) {
+    if (fields().size() != 2) return;
+    const HexWord second = *hex_word(fields()[1], is_dump_);
+    if (second.digits == hex_width(spec_.from) &&
+        !(may_be_code(second, spec_.to) && checked_code(spec_.to, second.value))) {
       throw BadLine(fmt::format(
           "{} is as wide as an input, but stands in a result's place; put one input on a line, "
           "or name the columns in a header",
