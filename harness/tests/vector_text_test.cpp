@@ -66,8 +66,7 @@ TEST(Table, MarksAndQuotesHideNoRow) {
            "// time input result\n10 3F800000 3C00\n20 40000000 4000\n",
            "# results\n# input and result\n3F800000 3C00\n40000000 4000\n",
            "# input, rounded value\n3F800000 3C00\n40000000 4000\n",
-           "input,result,note\n3F800000,3C00,\"a\r\n40400000,4200,\"\"b\"\"\n\n# "
-           "c\"\n40000000,4000,\n",
+           "input,result,note\n3F800000,3C00,\"a\r\n0x1,0x1,\"\"b\"\"\n\n#\"\n40000000,4000,\n",
            "note,input,result\n\"a\nb\",3F800000,3C00\n\"# c\",40000000,4000\n",
            "\"Input\n(hex)\",result\n3F800000,3C00\n40000000,4000\n",
            "input,note,result\n3F800000,5\" disk,3C00\n40000000,a \"b,4000\n",
