@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "harness/os/machine.h"
+#include "harness/targets/plugin/load.h"
 #include "model/text.h"
 
 namespace castcheck::cli {
@@ -36,8 +37,9 @@ TargetSpec read_target(const Arguments& arguments) {
   using Kind = TargetSpec::Kind;
   const double timeout = read_timeout(arguments);
   if (!arguments.has("--exec")) {
-    return {arguments.has("--plugin") ? Kind::plugin : Kind::builtin,
-            arguments.text_or("--plugin", ""), timeout};
+    if (!arguments.has("--plugin")) return {Kind::builtin, "", timeout};
+    prepare_program_for_plugin(arguments.text("--plugin"));
+    return {Kind::plugin, arguments.text("--plugin"), timeout};
   }
   if (arguments.has("--plugin")) throw std::invalid_argument("give --plugin or --exec, not both");
   const std::string& command = arguments.text("--exec");

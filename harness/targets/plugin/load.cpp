@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/os/sanitizers.h"
 #include "model/cells.h"
 #include "model/text.h"
 
@@ -114,12 +115,13 @@ LoadedPlugin load_library(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   // Without a slash, dlopen would search the system's folders instead.
   const std::string located = slash == std::string::npos ? "./" + path : path;
+  share_sanitizers_with(located);
   void* const library = ::dlopen(located.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     std::string reason = ::dlerror();
     if (reason.find("san_") != std::string::npos &&
         reason.find("symbol: __") != std::string::npos) {
-      reason += "; build it with no sanitizer but -fsanitize=fuzzer-no-link";
+      reason += "; the sanitizers' runtime lacks that, so build it with another compiler or flags";
     }
     throw std::runtime_error(reason.starts_with(located + ": ") ? reason.substr(located.size() + 2)
                                                                 : reason);
@@ -145,15 +147,20 @@ LoadedPlugin load_library(const std::string& path) {
   return std::move(host.plugin);
 }
 
+template <class Action>
+auto naming_plugin(const std::string& path, Action action) try {
+  return action(path);
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(fmt::format("plug-in {}: {}", path, error.what()));
+}
+
 }  // namespace
 
-LoadedPlugin load_plugin(const std::string& path) {
-  try {
-    return load_library(path);
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("plug-in {}: {}", path, error.what()));
-  }
+void prepare_program_for_plugin(const std::string& path) {
+  naming_plugin(path, restart_with_sanitizers_of);
 }
+
+LoadedPlugin load_plugin(const std::string& path) { return naming_plugin(path, load_library); }
 
 std::string escaped_exception() {
   try {

@@ -28,6 +28,9 @@ struct LoadedPlugin {
   std::fenv_t environment;  // as loading left it: -ffast-math turns on flushing, for example
 };
 
+// For a sanitized plug-in this starts the program again, so call it before anything is consumed.
+void prepare_program_for_plugin(const std::string& path);
+
 // The library stays loaded. Throws std::runtime_error with the cause.
 LoadedPlugin load_plugin(const std::string& path);
 
