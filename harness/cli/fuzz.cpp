@@ -36,6 +36,9 @@ FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSpec& target) {
   plan.corpus =
       arguments.has("--corpus") ? arguments.text("--corpus") : default_corpus(target.argument);
   if (plan.corpus.empty()) throw std::invalid_argument("--corpus needs a folder");
+  // `run` sets no limit on a user's target either. Our own code has no use for more than this.
+  plan.memory_limit_mb =
+      arguments.number("--memory-limit", 0, 1U << 30).value_or(target.is_builtin() ? 2048 : 0);
   plan.use_seeds = !arguments.has("--no-seeds");
   plan.stop_at_first = arguments.has("--stop-at-first");
   return plan;
@@ -70,6 +73,8 @@ Command fuzz_command() {
       {"--corpus", "DIR", "The working corpus; under ~/.cache/castcheck by default"},
       {"--no-seeds", "", "Do not start from the shipped corpus"},
       {"--stop-at-first", "", "End the campaign at its first finding"},
+      {"--memory-limit", "MB",
+       "A fuzzer that uses more is a finding; 0 is no limit, the default for a user's target"},
       {"--minimize", "", "Do not fuzz; drop the corpus files that add no coverage"},
   };
   return {"fuzz", "Run a libFuzzer campaign on all cores, and triage what it finds",

@@ -7,6 +7,18 @@
 #include "harness/os/process.h"
 
 namespace castcheck {
+namespace {
+
+template <class Record>
+std::shared_ptr<Record> map_record(const std::string& path, bool create) {
+  if (create) write_file(path, std::string(sizeof(Record), '\0'));
+  if (std::filesystem::file_size(path) != sizeof(Record)) {
+    throw std::runtime_error("this fuzzer comes from another version of castcheck");
+  }
+  return std::static_pointer_cast<Record>(map_shared(sizeof(Record), path));
+}
+
+}  // namespace
 
 void SharedCounts::add(const Counts& counts) {
   if (counts.passed > 0) passed += counts.passed;
@@ -15,12 +27,11 @@ void SharedCounts::add(const Counts& counts) {
 }
 
 std::shared_ptr<Board> map_board(const std::string& folder, bool create) {
-  const std::string path = folder + "/board";
-  if (create) write_file(path, std::string(sizeof(Board), '\0'));
-  if (std::filesystem::file_size(path) != sizeof(Board)) {
-    throw std::runtime_error("this fuzzer comes from another version of castcheck");
-  }
-  return std::static_pointer_cast<Board>(map_shared(sizeof(Board), path));
+  return map_record<Board>(folder + "/board", create);
+}
+
+std::shared_ptr<Seat> map_seat(const std::string& path, bool create) {
+  return map_record<Seat>(path, create);
 }
 
 FuzzReach reach_of(const Board& board) {

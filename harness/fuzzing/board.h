@@ -1,9 +1,10 @@
-// What a fuzz campaign and its fuzzers share: a file that all of them map. It outlives a crash.
+// What a fuzz campaign and its fuzzers share: files that they map, and that outlive a crash.
 #pragma once
 
 #include <atomic>
 #include <memory>
 
+#include "harness/targets/guard.h"
 #include "model/format.h"
 #include "reports/report.h"
 
@@ -11,8 +12,13 @@ namespace castcheck {
 
 // The environment of a fuzzer that a campaign started.
 inline constexpr const char* kFuzzFolderVariable = "CASTCHECK_FUZZ_FOLDER";
+inline constexpr const char* kFuzzSeatVariable = "CASTCHECK_FUZZ_SEAT";
+
+// While minimizing, the input that gave a saved case lies beside it.
+inline constexpr const char* kFoundInputExtension = ".input";
 
 inline constexpr std::size_t kSuiteCount = 4;
+inline constexpr std::size_t kLongestFuzzInput = 4096;
 
 // Every combination of the registry's choices has a slot, whether or not the cell exists.
 inline constexpr std::size_t kSlotsPerPair = kRoundCount * 2 * kProfileCount;
@@ -49,22 +55,29 @@ struct Board {
   bool strict;
   bool ignore_flags;
   Tininess tininess;
+  bool minimizing;  // then every input runs, in an abandoned cell too
   std::array<std::atomic<std::uint64_t>, kSuiteCount> executions;
   std::array<SharedCounts, kSuiteCount> elements;  // of the device and scalar suites
   std::atomic<std::uint64_t> saved_cases;
-  std::array<std::atomic<int>, 1 << 12> dismissed;  // fuzzers that are to exit, by their pid
   std::array<std::atomic<std::uint64_t>, kCountedDeviations> deviation_matches;
   std::array<Cell, kCellSlots> cells;
-
-  void dismiss(int fuzzer) { dismissed[fuzzer % dismissed.size()] = fuzzer; }
-  bool take_dismissal(int fuzzer) {
-    std::atomic<int>& slot = dismissed[fuzzer % dismissed.size()];
-    return slot == fuzzer && slot.exchange(0) == fuzzer;
-  }
 };
 
-// Maps `folder`/board, which starts as zeros. Throws if it is of another size than this build's.
+// What one fuzzer is doing. The campaign learns from this why it ended, since a target can end it
+// in ways that libFuzzer never sees.
+struct Seat {
+  CallClock calls;
+  CallClock executions;                 // counted as calls are
+  std::atomic<bool> first_of_its_kind;  // the call is, so the target may be setting itself up
+  std::atomic<bool> dismissed;          // the campaign asks it to exit
+  std::atomic<bool> left;               // and it did
+  std::size_t input_size;               // of the latest execution
+  std::array<std::uint8_t, kLongestFuzzInput> input;
+};
+
+// Each starts as zeros. They throw if the file is of another size than this build's.
 std::shared_ptr<Board> map_board(const std::string& folder, bool create);
+std::shared_ptr<Seat> map_seat(const std::string& path, bool create);
 
 // Of the conversions.
 FuzzReach reach_of(const Board& board);

@@ -14,6 +14,7 @@
 #include "harness/os/interrupt.h"
 #include "harness/os/machine.h"
 #include "model/hash.h"
+#include "model/text.h"
 
 namespace castcheck {
 namespace {
@@ -32,7 +33,10 @@ struct Turn {
 struct Lane {
   std::deque<Turn> turns;
   std::unique_ptr<FuzzerProcess> process;
-  std::size_t number = 0;  // of the process
+  std::optional<std::uint64_t> runs;  // that the process was asked for
+  int failed_starts = 0;              // in a row
+  bool warm = false;                  // a fuzzer of this turn has got past loading and a first call
+  double waited = 0;                  // for that, in all its turns; it is not fuzzing time
 };
 
 // The suites' shares are laid end to end across the lanes.
@@ -63,7 +67,7 @@ class FuzzCampaign {
     for (const Suite suite : stage.suites()) rows_[suite].suite = suite;
   }
 
-  // False if it was interrupted.
+  // False if it was interrupted, or a fuzzer would not start.
   bool run(bool show_progress) {
     const InterruptScope interrupt;
     std::optional<Progress> progress;
@@ -72,14 +76,19 @@ class FuzzCampaign {
     for (int tick = 0;
          std::any_of(lanes_.begin(), lanes_.end(), has_work) && !interrupt.requested(); ++tick) {
       const double before = std::exchange(now_, watch_.seconds());
-      for (Lane& lane : lanes_) attend(lane, now_ - before);
+      for (Lane& lane : lanes_) attend(lane, now_ - before, interrupt);
       if (findings() > 0 && !first_finding_) first_finding_ = now_;
-      if (first_finding_ && plan_.stop_at_first) break;
+      if ((first_finding_ && plan_.stop_at_first) || !failure_.empty()) break;
       if (progress && tick % 10 == 0) progress->update(fraction_done(), status());
       std::this_thread::sleep_for(kTick);
     }
     for (Lane& lane : lanes_) stop(lane);
-    return !interrupt.requested();
+    if (failure_.empty()) return !interrupt.requested();
+    // What the others found is still worth a report.
+    if (findings() == 0) throw std::runtime_error(failure_);
+    progress.reset();
+    fmt::print(stderr, "castcheck: {}\n", printable(failure_));
+    return false;
   }
 
   const std::vector<FuzzCrash>& crashes() const { return crashes_; }
@@ -108,7 +117,7 @@ class FuzzCampaign {
 
   double fraction_done() const {
     return plan_.runs ? 1.0 * all_executions() / (*plan_.runs * rows_.size())
-                      : now_ / plan_.seconds;
+                      : std::min((now_ - lanes_[0].waited) / plan_.seconds, 1.0);
   }
 
   std::string status() {
@@ -134,59 +143,73 @@ class FuzzCampaign {
 
   void start(Lane& lane) {
     const Suite suite = lane.turns.front().suite;
-    lane.number = started_++;
     // libFuzzer takes 0 to mean a seed from the clock.
     const std::uint64_t seed =
         1 + Random{plan_.seed, static_cast<std::uint64_t>(suite), starts_[suite]++}.below(1U << 30);
     std::vector<std::string> arguments = {fmt::format("-seed={}", seed)};
     if (plan_.runs) {
-      arguments.push_back(
-          fmt::format("-runs={}", *plan_.runs - std::min(*plan_.runs - 1, executions(suite))));
+      lane.runs = *plan_.runs - std::min(*plan_.runs - 1, executions(suite));
+      arguments.push_back(fmt::format("-runs={}", *lane.runs));
       arguments.emplace_back("-reload=0");
     }
     arguments.push_back(stage_.corpus_folder(suite));
     const auto seeds = find_shipped(fmt::format("corpus/seeds/{}s", name(suite)));
     if (plan_.use_seeds && seeds) arguments.push_back(*seeds);
-    lane.process = stage_.start(suite, lane.number, arguments);
+    lane.process = stage_.start(suite, started_++, arguments);
   }
 
-  void attend(Lane& lane, double elapsed) {
+  void attend(Lane& lane, double elapsed, const InterruptScope& interrupt) {
     if (lane.turns.empty()) return;
     const Turn turn = lane.turns.front();
     bool over = false;
     if (lane.process) {
       rows_[turn.suite].seconds += elapsed;
+      if (!lane.warm) lane.waited += elapsed;
       // A fuzzer always gets to start, however short its turn. It also finishes the execution that
       // it is in, which may be a hang.
-      const bool due = now_ >= turn.until && executions(turn.suite) > 0;
-      if (const auto exit = lane.process->exit()) {
-        const bool clean =
-            exit->is_clean() && !std::filesystem::exists(stage_.artifact(lane.number));
-        if (!clean) note_crash(lane, turn.suite);
-        over = clean || due;
+      const bool due = lane.warm && now_ - lane.waited >= turn.until;
+      lane.warm = lane.warm || lane.process->has_finished_an_execution();
+      if (const auto end = lane.process->end()) {
+        if (end->exit.was_terminated() && interrupt.requested()) return;
+        over = note_end(lane, turn.suite, *end) || due;
         stop(lane);
       } else if (due) {
-        stage_.board().dismiss(lane.process->id());
+        lane.process->dismiss();
       }
     }
     if (over || rows_[turn.suite].crashes >= kMostCrashesOfAFuzzer) {
       stop(lane);
       lane.turns.pop_front();
+      lane.warm = false;
+      lane.failed_starts = 0;
     }
     if (!lane.process && !lane.turns.empty()) start(lane);
   }
 
-  void note_crash(const Lane& lane, Suite suite) {
-    const std::string words = lane.process->last_words();
-    const std::string path = stage_.artifact(lane.number);
-    if (!std::filesystem::exists(path)) {
-      throw std::runtime_error(fmt::format("the {} fuzzer failed: {}", name(suite), words));
+  // True if the fuzzer did all that it was asked to. Its exit status cannot tell.
+  bool note_end(Lane& lane, Suite suite, const FuzzerEnd& end) {
+    if (end.dismissed) return true;
+    if (end.executions == 0) {
+      lane.failed_starts += end.failed_starts();
+      if (lane.failed_starts >= kMostFailedStarts)
+        failure_ = fmt::format("the {} fuzzer does not start: {}", name(suite), end.words);
+      return false;
     }
-    const std::string text = read_file(path, 1 << 20);
-    const Bytes bytes(text.begin(), text.end());
-    const Fault fault = words.find("timeout") != std::string::npos ? Fault::hang : Fault::crash;
-    crashes_.push_back({decode_case(suite, bytes, stage_.survey().cells), suite, fault, words,
-                        lane.process->log_tail()});
+    lane.failed_starts = 0;
+    lane.warm = true;
+    // Our own leaks are reported at exit. A user's exit handlers are not judged, as in `run`.
+    if (!end.in_execution && lane.runs && end.executions >= *lane.runs &&
+        (end.exit.is_clean() || !stage_.target().is_builtin())) {
+      return true;
+    }
+    note_crash(lane, suite, end);
+    return false;
+  }
+
+  void note_crash(const Lane& lane, Suite suite, const FuzzerEnd& end) {
+    crashes_.push_back({decode_case(suite, end.input, stage_.survey().cells), suite, end.fault,
+                        end.words, lane.process->log_tail() + "castcheck: " + end.words + '\n',
+                        end.sanitizer_spoke});
     ++rows_[suite].crashes;
     if (const auto* conversion = std::get_if<ConversionCase>(&crashes_.back().input)) {
       stage_.board().cells[slot_of(conversion->cell)].abandoned = true;
@@ -200,6 +223,7 @@ class FuzzCampaign {
   std::map<Suite, std::uint64_t> starts_;
   std::vector<FuzzCrash> crashes_;
   std::size_t started_ = 0;
+  std::string failure_;  // why the campaign cannot go on
   Stopwatch watch_;
   double now_ = 0;
   std::optional<double> first_finding_;

@@ -15,6 +15,7 @@ struct FuzzPlan {
   double seconds = 60;
   std::optional<std::uint64_t> runs;  // executions of each fuzzer, in place of a time
   std::string corpus;                 // the working corpus, with a folder for each suite
+  std::uint64_t memory_limit_mb = 0;  // of each fuzzer; 0 for none
   bool use_seeds = true;              // start from the shipped corpus too
   bool stop_at_first = false;
 };
@@ -23,7 +24,8 @@ struct FuzzPlan {
 Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSpec& target,
                          const CampaignOptions& options);
 
-// Keeps only the files that the fuzzers' coverage needs. Returns a line for each suite.
+// Removes only files that ran to their end, and added no coverage and no finding. Every cell that
+// the target offers counts, selected or not. Returns a line for each suite.
 std::string minimize_corpus(const FuzzPlan& plan, const TargetSpec& target);
 
 }  // namespace castcheck

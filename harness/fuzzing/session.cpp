@@ -16,7 +16,6 @@
 #include "harness/judge/known_file.h"
 #include "harness/judge/play.h"
 #include "harness/os/file.h"
-#include "harness/os/process.h"
 #include "harness/targets/spec.h"
 #include "reference/device/device.h"
 
@@ -47,6 +46,33 @@ Outcome expect_and_count(reference::Device& device, const DeviceSetup& setup, co
   return outcome;
 }
 
+void show_input(Seat& seat, FuzzBytes bytes) {
+  seat.input_size = std::min(bytes.size(), seat.input.size());
+  std::copy_n(bytes.begin(), seat.input_size, seat.input.begin());
+}
+
+// Shows an execution on the seat, if there is one, for as long as it lasts.
+class SeatedExecution {
+ public:
+  SeatedExecution(Seat* seat, FuzzBytes bytes) : seat_(seat) {
+    if (seat_ == nullptr) return;
+    if (seat_->dismissed) {
+      seat_->left = true;
+      std::_Exit(0);
+    }
+    show_input(*seat_, bytes);
+    ++seat_->executions;
+  }
+  ~SeatedExecution() {
+    if (seat_ != nullptr) ++seat_->executions;
+  }
+  SeatedExecution(const SeatedExecution&) = delete;
+  SeatedExecution& operator=(const SeatedExecution&) = delete;
+
+ private:
+  Seat* seat_;
+};
+
 }  // namespace
 
 // Never destroyed: libFuzzer's threads may outlive the static destructors.
@@ -55,7 +81,7 @@ FuzzSession& FuzzSession::instance() {
   return *session;
 }
 
-FuzzSession::FuzzSession() : process_id_(own_process_id()) {
+FuzzSession::FuzzSession() {
   const char* const folder = std::getenv(kFuzzFolderVariable);
   if (folder == nullptr) {
     target_ = open_target({});
@@ -64,17 +90,22 @@ FuzzSession::FuzzSession() : process_id_(own_process_id()) {
   }
   folder_ = folder;
   board_ = map_board(folder_, false);
+  const char* const seat = std::getenv(kFuzzSeatVariable);
+  seat_ = map_seat(seat != nullptr ? seat : "", false);
+  begin_guarded_work(seat_->calls, no_fatal_calls_);
   policy_ = {board_->strict, board_->ignore_flags, board_->tininess,
              read_deviations(folder_ + "/known.toml")};
-  target_ = open_target(spec_from_text(read_file(folder_ + "/target", 1 << 24)));
+  const TargetSpec spec = spec_from_text(read_file(folder_ + "/target", 1 << 24));
+  is_users_target_ = !spec.is_builtin();
+  target_ = open_target(spec);
   // An abandoned cell stays listed, so that bytes keep their meaning.
   for (const Board::Cell& shared : board_->cells) {
     if (shared.selected) cells_.push_back(shared.cell);
   }
 }
 
-void FuzzSession::exit_if_dismissed() const {
-  if (board_ && board_->take_dismissal(process_id_)) std::_Exit(0);
+void FuzzSession::expect_setup(bool first_of_its_kind) {
+  if (seat_) seat_->first_of_its_kind = first_of_its_kind;
 }
 
 void FuzzSession::count_execution(Suite suite) {
@@ -90,13 +121,17 @@ void FuzzSession::save(const FindingKey& key, const Finding& finding) {
   const std::string path = folder_ + "/cases/" + case_file_name(key);
   if (board_->saved_cases >= kMostFuzzedCases || std::filesystem::exists(path)) return;
   write_file(path, text);
+  if (board_->minimizing) {
+    write_file(path + kFoundInputExtension,
+               std::string(seat_->input.data(), seat_->input.data() + seat_->input_size));
+  }
   ++board_->saved_cases;
 }
 
 void FuzzSession::record(const Results& results) {
   for (const auto& [key, finding] : results.findings) {
     if (seen_.insert(key).second) save(key, finding);
-    if (key.suite == Suite::conversion && !has_answer(key.fault))
+    if (key.suite == Suite::conversion && !has_answer(key.fault) && !board_->minimizing)
       board_->cells[slot_of(key.cell)].abandoned = true;
   }
   if (!board_) return;
@@ -114,10 +149,26 @@ void FuzzSession::record(const Results& results) {
 }
 
 void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
-  exit_if_dismissed();
+  const SeatedExecution execution(seat_.get(), bytes);
   ConversionCase saved = case_of(decode_call(bytes, cells_));
   if (board_ && board_->cells[slot_of(saved.cell)].abandoned) return;
   count_execution(Suite::conversion);
+  // A cell's first call may be slow. It gets a harmless input, so that a hang on the fuzzer's own
+  // is not waited for as long.
+  if (is_users_target_ && called_cells_.insert(saved.cell).second) {
+    const std::uint64_t one = reference::convert({Format::boolean, saved.cell.from}, 1).bits;
+    const FuzzedCall first{.cell = saved.cell, .elements = {one}};
+    show_input(*seat_, encode_call(first));
+    expect_setup(true);
+    check_call(case_of(first), counters);
+    expect_setup(false);
+    show_input(*seat_, bytes);
+    if (board_->cells[slot_of(saved.cell)].abandoned) return;
+  }
+  check_call(std::move(saved), counters);
+}
+
+void FuzzSession::check_call(ConversionCase saved, std::span<std::uint8_t> counters) {
   // A known crash would end the search in its cell.
   if (const KnownInCell known(saved.cell, policy_); known.foresees_failure()) {
     std::erase_if(saved.inputs, [&](std::uint64_t input) {
@@ -135,15 +186,19 @@ void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
 }
 
 void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> counters) {
-  exit_if_dismissed();
+  const SeatedExecution execution(seat_.get(), bytes);
   count_execution(suite);
   Scenario scenario =
       suite == Suite::device ? decode_device_scenario(bytes) : decode_scalar_scenario(bytes);
+  expect_setup(std::any_of(scenario.steps.begin(), scenario.steps.end(), [&](const Step& step) {
+    return !answered_operations_.contains(step.operation.index());
+  }));
   // Only steps that the target answers may count as coverage, or the corpus fills with what a
   // partial target lacks. Those that it passes over only read.
   reference::Device device(scenario.setup);
   Outcome outcome;
   const ExpectedOutcome expected = [&](std::size_t step) -> const Outcome& {
+    answered_operations_.insert(scenario.steps[step].operation.index());
     return outcome = expect_and_count(device, scenario.setup, scenario.steps[step], counters);
   };
   // One variant an execution: the conversions have a fuzzer of their own that runs them all.
@@ -163,8 +218,9 @@ void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> 
 }
 
 void FuzzSession::parse(FuzzBytes bytes) {
-  exit_if_dismissed();
+  const SeatedExecution execution(seat_.get(), bytes);
   count_execution(Suite::parser);
+  const CallGuard guard;
   parse_fuzz_bytes(bytes);
   if (board_) board_->elements[static_cast<std::size_t>(Suite::parser)].add({.passed = 1});
 }

@@ -32,18 +32,23 @@ class FuzzSession {
  private:
   FuzzSession();
 
-  void exit_if_dismissed() const;
+  void check_call(ConversionCase saved, std::span<std::uint8_t> counters);
+  void expect_setup(bool first_of_its_kind);
   void count_execution(Suite suite);
   void record(const Results& results);
   void save(const FindingKey& key, const Finding& finding);
 
-  int process_id_;
   std::string folder_;
   std::shared_ptr<Board> board_;
+  std::shared_ptr<Seat> seat_;
+  const FatalCalls no_fatal_calls_;
   Policy policy_{.strict = true};
   std::vector<Conversion> cells_;
   std::unique_ptr<Target> target_;
+  bool is_users_target_ = false;
   std::set<FindingKey> seen_;
+  std::set<Conversion> called_cells_;
+  std::set<std::size_t> answered_operations_;
 };
 
 }  // namespace castcheck

@@ -2,19 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <cstdlib>
 #include <filesystem>
 
 #include "harness/judge/known_file.h"
 #include "harness/os/machine.h"
+#include "harness/os/sanitizers.h"
 
 namespace castcheck {
-namespace {
-
-constexpr std::array<int, kSuiteCount> kLongestFuzzInput = {512, 1024, 64, 4096};
-
-}  // namespace
 
 FuzzStage::FuzzStage(const FuzzPlan& plan, const TargetSpec& target)
     : plan_(plan), target_(target), survey_(survey_target(target, plan.cells)) {
@@ -45,23 +39,24 @@ std::string FuzzStage::corpus_folder(Suite suite) const {
   return std::filesystem::absolute(plan_.corpus) / name(suite);
 }
 
-std::string FuzzStage::artifact(std::size_t number) const {
-  return fmt::format("{}/artifact-{}", folder_.path, number);
-}
+// A target may change its working folder.
+std::string FuzzStage::scratch_folder() const { return std::filesystem::absolute(folder_.path); }
 
 std::unique_ptr<FuzzerProcess> FuzzStage::start(Suite suite, std::size_t number,
                                                 const std::vector<std::string>& arguments) const {
-  // libFuzzer times a whole execution, which is several calls.
-  const double watched = target_.watched_seconds();
-  const auto timeout = static_cast<int>(watched > 0 ? std::ceil(watched) + 1 : 0);
+  const std::string stem = fmt::format("{}/fuzzer-{}", scratch_folder(), number);
   std::vector<std::string> command = {
       find_fuzzer(suite),
-      fmt::format("-max_len={}", kLongestFuzzInput[static_cast<std::size_t>(suite)]),
-      fmt::format("-timeout={}", timeout),
-      "-exact_artifact_path=" + artifact(number),
+      fmt::format("-max_len={}", longest_input(suite)),
+      fmt::format("-rss_limit_mb={}", plan_.memory_limit_mb),
+      "-timeout=0",  // we time each call, and its alarm would interrupt the target's waits
+      "-exact_artifact_path=" + stem + ".artifact",  // or it would land in the user's folder
       "-entropic=0",  // its bookkeeping grows with the features, and took half of the time
       "-report_slow_units=1000000",
       "-print_funcs=0"};
+  // It would take these for a request to stop, and hide which signal it was, and when.
+  for (const char* signal : {"int", "term", "usr1", "usr2", "xfsz"})
+    command.push_back(fmt::format("-handle_{}=0", signal));
   if (suite == Suite::parser) {
     command.emplace_back("-malloc_limit_mb=512");
     if (const auto words = find_shipped("corpus/seeds/parsers.dict"))
@@ -73,15 +68,16 @@ std::unique_ptr<FuzzerProcess> FuzzStage::start(Suite suite, std::size_t number,
   if (!target_.is_builtin()) command.emplace_back("-detect_leaks=0");
   command.insert(command.end(), arguments.begin(), arguments.end());
 
-  Environment environment;
-  environment[kFuzzFolderVariable] = folder_.path;
-  const char* const own_options = std::getenv("ASAN_OPTIONS");
-  environment["ASAN_OPTIONS"] =
-      fmt::format("quarantine_size_mb=16:malloc_context_size=4:detect_leaks={}:{}",
-                  target_.is_builtin() ? 1 : 0, own_options != nullptr ? own_options : "");
-  const std::string log = fmt::format("{}/log-{}", folder_.path, number);
-  std::filesystem::remove(log);
-  return std::make_unique<FuzzerProcess>(command, environment, LogFile(log));
+  Environment environment = sanitizer_settings(target_.is_builtin());
+  environment[kFuzzFolderVariable] = scratch_folder();
+  // Nobody reads those stacks, and naming their functions takes most of a restart.
+  if (board_->minimizing) environment["ASAN_OPTIONS"] += ":symbolize=0";
+  return std::make_unique<FuzzerProcess>(command, environment, stem, target_);
+}
+
+std::size_t longest_input(Suite suite) {
+  constexpr std::array<std::size_t, kSuiteCount> kLongest = {512, 1024, 64, kLongestFuzzInput};
+  return kLongest[static_cast<std::size_t>(suite)];
 }
 
 std::uint64_t files_in(const std::string& folder) {

@@ -14,15 +14,16 @@ class FuzzStage {
   // Throws if the target offers nothing of the plan, or a fuzzer is missing.
   FuzzStage(const FuzzPlan& plan, const TargetSpec& target);
 
+  const TargetSpec& target() const { return target_; }
   const Survey& survey() const { return survey_; }
   const std::vector<Suite>& suites() const { return suites_; }
   Board& board() const { return *board_; }
 
   std::string corpus_folder(Suite suite) const;
-  std::string cases_folder() const { return folder_.path + "/cases"; }
-  // Where the process of this number leaves the input that killed it.
-  std::string artifact(std::size_t number) const;
+  std::string scratch_folder() const;
+  std::string cases_folder() const { return scratch_folder() + "/cases"; }
 
+  // Each process needs its own `number`.
   // `arguments` follow the options that every run of the suite's fuzzer takes.
   std::unique_ptr<FuzzerProcess> start(Suite suite, std::size_t number,
                                        const std::vector<std::string>& arguments) const;
@@ -35,6 +36,9 @@ class FuzzStage {
   TemporaryFolder folder_{"castcheck-fuzz"};
   std::shared_ptr<Board> board_;
 };
+
+// libFuzzer cuts a longer input short.
+std::size_t longest_input(Suite suite);
 
 std::uint64_t files_in(const std::string& folder);
 

@@ -48,19 +48,32 @@ bool has_wrong_results(const FindingKey& key, const Results& results) {
 }
 
 // A wrong answer in the same cell or check is another fault, and must not hide a crash.
+bool is_failed_call_beside(const FindingKey& found, const FindingKey& key) {
+  return !has_answer(found.fault) &&
+         std::tie(found.suite, found.cell, found.check) == std::tie(key.suite, key.cell, key.check);
+}
+
 bool has_failed_call(const FindingKey& key, const Report& report) {
   for (const auto& entry : report.results.findings) {
-    const FindingKey& found = entry.first;
-    if (!has_answer(found.fault) && std::tie(found.suite, found.cell, found.check) ==
-                                        std::tie(key.suite, key.cell, key.check)) {
-      return true;
-    }
+    if (is_failed_call_beside(entry.first, key)) return true;
   }
   for (const auto& [index, use] : report.results.deviations) {
     const Deviation& deviation = report.policy.known[index];
     if (use.matched > 0 && !has_answer(deviation.fault) && is_about(deviation, key)) return true;
   }
   return false;
+}
+
+// A replay sees only that its worker ended. The fuzzer's log says why.
+void explain_failed_calls(const FuzzCrash& crash, const FindingKey& key, Results& results) {
+  for (auto& [found, finding] : results.findings) {
+    if (!is_failed_call_beside(found, key) || found.fault != crash.fault) continue;
+    std::string& detail = finding.witness.detail;
+    if (crash.sanitizer_spoke && detail.find("Sanitizer: ") == std::string::npos)
+      detail += "; " + crash.last_words;
+    if (crash.fault == Fault::hang && detail.find("--timeout") == std::string::npos)
+      detail += std::string("; ") + kTimeoutAdvice;
+  }
 }
 
 std::vector<FuzzCrash> saved_cases(const FuzzStage& stage) {
@@ -122,10 +135,11 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
   report.policy = plan.policy;
   report.target = stage.survey().description;
 
-  // Nothing that a fuzzer saw may be lost: a sanitizer's finding, or a target that is not
-  // repeatable.
+  // Nothing that a fuzzer saw may be lost: a finding of the fuzzer's own sanitizers, or a
+  // target that is not repeatable.
   for (const FuzzCrash& suspect : suspects) {
     auto [key, finding] = unreproduced(suspect);
+    explain_failed_calls(suspect, key, report.results);
     if (suspect.log.empty() ? has_wrong_results(key, report.results) : has_failed_call(key, report))
       continue;
     if (!suspect.log.empty()) {

@@ -11,7 +11,8 @@ struct FuzzCrash {
   Suite suite;
   Fault fault;
   std::string last_words;
-  std::string log;  // its end; empty for a case that the fuzzer saved and survived
+  std::string log;               // its end; empty for a case that the fuzzer saved and survived
+  bool sanitizer_spoke = false;  // the last words are its summary
 };
 
 // Replays every saved case and crash in this build, and adds the board's counts.
