@@ -36,4 +36,8 @@ if(CASTCHECK_TESTS)
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/stories.sh $<TARGET_FILE:castcheck>
                      $<TARGET_FILE:castcheck_catalogue> ${story})
   endforeach()
+  foreach(story endings hang slow starts memory sanitized_by_clang sanitized_by_gcc minimize)
+    add_test(NAME fuzz.${story}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/unruly.sh $<TARGET_FILE:castcheck> ${story})
+  endforeach()
 endif()

@@ -2,17 +2,8 @@
 # stories.sh CASTCHECK PLUGIN STORY: campaigns on wrong targets, as a user runs them.
 set -euxo pipefail
 castcheck=$1 plugin=$2
-cd "$(mktemp -d)"
-trap 'rm -rf "$PWD"' EXIT
-
-# expect STATUS COMMAND...: the output goes to the file `out`.
-expect() {
-  local wanted=$1 status=0
-  shift
-  "$@" >out || status=$?
-  cat out
-  ((status == wanted))
-}
+# shellcheck source=fuzz/tests/scratch.sh
+source "$(dirname "$0")/scratch.sh"
 
 fuzz=("$castcheck" fuzz --plugin "$plugin" --seed 1 --jobs 1 --timeout 60 --corpus corpus --no-seeds)
 case $3 in
