@@ -4,52 +4,159 @@
 #include <tuple>
 
 #include "model/text.h"
+#include "reports/recorded.h"
 
 namespace castcheck {
 namespace {
 
-Deviation deviation_for(const FindingKey& key, const Finding& finding) {
-  Deviation deviation{.reason = "not yet explained", .fault = key.fault, .check = key.check};
-  if (finding.cause.fits()) deviation.reason = finding.cause.text;
-  if (finding.cause.fits() && key.fault != Fault::position) deviation.cause = finding.cause.id;
-  if (!has_answer(key.fault)) deviation.reason = printable(finding.witness.detail);
-  if (key.suite != Suite::conversion) return deviation;
+constexpr const char* kNoReasonYet = "not yet explained";
 
-  const Conversion& cell = key.cell;
-  deviation.cells = {{cell.from}, {cell.to}, {cell.round}, {cell.saturate}, {cell.profile}};
-  deviation.classes = {key.case_class};
-  deviation.example = finding.witness.answer.input;
-  // Which inputs a fault of position or accumulation hits changes with the seed.
-  if (deviation.cause.empty() && key.fault <= Fault::flags && !finding.intervals_cut) {
-    deviation.inputs = finding.intervals;
+template <class T>
+void add_choice(std::vector<T>& choices, T choice) {
+  const auto place = std::lower_bound(choices.begin(), choices.end(), choice);
+  if (place == choices.end() || *place != choice) choices.insert(place, choice);
+}
+
+// The least that holds every digest.
+void fit_scope(Deviation& deviation) {
+  deviation.cells = {};
+  deviation.classes.clear();
+  for (const auto& entry : deviation.digests) {
+    const FindingKey& key = entry.first;
+    if (key.suite != Suite::conversion) return;
+    add_choice(deviation.cells.from, key.cell.from);
+    add_choice(deviation.cells.to, key.cell.to);
+    add_choice(deviation.cells.round, key.cell.round);
+    add_choice(deviation.cells.saturate, key.cell.saturate);
+    add_choice(deviation.cells.profile, key.cell.profile);
+    add_choice(deviation.classes, key.case_class);
+  }
+}
+
+// Lists them if they are few, so that they are known in any run, and a new one stands out.
+void list_answers(const Report& report, const FindingKey& key, const Finding& finding,
+                  Deviation& deviation) {
+  const bool complete = finding.mismatches.size() >= finding.count || report.fuzz;
+  if (key.suite != Suite::conversion || key.fault == Fault::position || !complete) return;
+  std::vector<Sample> answers = finding.mismatches;
+  std::sort(answers.begin(), answers.end());
+  if (has_answer(key.fault)) {
+    if (report.policy.ignore_flags) {
+      for (Sample& answer : answers) answer.flags.reset();
+    }
+    deviation.answers = std::move(answers);
+  } else if (!finding.witness.call) {
+    for (const Sample& failed : answers) deviation.inputs.push_back({failed.input, failed.input});
+  }
+}
+
+Deviation deviation_for(const Report& report, const FindingKey& key, const Finding& finding) {
+  Deviation deviation{.reason = kNoReasonYet,
+                      .fault = key.fault,
+                      .check = key.check,
+                      .exact = true,
+                      .digests = {{key, wrong_answers(report.results, key)}},
+                      .recorded_run = run_text(report, key),
+                      .recorded_policy = policy_text(report.policy)};
+  if (finding.cause.fits()) deviation.reason = finding.cause.text;
+  if (!has_answer(key.fault) && !finding.witness.detail.empty())
+    deviation.reason = printable(finding.witness.detail);
+  if (finding.cause.fits() && finding.cause.predicts_all) {
+    deviation.cause = finding.cause.id;
+  } else {
+    list_answers(report, key, finding, deviation);
   }
   return deviation;
 }
+
+class DeviationWriter {
+ public:
+  explicit DeviationWriter(const Report& report) : report_(report) {}
+
+  void keep(Deviation deviation, bool stale) {
+    if (deviation.digests.empty()) {
+      if (!stale) deviations_.push_back(std::move(deviation));
+      return;
+    }
+    const auto digests = std::move(deviation.digests);
+    deviation.digests.clear();
+    Deviation same = deviation;
+    for (const auto& [key, sum] : digests) {
+      const bool compared = has_tried(report_.results, key);
+      const AnswerSum now = wrong_answers(report_.results, key);
+      if (!compared || !is_same_run(report_, deviation, key)) {
+        if (!(stale && compared && now.count == 0)) same.digests.emplace(key, sum);
+      } else if (now == sum) {
+        same.digests.emplace(key, sum);
+      } else {
+        renew(deviation, key, now);
+      }
+    }
+    add(std::move(same));
+  }
+
+  void add_finding(const FindingKey& key, const Finding& finding) {
+    Deviation deviation = deviation_for(report_, key, finding);
+    const auto earlier = reasons_.find(key);
+    if (earlier != reasons_.end() && deviation.cause.empty()) deviation.reason = earlier->second;
+    add(std::move(deviation));
+  }
+
+  std::vector<Deviation> take() {
+    for (Deviation& deviation : deviations_) {
+      if (!deviation.digests.empty()) fit_scope(deviation);
+    }
+    return std::move(deviations_);
+  }
+
+ private:
+  // What it still covers stays under its reason.
+  void renew(Deviation deviation, const FindingKey& key, const AnswerSum& now) {
+    const auto covered = report_.results.excused.find(key);
+    if (covered == report_.results.excused.end()) {
+      if (deviation.cause.empty() && deviation.reason != kNoReasonYet)
+        reasons_.emplace(key, deviation.reason);
+      return;
+    }
+    deviation.digests = {{key, now}};
+    deviation.answers.clear();
+    deviation.inputs.clear();
+    if (deviation.cause.empty()) list_answers(report_, key, covered->second, deviation);
+    add(std::move(deviation));
+  }
+
+  // Joins it to one that says the same of other cells or classes.
+  void add(Deviation deviation) {
+    if (deviation.digests.empty()) return;
+    const Conversion& cell = deviation.digests.begin()->first.cell;
+    const bool has_codes = !deviation.answers.empty() || !deviation.inputs.empty();
+    const auto [entry, is_new] = by_story_.try_emplace(
+        {deviation.reason, deviation.fault, deviation.cause, deviation.check,
+         deviation.recorded_run, deviation.recorded_policy, deviation.answers, deviation.inputs,
+         has_codes ? Conversion{cell.from, cell.to} : Conversion{}},
+        deviations_.size());
+    if (is_new) return deviations_.push_back(std::move(deviation));
+    deviations_[entry->second].digests.merge(deviation.digests);
+  }
+
+  using Story = std::tuple<std::string, Fault, std::string, std::string, std::string, std::string,
+                           std::vector<Sample>, std::vector<Interval>, Conversion>;
+
+  const Report& report_;
+  std::vector<Deviation> deviations_;
+  std::map<Story, std::size_t> by_story_;
+  std::map<FindingKey, std::string> reasons_;  // of recorded answers that have all changed
+};
 
 }  // namespace
 
 std::vector<Deviation> deviations_for(const Report& report) {
   const std::vector<std::size_t> stale = stale_deviations(report);
-  std::vector<Deviation> deviations;
-  for (std::size_t index = 0; index < report.policy.known.size(); ++index) {
-    if (std::count(stale.begin(), stale.end(), index) == 0)
-      deviations.push_back(report.policy.known[index]);
-  }
-  // One entry serves the classes of a cell that share a cause.
-  std::map<std::tuple<Conversion, Fault, std::string>, std::size_t> by_cause;
-  for (const auto& [key, finding] : report.results.findings) {
-    Deviation deviation = deviation_for(key, finding);
-    if (key.suite == Suite::conversion && !deviation.cause.empty()) {
-      const auto [entry, is_new] =
-          by_cause.try_emplace({key.cell, key.fault, deviation.cause}, deviations.size());
-      if (!is_new) {
-        deviations[entry->second].classes.push_back(key.case_class);
-        continue;
-      }
-    }
-    deviations.push_back(std::move(deviation));
-  }
-  return deviations;
+  DeviationWriter writer(report);
+  for (std::size_t index = 0; index < report.policy.known.size(); ++index)
+    writer.keep(report.policy.known[index], std::binary_search(stale.begin(), stale.end(), index));
+  for (const auto& [key, finding] : report.results.findings) writer.add_finding(key, finding);
+  return writer.take();
 }
 
 }  // namespace castcheck

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "model/names.h"
+#include "reports/diff_answers.h"
 #include "reports/summary.h"
 #include "reports/text.h"
 
@@ -20,14 +21,19 @@ struct Effort {
   bool exhaustive = false;
   bool flags_checked = false;
   std::string settings;
+  std::uint64_t inputs_hash = 0;
 };
 
 Effort effort_in(const Report& report, const Conversion& cell) {
   const auto found = report.results.cells.find(cell);
   if (found == report.results.cells.end()) return {};
   const CellResult& result = found->second;
-  return {result.counts(), result.supported, coverage(cell, result) == Coverage::exhaustive,
-          result.flags_checked};
+  return {result.counts(),
+          result.supported,
+          coverage(cell, result) == Coverage::exhaustive,
+          result.flags_checked,
+          "",
+          result.inputs_hash};
 }
 
 Effort effort_in(const Report& report, const CheckKey& key) {
@@ -85,15 +91,6 @@ bool has_cause(const Report& report, const Cause& cause) {
          });
 }
 
-// False where the intervals were cut before `input`, and so say nothing about it.
-bool was_right(const Finding& finding, std::uint64_t input) {
-  const std::vector<Interval>& wrong = finding.intervals;
-  if (wrong.empty() || (finding.intervals_cut && input > wrong.back().last)) return false;
-  return std::none_of(wrong.begin(), wrong.end(), [&](const Interval& interval) {
-    return interval.first <= input && input <= interval.last;
-  });
-}
-
 std::string finding_title(const FindingKey& key) {
   if (key.suite != Suite::conversion) return fmt::format("{}  {}", key.check, name(key.fault));
   return fmt::format("{}  {} {}", describe(key.cell), name(key.case_class), name(key.fault));
@@ -112,12 +109,56 @@ struct ReportComparison {
 
   bool other_seed() const { return same_level() && before.seed != after.seed; }
 
-  // Positions in a buffer follow the seed even where the inputs do not.
-  bool same_trials(const FindingKey& key) const {
+  // The new run then has the old one's inputs, and more where a later release has added some.
+  bool same_plan() const {
+    const auto part = [](const Report& report) {
+      const Shard shard = report.shard.value_or(Shard{});
+      return std::tuple(report.seed, shard.index, shard.count,
+                        report.shard ? report.plan_digest : "");
+    };
+    return same_level() && before.has_level() && part(before) == part(after);
+  }
+
+  bool same_inputs(const FindingKey& key) const {
     const Effort old = effort_in(before, key);
     const Effort now = effort_in(after, key);
-    if (old.exhaustive && now.exhaustive && key.fault <= Fault::flags) return true;
-    return same_level() && before.seed == after.seed && old.counts.total() == now.counts.total();
+    if (old.exhaustive && now.exhaustive) return true;
+    if (old.counts.total() != now.counts.total()) return false;
+    const bool hashed = old.inputs_hash != 0 && now.inputs_hash != 0 && !before.fuzz && !after.fuzz;
+    return hashed ? old.inputs_hash == now.inputs_hash : same_plan();
+  }
+
+  // Positions in a buffer follow the seed even where the inputs do not.
+  bool same_trials(const FindingKey& key) const {
+    if (key.suite != Suite::conversion) return same_plan();
+    if (!same_inputs(key)) return false;
+    if (!depends_on_calls(key) || (before.target.from_files && after.target.from_files))
+      return true;
+    return same_level() && before.seed == after.seed && before.calls == after.calls;
+  }
+
+  bool has_digests() const { return before.calls.revision > 1 && after.calls.revision > 1; }
+
+  bool same_judging(const FindingKey& key) const {
+    return policy_text(before.policy) == policy_text(after.policy) &&
+           effort_in(before, key).flags_checked == effort_in(after, key).flags_checked;
+  }
+
+  // Whether every wrong answer of the one has its counterpart in the other.
+  bool is_comparable(const FindingKey& key) const {
+    return same_trials(key) && same_judging(key) && before.complete && after.complete &&
+           (key.suite != Suite::conversion ||
+            counts_near(before, key).unchecked + counts_near(after, key).unchecked == 0);
+  }
+
+  // Whether the new run sent all that the old one did.
+  bool covers_old_trials(const FindingKey& key) const {
+    if (same_trials(key)) return true;
+    if (!depends_on_calls(key)) return same_plan() || effort_in(after, key).exhaustive;
+    const std::set<ExtraCall>& extras = after.calls.extras;
+    return same_plan() && after.calls.shared_above == 0 &&
+           std::includes(extras.begin(), extras.end(), before.calls.extras.begin(),
+                         before.calls.extras.end());
   }
 
   // Empty if nothing is lost.
@@ -150,8 +191,8 @@ struct ReportComparison {
                          (near.open > 0 || key.case_class <= CaseClass::overflow);
     const bool went_as_far = after.complete || now.counts.answered() >= old.counts.answered();
     return near.answered() > 0 && !was_cut_short(after, key) && went_as_far && !excused &&
-           !after.fuzz && !lacks_variant(after, finding.witness.variant) &&
-           loss(old, now, key.suite).empty();
+           !hides_inputs(after.results, key) && !after.fuzz &&
+           !lacks_variant(after, finding.witness.variant) && loss(old, now, key.suite).empty();
   }
 
   void note(Change change, const FindingKey& key, const std::string& text) {
@@ -160,13 +201,17 @@ struct ReportComparison {
 
   void note_gone(const FindingKey& key, const Finding& finding) {
     const std::string was = "was " + headline(before.results, key, finding);
-    if (counts_near(after, key).known > counts_near(before, key).known) {
+    const bool is_known = after.calls.revision > 1
+                              ? all_wrong(after.results, key).count > 0
+                              : counts_near(after, key).known > counts_near(before, key).known;
+    if (is_known) {
       note(Change::known, key, was);
     } else if (!was_rerun(key, finding)) {
       note(Change::not_rerun, key, was);
+    } else if (!covers_old_trials(key)) {
+      note(Change::not_rerun, key, was + "; this run had other inputs or calls, so replay it");
     } else {
-      const bool certain = same_trials(key) || effort_in(after, key).exhaustive;
-      note(Change::fixed, key, was + (certain ? "" : "; by another sample, so replay it"));
+      note(Change::fixed, key, was);
     }
   }
 
@@ -177,6 +222,7 @@ struct ReportComparison {
     const bool by_chance = unchecked && other_seed() &&
                            is_patchy(effort_in(before, key), key.suite) &&
                            has_cause(before, finding.cause);
+    if (before.results.excused.contains(key)) text += "; it was known";
     if (unchecked)
       text += by_chance ? "; an old cause, met by another seed" : "; not checked before";
     note(by_chance ? Change::changed : Change::added, key, text);
@@ -192,43 +238,34 @@ struct ReportComparison {
     return std::abs(first - second) > 5 * std::sqrt(first + second);
   }
 
-  std::optional<std::uint64_t> newly_wrong(const FindingKey& key, const Finding& old,
-                                           const Finding& now) const {
-    if (key.suite != Suite::conversion || key.fault > Fault::flags || !same_trials(key)) return {};
-    std::vector<std::uint64_t> wrong = {now.witness.answer.input};
-    if (effort_in(after, key).exhaustive) {
-      for (const Interval& interval : now.intervals) {
-        wrong.insert(wrong.end(), {interval.first, interval.last});
-      }
-    }
-    for (const std::uint64_t input : wrong) {
-      if (was_right(old, input) && !was_right(now, input)) return input;
-    }
-    return {};
-  }
-
-  void note_if_changed(const FindingKey& key, const Finding& old, const Finding& now) {
+  // Of the key's wrong answers, known or not. Both reports have some.
+  void note_if_changed(const FindingKey& key) {
+    const Finding old = all_wrong(before.results, key);
+    const Finding now = all_wrong(after.results, key);
     std::string text;
     bool worse = false;
-    if (count_moved(key, old.count, now.count)) {
+    const bool is_finding = after.results.findings.contains(key);
+    if (count_moved(key, old.count, now.count) && (is_finding || now.count < old.count)) {
       text += fmt::format("; {} wrong, was {}", with_commas(now.count), with_commas(old.count));
       worse = now.count > old.count;
     }
-    if (const auto input = newly_wrong(key, old, now)) {
-      text += fmt::format("; input {} was right", hex_code(key.cell.from, *input));
-      worse = true;
+    const AnswerChange change = compare_answers(
+        key, old, now,
+        {.same_trials = is_comparable(key),
+         .same_judging = same_judging(key),
+         .exhaustive = effort_in(after, key).exhaustive,
+         .swept = before.level == name(Level::exhaustive) && info(key.cell.from).bits == 32});
+    if (!change.text.empty()) text += "; " + change.text;
+    if (is_finding && before.results.findings.contains(key)) {
+      const Finding& was = before.results.findings.at(key);
+      const Finding& is = after.results.findings.at(key);
+      if (named_cause(was) != named_cause(is) &&
+          (same_trials(key) || (was.cause.fits() && is.cause.fits()))) {
+        text += fmt::format("; cause {}, was {}", named_cause(is), named_cause(was));
+      }
     }
-    if (named_cause(old) != named_cause(now) &&
-        (same_trials(key) || (old.cause.fits() && now.cause.fits()))) {
-      text += fmt::format("; cause {}, was {}", named_cause(now), named_cause(old));
-    }
-    const Sample& first = old.witness.answer;
-    const Sample& second = now.witness.answer;
-    if (key.fault == Fault::value && first.input == second.input && first.got != second.got) {
-      text += fmt::format("; {} gives {}, was {}", hex_code(key.cell.from, first.input),
-                          hex_code(key.cell.to, second.got), hex_code(key.cell.to, first.got));
-    }
-    if (!text.empty()) note(worse ? Change::worse : Change::changed, key, text.substr(2));
+    if (!text.empty())
+      note(worse || change.has_new_answer ? Change::worse : Change::changed, key, text.substr(2));
   }
 
   void compare_findings() {
@@ -236,13 +273,91 @@ struct ReportComparison {
       if (!after.results.findings.contains(key)) note_gone(key, old);
     }
     for (const auto& [key, now] : after.results.findings) {
-      const auto old = before.results.findings.find(key);
-      if (old == before.results.findings.end()) {
-        note_new(key, now);
+      if (before.results.findings.contains(key)) {
+        note_if_changed(key);
       } else {
-        note_if_changed(key, old->second, now);
+        note_new(key, now);
       }
     }
+  }
+
+  void compare_known_answers() {
+    if (!has_digests()) return;
+    for (const FindingKey& key : known_keys(after.results)) {
+      if (after.results.findings.contains(key)) continue;
+      if (all_wrong(before.results, key).count > 0) {
+        note_if_changed(key);
+      } else if (is_comparable(key)) {
+        note(Change::worse, key, "within known deviations, but new");
+      }
+    }
+    for (const FindingKey& key : known_keys(before.results)) {
+      const bool gone = all_wrong(after.results, key).count == 0;
+      if (gone && !before.results.findings.contains(key) && is_comparable(key))
+        note(Change::changed, key, "its known wrong answers are gone");
+    }
+  }
+
+  void compare_open_answers() {
+    const auto note_open = [&](const FindingKey& key, std::uint32_t old, std::uint32_t now) {
+      if (old == now || !is_comparable(key) || !has_digests()) return;
+      const std::string subject =
+          key.suite == Suite::conversion
+              ? fmt::format("{}  {}", describe(key.cell), name(key.case_class))
+              : key.check;
+      differences.push_back({Change::changed, subject + ": other answers in open cases"});
+    };
+    for (const auto& [cell, now] : after.results.cells) {
+      const auto old = before.results.cells.find(cell);
+      for (std::size_t i = 0; i < kCaseClassCount && old != before.results.cells.end(); ++i) {
+        const auto hash = [i](const CellResult& result) -> std::uint32_t {
+          return result.classes[i].open_hash + result.classes[i].open_varying;
+        };
+        note_open({.cell = cell, .case_class = static_cast<CaseClass>(i)}, hash(old->second),
+                  hash(now));
+      }
+    }
+    for (const auto& [check, now] : after.results.checks) {
+      if (const auto old = before.results.checks.find(check); old != before.results.checks.end())
+        note_open({.suite = check.suite, .check = check.name}, old->second.open_hash,
+                  now.open_hash);
+    }
+  }
+
+  // Empty if the two runs' answers in the key's cell or check were all compared.
+  std::string_view why_not_compared(FindingKey key) const {
+    const Effort old = effort_in(before, key);
+    const Effort now = effort_in(after, key);
+    if (now.counts.answered() == 0) return "";
+    if (old.counts.answered() == 0) return "only the new run has answers";
+    if (was_cut_short(before, key) || was_cut_short(after, key) ||
+        hides_inputs(before.results, key) || hides_inputs(after.results, key)) {
+      return "a failing call left inputs or calls untried";
+    }
+    if (!same_trials(key)) return "the inputs differ";
+    if (!same_judging(key)) return "the policy or the flags differ";
+    key.fault = Fault::position;
+    return same_trials(key) || !has_digests() ? "" : "the shapes of the calls differ";
+  }
+
+  void note_what_was_not_compared() {
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<std::string>> subjects;
+    for (const auto& entry : after.results.cells)
+      subjects[{why_not_compared({.cell = entry.first}), "cell"}].push_back(describe(entry.first));
+    for (const auto& entry : after.results.checks) {
+      const CheckKey& check = entry.first;
+      subjects[{why_not_compared({.suite = check.suite, .check = check.name}), "check"}].push_back(
+          check.name);
+    }
+    for (const auto& [why, names] : subjects) {
+      if (why.first.empty()) continue;
+      differences.push_back(
+          {Change::not_compared, fmt::format("{} in {}, such as {}", why.first,
+                                             counted(names.size(), why.second), names.front())});
+    }
+    if (!before.complete)
+      differences.push_back({Change::not_compared, "the old run is incomplete"});
+    if (!has_digests()) differences.push_back({Change::counts_only, ""});
   }
 
   // A deviation can be wide enough to take in a new fault.
@@ -254,6 +369,8 @@ struct ReportComparison {
         const std::uint64_t was = old.known + old.mismatched;
         const std::uint64_t now = entry.second.classes[i].counts.known;
         if (now <= was || old.answered() == 0 || old.unchecked > 0) continue;
+        // Then compare_known_answers sees more.
+        if (has_digests() && is_comparable(key) && was == 0) continue;
         if (!count_moved(key, was, now)) continue;
         note(Change::worse, key,
              fmt::format("{} within known deviations, was {} wrong", with_commas(now),
@@ -269,6 +386,10 @@ struct ReportComparison {
   void compare_coverage() {
     if (before.policy.strict && !after.policy.strict) {
       note_loss("open results and NaN codes", "no longer bound by --strict");
+    }
+    for (const ExtraCall extra : before.calls.extras) {
+      if (!after.calls.extras.contains(extra))
+        note_loss(fmt::format("{} calls", name(extra)), "no longer made");
     }
     for (const std::string& variant : before.target.variants) {
       if (lacks_variant(after, variant)) note_loss("instruction set " + variant, "no longer run");
@@ -306,8 +427,9 @@ struct ReportComparison {
   }
 };
 
-constexpr std::array<std::string_view, 9> kChangeNames = {
-    "incomplete", "new", "worse", "stale", "lost", "changed", "not rerun", "known", "fixed"};
+constexpr std::array<std::string_view, 10> kChangeNames = {
+    "incomplete", "new",       "worse", "stale", "lost",
+    "changed",    "not rerun", "known", "fixed", "uncompared"};
 
 }  // namespace
 
@@ -318,9 +440,12 @@ std::vector<Difference> diff_reports(const Report& before, const Report& after) 
         {Change::incomplete, fmt::format("in the new run, {}", unfinished)});
   }
   comparison.compare_findings();
+  comparison.compare_known_answers();
   comparison.compare_known_counts();
+  comparison.compare_open_answers();
   comparison.compare_deviations();
   comparison.compare_coverage();
+  comparison.note_what_was_not_compared();
   return std::move(comparison.differences);
 }
 
@@ -347,9 +472,11 @@ std::string diff_to_text(const std::vector<Difference>& differences, bool all) {
     }
     if (count > 0) tally += fmt::format(", {} {}", with_commas(count), kChangeNames[kind]);
   }
-  return fmt::format("{}{}: {}\n", text,
+  const bool counts_only = !differences.empty() && differences.back().change == Change::counts_only;
+  return fmt::format("{}{}: {}{}\n", text,
                      has_regression(differences) ? "REGRESSION" : "NO REGRESSION",
-                     tally.empty() ? "nothing changed" : tally.substr(2));
+                     tally.empty() ? "nothing changed" : tally.substr(2),
+                     counts_only ? " in the counts and examples; an older report has no more" : "");
 }
 
 }  // namespace castcheck

@@ -19,6 +19,8 @@ enum class Change : std::uint8_t {
   not_rerun,  // the finding is gone, but the new run could have missed it
   known,      // the finding is gone, because a known deviation covers it
   fixed,
+  not_compared,
+  counts_only,  // a report from the first release has no digests of its answers
 };
 
 struct Difference {

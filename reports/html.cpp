@@ -75,9 +75,9 @@ std::string verdict_notices(const Summary& summary) {
     if (gap.leads) html += html_notice(gap.text);
   }
   if (summary.stale.empty()) return html;
-  return html +
-         html_notice(fmt::format("Stale: {} did not show where expected, and must be removed.",
-                                 counted(summary.stale.size(), "known deviation")));
+  return html + html_notice(fmt::format(
+                    "Stale: {} did not show as recorded, and must be removed or recorded again.",
+                    counted(summary.stale.size(), "known deviation")));
 }
 
 std::string verdict_limits(const Summary& summary, const Policy& policy) {
@@ -195,6 +195,7 @@ std::string deviations_section(const Report& report, const std::vector<std::size
     const DeviationUse use =
         found == report.results.deviations.end() ? DeviationUse{} : found->second;
     std::string state = use.exercised ? "no match so far" : "not exercised";
+    if (use.from_elsewhere) state = "from another level, seed or policy";
     if (use.matched > 0) state = "covers " + counted(use.matched, "wrong answer");
     if (is_stale(i)) state = "✕ stale";
     rows += html_row({std::to_string(i + 1), state, known[i].reason, deviation_scope(known[i]),

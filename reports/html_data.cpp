@@ -147,6 +147,7 @@ void put_page_answer(Json& json, const FindingKey& key, const Finding& finding) 
   constexpr std::size_t kIntervalsShown = 6;
   const Witness& witness = finding.witness;
   json["cell"] = write_cell(key.cell);
+  if (is_failure_of_a_shape(key.fault, witness)) return;
   json["input"] = hex_code(key.cell.from, witness.answer.input);
   put_page_text(json, "inputText", finding.input_text);
   if (!has_answer(key.fault)) return;
@@ -176,13 +177,12 @@ Json page_finding(const Results& results, const FindingKey& key, const Finding& 
   put_page_text(json, "headline", headline(results, key, finding));
   put_page_text(json, "cause", cause_text(key, finding.cause));
   put_page_text(json, "replay", finding.replay);
-  put_page_text(json, "variant", witness.variant);
+  if (!finding.replay.empty())
+    put_if_any(json, "replayCaveat", std::string(replay_caveat(witness)));
+  put_page_text(json, "known", finding.known_note);
+  put_page_text(json, "where", where_text(key, witness));
   put_page_text(json, "script", witness.script);
   if (has_answer(key.fault)) put_page_text(json, "detail", witness.detail);
-  if (witness.call) {
-    json["call"] =
-        Json::array({witness.call->index, witness.call->buffer.size(), witness.call->offset});
-  }
   if (key.suite == Suite::conversion) put_page_answer(json, key, finding);
   return json;
 }

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "reports/json_fields.h"
+#include "reports/json_findings.h"
 #include "reports/json_policy.h"
 #include "reports/summary.h"
 
@@ -18,6 +18,7 @@ Json write_cell_result(const Conversion& cell, const CellResult& result) {
   json["coverage"] = name(coverage(cell, result));
   if (!result.enumerated) json["enumerated"] = false;
   if (result.flags_checked) json["flags_checked"] = true;
+  put_hash(json, "inputs_hash", result.inputs_hash);
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
     const ClassResult& of_class = result.classes[i];
     if (of_class.counts.total() == 0) continue;
@@ -26,6 +27,9 @@ Json write_cell_result(const Conversion& cell, const CellResult& result) {
       entry["open_differing"] = of_class.open_differing;
       entry["open_example"] = write_sample(cell, *of_class.open_example);
     }
+    put_hash(entry, "open_hash", of_class.open_hash);
+    put_if_any(entry, "open_varying", of_class.open_varying);
+    put_if_any(entry, "borrowed", of_class.borrowed);
     json["classes"][std::string(name(static_cast<CaseClass>(i)))] = std::move(entry);
   }
   put_samples(json, "matches", cell, result.matches);
@@ -37,12 +41,16 @@ CellResult read_cell_result(const Conversion& cell, const Json& json) {
   result.supported = parse_coverage(text_at(json, "coverage")) != Coverage::unsupported;
   result.enumerated = json.value("enumerated", true);
   result.flags_checked = json.value("flags_checked", false);
+  result.inputs_hash = code_of(json.value("inputs_hash", Json("0")));
   result.matches = read_samples(json, "matches", cell);
   if (!json.contains("classes")) return result;
   for (const auto& item : json.at("classes").items()) {
     ClassResult& of_class = result.of(parse_case_class(item.key()));
     of_class.counts = read_counts(item.value());
     of_class.open_differing = count_or_zero(item.value(), "open_differing");
+    of_class.open_hash = hash_or_zero(item.value(), "open_hash");
+    of_class.open_varying = count_or_zero(item.value(), "open_varying");
+    of_class.borrowed = count_or_zero(item.value(), "borrowed");
     if (item.value().contains("open_example")) {
       of_class.open_example = read_sample(cell, item.value().at("open_example"));
     }
@@ -50,127 +58,14 @@ CellResult read_cell_result(const Conversion& cell, const Json& json) {
   return result;
 }
 
-Json write_witness(const Conversion& cell, const Witness& witness) {
-  Json json;
-  json["input"] = hex_code(cell.from, witness.answer.input);
-  json["expected"] = hex_code(cell.to, witness.expected);
-  json["expected_flags"] = hex_digits(witness.expected_flags, 2);
-  json["got"] = hex_code(cell.to, witness.answer.got);
-  if (witness.answer.flags) json["got_flags"] = hex_digits(*witness.answer.flags, 2);
-  put_if_any(json, "variant", witness.variant);
-  put_if_any(json, "detail", witness.detail);
-  if (witness.call) {
-    Json& call = json["call"];
-    call["index"] = witness.call->index;
-    call["offset"] = witness.call->offset;
-    for (const std::uint64_t code : witness.call->buffer) {
-      call["buffer"].push_back(hex_code(cell.from, code));
-    }
-  }
-  put_nearby(json, cell, witness.nearby);
-  return json;
-}
-
-Witness read_witness(const Conversion& cell, const Json& json) {
-  Witness witness;
-  witness.answer = {code_of(json.at("input"), code_mask(cell.from)), code_of(json.at("got"))};
-  if (json.contains("got_flags")) witness.answer.flags = code_of(json.at("got_flags"), 0xFF);
-  witness.expected = code_of(json.at("expected"), code_mask(cell.to));
-  witness.expected_flags = code_of(json.at("expected_flags"), 0xFF);
-  witness.variant = text_or_empty(json, "variant");
-  witness.detail = text_or_empty(json, "detail");
-  if (json.contains("call")) {
-    const Json& call = json.at("call");
-    witness.call = {{}, count_of(call.at("index")), count_of(call.at("offset"))};
-    for (const Json& code : list_at(call, "buffer")) {
-      witness.call->buffer.push_back(code_of(code, code_mask(cell.from)));
-    }
-  }
-  witness.nearby = read_nearby(json, cell);
-  return witness;
-}
-
-Json write_cause(const Cause& cause) {
-  Json json;
-  json["id"] = cause.id;
-  json["text"] = cause.text;
-  json["fits"] = cause.fits();
-  json["mismatches"] = cause.mismatches;
-  json["mismatches_explained"] = cause.mismatches_explained;
-  json["matches"] = cause.matches;
-  json["matches_explained"] = cause.matches_explained;
-  return json;
-}
-
-Cause read_cause(const Json& json) {
-  return {text_at(json, "id"),
-          text_at(json, "text"),
-          count_of(json.at("mismatches")),
-          count_of(json.at("mismatches_explained")),
-          count_of(json.at("matches")),
-          count_of(json.at("matches_explained"))};
-}
-
 Json write_deviation_use(std::size_t index, const DeviationUse& use) {
   Json json;
   json["index"] = index;
   json["exercised"] = use.exercised;
   json["matched"] = use.matched;
+  put_if_any(json, "outdated", use.outdated);
+  if (use.from_elsewhere) json["from_elsewhere"] = true;
   return json;
-}
-
-Json write_finding(const FindingKey& key, const Finding& finding) {
-  Json json;
-  json["suite"] = name(key.suite);
-  json["fault"] = name(key.fault);
-  json["count"] = finding.count;
-  if (key.suite == Suite::conversion) {
-    json["cell"] = write_cell(key.cell);
-    json["class"] = name(key.case_class);
-    json["witness"] = write_witness(key.cell, finding.witness);
-  } else {
-    json["check"] = key.check;
-    json["script"] = finding.witness.script;
-    json["detail"] = finding.witness.detail;
-    put_if_any(json, "variant", finding.witness.variant);
-  }
-  put_intervals(json, "intervals", key.cell.from, finding.intervals);
-  if (finding.cause.mismatches > 0 || !finding.cause.id.empty())
-    json["cause"] = write_cause(finding.cause);
-  if (finding.intervals_cut) json["intervals_cut"] = true;
-  put_samples(json, "mismatches", key.cell, finding.mismatches);
-  put_if_any(json, "input_text", finding.input_text);
-  put_if_any(json, "between", finding.between);
-  put_if_any(json, "expected_text", finding.expected_text);
-  put_if_any(json, "got_text", finding.got_text);
-  put_if_any(json, "replay", finding.replay);
-  return json;
-}
-
-std::pair<FindingKey, Finding> read_finding(const Json& json) {
-  FindingKey key{.suite = parse_suite(text_at(json, "suite")),
-                 .fault = parse_fault(text_at(json, "fault"))};
-  Finding finding{.count = count_of(json.at("count"))};
-  if (key.suite == Suite::conversion) {
-    key.cell = read_cell(json.at("cell"));
-    key.case_class = parse_case_class(text_at(json, "class"));
-    finding.witness = read_witness(key.cell, json.at("witness"));
-  } else {
-    key.check = text_at(json, "check");
-    finding.witness = {.variant = text_or_empty(json, "variant"),
-                       .detail = text_at(json, "detail"),
-                       .script = text_at(json, "script")};
-  }
-  finding.intervals = read_intervals(json, "intervals");
-  if (json.contains("cause")) finding.cause = read_cause(json.at("cause"));
-  finding.intervals_cut = json.value("intervals_cut", false);
-  finding.mismatches = read_samples(json, "mismatches", key.cell);
-  finding.input_text = text_or_empty(json, "input_text");
-  finding.between = text_or_empty(json, "between");
-  finding.expected_text = text_or_empty(json, "expected_text");
-  finding.got_text = text_or_empty(json, "got_text");
-  finding.replay = text_or_empty(json, "replay");
-  return {key, finding};
 }
 
 Json write_check(const CheckKey& key, const CheckResult& check) {
@@ -179,6 +74,7 @@ Json write_check(const CheckKey& key, const CheckResult& check) {
   json["name"] = key.name;
   json["counts"] = write_counts(check.counts);
   put_if_any(json, "settings", check.settings);
+  put_hash(json, "open_hash", check.open_hash);
   return json;
 }
 
@@ -196,9 +92,13 @@ void append_list(std::string& text, const char* key, const Map& entries, Write w
 
 std::string with_results(Json head, const Results& results, const char* gap) {
   head["curated_vectors"] = results.curated_vectors;
+  for (const auto& [subject, seconds] : results.seconds)
+    head["core_seconds"].push_back(Json::array({subject, seconds}));
   std::string text = dump(head);
   text.pop_back();
   append_list(text, "findings", results.findings, write_finding, gap);
+  if (!results.excused.empty()) append_list(text, "excused", results.excused, write_finding, gap);
+  if (!results.held.empty()) append_list(text, "held", results.held, write_finding, gap);
   append_list(text, "deviations", results.deviations, write_deviation_use, gap);
   append_list(text, "checks", results.checks, write_check, gap);
   append_list(text, "cells", results.cells, write_cell_result, gap);
@@ -230,14 +130,20 @@ Results read_results(const Json& json) {
     results.cells[cell] = read_cell_result(cell, entry);
   }
   for (const Json& entry : list_at(json, "deviations")) {
-    results.deviations[count_of(entry.at("index"))] = {entry.at("exercised").get<bool>(),
-                                                       count_of(entry.at("matched"))};
+    results.deviations[count_of(entry.at("index"))] = {
+        entry.at("exercised").get<bool>(), count_of(entry.at("matched")),
+        count_or_zero(entry, "outdated"), entry.value("from_elsewhere", false)};
   }
   for (const Json& entry : list_at(json, "checks")) {
     results.checks[{parse_suite(text_at(entry, "suite")), text_at(entry, "name")}] = {
-        read_counts(entry.at("counts")), text_or_empty(entry, "settings")};
+        read_counts(entry.at("counts")), text_or_empty(entry, "settings"),
+        hash_or_zero(entry, "open_hash")};
   }
   for (const Json& entry : list_at(json, "findings")) results.findings.insert(read_finding(entry));
+  for (const Json& entry : list_at(json, "excused")) results.excused.insert(read_finding(entry));
+  for (const Json& entry : list_at(json, "held")) results.held.insert(read_finding(entry));
+  for (const Json& entry : list_at(json, "core_seconds"))
+    results.seconds[entry.at(0).get<std::string>()] = entry.at(1).get<double>();
   require_counts_add_up(results);
   return results;
 }
@@ -310,6 +216,19 @@ Report read_report(const Json& json) {
     if (report.shard->index >= report.shard->count)
       throw std::runtime_error("its shard is out of range");
   }
+  for (const Json& variant : list_at(target, "partly_checked_variants"))
+    report.target.partly_checked_variants.push_back(variant.get<std::string>());
+  if (json.contains("calls")) {
+    const Json& calls = json.at("calls");
+    const std::vector<ExtraCall> extras = read_names(calls, "extras", parse_extra_call);
+    report.calls = {count_of(calls.at("revision")),
+                    count_or_zero(calls, "shared_above"),
+                    {extras.begin(), extras.end()}};
+  }
+  if (json.contains("resumed")) {
+    report.resumed = {count_of(json.at("resumed").at("units")),
+                      count_of(json.at("resumed").at("rerun"))};
+  }
   if (json.contains("fuzz")) report.fuzz = read_fuzz(json.at("fuzz"));
   report.results = read_results(json);
   const auto& uses = report.results.deviations;
@@ -366,6 +285,13 @@ std::string report_to_json(const Report& report) {
     head["shard"]["index"] = report.shard->index;
     head["shard"]["count"] = report.shard->count;
   }
+  for (const std::string& variant : report.target.partly_checked_variants)
+    head["target"]["partly_checked_variants"].push_back(variant);
+  head["calls"]["revision"] = report.calls.revision;
+  put_if_any(head["calls"], "shared_above", report.calls.shared_above);
+  for (const ExtraCall extra : report.calls.extras) head["calls"]["extras"].push_back(name(extra));
+  if (report.resumed.units > 0)
+    head["resumed"] = {{"units", report.resumed.units}, {"rerun", report.resumed.rerun}};
   if (report.fuzz) head["fuzz"] = write_fuzz(*report.fuzz);
   head["inputs"] = write_counts(totals(report.results).inputs);
   return with_results(std::move(head), report.results, "\n");

@@ -48,6 +48,10 @@ inline void put_if_any(Json& json, const char* key, const std::string& text) {
   if (!text.empty()) json[key] = text;
 }
 
+inline void put_if_any(Json& json, const char* key, std::uint64_t count) {
+  if (count > 0) json[key] = count;
+}
+
 inline std::uint64_t count_of(const Json& json) {
   if (!json.is_number_unsigned()) throw std::runtime_error("a count is not a whole number");
   return json.get<std::uint64_t>();
@@ -72,6 +76,16 @@ inline std::uint64_t code_of(const Json& json, std::uint64_t mask = ~std::uint64
   return *code;
 }
 
+inline void put_hash(Json& json, const char* key, std::uint64_t hash) {
+  if (hash != 0) json[key] = hex_digits(hash, 8);
+}
+
+inline std::uint32_t hash_of(const Json& json) { return code_of(json, 0xFFFFFFFF); }
+
+inline std::uint32_t hash_or_zero(const Json& json, const char* key) {
+  return json.contains(key) ? hash_of(json.at(key)) : 0;
+}
+
 inline Json write_cell(const Conversion& cell) {
   Json json;
   json["from"] = name(cell.from);
@@ -93,11 +107,11 @@ inline Conversion read_cell(const Json& json) {
 // Zeros are left out.
 inline Json write_counts(const Counts& counts) {
   Json json = Json::object();
-  if (counts.passed > 0) json["passed"] = counts.passed;
-  if (counts.mismatched > 0) json["mismatched"] = counts.mismatched;
-  if (counts.open > 0) json["open"] = counts.open;
-  if (counts.known > 0) json["known"] = counts.known;
-  if (counts.unchecked > 0) json["unchecked"] = counts.unchecked;
+  put_if_any(json, "passed", counts.passed);
+  put_if_any(json, "mismatched", counts.mismatched);
+  put_if_any(json, "open", counts.open);
+  put_if_any(json, "known", counts.known);
+  put_if_any(json, "unchecked", counts.unchecked);
   return json;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/json_fields.h"
+#include "reports/recorded.h"
 
 namespace castcheck::json_fields {
 
@@ -39,7 +40,14 @@ inline Json write_deviation(const Deviation& deviation) {
   json["fault"] = name(deviation.fault);
   put_if_any(json, "cause", deviation.cause);
   put_if_any(json, "check", deviation.check);
+  if (deviation.exact) json["exact"] = true;
+  put_if_any(json, "recorded", deviation.recorded_run);
+  put_if_any(json, "policy", deviation.recorded_policy);
+  if (!deviation.digests.empty()) json["digests"] = digest_lines(deviation);
   if (deviation.cells.from.empty()) return json;
+  if (!deviation.cells.to.empty())
+    put_samples(json, "answers", {deviation.cells.from[0], deviation.cells.to[0]},
+                deviation.answers);
   put_names(json, "from", deviation.cells.from, named);
   put_names(json, "to", deviation.cells.to, named);
   put_names(json, "round", deviation.cells.round, named);
@@ -60,6 +68,13 @@ inline Deviation read_deviation(const Json& json) {
   deviation.classes = read_names(json, "class", parse_case_class);
   deviation.inputs = read_intervals(json, "inputs");
   if (json.contains("example")) deviation.example = code_of(json.at("example"));
+  deviation.exact = json.value("exact", false);
+  deviation.recorded_run = text_or_empty(json, "recorded");
+  deviation.recorded_policy = text_or_empty(json, "policy");
+  for (const Json& line : list_at(json, "digests"))
+    deviation.digests.insert(parse_digest_line(deviation, line.get<std::string>()));
+  if (!deviation.cells.from.empty() && !deviation.cells.to.empty())
+    deviation.answers = read_samples(json, "answers", {deviation.cells.from[0]});
   return deviation;
 }
 

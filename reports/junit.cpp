@@ -19,6 +19,7 @@ struct TestCase {
   std::string message;
   std::string body;
   std::string gaps;  // which follow the body, and are never abridged
+  double seconds = 0;
 };
 
 // A pair of formats with all of its cells, or one check.
@@ -101,8 +102,9 @@ void add_test_cases(std::vector<TestCase>& cases, const Results& results, const 
 
 std::vector<TestCase> campaign_cases(const Report& report) {
   const Summary summary = summarize(report);
-  std::vector<TestCase> cases = {
-      {.name = "complete", .body = fact_rows(report) + verdict_line(summary)}};
+  std::vector<TestCase> cases = {{.name = "complete",
+                                  .body = verdict_line(summary) + '\n' + fact_rows(report),
+                                  .seconds = report.seconds}};
   for (const Gap& gap : summary.gaps) cases[0].gaps += gap.text + '\n';
   if (!summary.unfinished.empty()) {
     cases[0].outcome = TestOutcome::error;
@@ -115,9 +117,9 @@ std::vector<TestCase> campaign_cases(const Report& report) {
          fmt::format("this is shard {}/{} alone", report.shard->index, report.shard->count)});
   }
   for (const std::size_t index : summary.stale) {
+    const std::string message = "it " + stale_text(report, index);
     cases.push_back({fmt::format("known deviation {}", index + 1), TestOutcome::failure, "stale",
-                     "it was exercised and no longer matches; remove it",
-                     printable(report.policy.known[index].reason)});
+                     message, message + '\n' + printable(report.policy.known[index].reason)});
   }
   return cases;
 }
@@ -127,14 +129,16 @@ std::string test_case_xml(const std::string& suite, const TestCase& test) {
   const std::string message = xml_attribute("message", test.message);
   std::string inner = "<system-out>" + body + "</system-out>";
   if (test.outcome == TestOutcome::skipped) {
-    inner = "<skipped" + message + "/>";
+    inner =
+        fmt::format("<skipped{}>{}</skipped>", message, markup_escaped(printable(test.message)));
   } else if (test.outcome != TestOutcome::passed) {
     inner = fmt::format("<{0}{1}{2}>{3}</{0}>",
                         test.outcome == TestOutcome::error ? "error" : "failure",
                         xml_attribute("type", test.type), message, body);
   }
-  return fmt::format("<testcase{}{} time=\"0\">{}</testcase>\n", xml_attribute("classname", suite),
-                     xml_attribute("name", test.name), inner);
+  return fmt::format("<testcase{}{} time=\"{:.6f}\">{}</testcase>\n",
+                     xml_attribute("classname", suite), xml_attribute("name", test.name),
+                     test.seconds, inner);
 }
 
 struct TestTally {
@@ -152,13 +156,15 @@ struct TestTally {
 };
 
 std::string test_suite_xml(std::string_view part, const std::vector<TestCase>& cases,
-                           double seconds, TestTally& total) {
+                           TestTally& total) {
   const std::string suite = "castcheck." + std::string(part);
   TestTally tally;
+  double seconds = 0;
   std::string xml;
   for (const TestCase& test : cases) {
     tally.add(test);
     total.add(test);
+    seconds += test.seconds;
     xml += test_case_xml(suite, test);
   }
   const std::size_t skipped = tally.by_outcome[TestOutcome::skipped];
@@ -170,13 +176,16 @@ std::string test_suite_xml(std::string_view part, const std::vector<TestCase>& c
 
 std::string report_to_junit(const Report& report) {
   TestTally total;
-  std::string suites = test_suite_xml("campaign", campaign_cases(report), report.seconds, total);
+  std::string suites = test_suite_xml("campaign", campaign_cases(report), total);
   for (const auto& [suite, subjects] : test_subjects(report.results)) {
     std::vector<TestCase> cases;
     for (const auto& [title, subject] : subjects) {
+      const std::size_t first = cases.size();
       add_test_cases(cases, report.results, title, subject);
+      const auto time = report.results.seconds.find(title);
+      if (time != report.results.seconds.end()) cases[first].seconds = time->second;
     }
-    suites += test_suite_xml(name(suite), cases, 0, total);
+    suites += test_suite_xml(name(suite), cases, total);
   }
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites{}{} time=\"{:.3f}\">\n{}"

@@ -74,7 +74,7 @@ std::string causes_section(const Results& results) {
 std::vector<std::string> stale_items(const Report& report, const Summary& summary) {
   std::vector<std::string> items;
   for (const std::size_t index : summary.stale) {
-    items.push_back(fmt::format("Number {} no longer matches; remove it: {}", index + 1,
+    items.push_back(fmt::format("Number {} {}: {}", index + 1, stale_text(report, index),
                                 code_span(report.policy.known[index].reason)));
   }
   return items;

@@ -24,9 +24,15 @@ std::string difference_between(const Report& a, const Report& b) {
 }  // namespace
 
 void keep_common_variants(TargetDescription& target, const std::vector<std::string>& others) {
+  std::set<std::string> partly(target.partly_checked_variants.begin(),
+                               target.partly_checked_variants.end());
+  partly.insert(target.variants.begin(), target.variants.end());
+  partly.insert(others.begin(), others.end());
   std::erase_if(target.variants, [&](const std::string& variant) {
     return std::count(others.begin(), others.end(), variant) == 0;
   });
+  for (const std::string& variant : target.variants) partly.erase(variant);
+  target.partly_checked_variants.assign(partly.begin(), partly.end());
 }
 
 void ShardMerger::add(const std::string& source, Report shard) {
@@ -55,7 +61,15 @@ void ShardMerger::add(const std::string& source, Report shard) {
   whole_->seconds += shard.seconds;
   if (whole_->machine.find(shard.machine) == std::string::npos)
     whole_->machine += "; " + shard.machine;
+  std::vector<std::string>& partly = whole_->target.partly_checked_variants;
+  partly.insert(partly.end(), shard.target.partly_checked_variants.begin(),
+                shard.target.partly_checked_variants.end());
   keep_common_variants(whole_->target, shard.target.variants);
+  whole_->resumed.units += shard.resumed.units;
+  whole_->resumed.rerun += shard.resumed.rerun;
+  std::uint64_t& shared = whole_->calls.shared_above;
+  if (shard.calls.shared_above > 0 && (shared == 0 || shard.calls.shared_above < shared))
+    shared = shard.calls.shared_above;
   merge(whole_->results, std::move(shard.results));
 }
 

@@ -22,8 +22,20 @@ struct Deviation {
   std::vector<Interval> inputs;
   std::optional<std::uint64_t> example;  // an input on which it shows
 
-  // Whether it accepts any wrong answer in whole classes, or in a whole check.
-  bool is_wide() const { return cause.empty() && inputs.empty(); }
+  // False gives the first release's meaning: flags are not looked at, and an entry with no cause
+  // accepts any answer.
+  bool exact = false;
+  std::vector<Sample> answers;  // ascending: the wrong answers that it covers
+  // Of all wrong answers of each finding, in the run that it was recorded in. With any, it is about
+  // those findings alone.
+  std::map<FindingKey, AnswerSum> digests;
+  std::string recorded_run;     // see run_text
+  std::string recorded_policy;  // see policy_text
+
+  // Whether it can tell of one answer that it is covered.
+  bool judges_each_answer() const {
+    return !exact || !cause.empty() || !answers.empty() || !inputs.empty();
+  }
 };
 
 enum class Tininess : std::uint8_t { after, before };
@@ -34,5 +46,8 @@ struct Policy {
   Tininess tininess = Tininess::after;
   std::vector<Deviation> known;
 };
+
+// "tininess before rounding, flags ignored". Empty for the defaults.
+std::string policy_text(const Policy& policy);
 
 }  // namespace castcheck

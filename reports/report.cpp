@@ -16,8 +16,20 @@ constexpr std::array<std::string_view, 4> kSuiteNames = {"conversion", "device",
 constexpr std::array<std::string_view, 2> kTininessNames = {"after", "before"};
 constexpr std::array<std::string_view, 8> kFaultNames = {
     "value", "flags", "accumulated-flags", "position", "overrun", "crash", "hang", "bad-reply"};
+constexpr std::array<std::string_view, 3> kExtraCallNames = {"empty", "host-rounding",
+                                                             "host-flushing"};
+constexpr std::array<std::string_view, 6> kReplayedNames = {
+    "unstated", "confirmed", "not-tried", "not-reproduced", "case-only", "command-only"};
 
 }  // namespace
+
+std::string policy_text(const Policy& policy) {
+  std::string text;
+  if (policy.strict) text += ", strict";
+  if (policy.ignore_flags) text += ", flags ignored";
+  if (policy.tininess == Tininess::before) text += ", tininess before rounding";
+  return text.empty() ? text : text.substr(2);
+}
 
 Totals totals(const Results& results) {
   Totals sum;
@@ -29,6 +41,7 @@ Totals totals(const Results& results) {
     if (counts.answered() > 0 && !result.flags_checked) ++sum.cells_without_flags;
     for (const ClassResult& of_class : result.classes) {
       sum.open_differing += of_class.open_differing;
+      sum.open_varying += of_class.open_varying;
     }
   }
   return sum;
@@ -51,8 +64,8 @@ SuiteTotals suite_totals(const Results& results, Suite suite) {
 std::vector<std::size_t> stale_deviations(const Report& report) {
   std::vector<std::size_t> stale;
   for (const auto& [index, use] : report.results.deviations) {
-    if (report.complete && !report.shard && use.exercised && use.matched == 0)
-      stale.push_back(index);
+    const bool unmatched = use.exercised && use.matched == 0 && !use.from_elsewhere;
+    if (report.complete && !report.shard && (unmatched || use.outdated > 0)) stale.push_back(index);
   }
   return stale;
 }
@@ -91,6 +104,20 @@ std::string_view name(Tininess tininess) {
 
 std::string_view name(Level level) { return kLevelNames[static_cast<std::size_t>(level)]; }
 
+std::string_view name(ExtraCall call) { return kExtraCallNames[static_cast<std::size_t>(call)]; }
+
+std::string_view name(Replayed replayed) {
+  return kReplayedNames[static_cast<std::size_t>(replayed)];
+}
+
+ExtraCall parse_extra_call(std::string_view text) {
+  return static_cast<ExtraCall>(parse_choice("kind of call", text, kExtraCallNames));
+}
+
+Replayed parse_replayed(std::string_view text) {
+  return static_cast<Replayed>(parse_choice("outcome of a replay", text, kReplayedNames));
+}
+
 Level parse_level(std::string_view text) {
   return static_cast<Level>(parse_choice("level", text, kLevelNames));
 }
@@ -112,5 +139,9 @@ Fault parse_fault(std::string_view text) {
 }
 
 bool has_answer(Fault fault) { return fault <= Fault::position; }
+
+bool depends_on_calls(const FindingKey& key) {
+  return key.suite == Suite::conversion && key.fault >= Fault::position;
+}
 
 }  // namespace castcheck

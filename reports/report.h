@@ -1,6 +1,7 @@
 // A campaign's results, with everything needed to read and repeat them.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,7 @@ struct TargetDescription {
   std::vector<std::string> variants;  // the instruction sets that were checked, the best first
   bool from_files = false;            // its answers were read, so it cannot be asked again
   std::string digest;                 // of its name, command and files; equal for equal targets
+  std::vector<std::string> partly_checked_variants;  // that only some shards or starts had
 };
 
 // How much of the conversions a fuzz campaign met.
@@ -56,6 +58,24 @@ inline constexpr std::string_view kGivenInputs = "given inputs";
 inline constexpr std::string_view kReplayedCases = "replay";
 inline constexpr std::string_view kFuzzedInputs = "fuzz";
 
+// Calls that the contract does not promise, and that are made on request.
+enum class ExtraCall : std::uint8_t { empty, host_rounding, host_flushing };
+
+// Which calls a campaign made. Faults of position compare only where this is equal.
+struct CallPlan {
+  std::uint64_t revision = 1;
+  std::uint64_t shared_above = 0;  // longer calls went to some cells only; 0 if all got all
+  std::set<ExtraCall> extras;
+
+  friend bool operator==(const CallPlan&, const CallPlan&) = default;
+};
+
+// Work units whose results were read from a journal, and how many of them ran again as a test.
+struct Resumed {
+  std::uint64_t units = 0;
+  std::uint64_t rerun = 0;
+};
+
 struct Report {
   std::string castcheck_version;
   std::string command;
@@ -70,6 +90,8 @@ struct Report {
   std::optional<FuzzStatistics> fuzz;
   std::string plan_digest;     // of what was to be checked, and how it is divided
   std::optional<Shard> shard;  // a shard's findings keep their evidence, for the merge
+  CallPlan calls;
+  Resumed resumed;
 
   bool has_seed() const { return level != kGivenInputs && level != kReplayedCases; }
   bool has_level() const { return has_seed() && level != kFuzzedInputs; }
@@ -81,8 +103,8 @@ enum class Verdict : std::uint8_t { pass, fail, incomplete };
 std::string_view why_incomplete(const Report& report);
 Verdict verdict(const Report& report);
 
-// The known deviations that were exercised and no longer match, by index. None for a shard or an
-// incomplete report, which may have missed their matches.
+// The known deviations that were exercised and no longer match in full, by index. None for a shard
+// or an incomplete report, which may have missed their matches.
 std::vector<std::size_t> stale_deviations(const Report& report);
 
 // 0 for a pass, 1 for a failure, 2 for neither.
@@ -94,6 +116,7 @@ struct Totals {
   std::uint64_t failing_cells = 0;
   std::uint64_t cells_without_flags = 0;  // among those that ran
   std::uint64_t open_differing = 0;
+  std::uint64_t open_varying = 0;
 
   std::uint64_t cells(Coverage kind) const {
     return cells_by_coverage[static_cast<std::size_t>(kind)];
@@ -120,6 +143,10 @@ std::string_view name(Coverage coverage);
 std::string_view name(Suite suite);
 std::string_view name(Fault fault);
 std::string_view name(Tininess tininess);
+std::string_view name(ExtraCall call);
+std::string_view name(Replayed replayed);
+ExtraCall parse_extra_call(std::string_view text);
+Replayed parse_replayed(std::string_view text);
 Tininess parse_tininess(std::string_view text);
 Coverage parse_coverage(std::string_view text);
 Suite parse_suite(std::string_view text);
@@ -127,5 +154,13 @@ Fault parse_fault(std::string_view text);
 
 // False for the faults that left no answer to compare.
 bool has_answer(Fault fault);
+
+// A call failed, and no input of it is to blame. The witness's input then means nothing.
+inline bool is_failure_of_a_shape(Fault fault, const Witness& witness) {
+  return !has_answer(fault) && witness.call && witness.earlier.empty();
+}
+
+// Whether the inputs that it shows on follow from the calls that were made.
+bool depends_on_calls(const FindingKey& key);
 
 }  // namespace castcheck

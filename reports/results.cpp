@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <tuple>
+#include <utility>
 
 #include "model/format.h"
 #include "model/hash.h"
@@ -34,12 +35,18 @@ bool is_simpler_sample(Format format, const Sample& a, const Sample& b) {
 void merge_cell(Format source, CellResult& into, const CellResult& from) {
   into.supported = into.supported && from.supported;
   into.enumerated = into.enumerated && from.enumerated;
-  into.flags_checked = into.flags_checked || from.flags_checked;
+  const bool both_answered = into.counts().answered() > 0 && from.counts().answered() > 0;
+  into.flags_checked = both_answered ? into.flags_checked && from.flags_checked
+                                     : into.flags_checked || from.flags_checked;
+  into.inputs_hash += from.inputs_hash;
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
     ClassResult& total = into.classes[i];
     const ClassResult& part = from.classes[i];
     total.counts += part.counts;
     total.open_differing += part.open_differing;
+    total.open_hash += part.open_hash;
+    total.open_varying += part.open_varying;
+    total.borrowed += part.borrowed;
     if (part.open_example && (!total.open_example ||
                               is_simpler_sample(source, *part.open_example, *total.open_example))) {
       total.open_example = part.open_example;
@@ -53,7 +60,7 @@ bool is_better_witness(Format source, const Witness& a, const Witness& b) {
   if (a.answer != b.answer) return is_simpler_sample(source, a.answer, b.answer);
   if (a.script.size() != b.script.size()) return a.script.size() < b.script.size();
   const auto circumstances = [](const Witness& witness) {
-    return std::tie(witness.script, witness.variant, witness.call, witness.detail);
+    return std::tie(witness.script, witness.variant, witness.call, witness.index, witness.detail);
   };
   if (circumstances(a) != circumstances(b)) return circumstances(a) < circumstances(b);
   return std::lexicographical_compare(a.nearby.begin(), a.nearby.end(), b.nearby.begin(),
@@ -62,12 +69,31 @@ bool is_better_witness(Format source, const Witness& a, const Witness& b) {
                                       });
 }
 
-void merge_finding(Format source, Finding& into, Finding& from) {
-  into.count += from.count;
-  if (is_better_witness(source, from.witness, into.witness)) {
+// Moves the entries that are new, and merges the others.
+void merge_findings(std::map<FindingKey, Finding>& into, std::map<FindingKey, Finding>& from) {
+  into.merge(from);
+  for (auto& [key, finding] : from) merge_finding(key.cell.from, into[key], std::move(finding));
+}
+
+// Takes this many inputs out of those that are not counted as wrong.
+void uncount(Counts& counts, std::uint64_t inputs) {
+  for (std::uint64_t* earlier : {&counts.unchecked, &counts.passed, &counts.open}) {
+    const std::uint64_t taken = std::min(inputs, *earlier);
+    *earlier -= taken;
+    inputs -= taken;
+  }
+}
+
+}  // namespace
+
+void merge_finding(Format source, Finding& into, Finding from) {
+  if (into.count == 0 || is_better_witness(source, from.witness, into.witness)) {
     into.witness = std::move(from.witness);
     into.cause = std::move(from.cause);
   }
+  into.count += from.count;
+  into.digest += from.digest;
+  into.unanswered += from.unanswered;
   append(into.intervals, from.intervals);
   into.intervals_cut = into.intervals_cut || from.intervals_cut;
   keep_intervals(into, kIntervalPieces);
@@ -75,7 +101,10 @@ void merge_finding(Format source, Finding& into, Finding& from) {
   keep_sample(into.mismatches, kMismatchSampleSize);
 }
 
-}  // namespace
+Counts& Results::counts_of(const FindingKey& key) {
+  return key.suite == Suite::conversion ? cells[key.cell].of(key.case_class).counts
+                                        : checks[{key.suite, key.check}].counts;
+}
 
 Counts& Counts::operator+=(const Counts& other) {
   passed += other.passed;
@@ -116,13 +145,14 @@ bool is_simpler(Format format, std::uint64_t a, std::uint64_t b) {
 void merge(Results& into, Results from) {
   // Moves the entries that are new, and leaves the others in `from`.
   into.cells.merge(from.cells);
-  into.findings.merge(from.findings);
   for (const auto& [cell, result] : from.cells) merge_cell(cell.from, into.cells[cell], result);
-  for (auto& [key, finding] : from.findings) {
-    merge_finding(key.cell.from, into.findings[key], finding);
-  }
+  merge_findings(into.findings, from.findings);
+  merge_findings(into.excused, from.excused);
+  merge_findings(into.held, from.held);
+  for (const auto& [subject, seconds] : from.seconds) into.seconds[subject] += seconds;
   for (auto& [key, check] : from.checks) {
     into.checks[key].counts += check.counts;
+    into.checks[key].open_hash += check.open_hash;
     // One unit runs a whole row of the matrix.
     if (!check.settings.empty()) into.checks[key].settings = std::move(check.settings);
   }
@@ -136,18 +166,27 @@ void merge(Results& into, Results from) {
 void merge_second_look(const Conversion& cell, Results& counted, Results second_look) {
   if (second_look.cells.empty()) return;
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
-    Counts& counts = counted.cells[cell].classes[i].counts;
     ClassResult& more = second_look.cells[cell].classes[i];
-    more = {{.mismatched = more.counts.mismatched, .known = more.counts.known}};
-    std::uint64_t moved = more.counts.total();
-    for (std::uint64_t* earlier : {&counts.unchecked, &counts.passed, &counts.open}) {
-      const std::uint64_t taken = std::min(moved, *earlier);
-      *earlier -= taken;
-      moved -= taken;
-    }
+    more = {.counts = {.mismatched = more.counts.mismatched, .known = more.counts.known},
+            .open_varying = more.open_varying,
+            .borrowed = more.borrowed};
+    uncount(counted.cells[cell].classes[i].counts, more.counts.total() - more.borrowed);
   }
   second_look.cells[cell].enumerated = true;
+  second_look.cells[cell].inputs_hash = 0;
   merge(counted, std::move(second_look));
+}
+
+void return_borrowed_inputs(Results& results) {
+  for (auto& entry : results.cells) {
+    for (ClassResult& of_class : entry.second.classes) {
+      Counts& counts = of_class.counts;
+      // They were answered in their own unit, or else the run is incomplete anyway.
+      const std::uint64_t unchecked = std::exchange(counts.unchecked, 0);
+      uncount(counts, std::exchange(of_class.borrowed, 0));
+      counts.unchecked = unchecked;
+    }
+  }
 }
 
 void keep_intervals(Finding& finding, std::size_t limit) {

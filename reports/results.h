@@ -11,6 +11,8 @@
 
 #include "castcheck/types.h"
 #include "model/cells.h"
+#include "reports/answer_digest.h"
+#include "reports/calls.h"
 
 namespace castcheck {
 
@@ -34,11 +36,13 @@ struct Sample {
   std::uint64_t got = 0;
   std::optional<Flags> flags;
 
+  std::uint32_t hash() const { return answer_hash(input, got, flags ? *flags : kNoFlags); }
   friend auto operator<=>(const Sample&, const Sample&) = default;
 };
 
 // Samples are kept by the lowest hash of their input, which makes the choice independent of order.
 inline constexpr std::size_t kMismatchSampleSize = 64;
+inline constexpr std::size_t kReportedMismatches = 32;  // of a finding that has more than that
 inline constexpr std::size_t kMatchSampleSize = 1024;
 void keep_sample(std::vector<Sample>& samples, std::size_t size);
 
@@ -46,12 +50,17 @@ struct ClassResult {
   Counts counts;
   std::uint64_t open_differing = 0;    // open answers other than the built-in one
   std::optional<Sample> open_example;  // the simplest of those
+  std::uint32_t open_hash = 0;         // of the open answers with other bits or flags
+  std::uint64_t open_varying = 0;      // open inputs that got another answer in another position
+  // Wrong inputs that this work unit had borrowed, and that their own unit counts too.
+  std::uint64_t borrowed = 0;
 };
 
 struct CellResult {
   bool supported = true;
   bool enumerated = true;  // the inputs were distinct, so their count can show a full sweep
   bool flags_checked = false;
+  std::uint64_t inputs_hash = 0;  // a sum over the inputs; 0 in a sweep and in older reports
   std::array<ClassResult, kCaseClassCount> classes;
   std::vector<Sample> matches;  // evidence for diagnosis, kept only where the cell has a fault
 
@@ -74,22 +83,10 @@ enum class Fault : std::uint8_t {
   flags,
   accumulated_flags,
   position,  // right in one place of a buffer, wrong in another
-  overrun,   // wrote outside its output
+  overrun,   // went outside its buffers, or changed its input
   crash,     // died by a signal, or exited
   hang,
   bad_reply,  // answered short, or reported an error
-};
-
-// A buffer starts fewer than this many elements after a 64-byte boundary.
-inline constexpr std::size_t kOffsetLimit = 64;
-
-// The call in which a fault showed.
-struct CallShape {
-  std::vector<std::uint64_t> buffer;
-  std::size_t index = 0;   // of the witness in the buffer
-  std::size_t offset = 0;  // of the buffer from a 64-byte boundary, in elements
-
-  friend auto operator<=>(const CallShape&, const CallShape&) = default;
 };
 
 // An answer near a witness, for a plot. The values are filled in with the finding's description.
@@ -102,15 +99,29 @@ struct NearbyAnswer {
   std::string got_text;
 };
 
+// Whether a finding's replay was seen to fail, in a new process.
+enum class Replayed : std::uint8_t {
+  unstated,
+  confirmed,
+  not_tried,
+  not_reproduced,
+  case_only,     // a saved case would fail, but the command that is given in its place did not
+  command_only,  // and the other way round
+};
+
 struct Witness {
   Sample answer;
   std::uint64_t expected = 0;
   Flags expected_flags = 0;
-  std::string variant;            // the instruction set, if the target has several
-  std::optional<CallShape> call;  // only where the input alone is not enough
-  std::string detail;             // what happened, for faults other than a wrong answer
-  std::string script;             // for the device and scalar suites, in place of an input
+  std::string variant;             // the instruction set, if the target has several
+  std::optional<SavedCall> call;   // only where the input alone is not enough
+  std::size_t index = 0;           // of the input in that call
+  std::vector<SavedCall> earlier;  // only where that call is not enough either
+  std::string detail;              // what happened, for faults other than a wrong answer
+  std::string script;              // for the device and scalar suites, in place of an input
   std::vector<NearbyAnswer> nearby;
+  Replayed replayed = Replayed::unstated;
+  bool right_when_repeated = false;  // its call, made twice in a new process
 };
 
 inline constexpr std::size_t kNearbyEachSide = 6;
@@ -151,6 +162,8 @@ struct Cause {
   std::uint64_t mismatches_explained = 0;
   std::uint64_t matches = 0;  // sampled
   std::uint64_t matches_explained = 0;
+  // It gives each sampled answer to the bit and flag, right ones too, so it can vouch for others.
+  bool predicts_all = false;
 
   // Only a cause that fits is named as the cause.
   bool fits() const {
@@ -170,7 +183,9 @@ struct Finding {
   Witness witness;
   std::vector<Interval> intervals;
   bool intervals_cut = false;
-  std::vector<Sample> mismatches;  // evidence for diagnosis
+  std::vector<Sample> mismatches;  // evidence; all of them, up to kMismatchSampleSize
+  AnswerDigest digest;
+  std::uint64_t unanswered = 0;  // inputs that count as known along with a known failure
 
   // The rest is written once all results are in.
   Cause cause;
@@ -179,6 +194,7 @@ struct Finding {
   std::string expected_text;
   std::string got_text;
   std::string replay;
+  std::string known_note;  // why a deviation that was recorded here does not cover it
 };
 
 // A check of the device or scalar suite, such as "astype f32 -> f16 rint".
@@ -201,19 +217,29 @@ struct CheckResult {
   // For the device matrix, a Mark for each setting with no `saturate` argument, then for each with
   // it off, then on. `refused` means rightly so.
   std::string settings;
+  std::uint32_t open_hash = 0;  // of the open answers other than the built-in ones
 };
 
 struct DeviationUse {
   bool exercised = false;     // an input ran on which it should have shown
   std::uint64_t matched = 0;  // wrong answers that it covers
+  // Findings that it recorded in a run like this one, and that are gone or have changed.
+  std::uint64_t outdated = 0;
+  bool from_elsewhere = false;  // it matched nothing, but this run is not like the recorded one
 };
 
 struct Results {
   std::map<Conversion, CellResult> cells;
   std::map<CheckKey, CheckResult> checks;
   std::map<FindingKey, Finding> findings;
+  std::map<FindingKey, Finding> excused;  // by known deviations
+  // Of a part of a campaign: what a deviation's digest may cover, once all parts are in.
+  std::map<FindingKey, Finding> held;
   std::map<std::size_t, DeviationUse> deviations;  // by index in the policy
   std::uint64_t curated_vectors = 0;
+  std::map<std::string, double> seconds;  // of one core, by pair of formats or by check
+
+  Counts& counts_of(const FindingKey& key);
 };
 
 // Few mantissa bits, an exponent near 0, a positive sign: the easiest input to reason about.
@@ -223,6 +249,12 @@ void merge(Results& into, Results from);
 
 // Takes in what a second look at some inputs of `counted` found wrong, and still counts each once.
 void merge_second_look(const Conversion& cell, Results& counted, Results second_look);
+
+// Counts each borrowed input once. For results that are whole.
+void return_borrowed_inputs(Results& results);
+
+// Adds the answers of `from`, which are of the same key, and keeps the better witness.
+void merge_finding(Format source, Finding& into, Finding from);
 
 // Sorts the pieces and keeps the first `limit`, marking any cut.
 void keep_intervals(Finding& finding, std::size_t limit);

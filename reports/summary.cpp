@@ -32,13 +32,20 @@ std::string reason_of(const Report& report, Verdict verdict) {
              : "every answer that was checked conforms";
 }
 
+// Adds a gap unless its count is 0. The sentence has a place for "3 nouns".
+struct CountedGaps {
+  std::vector<Gap>& gaps;
+
+  void operator()(std::string_view kind, std::uint64_t count, std::string_view noun,
+                  const char* sentence) const {
+    if (count > 0)
+      gaps.push_back({kind, fmt::format(fmt::runtime(sentence), counted(count, noun))});
+  }
+};
+
 void add_conversion_gaps(const Report& report, Summary& summary) {
   const auto& cells = report.results.cells;
-  const auto add = [&](std::string_view kind, std::uint64_t count, std::string_view noun,
-                       const char* sentence) {
-    if (count > 0)
-      summary.gaps.push_back({kind, fmt::format(fmt::runtime(sentence), counted(count, noun))});
-  };
+  const CountedGaps add{summary.gaps};
   const auto is_unselected = [&](const Conversion& cell) { return !cells.contains(cell); };
   summary.unselected_cells =
       std::count_if(standard_cells().begin(), standard_cells().end(), is_unselected);
@@ -46,9 +53,10 @@ void add_conversion_gaps(const Report& report, Summary& summary) {
     return summary.gaps.push_back({"suite", "The conversion suite was not checked."});
 
   const Totals sum = totals(report.results);
+  // The first release's sweeps left flags out.
   const auto has_sampled_flags = [&](const auto& entry) {
     return report.level == name(Level::exhaustive) && info(entry.first.from).bits == 32 &&
-           entry.second.flags_checked;
+           entry.second.flags_checked && report.calls.revision == 1;
   };
   add("unselected", summary.unselected_cells, "standard cell", "The run left out {}.");
   add("unsupported", sum.cells(Coverage::unsupported), "cell", "The target does not offer {}.");
@@ -58,6 +66,44 @@ void add_conversion_gaps(const Report& report, Summary& summary) {
   add("flags", sum.cells_without_flags, "cell", "Flags were not checked in {}.");
   add("sampled-flags", std::count_if(cells.begin(), cells.end(), has_sampled_flags), "cell",
       "Flags were checked on the boundary inputs alone in {} with a 32-bit source.");
+  if (report.calls.shared_above > 0) {
+    summary.gaps.push_back({"shared-calls",
+                            "The long and the unusual calls were shared out among the cells; a run "
+                            "of fewer cells gives each all of them."});
+  }
+  add("open-varies", sum.open_varying, "open input",
+      "The answer to {} depends on the position in the buffer.");
+}
+
+void add_origin_gaps(const Report& report, std::vector<Gap>& gaps) {
+  if (report.resumed.units > 0) {
+    gaps.push_back({"journal", fmt::format("The results of {} came from a journal; {} of them ran "
+                                           "again, with the same answers.",
+                                           counted(report.resumed.units, "work unit"),
+                                           with_commas(report.resumed.rerun))});
+  }
+  if (const std::size_t partly = report.target.partly_checked_variants.size(); partly > 0) {
+    gaps.push_back({"variants", fmt::format("Only a part of the work ran on {} that some machines "
+                                            "lacked.",
+                                            counted(partly, "further instruction set"))});
+  }
+}
+
+void add_deviation_gaps(const Report& report, std::vector<Gap>& gaps) {
+  const Results& results = report.results;
+  const CountedGaps add{gaps};
+  add("known", all_counts(results).known, "result", "Known deviations excuse {}.");
+  add("known-failure",
+      std::count_if(results.excused.begin(), results.excused.end(),
+                    [](const auto& entry) { return !has_answer(entry.first.fault); }),
+      "known failure", "The inputs and calls that come after {} may not all have been tried.");
+  add("held", results.held.size(), "finding",
+      "Only the whole campaign can tell whether known deviations cover {}.");
+  add("known-elsewhere",
+      std::count_if(results.deviations.begin(), results.deviations.end(),
+                    [](const auto& entry) { return entry.second.from_elsewhere; }),
+      "known deviation",
+      "This run cannot tell whether {} from another level, seed or policy would still hold.");
 }
 
 void add_suite_gap(const Results& results, Suite suite, std::vector<Gap>& gaps) {
@@ -102,10 +148,8 @@ Summary summarize(const Report& report) {
     gaps.push_back(
         {"open", fmt::format("Any answer was accepted in {}.", counted(all.open, "open case"))});
   }
-  if (all.known > 0) {
-    gaps.push_back(
-        {"known", fmt::format("Known deviations excuse {}.", counted(all.known, "result"))});
-  }
+  add_deviation_gaps(report, gaps);
+  add_origin_gaps(report, gaps);
   return summary;
 }
 

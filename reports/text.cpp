@@ -25,16 +25,6 @@ std::string answer_text(Format format, std::uint64_t code, const std::string& va
   return text;
 }
 
-std::string where_text(const FindingKey& key, const Witness& witness) {
-  std::string text = key.suite == Suite::conversion && has_answer(key.fault) ? witness.detail : "";
-  if (witness.call) {
-    text = fmt::format("element {} of {}, at offset {}", witness.call->index,
-                       witness.call->buffer.size(), witness.call->offset);
-  }
-  if (!witness.variant.empty()) text += (text.empty() ? "on " : ", on ") + witness.variant;
-  return text;
-}
-
 std::string intervals_text(Format format, const Finding& finding) {
   constexpr std::size_t kShown = 3;
   if (finding.count < 2) return "";
@@ -101,6 +91,7 @@ std::string script_rows(const FindingKey& key, const Witness& witness) {
 
 std::string input_rows(const FindingKey& key, const Finding& finding) {
   const Witness& witness = finding.witness;
+  if (is_failure_of_a_shape(key.fault, witness)) return "";
   std::string text =
       row("input", hex_code(key.cell.from, witness.answer.input) + "   " + finding.input_text);
   if (!has_answer(key.fault)) return text;
@@ -117,11 +108,18 @@ std::string input_rows(const FindingKey& key, const Finding& finding) {
 std::string known_text(const Report& report) {
   const std::size_t listed = report.policy.known.size();
   if (listed == 0) return "";
+  const std::vector<std::size_t> stale = stale_deviations(report);
   std::size_t matched = 0;
-  for (const auto& entry : report.results.deviations) matched += entry.second.matched > 0 ? 1 : 0;
-  const std::size_t stale = stale_deviations(report).size();
-  return fmt::format("{}: {} matched, {} stale, {} not exercised", counted(listed, "deviation"),
-                     matched, stale, listed - matched - stale);
+  std::size_t elsewhere = 0;
+  for (const auto& [index, use] : report.results.deviations) {
+    if (std::binary_search(stale.begin(), stale.end(), index)) continue;
+    matched += use.matched > 0 ? 1 : 0;
+    elsewhere += use.from_elsewhere ? 1 : 0;
+  }
+  return fmt::format(
+      "{}: {} matched, {} stale, {} not exercised{}", counted(listed, "deviation"), matched,
+      stale.size(), listed - matched - stale.size() - elsewhere,
+      elsewhere > 0 ? fmt::format(", {} from another level, seed or policy", elsewhere) : "");
 }
 
 std::string fuzz_rows(const FuzzStatistics& fuzz) {
@@ -193,12 +191,39 @@ std::string headline(const Results& results, const FindingKey& key, const Findin
                      finding.count == counts.mismatched ? "all " : "", name(key.case_class));
 }
 
-std::string policy_text(const Policy& policy) {
+std::string where_text(const FindingKey& key, const Witness& witness) {
   std::string text;
-  if (policy.strict) text += ", strict";
-  if (policy.ignore_flags) text += ", flags ignored";
-  if (policy.tininess == Tininess::before) text += ", tininess before rounding";
-  return text.empty() ? text : text.substr(2);
+  if (witness.call && key.suite == Suite::conversion) {
+    const std::size_t count = witness.call->count();
+    text = has_answer(key.fault) ? fmt::format("element {} of {}", witness.index, count)
+                                 : "a call of " + counted(count, "element");
+    text += ", " + placement_text(*witness.call);
+  }
+  std::uint64_t earlier = 0;
+  for (const SavedCall& call : witness.earlier) earlier += call.times;
+  if (earlier > 0) text += ", after " + counted(earlier, "earlier call");
+  if (!witness.variant.empty()) text += (text.empty() ? "on " : ", on ") + witness.variant;
+  return text;
+}
+
+std::string_view replay_caveat(const Witness& witness) {
+  switch (witness.replayed) {
+    case Replayed::not_tried: return "not confirmed: this replay was not tried";
+    case Replayed::not_reproduced:
+      return "not confirmed: the fault did not show when this was tried in a new process";
+    case Replayed::case_only: return "not confirmed; --out DIR saves a case that does fail";
+    case Replayed::command_only: return "this command fails, but the saved case alone does not";
+    default: return "";
+  }
+}
+
+std::string stale_text(const Report& report, std::size_t deviation) {
+  const DeviationUse& use = report.results.deviations.at(deviation);
+  if (use.matched == 0) return "was exercised and no longer matches; remove it";
+  return fmt::format(
+      "no longer matches in {}, where the wrong answers are gone or are others; "
+      "--write-known records them again",
+      counted(use.outdated, "recorded finding"));
 }
 
 std::string group_to_text(const Results& results, const FindingGroup& group) {
@@ -208,9 +233,12 @@ std::string group_to_text(const Results& results, const FindingGroup& group) {
          (key.suite == Suite::conversion ? input_rows(key, finding)
                                          : script_rows(key, finding.witness)) +
          row("where", where_text(key, finding.witness)) +
-         row("inputs", intervals_text(key.cell.from, finding)) +
+         row("inputs", is_failure_of_a_shape(key.fault, finding.witness)
+                           ? ""
+                           : intervals_text(key.cell.from, finding)) +
          row("cause", cause_text(key, finding.cause)) + row("also", rest_of_group_text(group)) +
-         row("replay", finding.replay);
+         row("known", finding.known_note) + row("replay", finding.replay) +
+         row("", finding.replay.empty() ? "" : replay_caveat(finding.witness));
 }
 
 std::string report_to_text(const Report& report) {
@@ -225,8 +253,7 @@ std::string report_to_text(const Report& report) {
   }
   const Summary summary = summarize(report);
   for (const std::size_t index : summary.stale) {
-    text += fmt::format("FAIL  known deviation {} was exercised and no longer matches; remove it\n",
-                        index + 1) +
+    text += fmt::format("FAIL  known deviation {} {}\n", index + 1, stale_text(report, index)) +
             row("reason", report.policy.known[index].reason) + '\n';
   }
   text += fact_rows(report);

@@ -23,7 +23,13 @@ std::string headline(const Results& results, const FindingKey& key, const Findin
 // The group's first finding in full, and a line on the rest.
 std::string group_to_text(const Results& results, const FindingGroup& group);
 
-// "tininess before rounding, flags ignored". Empty for the defaults.
-std::string policy_text(const Policy& policy);
+// The call in which it showed, and the instruction set.
+std::string where_text(const FindingKey& key, const Witness& witness);
+
+// What is amiss with the finding's replay; empty if nothing is.
+std::string_view replay_caveat(const Witness& witness);
+
+// "was exercised and no longer matches; remove it"
+std::string stale_text(const Report& report, std::size_t deviation);
 
 }  // namespace castcheck

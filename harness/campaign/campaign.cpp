@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
+#include "harness/campaign/confirm.h"
 #include "harness/campaign/journal_file.h"
 #include "harness/campaign/pool.h"
 #include "harness/campaign/progress.h"
 #include "harness/campaign/questions.h"
+#include "harness/campaign/recheck.h"
 #include "harness/campaign/revisions.h"
 #include "harness/campaign/unit_runner.h"
 #include "harness/cases/curated.h"
@@ -34,13 +37,16 @@ Results empty_results(const Plan& plan, const Survey& survey, const Shard& shard
   return results;
 }
 
-Report planned_report(const Plan& plan, const Survey& survey, const std::vector<Unit>& units) {
+Report planned_report(const Plan& plan, const TargetSpec& target, const Survey& survey,
+                      const std::vector<Unit>& units) {
   Report report = new_report();
   report.level = plan.inputs.empty() ? name(plan.level) : kGivenInputs;
   if (!plan.cases.empty()) report.level = kReplayedCases;
   report.seed = plan.seed;
   report.target = survey.description;
   report.policy = plan.policy;
+  report.calls =
+      plan_calls(plan, survey, report.target.variants.size(), target.shares_our_memory());
   if (plan.cases.empty()) report.plan_digest = results_digest(plan, units);
   return report;
 }
@@ -48,7 +54,7 @@ Report planned_report(const Plan& plan, const Survey& survey, const std::vector<
 // Takes what is already done out of `to_do`, and into the report.
 JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
                          const CampaignOptions& options, std::vector<std::size_t>& to_do,
-                         Report& report) {
+                         Recheck& recheck, Report& report) {
   const JournalHeader header{plan_digest(plan, units),
                              report.target.digest,
                              options.shard.value_or(Shard{}),
@@ -61,9 +67,11 @@ JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
   JournalFile journal(options.folder, header, options.resume, [&](JournalEntry entry) {
     if (!waiting.contains(entry.unit)) return;
     outdated.insert(entry.unit);
-    if (entry.revision != revision_of(plan, units[entry.unit])) return;
+    if (entry.revision != kRevision) return;
     outdated.erase(entry.unit);
     waiting.erase(entry.unit);
+    recheck.offer(entry.unit, entry.results);
+    ++report.resumed.units;
     merge(report.results, std::move(entry.results));
     report.seconds = entry.seconds;
   });
@@ -83,7 +91,9 @@ JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
 }  // namespace
 
 Report new_report() {
-  return {.castcheck_version = CASTCHECK_VERSION, .machine = machine_description()};
+  return {.castcheck_version = CASTCHECK_VERSION,
+          .machine = machine_description(),
+          .calls = {kRevision}};
 }
 
 void write_started_report(Report report, const CampaignOptions& options) {
@@ -102,14 +112,27 @@ Report run_undescribed(const Plan& plan, const TargetSpec& target, const Campaig
     throw std::invalid_argument(
         "the target offers nothing of what was selected; see `castcheck list targets`");
 
-  Report started = planned_report(plan, survey, units);
+  Report started = planned_report(plan, target, survey, units);
   started.shard = options.shard;
   Report report = started;
   report.results = empty_results(plan, survey, options.shard.value_or(Shard{}));
   std::vector<std::size_t> to_do = units_of_shard(units, options.shard.value_or(Shard{}));
   std::optional<JournalFile> journal;
-  if (!options.folder.empty()) journal = open_journal(plan, units, options, to_do, report);
+  Recheck recheck;
+  if (!options.folder.empty()) journal = open_journal(plan, units, options, to_do, recheck, report);
   write_started_report(std::move(started), options);
+
+  const auto run_unit = unit_runner(plan, report.calls, survey.cells, target);
+  const auto work = [&](std::size_t index) { return results_to_json(run_unit(units[index])); };
+  // What a saved call needs may be that nothing has run before it.
+  const auto has_call = [](const Case& saved) {
+    const auto* const conversion = std::get_if<ConversionCase>(&saved);
+    return conversion != nullptr && !conversion->is_lone_input();
+  };
+  const PoolOptions pool{
+      options.jobs, target.watched_seconds(),
+      !plan.shrink && std::any_of(plan.cases.begin(), plan.cases.end(), has_call)};
+  report.resumed.rerun = recheck.run(pool, work, options.folder);
 
   const auto seconds = [&, earlier = report.seconds] { return earlier + watch.seconds(); };
 
@@ -119,8 +142,7 @@ Report run_undescribed(const Plan& plan, const TargetSpec& target, const Campaig
   std::optional<Progress> progress;
   if (options.show_progress) progress.emplace();
   const auto take_result = [&](std::size_t index, const std::string& result) {
-    if (journal)
-      journal->append(journal_line(index, revision_of(plan, units[index]), seconds(), result));
+    if (journal) journal->append(journal_line(index, kRevision, seconds(), result));
     merge(report.results, results_from_json(result));
     weight_done += units[index].weight;
     if (progress)
@@ -128,10 +150,7 @@ Report run_undescribed(const Plan& plan, const TargetSpec& target, const Campaig
                        counted(report.results.findings.size(), "finding"));
   };
 
-  const auto run_unit = unit_runner(plan, survey.cells, target);
-  report.complete = run_in_workers(
-      to_do, {options.jobs, target.watched_seconds()},
-      [&](std::size_t index) { return results_to_json(run_unit(units[index])); }, take_result);
+  report.complete = run_in_workers(to_do, pool, work, take_result);
   report.seconds = seconds();
   return report;
 }
@@ -139,6 +158,8 @@ Report run_undescribed(const Plan& plan, const TargetSpec& target, const Campaig
 Report run_campaign(const Plan& plan, const TargetSpec& target, const CampaignOptions& options) {
   Report report = run_undescribed(plan, target, options);
   describe_findings(report);
+  confirm_replays(report, plan, target, options.jobs,
+                  !options.folder.empty() || !plan.cases.empty());
   return report;
 }
 

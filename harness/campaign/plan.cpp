@@ -4,6 +4,8 @@
 #include <numeric>
 #include <set>
 
+#include "harness/campaign/revisions.h"
+#include "harness/cases/call_shapes.h"
 #include "model/format.h"
 
 namespace castcheck {
@@ -88,6 +90,25 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
     if (wanted && offers.has(group.suite)) units.push_back({&group, kWeightOfACheckGroup});
   }
   return units;
+}
+
+CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
+                    bool shares_memory) {
+  // In elements, over the whole campaign: about a second of one core at `quick`.
+  constexpr std::array<double, 3> kBudgets = {4e8, 4e9, 4e12};
+  constexpr double kCostInAnotherProcess = 8;
+  ShapeRounds rounds{};
+  for (const Support& support : offers.support) {
+    for (std::size_t mode = 0; mode < rounds.size(); ++mode) {
+      const bool judged =
+          mode == 0 || (!plan.policy.ignore_flags && support.has(static_cast<FlagsMode>(mode)));
+      if (judged) rounds[mode] += std::max<std::size_t>(variants, 1);
+    }
+  }
+  const double budget =
+      kBudgets[static_cast<std::size_t>(plan.level)] / (shares_memory ? 1 : kCostInAnotherProcess);
+  return {kRevision, plan.cases.empty() ? sharing_limit(rounds, shares_memory, budget) : 0,
+          plan.extra_calls};
 }
 
 std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Shard& shard) {

@@ -15,6 +15,7 @@ struct Plan {
   std::uint64_t seed = kDefaultSeed;
   Policy policy;
   Codes inputs;  // if any, these replace the level's
+  std::set<ExtraCall> extra_calls;
   bool device_suite = false;
   bool scalar_suite = false;
   std::vector<Case> cases;  // if any, only these run; `cells` lists theirs
@@ -36,6 +37,7 @@ struct PairSlice {
 // Of all 2^32 inputs of one cell.
 struct SweepSlice {
   static constexpr std::uint32_t kSlices = 64;  // a power of two
+  static constexpr std::uint32_t kInputs = (std::uint64_t{1} << 32) / kSlices;
   Conversion cell;
   std::uint32_t slice = 0;
 };
@@ -48,6 +50,10 @@ struct Unit {
 
 // Only what the target offers.
 std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers);
+
+// The more cells and ways to call them, the more the long calls are shared out.
+CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
+                    bool shares_memory);
 
 // The indices of the shard's units, ascending. The shards' weights are as even as the units allow.
 std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Shard& shard);

@@ -56,8 +56,17 @@ class Pool {
   }
 
   double limit_of(const Worker& worker) const {
-    return std::max(options_.timeout_seconds,
-                    worker.call_in_flight() == 1 ? options_.first_call_seconds : 0);
+    const CallNotes& notes = worker.notes();
+    return Allowance{notes.timeouts, notes.least_seconds}.seconds(options_.timeout_seconds);
+  }
+
+  TargetFailure failure_of(const Worker& worker, Fault fault, const Exit& exit) const {
+    if (fault == Fault::hang)
+      return {fault, fmt::format("no answer in {:g} s; {}", limit_of(worker), kTimeoutAdvice)};
+    const Overrun& overrun = worker.notes().overrun;
+    if (overrun.verb == nullptr) return {fault, exit.text()};
+    return {Fault::overrun,
+            fmt::format("{} {} of its {}", overrun.verb, overrun.side, overrun.buffer)};
   }
 
   void finish(std::unique_ptr<Worker>& worker, std::string result) {
@@ -65,6 +74,9 @@ class Pool {
     fatal_calls_.erase(unit);
     if (waiting_.empty()) {
       worker.reset();
+    } else if (options_.fresh_workers) {
+      worker.reset();
+      worker = std::make_unique<Worker>(work_, next_unit(), FatalCalls{});
     } else {
       worker->assign(next_unit());
     }
@@ -78,12 +90,10 @@ class Pool {
     if (exit.was_terminated()) std::this_thread::sleep_for(4 * kTick);
     if (interrupt_.requested()) return;
 
-    const std::string what =
-        fault == Fault::hang ? fmt::format("no answer in {} s", limit_of(*worker)) : exit.text();
     if (const auto call = worker->call_in_flight()) {
-      fatal_calls_[unit].emplace(*call, TargetFailure(fault, what));
+      fatal_calls_[unit].emplace(*call, failure_of(*worker, fault, exit));
     } else if (!retried_.insert(unit).second) {
-      throw std::runtime_error("a worker died twice outside the target's calls (" + what +
+      throw std::runtime_error("a worker died twice outside the target's calls (" + exit.text() +
                                "); the target may have corrupted its memory");
     }
     worker = std::make_unique<Worker>(work_, unit, fatal_calls_[unit]);

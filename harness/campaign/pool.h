@@ -9,8 +9,8 @@ namespace castcheck {
 
 struct PoolOptions {
   unsigned jobs = 1;
-  double timeout_seconds = 0;     // for one guarded call; 0 for no limit
-  double first_call_seconds = 0;  // a longer limit for the first of a unit
+  double timeout_seconds = 0;  // for one guarded call, unless it asks for more; 0 for no limit
+  bool fresh_workers = false;  // each unit gets a new process
 };
 
 // `work` runs in a worker, and must make the same guarded calls each time it is given a unit.

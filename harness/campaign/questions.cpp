@@ -29,7 +29,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlackBox, answers, uncoded, failure)
 namespace {
 
 std::unique_ptr<Target> open_guarded(const TargetSpec& spec) try {
+  // Loading a large library may well take longer than a call.
+  constexpr double kLeastSecondsToOpen = 60;
   const CallGuard guard;
+  allow_time({.least_seconds = kLeastSecondsToOpen});
   return open_target(spec);
 } catch (const TargetFailure& failure) {
   throw std::runtime_error(std::string("the target did not start: ") + failure.what());
@@ -39,8 +42,6 @@ std::unique_ptr<Target> open_guarded(const TargetSpec& spec) try {
 // and from JSON. It travels as CBOR, since a target's text may hold any bytes.
 template <class Question>
 auto ask_target(const TargetSpec& spec, Question question) {
-  // Loading a large library may well take longer than a call.
-  constexpr double kLeastSecondsToOpen = 60;
   const auto ask = [&](std::size_t /*unit*/) {
     std::string bytes;
     nlohmann::json::to_cbor(nlohmann::json(question(*open_guarded(spec))), bytes);
@@ -50,8 +51,7 @@ auto ask_target(const TargetSpec& spec, Question question) {
   const auto take = [&](std::size_t /*unit*/, const std::string& bytes) {
     nlohmann::json::from_cbor(bytes).get_to(answer);
   };
-  if (run_in_workers(std::array<std::size_t, 1>{}, {1, spec.watched_seconds(), kLeastSecondsToOpen},
-                     ask, take))
+  if (run_in_workers(std::array<std::size_t, 1>{}, {1, spec.watched_seconds()}, ask, take))
     return answer;
   throw std::runtime_error("interrupted");
 }

@@ -6,11 +6,6 @@
 
 namespace castcheck {
 
-std::uint64_t revision_of(const Plan& plan, const Unit& unit) {
-  // In revision 1, a sweep did not note which known deviations it had exercised.
-  return std::holds_alternative<SweepSlice>(unit.work) && !plan.policy.known.empty() ? 2 : 1;
-}
-
 std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
   std::uint64_t hash = digest(deviations_to_toml(plan.policy.known), kDivision);
   const auto add = [&hash](auto... parts) {
@@ -21,6 +16,7 @@ std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
   for (const Conversion& cell : plan.cells)
     add(cell.from, cell.to, cell.round, cell.saturate, cell.profile);
   for (const std::uint64_t input : plan.inputs) add(input);
+  for (const ExtraCall extra : plan.extra_calls) add(extra);
   for (const Unit& unit : units) {
     PairSlice part;
     if (const auto* pair = std::get_if<PairSlice>(&unit.work)) part = *pair;
@@ -33,12 +29,7 @@ std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
 }
 
 std::string results_digest(const Plan& plan, const std::vector<Unit>& units) {
-  std::uint64_t hash = *parse_hex(plan_digest(plan, units));
-  for (const Unit& unit : units) {
-    if (const std::uint64_t revision = revision_of(plan, unit); revision > 1)
-      hash = mix(hash ^ revision);
-  }
-  return hex_digits(hash, 16);
+  return hex_digits(mix(*parse_hex(plan_digest(plan, units)) ^ kRevision), 16);
 }
 
 }  // namespace castcheck

@@ -6,7 +6,9 @@
 #include "harness/checks/device/checker.h"
 #include "harness/checks/elements/exercise.h"
 #include "harness/checks/sweep/sweep.h"
+#include "harness/os/clock.h"
 #include "model/hash.h"
+#include "reports/groups.h"
 
 namespace castcheck {
 namespace {
@@ -26,15 +28,18 @@ struct UnitRunner {
     Format to;
     std::vector<Conversion> cells;
     Codes inputs;
+    Codes varied;  // once its first unit has run
   };
 
   const Plan& plan;
+  CallPlan calls;
   const std::vector<Conversion>& cells;
   const TargetSpec& spec;
+  CallLog* log;
   std::shared_ptr<Target> target;
   std::optional<Pair> last_pair;
 
-  const Pair& pair_of(Format from, Format to) {
+  Pair& pair_of(Format from, Format to) {
     if (last_pair && last_pair->from == from && last_pair->to == to) return *last_pair;
     last_pair = {from, to};
     for (const Conversion& cell : cells) {
@@ -45,10 +50,21 @@ struct UnitRunner {
     return *last_pair;
   }
 
+  // A pair's first unit makes the calls that need no more than a few of its inputs.
+  ShapeWork shapes_for(Pair& pair, std::uint32_t slice) const {
+    using Scope = ShapeWork::Scope;
+    if (slice == 0 && pair.varied.empty() && plan.inputs.empty())
+      pair.varied = varied_inputs(pair.from, pair.to, pair.inputs);
+    return {slice == 0 ? Scope::pair : Scope::unit, calls,
+            plan.level != Level::quick || !plan.inputs.empty(),
+            slice == 0 ? std::span(pair.varied) : std::span<std::uint64_t>(), log};
+  }
+
   Results run(const SweepSlice& unit) {
-    constexpr std::uint32_t kCount = (std::uint64_t{1} << 32) / SweepSlice::kSlices;
-    const Sweep work{unit.cell, unit.slice * kCount, kCount, plan.seed,
-                     pair_of(unit.cell.from, unit.cell.to).inputs};
+    constexpr std::uint32_t kCount = SweepSlice::kInputs;
+    Pair& pair = pair_of(unit.cell.from, unit.cell.to);
+    const Sweep work{unit.cell, unit.slice * kCount, kCount,
+                     plan.seed, pair.inputs,         shapes_for(pair, unit.slice)};
     Results results = sweep(*target, work, plan.policy);
     for (const CuratedVector& vector : curated_vectors()) {
       if (vector.cell == work.cell && vector.input / kCount == unit.slice)
@@ -76,19 +92,21 @@ struct UnitRunner {
   }
 
   Results run(const PairSlice& unit) {
-    const Pair& pair = pair_of(unit.from, unit.to);
+    Pair& pair = pair_of(unit.from, unit.to);
     const std::size_t first = pair.inputs.size() * unit.slice / unit.slices;
     const std::size_t end = pair.inputs.size() * (unit.slice + 1) / unit.slices;
     Random identity{plan.seed, static_cast<std::uint64_t>(unit.from),
                     static_cast<std::uint64_t>(unit.to), unit.slice};
     const Exercise work{pair.cells, std::span(pair.inputs).subspan(first, end - first), plan.policy,
-                        identity.next(), plan.level != Level::quick || !plan.inputs.empty()};
+                        identity.next(), shapes_for(pair, unit.slice)};
     Results results = exercise(*target, work);
     // No input is tried between two units, so an interval may go on from the one before.
-    for (auto& entry : results.findings) {
-      Interval& lowest = entry.second.intervals.front();
-      if (first > 0 && lowest.first == work.inputs.front())
-        lowest.first = pair.inputs[first - 1] + 1;
+    for (auto* findings : {&results.findings, &results.excused}) {
+      for (auto& entry : *findings) {
+        Interval& lowest = entry.second.intervals.front();
+        if (first > 0 && lowest.first == work.inputs.front())
+          lowest.first = pair.inputs[first - 1] + 1;
+      }
     }
     results.curated_vectors = curated_vectors_in(work);
     return results;
@@ -96,16 +114,21 @@ struct UnitRunner {
 
   Results operator()(const Unit& unit) {
     if (!target) target = open_target(spec);
-    return std::visit([this](const auto& work) { return run(work); }, unit.work);
+    const Stopwatch watch;
+    Results results = std::visit([this](const auto& work) { return run(work); }, unit.work);
+    // The checks time themselves.
+    if (!results.cells.empty())
+      results.seconds[castcheck::pair_of(results.cells.begin()->first)] = watch.seconds();
+    return results;
   }
 };
 
 }  // namespace
 
-std::function<Results(const Unit&)> unit_runner(const Plan& plan,
+std::function<Results(const Unit&)> unit_runner(const Plan& plan, const CallPlan& calls,
                                                 const std::vector<Conversion>& cells,
-                                                const TargetSpec& spec) {
-  return UnitRunner{plan, cells, spec};
+                                                const TargetSpec& spec, CallLog* log) {
+  return UnitRunner{plan, calls, cells, spec, log};
 }
 
 }  // namespace castcheck

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "harness/campaign/plan.h"
+#include "harness/checks/elements/call_log.h"
 #include "harness/targets/spec.h"
 
 namespace castcheck {
 
 // `cells` are those of the plan that the target offers. The target is opened for the first unit.
-std::function<Results(const Unit&)> unit_runner(const Plan& plan,
+std::function<Results(const Unit&)> unit_runner(const Plan& plan, const CallPlan& calls,
                                                 const std::vector<Conversion>& cells,
-                                                const TargetSpec& spec);
+                                                const TargetSpec& spec, CallLog* log = nullptr);
 
 }  // namespace castcheck

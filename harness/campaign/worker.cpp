@@ -22,7 +22,7 @@ void Worker::serve(const std::function<std::string(std::size_t)>& work, FatalCal
   do {
     MessageHeader header;
     std::string message;
-    begin_guarded_work(clock(), fatal_calls);
+    begin_guarded_work(clock(), fatal_calls, &shared().notes);
     try {
       message = work(unit_);
     } catch (const std::exception& error) {

@@ -25,13 +25,20 @@ class Worker {
   double seconds_in_call(double elapsed);
   // The guard clock's reading, if the process is or was inside a call.
   std::optional<std::uint64_t> call_in_flight() const;
+  const CallNotes& notes() const { return shared().notes; }
 
  private:
-  CallClock& clock() const { return *static_cast<CallClock*>(clock_.get()); }
+  struct Shared {
+    CallClock clock;
+    CallNotes notes;
+  };
+
+  Shared& shared() const { return *static_cast<Shared*>(shared_.get()); }
+  CallClock& clock() const { return shared().clock; }
   void serve(const std::function<std::string(std::size_t)>& work, FatalCalls fatal_calls);
 
   std::array<Descriptor, 2> ends_ = socket_pair();  // ours, and the worker's
-  std::shared_ptr<void> clock_ = map_shared(sizeof(CallClock));
+  std::shared_ptr<void> shared_ = map_shared(sizeof(Shared));
   std::size_t unit_;
   std::uint64_t last_reading_ = 0;
   double seconds_at_reading_ = 0;

@@ -13,9 +13,39 @@
 namespace castcheck {
 namespace {
 
-constexpr std::array<std::string_view, 9> kCaseKeys = {
-    "version", "from", "to", "round", "sat", "profile", "inputs", "offset", "variant"};
 constexpr std::array<std::string_view, 2> kParserCaseKeys = {"version", "bytes"};
+
+std::vector<std::string_view> call_keys(bool first_version,
+                                        std::initializer_list<std::string_view> more) {
+  std::vector<std::string_view> keys = {"from",    "to",     "round", "sat",
+                                        "profile", "inputs", "offset"};
+  if (!first_version) keys.insert(keys.end(), {"output_offset", "edge", "flags", "host", "length"});
+  keys.insert(keys.end(), more);
+  return keys;
+}
+
+SavedCall read_saved_call(const TomlTable& table) {
+  SavedCall call{{table.one("from", parse_format), table.one("to", parse_format),
+                  table.one("round", parse_round), table.one("sat", parse_on_off),
+                  table.one("profile", parse_profile)}};
+  require_exists(call.cell);
+  try {
+    read_element_words(call, table.texts("inputs"));
+  } catch (const std::invalid_argument& cause) {
+    throw table.error("inputs", cause.what());
+  }
+  call.length = table.number("length", kLongestSavedCall);
+  const bool is_empty = table.has("length") && call.length == 0;
+  if (call.inputs.empty() != is_empty)
+    throw table.error("inputs", "`inputs` must be given, unless `length` is 0");
+  call.offset = table.number("offset", kOffsetLimit - 1);
+  call.output_offset =
+      table.has("output_offset") ? table.number("output_offset", kOffsetLimit - 1) : call.offset;
+  if (table.has("edge")) call.edge = table.one("edge", parse_edge);
+  if (table.has("flags")) call.flags_mode = table.one("flags", parse_flags_mode);
+  if (table.has("host")) call.host = table.one("host", parse_host_mode);
+  return call;
+}
 
 }  // namespace
 
@@ -28,7 +58,7 @@ ScriptCase parse_script_case(std::string_view text) {
 }
 
 ParserCase parse_parser_case(std::string_view text) {
-  const toml::table root = parse_toml(text, kCaseVersion);
+  const toml::table root = parse_toml(text, 1);
   const TomlTable table(root, kParserCaseKeys);
   ParserCase saved;
   for (const std::uint64_t byte :
@@ -40,15 +70,16 @@ ParserCase parse_parser_case(std::string_view text) {
 
 ConversionCase parse_conversion_case(std::string_view text) {
   const toml::table root = parse_toml(text, kCaseVersion);
-  const TomlTable table(root, kCaseKeys);
-  ConversionCase saved{{table.one("from", parse_format), table.one("to", parse_format),
-                        table.one("round", parse_round), table.one("sat", parse_on_off),
-                        table.one("profile", parse_profile)}};
-  require_exists(saved.cell);
-  saved.inputs = table.list(
-      "inputs", [&](const std::string& code) { return parse_code(saved.cell.from, code); });
-  if (saved.inputs.empty()) throw table.error("inputs", "`inputs` must be given");
-  saved.offset = table.number("offset", kOffsetLimit - 1);
+  const bool first_version = root["version"] == 1;
+  const TomlTable table(root, first_version ? call_keys(true, {"version", "variant"})
+                                            : call_keys(false, {"version", "variant", "earlier"}));
+  ConversionCase saved{read_saved_call(table)};
+  for (const toml::table* entry : table.tables("earlier")) {
+    const TomlTable earlier(*entry, call_keys(false, {"times"}));
+    saved.earlier.push_back(read_saved_call(earlier));
+    if (earlier.has("times"))
+      saved.earlier.back().times = earlier.number("times", kLongestSavedCall);
+  }
   if (table.has("variant")) saved.variant = table.text("variant");
   return saved;
 }

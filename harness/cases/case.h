@@ -8,16 +8,22 @@
 
 namespace castcheck {
 
-inline constexpr int kCaseVersion = 1;
+// The second adds all of a call but its inputs and offset. A case that needs none of that, and a
+// parser's, are written as the first.
+inline constexpr int kCaseVersion = 2;
 
 // Begins the first line of a saved script.
 inline constexpr std::string_view kCheckComment = "# check: ";
 
-struct ConversionCase {
-  Conversion cell;
-  Codes inputs;            // one call's buffer
-  std::size_t offset = 0;  // from a 64-byte boundary, in elements
-  std::string variant;     // the instruction set on which it showed, if any
+struct ConversionCase : SavedCall {
+  std::vector<SavedCall> earlier;
+  std::string variant;  // the instruction set on which it showed, if any
+
+  // Then it stands for the input, and not for one call.
+  bool is_lone_input() const {
+    return count() == 1 && earlier.empty() && edge == Edge::none && host == HostMode::usual &&
+           offset == output_offset;
+  }
 };
 
 struct ScriptCase {

@@ -35,6 +35,20 @@ void thin(Codes& codes, std::size_t count) {
   codes.resize(count);
 }
 
+// A 64-bit source has too many binades for its share to reach each one. Its subnormals are where
+// code that normalises goes wrong one binade at a time.
+Codes in_each_subnormal_binade(Format format, std::uint64_t seed) {
+  Codes codes;
+  if (!is_float(format) || info(format).bits < 64) return codes;
+  Random random{seed};
+  for (int bit = 0; bit < info(format).mantissa_bits; ++bit) {
+    const std::uint64_t first = std::uint64_t{1} << bit;
+    for (const std::uint64_t code : {first, first + random.below(first), 2 * first - 1})
+      codes.insert(codes.end(), {code, code | std::uint64_t{1} << 63});
+  }
+  return codes;
+}
+
 }  // namespace
 
 void sort_distinct(Codes& codes) {
@@ -63,7 +77,9 @@ Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t se
 }
 
 Codes level_inputs(Format from, Format to, Level level, std::uint64_t seed) {
-  if (level == Level::quick) return thinned_inputs(from, to, kQuickInputs, seed);
+  if (level == Level::quick)
+    return joined(
+        {thinned_inputs(from, to, kQuickInputs, seed), in_each_subnormal_binade(from, seed)});
   if (info(from).bits <= 16) return every_code(from);
   const bool dense = level == Level::exhaustive && info(from).bits == 64;
   return joined(boundary_kinds(from, to, seed, dense ? kExhaustiveDensity : kStandardDensity));

@@ -47,7 +47,15 @@ ConversionCase shrink(ConversionCase saved,
     if (kept) saved = std::move(smaller);
     return kept;
   };
-  if (saved.offset != 0) attempt([](ConversionCase& c) { c.offset = 0; });
+  if (saved.offset + saved.output_offset != 0)
+    attempt([](ConversionCase& c) { c.offset = c.output_offset = 0; });
+  constexpr std::size_t kLongestShrunk = 8192;
+  if (saved.count() > kLongestShrunk || saved.inputs.empty()) return saved;
+  const Codes period = saved.period();
+  saved.inputs.resize(saved.count());
+  for (std::size_t i = 0; i < saved.inputs.size(); ++i) saved.inputs[i] = period[i % period.size()];
+  saved.repeats.clear();
+  saved.length = 0;
 
   // A fault of position may need the length, so the work on each span is bounded.
   constexpr std::size_t kMostFailuresOfASpan = 32;

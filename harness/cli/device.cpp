@@ -21,8 +21,9 @@ Script read_script(const std::string& path) {
 }
 
 int run_device_script(const Arguments& arguments) {
-  const Script script = read_script(arguments.text("SCRIPT"));
+  // First, since a sanitized plug-in starts the program again, and standard input reads only once.
   const TargetSpec target = read_target(arguments);
+  const Script script = read_script(arguments.text("SCRIPT"));
   const Policy policy{.strict = arguments.has("--strict")};
   const auto print = [](const std::string& text) { fmt::print("{}", text); };
   ScriptEnd end;

@@ -45,7 +45,6 @@ FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSpec& target) {
 }
 
 int fuzz(const Arguments& arguments) {
-  if (!arguments.has("--minimize")) retire_earlier_output(arguments);
   const TargetSpec target = read_target(arguments);
   const FuzzPlan plan = read_fuzz_plan(arguments, target);
   const CampaignOptions options{.jobs = read_jobs(arguments),

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "harness/findings/report_folder.h"
+#include "harness/judge/known.h"
 #include "harness/judge/known_file.h"
 #include "harness/os/file.h"
 #include "reports/deviations.h"
@@ -21,15 +22,28 @@ void write_known(const std::string& path, const Report& report) {
                in_quotes(path));
     return;
   }
-  const std::vector<Deviation> deviations = deviations_for(report);
-  write_file(path, deviations_to_toml(deviations));
-  const auto wide =
-      std::count_if(deviations.begin(), deviations.end(), std::mem_fn(&Deviation::is_wide));
-  if (wide == 0) return;
-  fmt::print(stderr,
-             "castcheck: warning: {} has {} with no cause or inputs, where a new fault would pass; "
-             "narrow by hand, or gate with `castcheck diff` too\n",
-             in_quotes(path), counted(wide, "deviation"));
+  const std::string text = deviations_to_toml(deviations_for(report));
+  if (text.size() > kLargestDeviationFile)
+    throw std::runtime_error(
+        in_quotes(path) +
+        " is not written, since it would be too large to read; record fewer cells at a time");
+  write_file(path, text);
+  const auto& findings = report.results.findings;
+  const auto has_no_rule = [](const auto& entry) { return !entry.second.cause.predicts_all; };
+  if (report.fuzz && std::any_of(findings.begin(), findings.end(), has_no_rule)) {
+    fmt::print(stderr,
+               "castcheck: warning: {} covers only the inputs that this campaign met; `castcheck "
+               "run` records all of a level's\n",
+               in_quotes(path));
+  }
+}
+
+void warn_of_wide_deviations(const Report& report) {
+  for (std::size_t i = 0; i < report.policy.known.size(); ++i) {
+    const std::string why = why_wide(report.policy.known[i], report);
+    if (!why.empty())
+      fmt::print(stderr, "castcheck: warning: known deviation {} is wide: {}\n", i + 1, why);
+  }
 }
 
 bool has_role(const Command& command, Role role) {
@@ -81,10 +95,6 @@ void retire_refused_output(const Command& command, const Arguments& arguments) {
   }
 }
 
-void retire_earlier_output(const Arguments& arguments) {
-  if (arguments.has("--out")) retire_report(arguments.text("--out"));
-}
-
 void prepare_output(const Arguments& arguments) {
   constexpr std::size_t kUsualReportBytes = 8 << 20;
   if (arguments.has("--out")) prepare_folder(arguments.text("--out"), kUsualReportBytes);
@@ -113,6 +123,7 @@ int publish(Report report, const Arguments& arguments, const std::string& cases_
   report.command = arguments.command_line;
   const std::string folder = arguments.text_or("--out", "");
   const std::string cases = arguments.has("--out") ? folder + "/cases" : cases_otherwise;
+  warn_of_wide_deviations(report);
   if (!cases.empty()) point_replays_at_cases(cases, report);
   write_and_print(report, [&] {
     if (arguments.has("--out")) {

@@ -19,9 +19,6 @@ std::unique_ptr<FolderLock> claim_output(const Command& command, const Arguments
 // The same for a command line that was refused, of which `arguments` is a guess.
 void retire_refused_output(const Command& command, const Arguments& arguments);
 
-// Finds nothing to do after claim_output().
-void retire_earlier_output(const Arguments& arguments);
-
 // Call before the work, so that a folder that cannot take the report is found early.
 void prepare_output(const Arguments& arguments);
 

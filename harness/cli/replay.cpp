@@ -33,8 +33,12 @@ int replay(const Arguments& arguments) {
   Report report = run_campaign(plan, target, {read_jobs(arguments)});
   warn_of_missing_variants(plan, report);
   for (auto& entry : report.results.findings) {
-    if (entry.second.witness.call || entry.second.replay.empty())
-      entry.second.replay = arguments.command_line;
+    Finding& finding = entry.second;
+    Replayed& replayed = finding.witness.replayed;
+    // This very command has just failed.
+    if (replayed == Replayed::not_reproduced) replayed = Replayed::command_only;
+    if (finding.witness.call || finding.replay.empty() || replayed == Replayed::command_only)
+      finding.replay = arguments.command_line;
   }
   return publish(std::move(report), arguments);
 }

@@ -69,6 +69,17 @@ std::optional<Shard> read_shard(const Arguments& arguments) {
                               in_quotes(text));
 }
 
+std::set<ExtraCall> read_extra_calls(const Arguments& arguments, const TargetSpec& target) {
+  std::set<ExtraCall> extras;
+  for (const std::string& text : arguments.list("--also")) {
+    const ExtraCall extra = *extras.insert(parse_extra_call(text)).first;
+    if (extra != ExtraCall::empty && !target.shares_our_memory())
+      throw std::invalid_argument(
+          fmt::format("--also {} cannot reach another process; it needs --plugin", name(extra)));
+  }
+  return extras;
+}
+
 int check(const Arguments& arguments) {
   const TargetSpec target = read_target(arguments);
   Plan plan;
@@ -80,6 +91,7 @@ int check(const Arguments& arguments) {
     plan.inputs = read_inputs(arguments, plan.cells.front().from);
   }
   plan.policy = read_policy(arguments, target);
+  plan.extra_calls = read_extra_calls(arguments, target);
 
   const CampaignOptions options{read_jobs(arguments),           true,
                                 arguments.text_or("--out", ""), arguments.has("--resume"),
@@ -99,6 +111,8 @@ Command run_command() {
        "conversion, device, scalar; all by default, unless cells are filtered"},
       {"--device-paths", "", "Only the cells that astype and vcast compute under some CTRL"},
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
+      {"--also", "CALLS",
+       "Calls that the contract does not promise: empty, host-rounding, host-flushing"},
       {"--shard", "I/N", "Do part I of N, counted from 0; `castcheck merge` joins the parts"},
       {"--resume", "", "Go on from the journal in --out, if there is one"},
       {"--seed", "N", "Seed of the random inputs and positions; 1 by default"},

@@ -27,7 +27,6 @@ void verify_folder(const Arguments& arguments, const std::string& folder, Report
 }
 
 int verify(const Arguments& arguments) {
-  retire_earlier_output(arguments);
   const std::vector<std::string>& paths = arguments.given.at("FILES");
   const Policy policy = read_policy(arguments);
   prepare_output(arguments);

@@ -13,6 +13,28 @@ std::string comment(const std::string& text) {
   return text.empty() ? "" : "# " + printable(text) + '\n';
 }
 
+// What the first version of a case could not say.
+std::string newer_lines(const SavedCall& call) {
+  std::string text;
+  if (call.output_offset != call.offset)
+    text += fmt::format("output_offset = {}\n", call.output_offset);
+  if (call.edge != Edge::none) text += toml_line("edge", std::string(name(call.edge)));
+  if (call.flags_mode != FlagsMode::none)
+    text += toml_line("flags", std::string(name(call.flags_mode)));
+  if (call.host != HostMode::usual) text += toml_line("host", std::string(name(call.host)));
+  if (call.length > 0 || call.inputs.empty()) text += fmt::format("length = {}\n", call.count());
+  return text;
+}
+
+std::string call_lines(const SavedCall& call) {
+  const Conversion& cell = call.cell;
+  std::string text = fmt::format(
+      "from = \"{}\"\nto = \"{}\"\nround = \"{}\"\nsat = \"{}\"\nprofile = \"{}\"\n",
+      name(cell.from), name(cell.to), name(cell.round), on_off(cell.saturate), name(cell.profile));
+  if (call.offset > 0) text += fmt::format("offset = {}\n", call.offset);
+  return text + newer_lines(call) + toml_line("inputs", element_words(call));
+}
+
 }  // namespace
 
 std::string case_file_name(const FindingKey& key) {
@@ -29,6 +51,7 @@ std::string case_file_text(const FindingKey& key, const Finding& finding) {
   if (key.suite != Suite::conversion) {
     return std::string(kCheckComment) + printable(key.check) + '\n' + notes + witness.script;
   }
+  if (is_failure_of_a_shape(key.fault, witness)) return notes + case_text(case_of(key, witness));
   const Conversion& cell = key.cell;
   notes += comment(fmt::format("{} ({}) must give {} ({}), flags {:02X}",
                                hex_code(cell.from, witness.answer.input), finding.input_text,
@@ -39,17 +62,26 @@ std::string case_file_text(const FindingKey& key, const Finding& finding) {
         "the target gave {} ({}){}", hex_code(cell.to, witness.answer.got), finding.got_text,
         witness.answer.flags ? fmt::format(", flags {:02X}", *witness.answer.flags) : ""));
   }
-  const CallShape call = witness.call.value_or(CallShape{{witness.answer.input}});
-  std::vector<std::string> inputs;
-  for (const std::uint64_t input : call.buffer) inputs.push_back(hex_code(cell.from, input));
-  std::string text = fmt::format(
-      "{}version = {}\nfrom = \"{}\"\nto = \"{}\"\nround = \"{}\"\nsat = \"{}\"\nprofile = "
-      "\"{}\"\n",
-      notes, kCaseVersion, name(cell.from), name(cell.to), name(cell.round), on_off(cell.saturate),
-      name(cell.profile));
-  if (!witness.variant.empty()) text += toml_line("variant", witness.variant);
-  if (call.offset > 0) text += fmt::format("offset = {}\n", call.offset);
-  return text + toml_line("inputs", inputs);
+  return notes + case_text(case_of(key, witness));
+}
+
+ConversionCase case_of(const FindingKey& key, const Witness& witness) {
+  return {witness.call.value_or(SavedCall{key.cell, {witness.answer.input}}), witness.earlier,
+          witness.variant};
+}
+
+std::string case_text(const ConversionCase& saved) {
+  const bool first_version =
+      saved.earlier.empty() && newer_lines(saved).empty() && saved.repeats.empty();
+  std::string text = fmt::format("version = {}\n", first_version ? 1 : kCaseVersion);
+  if (!saved.variant.empty()) text += toml_line("variant", saved.variant);
+  text += call_lines(saved);
+  for (const SavedCall& call : saved.earlier) {
+    text += "\n[[earlier]]\n";
+    if (call.times != 1) text += fmt::format("times = {}\n", call.times);
+    text += call_lines(call);
+  }
+  return text;
 }
 
 std::string parser_case_text(const ParserCase& saved) {
@@ -59,7 +91,7 @@ std::string parser_case_text(const ParserCase& saved) {
     legible += byte < 0x80 ? static_cast<char>(byte) : '?';
     bytes.push_back(hex_digits(byte, 2));
   }
-  return comment(legible) + fmt::format("version = {}\n", kCaseVersion) + toml_line("bytes", bytes);
+  return comment(legible) + "version = 1\n" + toml_line("bytes", bytes);
 }
 
 }  // namespace castcheck

@@ -8,6 +8,9 @@ namespace castcheck {
 // The finding's signature, with the extension of its form.
 std::string case_file_name(const FindingKey& key);
 
+ConversionCase case_of(const FindingKey& key, const Witness& witness);
+std::string case_text(const ConversionCase& saved);
+
 // With the finding in words, as comments.
 std::string case_file_text(const FindingKey& key, const Finding& finding);
 

@@ -2,28 +2,55 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "harness/text/values.h"
 #include "model/names.h"
+#include "reports/recorded.h"
 
 namespace castcheck {
 namespace {
 
-// A fault that needs its buffer or its script recurs under the same level and seed.
-std::string rerun_command(const Report& report, const FindingKey& key, const Witness& witness) {
+// A fault that needs its call or its script recurs under the same level and seed.
+std::string usual_command(const Report& report, const FindingKey& key, const Witness& witness) {
   const bool conversion = key.suite == Suite::conversion;
-  const std::string input = "0x" + hex_code(key.cell.from, witness.answer.input);
+  const std::uint64_t input = witness.answer.input;
   if (report.target.from_files) {
-    return conversion ? "castcheck explain " + command_line_flags(key.cell) + ' ' + input : "";
+    return conversion ? fmt::format("castcheck explain {} 0x{}", command_line_flags(key.cell),
+                                    hex_code(key.cell.from, input))
+                      : "";
   }
-  const std::string run =
-      "castcheck run" + target_and_policy_flags(report) + ' ' +
-      (conversion ? command_line_flags(key.cell) : fmt::format("--suite {}", name(key.suite)));
-  const bool has_level = report.has_level();
-  if (conversion && !(witness.call && has_level)) return run + " --input " + input;
-  return has_level ? fmt::format("{} --level {} --seed {}", run, report.level, report.seed) : "";
+  if (conversion && !(witness.call && report.has_level()))
+    return rerun_command(report, key, {.inputs = {input}});
+  return report.has_level() ? rerun_command(report, key, {parse_level(report.level)}) : "";
+}
+
+// All of them if they are few, since a deviation can list those, and otherwise some for `diff`.
+void drop_evidence(std::map<FindingKey, Finding>& findings) {
+  for (auto& entry : findings) {
+    Finding& finding = entry.second;
+    if (finding.count > kMismatchSampleSize) keep_sample(finding.mismatches, kReportedMismatches);
+  }
 }
 
 }  // namespace
+
+std::string rerun_command(const Report& report, const FindingKey& key, const Rerun& rerun) {
+  std::string command =
+      "castcheck run" + target_and_policy_flags(report) + ' ' +
+      (key.suite == Suite::conversion ? command_line_flags(key.cell)
+                                      : fmt::format("--suite {}", name(key.suite)));
+  for (std::size_t i = 0; i < rerun.inputs.size(); ++i)
+    command += (i == 0 ? " --input 0x" : ",0x") + hex_code(key.cell.from, rerun.inputs[i]);
+  if (rerun.inputs.empty())
+    command += fmt::format(" --level {} --seed {}", name(rerun.level), report.seed);
+  if (rerun.shard) command += fmt::format(" --shard {}/{}", rerun.shard->index, rerun.shard->count);
+  const char* gap = " --also ";
+  for (const ExtraCall extra :
+       key.suite == Suite::conversion ? report.calls.extras : std::set<ExtraCall>())
+    command.append(std::exchange(gap, ",")).append(name(extra));
+  return rerun.one_job ? command + " --jobs 1" : command;
+}
 
 std::string target_and_policy_flags(const Report& report) {
   std::string flags;
@@ -34,23 +61,35 @@ std::string target_and_policy_flags(const Report& report) {
   return flags;
 }
 
+void describe_witness(const Report& report, const FindingKey& key, Finding& finding) {
+  const Witness& witness = finding.witness;
+  finding.replay = usual_command(report, key, witness);
+  if (key.suite != Suite::conversion) return;
+  if (std::optional<Cause> cause = cause_in_the_call(key, witness))
+    finding.cause = std::move(*cause);
+  finding.input_text = value_text(key.cell.from, witness.answer.input);
+  finding.between = between_text(key.cell.from, key.cell.to, witness.answer.input);
+  finding.expected_text = value_text(key.cell.to, witness.expected);
+  if (has_answer(key.fault)) finding.got_text = value_text(key.cell.to, witness.answer.got);
+}
+
 void describe_findings(Report& report) {
-  diagnose(report.results, report.policy);
+  Results& results = report.results;
+  settle_recorded(report);
+  diagnose(results, report.policy);
   describe_nearby_answers(report);
-  for (auto& [key, finding] : report.results.findings) {
-    const Witness& witness = finding.witness;
-    finding.replay = rerun_command(report, key, witness);
-    if (key.suite != Suite::conversion) continue;
-    if (!report.shard) join_intervals(finding);
-    finding.input_text = value_text(key.cell.from, witness.answer.input);
-    finding.between = between_text(key.cell.from, key.cell.to, witness.answer.input);
-    finding.expected_text = value_text(key.cell.to, witness.expected);
-    if (has_answer(key.fault)) finding.got_text = value_text(key.cell.to, witness.answer.got);
-  }
+  for (auto& [key, finding] : results.findings) describe_witness(report, key, finding);
   // A shard keeps its evidence for the merge.
   if (report.shard) return;
-  for (auto& entry : report.results.findings) entry.second.mismatches.clear();
-  for (auto& entry : report.results.cells) entry.second.matches.clear();
+  return_borrowed_inputs(results);
+  for (auto& entry : results.excused)
+    entry.second.witness = {entry.second.witness.answer, entry.second.witness.expected,
+                            entry.second.witness.expected_flags};
+  for (auto* findings : {&results.findings, &results.excused}) {
+    for (auto& entry : *findings) join_intervals(entry.second);
+    drop_evidence(*findings);
+  }
+  for (auto& entry : results.cells) entry.second.matches.clear();
 }
 
 }  // namespace castcheck

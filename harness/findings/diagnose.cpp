@@ -42,6 +42,7 @@ class CellDiagnosis {
           candidate.matches = matches_.size();
           candidate.matches_explained = count_consistent_matches(e, key.fault);
         }
+        candidate.predicts_all = candidate.fits() && predicts_all(e, key.fault, finding);
         if (candidate.is_better_than(finding.cause)) finding.cause = candidate;
         if (finding.cause.fits()) break;
       }
@@ -61,7 +62,24 @@ class CellDiagnosis {
   }
 
   std::uint64_t count_consistent_matches(std::size_t e, Fault fault) {
-    if (list_[e].claim != Explanation::Claim::always) return matches_.size();
+    return list_[e].claim == Explanation::Claim::always ? count_predicted_matches(e, fault)
+                                                        : matches_.size();
+  }
+
+  // A cause that hits only some of the inputs that it could says nothing of the others.
+  bool predicts_all(std::size_t e, Fault fault, const Finding& finding) {
+    const auto is_predicted = [&](const Sample& answer) {
+      return predicts_exactly(list_[e], policy_, cell_, answer);
+    };
+    const bool has_evidence =
+        list_[e].claim == Explanation::Claim::always ||
+        (fault != Fault::accumulated_flags && finding.count > kMismatchSampleSize);
+    return has_evidence && !matches_.empty() &&
+           std::all_of(finding.mismatches.begin(), finding.mismatches.end(), is_predicted) &&
+           count_predicted_matches(e, fault) == matches_.size();
+  }
+
+  std::uint64_t count_predicted_matches(std::size_t e, Fault fault) {
     const auto [known, is_new] = consistent_.try_emplace({e, fault});
     if (is_new) {
       known->second = std::count_if(matches_.begin(), matches_.end(), [&](const Sample& match) {
@@ -80,14 +98,29 @@ class CellDiagnosis {
 
 }  // namespace
 
+std::optional<Cause> cause_in_the_call(const FindingKey& key, const Witness& witness) {
+  if (key.suite != Suite::conversion || !has_answer(key.fault)) return std::nullopt;
+  if (!witness.earlier.empty())
+    return Cause{"earlier-calls", "the result depends on earlier calls"};
+  if (key.fault != Fault::position) return std::nullopt;
+  if (witness.right_when_repeated || witness.replayed == Replayed::not_reproduced ||
+      witness.replayed == Replayed::command_only)
+    return Cause{"unrepeatable", "the same call does not always give the same answer"};
+  if (witness.call && witness.call->host != HostMode::usual)
+    return Cause{"host-mode", "the result depends on the host's rounding mode or flushing"};
+  return Cause{"position",
+               "the result depends on the call: its length or alignment, the position in it, or a "
+               "neighbour"};
+}
+
 void diagnose(Results& results, const Policy& policy) {
   std::map<Conversion, std::vector<FindingEntry*>> by_cell;
   for (FindingEntry& entry : results.findings) {
     const FindingKey& key = entry.first;
-    if (key.suite != Suite::conversion || entry.second.mismatches.empty()) continue;
-    if (key.fault == Fault::position) {
-      entry.second.cause = {"position",
-                            "the result depends on the position in the buffer, or on a neighbour"};
+    if (key.suite != Suite::conversion || !has_answer(key.fault) || entry.second.mismatches.empty())
+      continue;
+    if (std::optional<Cause> cause = cause_in_the_call(key, entry.second.witness)) {
+      entry.second.cause = std::move(*cause);
     } else {
       by_cell[key.cell].push_back(&entry);
     }

@@ -24,7 +24,7 @@ std::vector<NearbyAnswer> nearest_evidence(const Report& report, const Conversio
        it != results.findings.end() && it->first.suite == Suite::conversion &&
        it->first.cell == cell;
        ++it) {
-    add(it->second.mismatches);
+    if (has_answer(it->first.fault)) add(it->second.mismatches);
   }
   if (results.cells.contains(cell)) add(results.cells.at(cell).matches);
 

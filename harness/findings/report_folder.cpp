@@ -157,6 +157,7 @@ void point_replays_at_cases(const std::string& folder, Report& report) {
   for (const FindingKey& key : findings_to_save(report.results)) {
     Finding& finding = report.results.findings.at(key);
     if (key.suite == Suite::conversion && !finding.witness.call) continue;
+    if (finding.witness.replayed == Replayed::command_only) continue;
     finding.replay = "castcheck replay " + shell_quoted(folder + '/' + case_file_name(key)) +
                      target_and_policy_flags(report);
   }

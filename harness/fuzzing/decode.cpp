@@ -74,7 +74,7 @@ Bytes encode_call(const FuzzedCall& call) {
 }
 
 ConversionCase case_of(const FuzzedCall& call) {
-  ConversionCase saved{call.cell, call.elements, call.offset};
+  ConversionCase saved{{call.cell, call.elements, call.offset, call.offset}};
   if (call.stretch < kFirstStretch) return saved;
   // Mostly a few vectors long; the last few pass the length at which kernels switch to tables.
   const std::size_t step = call.stretch - kFirstStretch;

@@ -16,8 +16,6 @@ std::string find_fuzzer(Suite suite);
 // In a row. ASan itself fails to start now and then, under some kernels' address randomization.
 inline constexpr int kMostFailedStarts = 10;
 
-inline constexpr const char* kTimeoutAdvice = "if the target is only slow, raise --timeout";
-
 // How a fuzzer ended. Whether that is a fault depends on what it was asked to do.
 struct FuzzerEnd {
   Fault fault = Fault::crash;

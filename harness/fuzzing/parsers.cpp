@@ -166,13 +166,7 @@ void fuzz_deviations(std::string_view text) {
 }
 
 void fuzz_saved_case(std::string_view text) {
-  const auto write = [](const ConversionCase& saved) {
-    Finding finding;
-    finding.witness.variant = saved.variant;
-    finding.witness.call = CallShape{saved.inputs, 0, saved.offset};
-    return case_file_text({.suite = Suite::conversion, .cell = saved.cell}, finding);
-  };
-  require_round_trip(parse_conversion_case(text), write, parse_conversion_case);
+  require_round_trip(parse_conversion_case(text), case_text, parse_conversion_case);
 }
 
 void fuzz_report(std::string_view text) {

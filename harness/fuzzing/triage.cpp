@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "castcheck/reference.h"
+#include "harness/campaign/confirm.h"
 #include "harness/findings/case_file.h"
 #include "harness/findings/describe.h"
 #include "harness/fuzzing/replay.h"
@@ -22,11 +23,12 @@ std::pair<FindingKey, Finding> unreproduced(const FuzzCrash& crash) {
   Finding finding{.count = 1};
   Witness& witness = finding.witness;
   if (const auto* conversion = std::get_if<ConversionCase>(&crash.input)) {
-    const reference::Result expected = reference::convert(conversion->cell, conversion->inputs[0]);
+    const reference::Result expected =
+        reference::convert(conversion->cell, conversion->inputs.at(0));
     key.cell = conversion->cell;
     key.case_class = expected.case_class;
     witness = {{conversion->inputs[0]}, expected.bits, expected.flags};
-    witness.call = {conversion->inputs, 0, conversion->offset};
+    witness.call = *conversion;
   } else if (const auto* script = std::get_if<ScriptCase>(&crash.input)) {
     key.check = script->check;
     witness.script = write_script(script->scenario);
@@ -71,8 +73,6 @@ void explain_failed_calls(const FuzzCrash& crash, const FindingKey& key, Results
     std::string& detail = finding.witness.detail;
     if (crash.sanitizer_spoke && detail.find("Sanitizer: ") == std::string::npos)
       detail += "; " + crash.last_words;
-    if (crash.fault == Fault::hang && detail.find("--timeout") == std::string::npos)
-      detail += std::string("; ") + kTimeoutAdvice;
   }
 }
 
@@ -122,14 +122,13 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
   std::vector<FuzzCrash> suspects = crashes;
   for (FuzzCrash& saved : saved_cases(stage)) suspects.push_back(std::move(saved));
 
-  Report report = new_report();
-  if (!suspects.empty()) {
-    std::vector<Case> cases;
-    for (const FuzzCrash& suspect : suspects) cases.push_back(suspect.input);
-    Plan replay = replay_plan(std::move(cases), plan.policy);
-    replay.shrink = true;
-    report = run_undescribed(replay, target, {options.jobs, options.show_progress});
-  }
+  std::vector<Case> cases;
+  for (const FuzzCrash& suspect : suspects) cases.push_back(suspect.input);
+  Plan replay = replay_plan(std::move(cases), plan.policy);
+  replay.shrink = true;
+  Report report = suspects.empty()
+                      ? new_report()
+                      : run_undescribed(replay, target, {options.jobs, options.show_progress});
   report.level = kFuzzedInputs;
   report.seed = plan.seed;
   report.policy = plan.policy;
@@ -147,14 +146,12 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
       write_file(path, suspect.log);
       finding.witness.detail += ", whose log is " + path;
     }
-    Counts& counts = key.suite == Suite::conversion
-                         ? report.results.cells[key.cell].of(key.case_class).counts
-                         : report.results.checks[{key.suite, key.check}].counts;
-    ++counts.mismatched;
+    ++report.results.counts_of(key).mismatched;
     report.results.findings.emplace(key, std::move(finding));
   }
   add_board_counts(stage, plan, report.results);
   describe_findings(report);
+  confirm_replays(report, replay, target, options.jobs, true);
   return report;
 }
 

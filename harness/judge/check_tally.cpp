@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "harness/judge/known.h"
+#include "harness/scripts/script.h"
+#include "model/digest.h"
 
 namespace castcheck {
 
@@ -16,7 +18,8 @@ CheckTally::CheckTally(const CheckKey& check, const Policy& policy, Target* targ
   for (std::size_t index = 0; index < policy.known.size(); ++index) {
     const Deviation& deviation = policy.known[index];
     const bool needs_target = !deviation.cause.empty() || deviation.fault != Fault::value;
-    if (is_about(deviation, key_) && (target != nullptr || !needs_target))
+    if (deviation.judges_each_answer() && is_about(deviation, key_) &&
+        (target != nullptr || !needs_target))
       deviations_.push_back(index);
   }
 }
@@ -36,18 +39,27 @@ bool CheckTally::add(const Comparison& comparison, const TriedScenario& failed,
                      const std::function<Witness()>& witness) {
   Counts counts = comparison.counts;
   for (const std::size_t index : deviations_) results_.deviations[index].exercised = true;
-  if (comparison.fault) {
-    const std::vector<std::size_t> known = covering(*comparison.fault, failed);
-    for (const std::size_t index : known) results_.deviations[index].matched += counts.mismatched;
-    if (!known.empty()) counts.known = std::exchange(counts.mismatched, 0);
+  check_.open_hash += comparison.open_hash;
+  if (!comparison.fault) {
+    check_.counts += counts;
+    return false;
   }
+  const std::uint64_t wrong = counts.mismatched;
+  const std::vector<std::size_t> known = covering(*comparison.fault, failed);
+  for (const std::size_t index : known) results_.deviations[index].matched += wrong;
+  if (!known.empty()) counts.known = std::exchange(counts.mismatched, 0);
   check_.counts += counts;
-  if (counts.mismatched == 0) return false;
+
   key_.fault = *comparison.fault;
-  Finding& finding = results_.findings[key_];
-  if (finding.count == 0 && witness) finding.witness = witness();
-  finding.count += counts.mismatched;
-  return true;
+  Finding& finding = (known.empty() ? results_.findings : results_.excused)[key_];
+  if (finding.count == 0 && known.empty() && witness) finding.witness = witness();
+  finding.count += wrong;
+  // A log has no scenario to tell its steps apart, but they come in a fixed order.
+  const std::uint64_t place = failed.scenario.steps.empty() ? mix(check_.counts.answered())
+                                                            : digest(write_script(failed.scenario));
+  finding.digest.add(Format::u64, place,
+                     {wrong, answer_hash(place, comparison.wrong_hash, kNoFlags)});
+  return known.empty();
 }
 
 }  // namespace castcheck

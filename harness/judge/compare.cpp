@@ -4,13 +4,16 @@
 
 #include "harness/judge/judge.h"
 #include "harness/text/values.h"
+#include "model/digest.h"
 #include "model/names.h"
 
 namespace castcheck {
 namespace {
 
 Comparison mismatch(std::string difference) {
-  return {{.mismatched = 1}, Fault::value, std::move(difference)};
+  // Its first word tells the kinds apart, and the rest may be a target's own wording.
+  const auto hash = static_cast<std::uint32_t>(digest(difference.substr(0, difference.find(' '))));
+  return {{.mismatched = 1}, Fault::value, std::move(difference), hash};
 }
 
 std::string shown(Format format, std::uint64_t code) {
@@ -25,9 +28,12 @@ void compare_codes(const Policy& policy, std::string_view label, Format format,
   for (std::size_t i = 0; i < expected.size(); ++i) {
     if (is_open(i)) {
       ++comparison.counts.open;
+      if (got[i] != expected[i]) comparison.open_hash += answer_hash(i, got[i], kNoFlags);
     } else if (same_result(policy, format, expected[i], got[i])) {
       ++comparison.counts.passed;
-    } else if (comparison.counts.mismatched++ == 0) {
+    } else {
+      comparison.wrong_hash += answer_hash(i, got[i], kNoFlags);
+      if (comparison.counts.mismatched++ > 0) continue;
       comparison.fault = Fault::value;
       comparison.difference = fmt::format("{}expected {}, got {}",
                                           label.empty() ? "" : fmt::format("{} {}: ", label, i),

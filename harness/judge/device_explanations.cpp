@@ -174,8 +174,13 @@ Cause diagnose_check(Target& target, std::span<const TriedScenario> failing,
       });
     };
     if (count(failing.first(std::min<std::size_t>(failing.size(), 4))) == 0) continue;
-    const Cause candidate{explanation.id, explanation.text, failing.size(),
-                          count(failing), passing.size(),   count(passing)};
+    const Cause candidate{explanation.id,
+                          explanation.text,
+                          failing.size(),
+                          count(failing),
+                          passing.size(),
+                          count(passing),
+                          is_exact_check_cause(explanation.id)};
     if (candidate.is_better_than(best)) best = candidate;
     if (best.fits()) break;
   }
@@ -189,6 +194,8 @@ bool cause_explains(std::string_view id, Target& target, const TriedScenario& fa
   return std::any_of(device_explanations().begin(), device_explanations().end(), explains) &&
          !fails_only_when_strict(target, failing);
 }
+
+bool is_exact_check_cause(std::string_view id) { return id.starts_with("ctrl-"); }
 
 bool is_check_cause(std::string_view id) {
   return std::any_of(device_explanations().begin(), device_explanations().end(),

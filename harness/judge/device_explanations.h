@@ -20,4 +20,7 @@ bool cause_explains(std::string_view id, Target& target, const TriedScenario& fa
 
 bool is_check_cause(std::string_view id);
 
+// Whether it predicts every answer. The others say only where an answer may be wrong.
+bool is_exact_check_cause(std::string_view id);
+
 }  // namespace castcheck

@@ -465,7 +465,7 @@ std::optional<bool> predicts(const Explanation& explanation, const Policy& polic
                              const Conversion& cell, Fault fault, const Sample& answer) {
   const Prediction predicted = explanation.predict(answer.input);
   if (!predicted) return std::nullopt;
-  if (explanation.claim == Claim::something_wrong || explanation.claim == Claim::some_number) {
+  if (!explanation.names_one_answer()) {
     if (same_result(policy, cell.to, reference::convert(cell, answer.input).bits, answer.got)) {
       return false;
     }
@@ -474,8 +474,22 @@ std::optional<bool> predicts(const Explanation& explanation, const Policy& polic
   }
   const bool on_flags =
       answer.flags && (fault == Fault::flags || fault == Fault::accumulated_flags);
+  // An open answer is wrong in the one flag that binds it, whatever its bits and other flags.
+  if (on_flags && explanation.id.starts_with("flag-") && is_open(policy, *predicted))
+    return ((*answer.flags ^ predicted->flags) & kInvalid) == 0;
   return same_result(policy, cell.to, predicted->bits, answer.got) &&
          (!on_flags || *answer.flags == predicted->flags);
+}
+
+bool predicts_exactly(const Explanation& explanation, const Policy& policy, const Conversion& cell,
+                      const Sample& answer) {
+  const Prediction predicted = explanation.predict(answer.input);
+  if (!predicted || !explanation.names_one_answer() ||
+      !same_result(policy, cell.to, predicted->bits, answer.got)) {
+    return false;
+  }
+  return policy.ignore_flags || !answer.flags || *answer.flags == predicted->flags ||
+         *answer.flags == expected_result(policy, cell, answer.input).flags;
 }
 
 }  // namespace castcheck

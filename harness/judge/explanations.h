@@ -22,6 +22,8 @@ struct Explanation {
   // Nothing for an input that it leaves right.
   std::function<std::optional<reference::Result>(std::uint64_t input)> predict;
   Claim claim = Claim::always;
+
+  bool names_one_answer() const { return claim <= Claim::sometimes; }
 };
 
 // Those that can apply to the cell, the plainest first.
@@ -31,5 +33,9 @@ std::vector<Explanation> explanations_for(const Conversion& cell, const Policy& 
 // Nothing if the explanation leaves the input right.
 std::optional<bool> predicts(const Explanation& explanation, const Policy& policy,
                              const Conversion& cell, Fault fault, const Sample& answer);
+
+// Whether it is the predicted answer to the bit, with the predicted flags or the right ones.
+bool predicts_exactly(const Explanation& explanation, const Policy& policy, const Conversion& cell,
+                      const Sample& answer);
 
 }  // namespace castcheck

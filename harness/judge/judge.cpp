@@ -32,10 +32,12 @@ std::optional<CodeRange> same_results(const Policy& policy, Format format, std::
 
 std::optional<Fault> judge(const Policy& policy, const Conversion& cell,
                            const reference::Result& expected, const Sample& answer) {
-  if (is_open(policy, expected)) return std::nullopt;
-  if (!same_result(policy, cell.to, expected.bits, answer.got)) return Fault::value;
-  if (!policy.ignore_flags && answer.flags && *answer.flags != expected.flags) return Fault::flags;
-  return std::nullopt;
+  const bool open = is_open(policy, expected);
+  if (!open && !same_result(policy, cell.to, expected.bits, answer.got)) return Fault::value;
+  if (policy.ignore_flags || !answer.flags) return std::nullopt;
+  const Flags bound = open ? never_open_flags(cell, expected.flags) : 0xFF;
+  return ((*answer.flags ^ expected.flags) & bound) != 0 ? std::optional(Fault::flags)
+                                                         : std::nullopt;
 }
 
 }  // namespace castcheck

@@ -32,20 +32,26 @@ struct CodeRange {
 // alone.
 std::optional<CodeRange> same_results(const Policy& policy, Format format, std::uint64_t expected);
 
-// Answers of one case class among consecutive inputs, without flags. They are counted at once, and
-// only a few are looked at.
+// Answers of one case class among consecutive inputs. They are counted at once, and only a few are
+// looked at.
 struct AnswerRun {
   CaseClass case_class = CaseClass::exact;
   bool open = false;
   std::uint64_t count = 0;
-  Interval inputs;  // among which they lie
+  Interval inputs;  // among which they lie; within one range of a digest
   std::function<std::optional<Sample>(std::uint64_t input)> first_from;
+  std::uint32_t hash = 0;  // the sum over the answers, unless they are the built-in ones
 };
 
 // Of a result of the reference, or of anything that stands for several.
 template <class Expected>
 bool is_open(const Policy& policy, const Expected& expected) {
   return expected.open && !policy.strict;
+}
+
+// Those of the expected flags that an open answer must raise all the same.
+inline Flags never_open_flags(const Conversion& cell, Flags expected) {
+  return is_integer(cell.to) ? expected & kInvalid : 0;
 }
 
 // Fault::value, Fault::flags, or nothing for an answer that conforms.

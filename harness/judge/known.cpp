@@ -5,28 +5,68 @@
 #include <algorithm>
 #include <span>
 
+#include "harness/judge/device_explanations.h"
+
 namespace castcheck {
+
+namespace {
+
+std::bitset<kCaseClassCount> classes_in_scope(const Deviation& deviation, const Conversion& cell) {
+  std::bitset<kCaseClassCount> classes;
+  for (std::size_t i = 0; i < kCaseClassCount; ++i) {
+    const FindingKey key{
+        .cell = cell, .case_class = static_cast<CaseClass>(i), .fault = deviation.fault};
+    const std::vector<CaseClass>& listed = deviation.classes;
+    classes[i] = (listed.empty() || std::count(listed.begin(), listed.end(), key.case_class) > 0) &&
+                 (deviation.digests.empty() || deviation.digests.contains(key));
+  }
+  return classes;
+}
+
+std::span<const Sample> listed_answers_in(const Deviation& deviation, const Interval& inputs) {
+  const std::vector<Sample>& all = deviation.answers;
+  const auto first = std::partition_point(
+      all.begin(), all.end(), [&](const Sample& answer) { return answer.input < inputs.first; });
+  return {first, std::partition_point(first, all.end(), [&](const Sample& answer) {
+            return answer.input <= inputs.last;
+          })};
+}
+
+// Flags that were not listed are the right ones.
+bool is_listed(const Deviation& deviation, const Policy& policy, const Conversion& cell,
+               const Sample& answer) {
+  const auto listed = listed_answers_in(deviation, {answer.input, answer.input});
+  return std::any_of(listed.begin(), listed.end(), [&](const Sample& known) {
+    if (known.got != answer.got) return false;
+    if (policy.ignore_flags || !answer.flags) return true;
+    return *answer.flags ==
+           (known.flags ? *known.flags : expected_result(policy, cell, answer.input).flags);
+  });
+}
+
+}  // namespace
 
 KnownInCell::KnownInCell(const Conversion& cell, const Policy& policy)
     : cell_(cell), policy_(policy) {
   for (std::size_t index = 0; index < policy.known.size(); ++index) {
     const Deviation& deviation = policy.known[index];
-    if (!is_about(deviation, {.cell = cell})) continue;
-    Entry& entry = entries_.emplace_back(Entry{index});
-    if (deviation.cause.empty()) continue;
-    entry.explanations = explanations_for(cell, policy);
+    if (!deviation.judges_each_answer() || !is_about(deviation, {.cell = cell})) continue;
+    Entry entry{.index = index, .classes = classes_in_scope(deviation, cell)};
+    if (entry.classes.none()) continue;
+    if (!deviation.cause.empty()) entry.explanations = explanations_for(cell, policy);
     std::erase_if(entry.explanations,
                   [&](const Explanation& e) { return e.id != deviation.cause; });
+    entries_.push_back(std::move(entry));
   }
 }
 
 bool KnownInCell::in_scope(const Entry& entry, CaseClass case_class, std::uint64_t input) const {
   const Deviation& deviation = policy_.known[entry.index];
   const auto holds_input = [&](const Interval& i) { return i.first <= input && input <= i.last; };
-  return (deviation.classes.empty() ||
-          std::count(deviation.classes.begin(), deviation.classes.end(), case_class) > 0) &&
+  return entry.classes[static_cast<std::size_t>(case_class)] &&
          (deviation.inputs.empty() ||
-          std::any_of(deviation.inputs.begin(), deviation.inputs.end(), holds_input));
+          std::any_of(deviation.inputs.begin(), deviation.inputs.end(), holds_input)) &&
+         (deviation.answers.empty() || !listed_answers_in(deviation, {input, input}).empty());
 }
 
 bool KnownInCell::any_explanation_gives(bool verdict, const Entry& entry,
@@ -39,16 +79,55 @@ bool KnownInCell::any_explanation_gives(bool verdict, const Entry& entry,
                      });
 }
 
+bool KnownInCell::entry_covers(const Entry& entry, Fault fault, CaseClass case_class,
+                               const Sample& answer) const {
+  const Deviation& deviation = policy_.known[entry.index];
+  if (deviation.fault != fault || !in_scope(entry, case_class, answer.input)) return false;
+  if (!deviation.answers.empty()) return is_listed(deviation, policy_, cell_, answer);
+  if (!deviation.exact || !has_answer(fault)) return any_explanation_gives(true, entry, answer);
+  return std::any_of(
+      entry.explanations.begin(), entry.explanations.end(),
+      [&](const Explanation& e) { return predicts_exactly(e, policy_, cell_, answer); });
+}
+
 bool KnownInCell::covers(Fault fault, CaseClass case_class, const Sample& answer) {
   bool covered = false;
   for (Entry& entry : entries_) {
-    if (policy_.known[entry.index].fault == fault && in_scope(entry, case_class, answer.input) &&
-        any_explanation_gives(true, entry, answer)) {
-      entry.use = {true, entry.use.matched + 1};
-      covered = true;
-    }
+    if (!entry_covers(entry, fault, case_class, answer)) continue;
+    entry.use = {true, entry.use.matched + 1};
+    covered = true;
   }
   return covered;
+}
+
+bool KnownInCell::may_cover(Fault fault, const AnswerRun& run) const {
+  const auto overlaps = [&](const Interval& scope) {
+    return scope.first <= run.inputs.last && run.inputs.first <= scope.last;
+  };
+  return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+    const Deviation& deviation = policy_.known[entry.index];
+    if (deviation.fault != fault || !entry.classes[static_cast<std::size_t>(run.case_class)])
+      return false;
+    if (!deviation.answers.empty()) return !listed_answers_in(deviation, run.inputs).empty();
+    if (!deviation.inputs.empty())
+      return std::any_of(deviation.inputs.begin(), deviation.inputs.end(), overlaps);
+    // A sweep's own digest says as much as the exact model would, a thousand times faster.
+    return !deviation.recorded_run.starts_with("level exhaustive") ||
+           deviation.recorded_policy != policy_text(policy_);
+  });
+}
+
+bool KnownInCell::excuses_silence(CaseClass case_class, const Interval& inputs) const {
+  const auto holds_all = [&](const Interval& scope) {
+    return scope.first <= inputs.first && inputs.last <= scope.last;
+  };
+  return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+    const Deviation& deviation = policy_.known[entry.index];
+    return !has_answer(deviation.fault) && deviation.digests.empty() &&
+           entry.classes[static_cast<std::size_t>(case_class)] &&
+           (deviation.inputs.empty() ||
+            std::any_of(deviation.inputs.begin(), deviation.inputs.end(), holds_all));
+  });
 }
 
 bool KnownInCell::foresees_failure() const {
@@ -80,9 +159,10 @@ void KnownInCell::note_conforming(const AnswerRun& run) {
   constexpr std::uint32_t kTriedInAClass = 4096;
   for (Entry& entry : entries_) {
     const Deviation& deviation = policy_.known[entry.index];
-    // A run has no flags and one position, and an example is for whoever runs telling_inputs().
+    // Flags, positions, examples and listed answers are for whoever runs telling_inputs().
     const bool can_show = deviation.fault == Fault::value || !has_answer(deviation.fault);
-    if (entry.use.exercised || deviation.example || !can_show) continue;
+    if (entry.use.exercised || deviation.example || !deviation.answers.empty() || !can_show)
+      continue;
     std::uint32_t& tried = entry.tried[static_cast<std::size_t>(run.case_class)];
     for (const Interval& scope :
          deviation.inputs.empty() ? std::span(&run.inputs, 1) : std::span(deviation.inputs)) {
@@ -103,6 +183,7 @@ std::vector<std::uint64_t> KnownInCell::telling_inputs() const {
   for (const Entry& entry : entries_) {
     const Deviation& deviation = policy_.known[entry.index];
     if (deviation.example) inputs.push_back(*deviation.example);
+    for (const Sample& answer : deviation.answers) inputs.push_back(answer.input);
     for (const Interval& scope : deviation.inputs)
       inputs.insert(inputs.end(), {scope.first, scope.last});
   }
@@ -113,6 +194,47 @@ void KnownInCell::add_uses_to(Results& results) const {
   for (const Entry& entry : entries_) {
     if (entry.use.exercised) results.deviations[entry.index] = entry.use;
   }
+}
+
+std::string why_wide(const Deviation& deviation, const Report& report) {
+  if (deviation.exact) return "";
+  if (!has_answer(deviation.fault)) {
+    const auto is_one = [](const Interval& inputs) { return inputs.first == inputs.last; };
+    const bool listed = !deviation.inputs.empty() &&
+                        std::all_of(deviation.inputs.begin(), deviation.inputs.end(), is_one);
+    return listed ? "" : "it accepts a failure anywhere in its scope";
+  }
+  if (deviation.cause.empty()) return "it accepts any wrong answer in its scope";
+  if (!names_each_wrong_answer(deviation))
+    return "its cause accepts wrong answers on more inputs than may have had them";
+  const auto& cells = report.results.cells;
+  const bool has_flags = std::any_of(cells.begin(), cells.end(), [&](const auto& entry) {
+    return entry.second.flags_checked && is_about(deviation, {.cell = entry.first});
+  });
+  return has_flags && deviation.fault == Fault::value ? "it accepts any flags with a wrong value"
+                                                      : "";
+}
+
+bool names_each_wrong_answer(const Deviation& deviation) {
+  if (!deviation.check.empty()) return is_exact_check_cause(deviation.cause);
+  const std::vector<Explanation> named = explanations_named(deviation);
+  return std::all_of(named.begin(), named.end(), [](const Explanation& explanation) {
+    return explanation.claim == Explanation::Claim::always;
+  });
+}
+
+std::vector<Explanation> explanations_named(const Deviation& deviation) {
+  std::vector<Conversion> cells;
+  for (const auto& entry : deviation.digests) cells.push_back(entry.first.cell);
+  if (cells.empty()) cells = cells_of(deviation.cells);
+  // The ids depend little on the cell, so a spread of the scope is enough.
+  for (std::size_t i = 0; i < cells.size(); i += 1 + cells.size() / 256 * 2) {
+    const Tininess other = deviation.cause == "tininess:after" ? Tininess::before : Tininess::after;
+    std::vector<Explanation> named = explanations_for(cells[i], {.tininess = other});
+    std::erase_if(named, [&](const Explanation& e) { return e.id != deviation.cause; });
+    if (!named.empty()) return named;
+  }
+  return {};
 }
 
 bool is_about(const Deviation& deviation, const FindingKey& key) {

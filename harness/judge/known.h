@@ -1,5 +1,8 @@
-// Matches answers against the known deviations, one input at a time.
+// Matches answers against the known deviations, one input at a time. reports/recorded.h matches
+// whole findings.
 #pragma once
+
+#include <bitset>
 
 #include "harness/judge/explanations.h"
 #include "harness/judge/judge.h"
@@ -14,9 +17,14 @@ class KnownInCell {
 
   // Whether a deviation covers this wrong answer.
   bool covers(Fault fault, CaseClass case_class, const Sample& answer);
+  // Whether a sweep must ask that of each of these answers.
+  bool may_cover(Fault fault, const AnswerRun& run) const;
+
   // Whether the target is known to crash, hang or fail somewhere in this cell, or on this input.
   bool foresees_failure() const;
   bool foresees_failure(CaseClass case_class, std::uint64_t input) const;
+  // Whether such an input need not be answered. A recorded failure is matched later, as a whole.
+  bool excuses_silence(CaseClass case_class, const Interval& inputs) const;
   // Notes the deviations that should have shown on this conforming answer.
   void note_conforming(CaseClass case_class, const Sample& answer, bool flags_checked);
   void note_conforming(const AnswerRun& run);
@@ -30,17 +38,29 @@ class KnownInCell {
   struct Entry {
     std::size_t index;
     std::vector<Explanation> explanations;  // those with the deviation's cause
+    std::bitset<kCaseClassCount> classes;   // in its scope, in this cell
     DeviationUse use;
     std::array<std::uint32_t, kCaseClassCount> tried{};  // conforming answers of runs
   };
 
   bool in_scope(const Entry& entry, CaseClass case_class, std::uint64_t input) const;
+  bool entry_covers(const Entry& entry, Fault fault, CaseClass case_class,
+                    const Sample& answer) const;
   bool any_explanation_gives(bool verdict, const Entry& entry, const Sample& answer) const;
 
   Conversion cell_;
   const Policy& policy_;
   std::vector<Entry> entries_;
 };
+
+// Those that have its cause's id, in one of its cells; none if the cause is not theirs.
+std::vector<Explanation> explanations_named(const Deviation& deviation);
+
+// Whether its cause says which answers are wrong, and not only which may be.
+bool names_each_wrong_answer(const Deviation& deviation);
+
+// Why it would let a new fault pass in this report; empty if it would not.
+std::string why_wide(const Deviation& deviation, const Report& report);
 
 // Whether its scope has the key's cell or check.
 bool is_about(const Deviation& deviation, const FindingKey& key);

@@ -1,23 +1,49 @@
 #include "harness/judge/known_file.h"
 
+#include <algorithm>
+#include <sstream>
+
 #include "harness/judge/device_explanations.h"
-#include "harness/judge/explanations.h"
+#include "harness/judge/known.h"
 #include "harness/text/lines.h"
 #include "harness/text/toml_lines.h"
 #include "harness/text/toml_table.h"
 #include "harness/text/values.h"
 #include "model/names.h"
-#include "reports/report.h"
+#include "reports/recorded.h"
 
 namespace castcheck {
 namespace {
 
-constexpr int kDeviationsVersion = 1;
+constexpr int kDeviationsVersion = 2;
 constexpr std::array<std::string_view, 2> kFileKeys = {"version", "deviation"};
-constexpr std::array<std::string_view, 4> kCheckKeys = {"reason", "fault", "cause", "check"};
-constexpr std::array<std::string_view, 11> kCellKeys = {"reason", "fault",  "cause",  "from",
-                                                        "to",     "round",  "sat",    "profile",
-                                                        "class",  "inputs", "example"};
+constexpr const char* kDefaultPolicy = "default";
+
+std::vector<std::string_view> deviation_keys(bool of_check, bool first_version) {
+  std::vector<std::string_view> keys = {"reason", "fault", "cause"};
+  if (of_check) keys.emplace_back("check");
+  if (!of_check)
+    keys.insert(keys.end(),
+                {"from", "to", "round", "sat", "profile", "class", "inputs", "example"});
+  if (!first_version) keys.insert(keys.end(), {"wide", "recorded", "policy", "digests"});
+  if (!first_version && !of_check) keys.emplace_back("answers");
+  return keys;
+}
+
+Sample parse_listed_answer(Format from, Format to, const std::string& text) {
+  std::istringstream words(text);
+  std::array<std::string, 4> word;
+  for (std::string& next : word) words >> next;
+  if (word[1].empty() || !word[3].empty())
+    throw std::invalid_argument(in_quotes(text) + " must be an input, a result and perhaps flags");
+  // A wrong result may have bits outside its format.
+  const auto got = parse_hex(word[1]);
+  if (!got || *got > ~std::uint64_t{0} >> (64 - 8 * element_size(to)))
+    throw std::invalid_argument(in_quotes(word[1]) + " is not a code of " + std::string(name(to)));
+  Sample answer{parse_code(from, word[0]), *got};
+  if (!word[2].empty()) answer.flags = parse_code(Format::u8, word[2]);
+  return answer;
+}
 
 Interval parse_interval(Format format, std::string_view text) {
   const std::size_t dots = text.find("..");
@@ -27,19 +53,6 @@ Interval parse_interval(Format format, std::string_view text) {
   if (interval.first > interval.last)
     throw std::invalid_argument(in_quotes(text) + " runs backwards");
   return interval;
-}
-
-bool cause_can_apply(const Deviation& deviation, const std::vector<Conversion>& cells) {
-  if (deviation.cause.starts_with("tininess:")) {
-    return deviation.cause == "tininess:before" || deviation.cause == "tininess:after";
-  }
-  // The ids depend little on the cell, so a spread of the scope is enough.
-  for (std::size_t i = 0; i < cells.size(); i += 1 + cells.size() / 256 * 2) {
-    for (const Explanation& explanation : explanations_for(cells[i], {})) {
-      if (explanation.id == deviation.cause) return true;
-    }
-  }
-  return false;
 }
 
 void read_cell_scope(const TomlTable& table, Deviation& deviation) {
@@ -61,38 +74,82 @@ void read_cell_scope(const TomlTable& table, Deviation& deviation) {
     deviation.example =
         table.one("example", [&](const std::string& t) { return parse_code(source, t); });
   }
-  if (deviation.cause.empty() && deviation.classes.empty() && deviation.inputs.empty()) {
+  if (table.has("answers") && filter.from.size() + filter.to.size() > 2)
+    throw table.error("answers", "`answers` needs `from` and `to` to be one format each");
+  deviation.answers = table.list("answers", [&](const std::string& t) {
+    return parse_listed_answer(source, filter.to[0], t);
+  });
+  std::sort(deviation.answers.begin(), deviation.answers.end());
+  if (deviation.cause.empty() && deviation.classes.empty() && deviation.inputs.empty() &&
+      deviation.answers.empty() && deviation.digests.empty()) {
     throw table.error("", "the scope is too wide; give `cause`, `class` or `inputs`");
   }
-  std::vector<Conversion> cells;
   try {
-    cells = select_cells(filter);
+    select_cells(filter);
   } catch (const std::invalid_argument& cause) {
     throw table.error("round", cause.what());
   }
-  if (!deviation.cause.empty() && !cause_can_apply(deviation, cells)) {
+  // Whoever narrows the scope by hand need not find the digests too.
+  const std::size_t digests = deviation.digests.size();
+  std::erase_if(deviation.digests, [&](const auto& entry) {
+    const std::vector<CaseClass>& classes = deviation.classes;
+    return !filter.matches(entry.first.cell) ||
+           (!classes.empty() &&
+            std::count(classes.begin(), classes.end(), entry.first.case_class) == 0);
+  });
+  if (digests > 0 && deviation.digests.empty())
+    throw table.error("digests", "none of the digests lies in this scope");
+  if (!deviation.cause.empty() && explanations_named(deviation).empty()) {
     throw table.error("cause",
                       in_quotes(deviation.cause) + " is no cause that these cells can have");
   }
 }
 
-Deviation read_deviation(const toml::table& entry) {
-  const bool of_check = entry.contains("check");
-  const TomlTable table = of_check ? TomlTable(entry, kCheckKeys) : TomlTable(entry, kCellKeys);
-  Deviation deviation{.reason = table.text("reason")};
-  if (table.has("fault")) deviation.fault = table.one("fault", parse_fault);
-  if (table.has("cause")) deviation.cause = table.text("cause");
-  if (!of_check) {
-    read_cell_scope(table, deviation);
-    return deviation;
-  }
-  deviation.check = table.text("check");
+void read_check_scope(const TomlTable& table, const Deviation& deviation) {
   if (deviation.cause.empty() && deviation.check.starts_with('*')) {
     throw table.error("check", "the scope is too wide; name the operation, or give `cause`");
   }
   if (!deviation.cause.empty() && !is_check_cause(deviation.cause)) {
     throw table.error("cause", in_quotes(deviation.cause) + " is no cause that a check can have");
   }
+}
+
+void read_record(const TomlTable& table, Deviation& deviation) {
+  const auto lines = table.list(
+      "digests", [&](const std::string& line) { return parse_digest_line(deviation, line); });
+  if (lines.empty() || !deviation.exact) return;
+  deviation.digests = {lines.begin(), lines.end()};
+  deviation.recorded_run = table.text("recorded");
+  if (table.text("policy") != kDefaultPolicy) deviation.recorded_policy = table.text("policy");
+}
+
+void require_exact(const TomlTable& table, const Deviation& deviation) {
+  const bool lists_failures = !has_answer(deviation.fault) && !deviation.inputs.empty();
+  if (lists_failures || !deviation.answers.empty() || !deviation.digests.empty()) return;
+  if (has_answer(deviation.fault) && !deviation.cause.empty() && names_each_wrong_answer(deviation))
+    return;
+  throw table.error("",
+                    "this would accept faults other than today's; let --write-known record them, "
+                    "or say `wide = true`");
+}
+
+Deviation read_deviation(const toml::table& entry, bool first_version) {
+  const bool of_check = entry.contains("check");
+  const TomlTable table(entry, deviation_keys(of_check, first_version));
+  Deviation deviation{.reason = table.text("reason"),
+                      .exact = !first_version && !table.flag("wide")};
+  if (table.has("fault")) deviation.fault = table.one("fault", parse_fault);
+  if (table.has("cause")) deviation.cause = table.text("cause");
+  if (of_check) deviation.check = table.text("check");
+  read_record(table, deviation);
+  if (of_check) {
+    read_check_scope(table, deviation);
+  } else {
+    read_cell_scope(table, deviation);
+  }
+  if (deviation.exact) require_exact(table, deviation);
+  if (!deviation.exact && !deviation.answers.empty())
+    throw table.error("answers", "a wide entry takes `inputs`, not `answers`");
   return deviation;
 }
 
@@ -114,8 +171,20 @@ std::string cell_scope_lines(const Deviation& deviation) {
   text += list_line("inputs", deviation.inputs, [&](const Interval& i) {
     return hex_code(source, i.first) + (i.last == i.first ? "" : ".." + hex_code(source, i.last));
   });
+  text += list_line("answers", deviation.answers, [&](const Sample& answer) {
+    return hex_code(source, answer.input) + ' ' + hex_code(cells.to.at(0), answer.got) +
+           (answer.flags ? ' ' + hex_digits(*answer.flags, 2) : "");
+  });
   return deviation.example ? text + toml_line("example", hex_code(source, *deviation.example))
                            : text;
+}
+
+std::string record_lines(const Deviation& deviation) {
+  if (deviation.digests.empty()) return "";
+  const std::string& policy = deviation.recorded_policy;
+  return toml_line("recorded", deviation.recorded_run) +
+         toml_line("policy", policy.empty() ? kDefaultPolicy : policy) +
+         toml_line("digests", digest_lines(deviation));
 }
 
 }  // namespace
@@ -124,30 +193,30 @@ std::vector<Deviation> parse_deviations(std::string_view text) {
   const toml::table root = parse_toml(text, kDeviationsVersion);
   const TomlTable file(root, kFileKeys);
   std::vector<Deviation> deviations;
-  if (!file.has("deviation")) return deviations;
-  if (!root["deviation"].is_array_of_tables()) {
-    throw file.error("deviation", "each entry must begin with [[deviation]]");
-  }
-  for (const toml::node& entry : *root["deviation"].as_array()) {
-    deviations.push_back(read_deviation(*entry.as_table()));
-  }
+  for (const toml::table* entry : file.tables("deviation"))
+    deviations.push_back(read_deviation(*entry, root["version"] == 1));
   return deviations;
 }
 
 std::vector<Deviation> read_deviations(const std::string& path) {
-  return parse_file(path, kLargestTomlFile, parse_deviations);
+  return parse_file(path, kLargestDeviationFile, parse_deviations);
 }
 
 std::string deviations_to_toml(const std::vector<Deviation>& deviations) {
+  // Without an exact entry it is the first release's text, of which journals have a digest.
+  const bool first_version =
+      std::none_of(deviations.begin(), deviations.end(), std::mem_fn(&Deviation::exact));
   std::string text = "# Known deviations for castcheck's --known.\nversion = " +
-                     std::to_string(kDeviationsVersion) + '\n';
+                     std::to_string(first_version ? 1 : kDeviationsVersion) + '\n';
   for (const Deviation& deviation : deviations) {
-    text += deviation.is_wide() ? "\n# Wide: this accepts any such fault in its scope.\n" : "\n";
+    const bool accepts_any = first_version && deviation.cause.empty() && deviation.inputs.empty();
+    text += accepts_any ? "\n# Wide: this accepts any such fault in its scope.\n" : "\n";
     text += "[[deviation]]\n" + toml_line("reason", deviation.reason);
     text +=
         deviation.check.empty() ? cell_scope_lines(deviation) : toml_line("check", deviation.check);
     text += toml_line("fault", std::string(name(deviation.fault)));
     if (!deviation.cause.empty()) text += toml_line("cause", deviation.cause);
+    text += first_version || deviation.exact ? record_lines(deviation) : "wide = true\n";
   }
   return text;
 }

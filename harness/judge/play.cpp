@@ -61,7 +61,9 @@ Playback play(Target& target, std::size_t variant, const Policy& policy, const S
     Turn turn = player.play(scenario.steps[playback.step], expected);
     playback.supported = turn.kind <= Turn::Kind::passed_over;
     playback.counts += turn.comparison.counts;
+    playback.open_hash += turn.comparison.open_hash;
     if (!turn.comparison.fault) continue;
+    playback.wrong_hash = turn.comparison.wrong_hash;
     playback.fault = turn.comparison.fault;
     playback.difference = std::move(turn.comparison.difference);
     break;

@@ -35,10 +35,15 @@ void for_each_answer(const AnswerRun& run, Visit visit) {
 
 }  // namespace
 
+void Tally::note_input(std::uint64_t input) {
+  if (last_added_ && input <= *last_added_) note_disorder();
+  last_added_ = input;
+  note_inputs(mix(input));
+}
+
 void Tally::add(const reference::Result& expected, const Sample& answer,
                 const Circumstances& circumstances) {
-  if (last_added_ && answer.input <= *last_added_) note_repeats();
-  last_added_ = answer.input;
+  note_input(answer.input);
   result_.flags_checked = answer.flags && !policy_.ignore_flags;
   if (const std::optional<Fault> fault = judge(policy_, cell_, expected, answer)) {
     return wrong(*fault, expected, answer, circumstances);
@@ -48,9 +53,23 @@ void Tally::add(const reference::Result& expected, const Sample& answer,
 }
 
 void Tally::open(const reference::Result& expected, const Sample& answer) {
-  ++result_.of(expected.case_class).counts.open;
-  if (same_result(policy_, cell_.to, expected.bits, answer.got)) return;
-  note_open_differing(expected.case_class, 1, answer);
+  ClassResult& of_class = result_.of(expected.case_class);
+  ++of_class.counts.open;
+  const bool same_bits = same_result(policy_, cell_.to, expected.bits, answer.got);
+  if (!same_bits) note_open_differing(expected.case_class, 1, answer);
+  if (!same_bits || (!policy_.ignore_flags && answer.flags && *answer.flags != expected.flags))
+    of_class.open_hash += hash_of(answer);
+}
+
+void Tally::open_uncoded(CaseClass case_class, const Sample& answer) {
+  last_finding_ = nullptr;
+  ++result_.of(case_class).counts.open;
+  result_.of(case_class).open_hash += hash_of(answer);
+}
+
+std::uint32_t Tally::hash_of(Sample answer) const {
+  if (policy_.ignore_flags) answer.flags.reset();
+  return answer.hash();
 }
 
 void Tally::note_open_differing(CaseClass case_class, std::uint64_t count, const Sample& example) {
@@ -62,99 +81,126 @@ void Tally::note_open_differing(CaseClass case_class, std::uint64_t count, const
   }
 }
 
-// Null if a known deviation covers the answer.
-Finding* Tally::count_wrong(Fault fault, const reference::Result& expected, const Sample& answer,
-                            const Circumstances& circumstances) {
+// Leaves the digest and the intervals to the caller.
+Finding& Tally::count_wrong(bool known, Fault fault, const reference::Result& expected,
+                            const Sample& answer, const Circumstances& circumstances) {
   Counts& counts = result_.of(expected.case_class).counts;
-  if (known_.covers(fault, expected.case_class, answer)) {
-    ++counts.known;
-    return nullptr;
-  }
-  ++counts.mismatched;
-  Finding& finding = findings_[{.cell = cell_, .case_class = expected.case_class, .fault = fault}];
+  ++(known ? counts.known : counts.mismatched);
+  Finding& finding =
+      (known ? excused_
+             : findings_)[{.cell = cell_, .case_class = expected.case_class, .fault = fault}];
   if (finding.count++ == 0 || is_simpler(cell_.from, answer.input, finding.witness.answer.input)) {
     finding.witness = {answer, expected.bits, expected.flags};
-    if (circumstances) circumstances(finding.witness);
+    if (circumstances && !known) circumstances(finding.witness);
   }
-  if (has_answer(fault)) add_sample(finding.mismatches, answer, kMismatchSampleSize);
-  return &finding;
+  add_sample(finding.mismatches, answer, kMismatchSampleSize);
+  return finding;
 }
 
 void Tally::wrong(Fault fault, const reference::Result& expected, const Sample& answer,
-                  const Circumstances& circumstances) {
-  Finding* const finding = count_wrong(fault, expected, answer, circumstances);
-  const bool goes_on = std::exchange(last_finding_, finding) == finding;
-  if (finding == nullptr) return;
-  if (goes_on && answer.input >= finding->intervals.back().last) {
-    finding->intervals.back().last = answer.input;
+                  const Circumstances& circumstances, const Sightings& sightings) {
+  const CaseClass case_class = expected.case_class;
+  const std::optional<Sample>& other = sightings.other_answer;
+  const bool first_is_known = known_.covers(fault, case_class, answer);
+  // The other answer may be wrong in another way: in its value where this one was in its flags.
+  const bool other_is_new =
+      first_is_known && other && !known_.covers(fault, case_class, *other) &&
+      !known_.covers(judge(policy_, cell_, expected, *other).value_or(fault), case_class, *other);
+  Finding& finding = count_wrong(first_is_known && !other_is_new, fault, expected,
+                                 other_is_new ? *other : answer, circumstances);
+  finding.digest.add(cell_.from, answer.input,
+                     {1, hash_of(answer) + (other ? hash_of(*other) : 0) + sightings.hash});
+  const bool goes_on = std::exchange(last_finding_, &finding) == &finding && ascends_;
+  if (goes_on && answer.input >= finding.intervals.back().last) {
+    finding.intervals.back().last = answer.input;
   } else {
-    if (finding->intervals.size() >= 4 * kIntervalPieces) keep_intervals(*finding, kIntervalPieces);
-    finding->intervals.push_back({answer.input, answer.input});
+    if (finding.intervals.size() >= 4 * kIntervalPieces) keep_intervals(finding, kIntervalPieces);
+    finding.intervals.push_back({answer.input, answer.input});
+  }
+}
+
+// Inputs that come later may be right, and lie inside an interval. So each wrong input now stands
+// for itself, and a finding that no longer knows all of them lists none.
+void Tally::note_disorder() {
+  result_.enumerated = false;
+  if (!std::exchange(ascends_, false)) return;
+  for (auto* findings : {&findings_, &excused_}) {
+    for (auto& entry : *findings) {
+      Finding& finding = entry.second;
+      finding.intervals.clear();
+      for (const Sample& answer : finding.mismatches)
+        finding.intervals.push_back({answer.input, answer.input});
+      if (finding.intervals.size() < finding.count) unlisted_.push_back(&finding);
+    }
   }
 }
 
 void Tally::unanswered(const reference::Result& expected, std::uint64_t input) {
   last_finding_ = nullptr;
-  Counts& counts = result_.of(expected.case_class).counts;
-  const bool foreseen = known_.foresees_failure(expected.case_class, input);
-  ++(foreseen ? counts.known : counts.unchecked);
-  if (foreseen) note_repeats();
+  unanswered(AnswerRun{.case_class = expected.case_class, .count = 1, .inputs = {input, input}});
 }
 
 void Tally::conforming(const AnswerRun& run) {
-  Counts& counts = result_.of(run.case_class).counts;
-  (is_open(policy_, run) ? counts.open : counts.passed) += run.count;
+  ClassResult& of_class = result_.of(run.case_class);
+  (is_open(policy_, run) ? of_class.counts.open : of_class.counts.passed) += run.count;
+  of_class.open_hash += run.hash;
   if (!known_.empty() && !is_open(policy_, run)) known_.note_conforming(run);
 }
 
-Finding* Tally::count_wrong(const AnswerRun& run, const Sample& answer) {
+reference::Result Tally::confirmed(const AnswerRun& run, const Sample& answer) const {
   const reference::Result expected = expected_result(policy_, cell_, answer.input);
-  if (expected.case_class != run.case_class || !judge(policy_, cell_, expected, answer)) {
-    throw std::logic_error("the exact model does not confirm a mismatch in " + describe(cell_) +
-                           " at " + hex_code(cell_.from, answer.input) +
-                           "; this is a bug in castcheck");
-  }
-  return count_wrong(Fault::value, expected, answer, {});
+  if (expected.case_class == run.case_class && judge(policy_, cell_, expected, answer))
+    return expected;
+  throw std::logic_error("the exact model does not confirm a mismatch in " + describe(cell_) +
+                         " at " + hex_code(cell_.from, answer.input) +
+                         "; this is a bug in castcheck");
 }
 
 // Counts a few of the answers one by one, as evidence, and returns their number.
-std::uint64_t Tally::sample_wrong(const AnswerRun& run) {
+std::uint64_t Tally::sample_wrong(Fault fault, const AnswerRun& run) {
   constexpr std::uint64_t kSampledRuns = 64;
-  const std::uint64_t number = ++wrong_runs_[static_cast<std::size_t>(run.case_class)];
+  const auto count_one = [&](const Sample& answer) {
+    count_wrong(false, fault, confirmed(run, answer), answer, {});
+  };
+  const std::uint64_t number = ++wrong_runs_[{run.case_class, fault}];
   const Interval& inputs = run.inputs;
-  if (number == 1) {
-    // The fault may lie in this run alone, so it gives a whole sample.
-    const std::uint64_t stride = run.count / kMismatchSampleSize + 1;
+  // The fault may lie in the first run alone, and a small one is listed in full.
+  if (number == 1 || (number <= kSampledRuns && run.count <= kMismatchSampleSize)) {
+    const std::uint64_t stride = (run.count - 1) / kMismatchSampleSize + 1;
     for_each_answer(run, [&, seen = std::uint64_t{0}](const Sample& answer) mutable {
-      return seen++ % stride != 0 || count_wrong(run, answer) != nullptr;
+      if (seen++ % stride == 0) count_one(answer);
+      return true;
     });
     return (run.count + stride - 1) / stride;
   }
   if (number > kSampledRuns && mix(inputs.first) % kSampledRuns != 0) return 0;
   const auto anywhere =
       run.first_from(inputs.first + mix(number) % (inputs.last - inputs.first + 1));
-  count_wrong(run, anywhere ? *anywhere : run.first_from(inputs.first).value());
+  count_one(anywhere ? *anywhere : run.first_from(inputs.first).value());
   return 1;
 }
 
-void Tally::differing(const AnswerRun& run) {
-  Counts& counts = result_.of(run.case_class).counts;
-  if (is_open(policy_, run)) {
-    counts.open += run.count;
+void Tally::differing(Fault fault, const AnswerRun& run) {
+  ClassResult& of_class = result_.of(run.case_class);
+  if (fault == Fault::value && is_open(policy_, run)) {
+    of_class.counts.open += run.count;
+    of_class.open_hash += run.hash;
     return note_open_differing(run.case_class, run.count, run.first_from(run.inputs.first).value());
   }
-  if (!known_.empty()) {
-    // A deviation covers an answer only if it predicts that very answer.
+  if (known_.may_cover(fault, run)) {
     return for_each_answer(run, [&](const Sample& answer) {
-      if (Finding* finding = count_wrong(run, answer))
-        append_interval(*finding, {answer.input, answer.input});
+      Finding& finding = count_wrong(known_.covers(fault, run.case_class, answer), fault,
+                                     confirmed(run, answer), answer, {});
+      finding.digest.add(cell_.from, answer.input, {1, hash_of(answer)});
+      append_interval(finding, {answer.input, answer.input});
       return true;
     });
   }
-  const std::uint64_t others = run.count - sample_wrong(run);
-  Finding& finding = findings_.at({.cell = cell_, .case_class = run.case_class});
+  const std::uint64_t others = run.count - sample_wrong(fault, run);
+  Finding& finding = findings_.at({.cell = cell_, .case_class = run.case_class, .fault = fault});
   finding.count += others;
-  counts.mismatched += others;
+  finding.digest.add(cell_.from, run.inputs.first, {run.count, run.hash});
+  of_class.counts.mismatched += others;
   if (run.count > run.inputs.last - run.inputs.first) return append_interval(finding, run.inputs);
   for_each_answer(run, [&](const Sample& answer) {
     append_interval(finding, {answer.input, answer.input});
@@ -162,9 +208,12 @@ void Tally::differing(const AnswerRun& run) {
   });
 }
 
-// A failing call ends a sweep, inside a known failure's scope or not, so none of this is known.
 void Tally::unanswered(const AnswerRun& run) {
-  result_.of(run.case_class).counts.unchecked += run.count;
+  Counts& counts = result_.of(run.case_class).counts;
+  const bool excused = known_.excuses_silence(run.case_class, run.inputs);
+  (excused ? counts.known : counts.unchecked) += run.count;
+  // They were never answered, so the cell is not exhaustive.
+  if (excused) result_.enumerated = false;
 }
 
 void Tally::sample_match(const Sample& answer) {
@@ -178,12 +227,15 @@ bool Tally::has_wrong_answers() const {
 
 void Tally::finish(Results& results) {
   if (!has_wrong_answers()) result_.matches.clear();
+  for (Finding* finding : unlisted_) keep_intervals(*finding, 0);
   keep_sample(result_.matches, kMatchSampleSize);
-  for (auto& [key, finding] : findings_) {
-    keep_intervals(finding, kIntervalPieces);
-    keep_sample(finding.mismatches, kMismatchSampleSize);
+  for (auto* findings : {&findings_, &excused_}) {
+    for (auto& [key, finding] : *findings) {
+      keep_intervals(finding, kIntervalPieces);
+      keep_sample(finding.mismatches, kMismatchSampleSize);
+    }
   }
-  Results own{.findings = std::move(findings_)};
+  Results own{.findings = std::move(findings_), .excused = std::move(excused_)};
   own.cells[cell_] = std::move(result_);
   known_.add_uses_to(own);
   merge(results, std::move(own));

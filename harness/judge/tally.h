@@ -13,6 +13,12 @@ class Tally {
   // Adds the call's circumstances to a witness. Asked only for the simplest input so far.
   using Circumstances = std::function<void(Witness&)>;
 
+  // What else a wrong input was seen to give, in other calls.
+  struct Sightings {
+    std::optional<Sample> other_answer;  // as wrong, and to be covered too if the input is known
+    std::uint32_t hash;                  // of anything more that belongs to the fault
+  };
+
   // The policy must outlive the tally.
   Tally(const Conversion& cell, const Policy& policy, bool flags_checked = false)
       : cell_(cell),
@@ -34,21 +40,31 @@ class Tally {
     known_.note_conforming(expected.case_class, answer, result_.flags_checked);
   }
   void wrong(Fault fault, const reference::Result& expected, const Sample& answer,
-             const Circumstances& circumstances = {});
+             const Circumstances& circumstances = {}, const Sightings& sightings = {});
   void unanswered(const reference::Result& expected, std::uint64_t input);
 
-  // The same three for runs, which must ascend. Without known deviations, their time does not grow
-  // with their length. `differing` throws std::logic_error if the exact model finds an answer
-  // right.
+  // The same three for runs, which must ascend. Their time grows with their length only where a
+  // known deviation must see each answer. `differing` throws std::logic_error if the exact model
+  // finds an answer right.
   void conforming(const AnswerRun& run);
-  void differing(const AnswerRun& run);
+  void differing(Fault fault, const AnswerRun& run);
   void unanswered(const AnswerRun& run);
 
   // Evidence for diagnosis: an answer that conformed, on an input that was not open.
   void sample_match(const Sample& answer);
 
-  // The inputs may repeat, so their number cannot show that every code was tried.
-  void note_repeats() { result_.enumerated = false; }
+  // Of inputs that are not given to add(): one, before it is counted; or the hash of an ascending
+  // list.
+  void note_input(std::uint64_t input);
+  void note_inputs(std::uint64_t hash) { result_.inputs_hash += hash; }
+  // The next wrong input is counted by another work unit too.
+  void note_borrowed(CaseClass case_class) {
+    last_finding_ = nullptr;
+    ++result_.of(case_class).borrowed;
+  }
+  void note_open_varying(CaseClass case_class) { ++result_.of(case_class).open_varying; }
+  // Counts an open input whose answer has no code in the target format.
+  void open_uncoded(CaseClass case_class, const Sample& answer);
 
   bool has_wrong_answers() const;
 
@@ -58,19 +74,24 @@ class Tally {
  private:
   void open(const reference::Result& expected, const Sample& answer);
   void note_open_differing(CaseClass case_class, std::uint64_t count, const Sample& example);
-  Finding* count_wrong(Fault fault, const reference::Result& expected, const Sample& answer,
-                       const Circumstances& circumstances);
-  Finding* count_wrong(const AnswerRun& run, const Sample& answer);
-  std::uint64_t sample_wrong(const AnswerRun& run);
+  void note_disorder();
+  std::uint32_t hash_of(Sample answer) const;
+  Finding& count_wrong(bool known, Fault fault, const reference::Result& expected,
+                       const Sample& answer, const Circumstances& circumstances);
+  reference::Result confirmed(const AnswerRun& run, const Sample& answer) const;
+  std::uint64_t sample_wrong(Fault fault, const AnswerRun& run);
 
   Conversion cell_;
   const Policy& policy_;
   KnownInCell known_;
   CellResult result_;
   std::map<FindingKey, Finding> findings_;
+  std::map<FindingKey, Finding> excused_;
   Finding* last_finding_ = nullptr;  // of the previous input, if that was wrong
   std::optional<std::uint64_t> last_added_;
-  std::array<std::uint64_t, kCaseClassCount> wrong_runs_{};
+  bool ascends_ = true;  // what was added
+  std::vector<Finding*> unlisted_;
+  std::map<std::pair<CaseClass, Fault>, std::uint64_t> wrong_runs_;
 };
 
 }  // namespace castcheck

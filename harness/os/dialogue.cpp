@@ -67,7 +67,7 @@ std::optional<Silence> Dialogue::exchange(std::string_view request, std::string&
     }
     waited += watch.waking_lap();
     if (waited > timeout_seconds) {
-      return Silence{true, fmt::format("no answer in {} s{}", timeout_seconds,
+      return Silence{true, fmt::format("no answer in {:g} s{}", timeout_seconds,
                                        output.is_open() ? "" : " (it closed its output)")};
     }
   }

@@ -130,8 +130,6 @@ Exit Process::stop() {
   return wait_for(std::exchange(id_, -1), 0).value_or(Exit{});
 }
 
-int own_process_id() { return ::getpid(); }
-
 std::shared_ptr<void> map_shared(std::size_t size, const std::string& path) {
   const Descriptor file(path.empty() ? -1 : ::open(path.c_str(), O_RDWR | O_CLOEXEC));
   void* const memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE,

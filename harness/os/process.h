@@ -54,8 +54,6 @@ class Process {
   Descriptor lifeline_;
 };
 
-int own_process_id();
-
 // Memory that outlives a crash: zeros that later copies of this process share, or the file's bytes.
 std::shared_ptr<void> map_shared(std::size_t size, const std::string& path = "");
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "harness/targets/guard.h"
 #include "harness/text/values.h"
@@ -10,7 +11,8 @@
 namespace castcheck {
 namespace {
 
-constexpr std::size_t kAlignment = 64;
+// Away from an edge, a target that reads a tile too far must still get to give its answers.
+constexpr std::size_t kSlackBytes = 1 << 16;
 constexpr std::size_t kGuardSize = 256;
 constexpr std::uint8_t kGuardByte = 0xA5;
 
@@ -20,6 +22,15 @@ void complement(std::span<const std::uint8_t> from, std::uint8_t* to) {
   for (std::size_t i = 8 * words; i < from.size(); ++i) to[i] = ~from[i];
 }
 
+// The first `filled` bytes are the period.
+void cycle(std::uint8_t* bytes, std::size_t filled, std::size_t size) {
+  for (; filled < size; filled *= 2)
+    std::memcpy(bytes + filled, bytes, std::min(filled, size - filled));
+}
+
+// A signal handler has nothing else to go by.
+const CallBuffers* buffers_in_call = nullptr;
+
 }  // namespace
 
 TargetFailure failure_of(const UncodedAnswer& answer, Format to) {
@@ -28,49 +39,81 @@ TargetFailure failure_of(const UncodedAnswer& answer, Format to) {
                       value_text(answer.format, answer.code), name(to))};
 }
 
-void GuardedBuffer::place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count) {
-  // A target that takes its elements for a wider type must hit the guard, but not the heap.
+bool repeats(const std::uint8_t* bytes, std::size_t size, std::span<const std::uint8_t> period) {
+  const std::size_t first = std::min(period.size(), size);
+  return size == 0 || (std::memcmp(bytes, period.data(), first) == 0 &&
+                       std::memcmp(bytes + first, bytes, size - first) == 0);
+}
+
+void GuardedBuffer::place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count,
+                          Edge edge) {
+  // A target that takes its elements for a wider type must hit the guard, but nothing else.
   const std::size_t room = std::max(size_bytes, count * sizeof(std::uint64_t));
-  const std::size_t needed = 2 * kGuardSize + kAlignment + offset_bytes + room;
-  if (storage.size() < needed) storage.resize(needed);
-  const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(storage.data()) % kAlignment;
-  data = storage.data() + (kAlignment - misalignment) + kGuardSize + offset_bytes;
+  const std::size_t needed = 2 * kSlackBytes + offset_bytes + room;
+  if (memory.size() < needed) memory = FencedMemory(std::bit_ceil(needed));
   size = size_bytes;
-  std::memset(data - kGuardSize, kGuardByte, kGuardSize);
-  std::memset(data + size, kGuardByte, kGuardSize);
+  data = memory.begin() + kSlackBytes + offset_bytes;
+  if (edge != Edge::none) data = edge == Edge::start ? memory.begin() : memory.end() - size;
+  if (edge != Edge::start) std::memset(data - kGuardSize, kGuardByte, kGuardSize);
+  if (edge != Edge::end) std::memset(data + size, kGuardByte, kGuardSize);
 }
 
 void GuardedBuffer::require_guards_intact(const char* what) const {
   static const Bytes intact(kGuardSize, kGuardByte);
-  if (std::memcmp(data - kGuardSize, intact.data(), kGuardSize) != 0) {
-    throw TargetFailure(Fault::overrun, fmt::format("wrote before the start of its {}", what));
-  }
-  if (std::memcmp(data + size, intact.data(), kGuardSize) != 0) {
-    throw TargetFailure(Fault::overrun, fmt::format("wrote past the end of its {}", what));
+  if (data != memory.begin() && std::memcmp(data - kGuardSize, intact.data(), kGuardSize) != 0)
+    throw BufferDamage(fmt::format("wrote before the start of its {}", what));
+  if (data + size != memory.end() && std::memcmp(data + size, intact.data(), kGuardSize) != 0)
+    throw BufferDamage(fmt::format("wrote past the end of its {}", what));
+}
+
+CallBuffers& CallBuffers::of_this_thread() {
+  thread_local CallBuffers buffers;
+  return buffers;
+}
+
+void CallBuffers::note_bad_access(const void* address, Access access) {
+  constexpr std::array<const char*, 3> kVerbs = {"read", "wrote", "read or wrote"};
+  if (buffers_in_call == nullptr) return;
+  for (const auto& [buffer, what] : {std::pair(&buffers_in_call->input_, "input"),
+                                     {&buffers_in_call->output_, "output"},
+                                     {&buffers_in_call->flags_, "flags"}}) {
+    const bool before = buffer->memory.is_before(address);
+    if (!before && !buffer->memory.is_after(address)) continue;
+    note_overrun({kVerbs[static_cast<std::size_t>(access)],
+                  before ? "before the start" : "past the end", what});
   }
 }
 
 void CallBuffers::call(Target& target, const Conversion& cell, const Layout& layout,
-                       std::span<const std::uint8_t> input,
-                       std::span<const std::uint8_t> expected) {
-  const std::size_t count = input.size() / element_size(cell.from);
-  input_.place(layout.offset * element_size(cell.from), input.size(), count);
-  output_.place(layout.offset * element_size(cell.to), expected.size(), count);
-  flags_.place(layout.offset, layout.flags_mode == FlagsMode::per_element ? count : 1, count);
+                       std::span<const std::uint8_t> input, std::span<const std::uint8_t> expected,
+                       std::size_t count) {
+  const std::size_t input_size = element_size(cell.from);
+  const std::size_t output_size = element_size(cell.to);
+  const bool per_element = layout.flags_mode == FlagsMode::per_element;
+  input_.place(layout.offset * input_size, count * input_size, count, layout.edge);
+  output_.place(layout.output_offset * output_size, count * output_size, count, layout.edge);
+  // The flags are aligned where the two offsets are equal, and otherwise follow neither.
+  flags_.place((layout.offset ^ layout.output_offset) % kOffsetLimit, per_element ? count : 1,
+               count, layout.edge);
   std::copy(input.begin(), input.end(), input_.data);
+  cycle(input_.data, input.size(), input_.size);
   complement(expected, output_.data);
-  std::memset(flags_.data, layout.flags_mode == FlagsMode::per_element ? 0xFF : 0, flags_.size);
-
+  cycle(output_.data, expected.size(), output_.size);
+  std::memset(flags_.data, per_element ? 0xFF : 0, flags_.size);
   uncoded_.clear();
 
+  if (overruns_are_noted()) watch_for_bad_access(note_bad_access);
+  buffers_in_call = this;
   Flags* const flags = layout.flags_mode == FlagsMode::none ? nullptr : flags_.data;
   {
     const CallGuard guard;
     target.convert({cell, layout.variant, input_.data, output_.data, count, layout.flags_mode,
-                    flags, &uncoded_});
+                    flags, &uncoded_, layout.host});
   }
   output_.require_guards_intact("output");
   flags_.require_guards_intact("flags");
+  input_.require_guards_intact("input");
+  if (!repeats(input_.data, input_.size, input)) throw BufferDamage("changed its input");
 }
 
 }  // namespace castcheck

@@ -1,39 +1,50 @@
-// Makes calls into a target with pre-filled outputs, at a chosen offset, between guard bytes.
+// Makes calls into a target with pre-filled outputs, between guard bytes or against a page that may
+// not be touched.
 #pragma once
 
+#include "harness/os/fenced_memory.h"
 #include "harness/targets/target.h"
 #include "model/elements.h"
 
 namespace castcheck {
 
-// Past the sizes from which libraries commonly use threads or blocks.
-inline constexpr std::size_t kLongCall = 70001;
-
 TargetFailure failure_of(const UncodedAnswer& answer, Format to);
+
+// The call wrote where it should not, but it returned, and its answers can be judged.
+class BufferDamage : public TargetFailure {
+ public:
+  explicit BufferDamage(const std::string& what) : TargetFailure(Fault::overrun, what) {}
+};
 
 // How one call is made.
 struct Layout {
   std::size_t variant = 0;
   FlagsMode flags_mode = FlagsMode::none;
-  std::size_t offset = 0;  // of the input and the output from a 64-byte boundary, in elements
+  std::size_t offset = 0;  // of the input from a page boundary, in elements
+  std::size_t output_offset = 0;
+  Edge edge = Edge::none;
+  HostMode host = HostMode::usual;
 };
 
 struct GuardedBuffer {
-  Bytes storage;
+  FencedMemory memory;
   std::uint8_t* data = nullptr;
   std::size_t size = 0;
 
-  void place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count);
-  // Throws TargetFailure.
+  void place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count,
+             Edge edge = Edge::none);
+  // Throws BufferDamage.
   void require_guards_intact(const char* what) const;
 };
 
 class CallBuffers {
  public:
-  // The output starts as the complement of `expected`, so an element left unwritten is wrong.
-  // Throws TargetFailure if the call fails or writes outside its buffers.
+  // Cycles the inputs to `count` elements. The output starts as the complement of `expected`, so an
+  // element left unwritten is wrong. Throws TargetFailure if the call fails, goes outside its
+  // buffers or changes its input.
   void call(Target& target, const Conversion& cell, const Layout& layout,
-            std::span<const std::uint8_t> input, std::span<const std::uint8_t> expected);
+            std::span<const std::uint8_t> input, std::span<const std::uint8_t> expected,
+            std::size_t count);
 
   // These hold until the next call.
   const std::uint8_t* output() const { return output_.data; }
@@ -41,11 +52,19 @@ class CallBuffers {
   // In the order of their indices. Their outputs are still the complement of `expected`.
   const std::vector<UncodedAnswer>& uncoded() const { return uncoded_; }
 
+  // Mapping memory costs more than a short call, so a thread keeps one set.
+  static CallBuffers& of_this_thread();
+
  private:
+  static void note_bad_access(const void* address, Access access);
+
   GuardedBuffer input_;
   GuardedBuffer output_;
   GuardedBuffer flags_;
   std::vector<UncodedAnswer> uncoded_;
 };
+
+// Whether `size` bytes are the period, over and over.
+bool repeats(const std::uint8_t* bytes, std::size_t size, std::span<const std::uint8_t> period);
 
 }  // namespace castcheck

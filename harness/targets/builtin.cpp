@@ -1,6 +1,7 @@
 #include "harness/targets/builtin.h"
 
 #include "castcheck/convert.h"
+#include "harness/targets/float_controls.h"
 
 namespace castcheck {
 
@@ -14,6 +15,11 @@ std::vector<std::string> BuiltinTarget::variants() const {
 
 void BuiltinTarget::convert(const Call& call) {
   const InstructionSet set = supported_instruction_sets()[call.variant];
+  std::optional<FloatEnvironmentScope> scope;
+  if (call.host != HostMode::usual) {
+    scope.emplace();
+    set_host_mode(call.host);
+  }
   switch (call.flags_mode) {
     case FlagsMode::none:
       castcheck::convert(call.cell, call.input, call.output, call.count, set);

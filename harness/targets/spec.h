@@ -19,6 +19,7 @@ struct TargetSpec {
   std::function<std::unique_ptr<Target>()> stand_in;
 
   bool is_builtin() const { return kind == Kind::builtin; }
+  bool shares_our_memory() const { return kind != Kind::process; }
 
   // How long whoever watches its worker must allow a call; 0 if the target times itself.
   double watched_seconds() const { return kind == Kind::process ? 0 : timeout_seconds; }

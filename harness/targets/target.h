@@ -14,9 +14,12 @@ struct Support {
   bool values = false;
   bool element_flags = false;
   bool accumulated_flags = false;
-};
 
-enum class FlagsMode : std::uint8_t { none, per_element, accumulated };
+  bool has(FlagsMode mode) const {
+    return mode == FlagsMode::none ||
+           (mode == FlagsMode::per_element ? element_flags : accumulated_flags);
+  }
+};
 
 // An answer that is a value of another format, and that the target format has no code for.
 struct UncodedAnswer {
@@ -35,6 +38,7 @@ struct Call {
   Flags* flags = nullptr;  // `count` bytes, or one if accumulated
   // Receives such answers, whose outputs stay unwritten. Without it they fail the call.
   std::vector<UncodedAnswer>* uncoded = nullptr;
+  HostMode host = HostMode::usual;
 };
 
 // A call that gave no answer. The target can be called again afterwards.
@@ -53,6 +57,12 @@ class Target {
   virtual std::vector<std::string> variants() const { return {}; }
   virtual Support support(const Conversion& cell) const = 0;
   virtual void convert(const Call& call) = 0;
+
+  // Gives each element a call of its own with accumulated flags, which go to its byte of `flags`.
+  virtual void convert_singly(const Call& call);
+
+  // False if it gets copies, and so cannot tell where the buffers lie or how the host rounds.
+  virtual bool shares_our_memory() const { return true; }
 
   // The fewest inputs that make a call worth its cost, in a sweep. A power of two.
   virtual std::uint32_t least_batch() const { return 1; }

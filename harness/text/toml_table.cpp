@@ -76,6 +76,21 @@ std::uint64_t TomlTable::number(std::string_view key, std::uint64_t most) const 
   return *value;
 }
 
+bool TomlTable::flag(std::string_view key) const {
+  const auto value = has(key) ? table_[key].value_exact<bool>() : false;
+  if (!value) throw error(key, fmt::format("`{}` must be true or false", key));
+  return *value;
+}
+
+std::vector<const toml::table*> TomlTable::tables(std::string_view key) const {
+  if (!has(key)) return {};
+  if (!table_[key].is_array_of_tables())
+    throw error(key, fmt::format("each entry must begin with [[{}]]", key));
+  std::vector<const toml::table*> entries;
+  for (const toml::node& entry : *table_[key].as_array()) entries.push_back(entry.as_table());
+  return entries;
+}
+
 std::vector<std::string> TomlTable::texts(std::string_view key) const {
   if (!has(key)) return {};
   const toml::array* const array = table_[key].as_array();

@@ -24,8 +24,14 @@ class TomlTable {
   bool has(std::string_view key) const { return table_.contains(key); }
   std::string text(std::string_view key) const;                          // required
   std::uint64_t number(std::string_view key, std::uint64_t most) const;  // 0 if absent
+  bool flag(std::string_view key) const;                                 // false if absent
+  // Those of a [[key]]; none if absent.
+  std::vector<const toml::table*> tables(std::string_view key) const;
 
-  // One string or a list of them, each through `parse`; none if absent.
+  // One string or a list of them; none if absent.
+  std::vector<std::string> texts(std::string_view key) const;
+
+  // The same, each through `parse`.
   template <class Parse>
   auto list(std::string_view key, Parse parse) const {
     std::vector<decltype(parse(std::string()))> items;
@@ -49,8 +55,6 @@ class TomlTable {
   std::runtime_error error(std::string_view key, const std::string& what) const;
 
  private:
-  std::vector<std::string> texts(std::string_view key) const;
-
   const toml::table& table_;
 };
 

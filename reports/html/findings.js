@@ -11,11 +11,6 @@ function intervalsText(finding) {
   return texts.join(", ") + (finding.moreIntervals ? " and more" : "");
 }
 
-function whereText({call, variant}) {
-  return [call && `element ${call[0]} of ${call[1]}, at offset ${call[2]}`,
-          variant && `on ${variant}`].filter(Boolean).join(", ");
-}
-
 function findingBody(finding) {
   const {from, to} = finding.cell ?? {};
   const rows = {
@@ -26,10 +21,12 @@ function findingBody(finding) {
     "got": codeRow(to, finding.got, finding.gotText, finding.gotFlags, finding.expected),
     "script": finding.script && h("pre", {}, finding.script),
     [finding.script ? "last step" : "at"]: finding.detail,
-    "where": whereText(finding),
+    "where": finding.where,
     "inputs": finding.intervals && h("code", {}, intervalsText(finding)),
     "cause": finding.cause,
+    "known": finding.known,
     "replay": finding.replay && h("code", {class: "replay"}, finding.replay),
+    "caveat": finding.replayCaveat,
     "plot": finding.got !== finding.expected && !finding.nearby &&
       "none: the answers around this input were not kept",
   };

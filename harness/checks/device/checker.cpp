@@ -3,6 +3,7 @@
 #include "harness/cases/shrink.h"
 #include "harness/judge/check_tally.h"
 #include "harness/judge/play.h"
+#include "harness/os/clock.h"
 #include "model/hash.h"
 
 namespace castcheck {
@@ -37,6 +38,7 @@ class Checker : public ScenarioSink {
     constexpr std::size_t kFailingSample = 32;
     constexpr std::size_t kPassingSample = 96;
     end_check();
+    watch_ = {};
     failing_ = {kFailingSample};
     passing_ = {kPassingSample};
     name_ = check;
@@ -68,6 +70,7 @@ class Checker : public ScenarioSink {
   }
 
   void end_check() {
+    if (tally_) results_.seconds[name_] += watch_.seconds();
     if (failing_.kept.empty()) return;
     if (suite_ == Suite::device && failing_.offered + passing_.offered == 1)
       try_under_every_setting();
@@ -132,6 +135,7 @@ class Checker : public ScenarioSink {
   std::vector<std::string> variants_;
   Results results_;
   std::string name_;
+  Stopwatch watch_;  // of that check
   std::optional<CheckTally> tally_;
   Reservoir failing_{};
   Reservoir passing_{};

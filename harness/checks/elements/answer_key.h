@@ -9,6 +9,15 @@
 
 namespace castcheck {
 
+// The elements of a call, in an answer key.
+struct Window {
+  std::size_t first = 0;
+  std::size_t count = 0;
+  std::size_t period = ~std::size_t{0};  // after which they repeat
+
+  std::size_t distinct() const { return std::min(count, period); }
+};
+
 class AnswerKey {
  public:
   explicit AnswerKey(const Conversion& cell)
@@ -43,13 +52,19 @@ class AnswerKey {
   }
 
   std::size_t size() const { return ids_.size(); }
-  std::uint32_t id(std::size_t at) const { return ids_[at]; }
-  const Flags* flags(std::size_t first) const { return flags_.data() + first; }
-  std::span<const std::uint8_t> inputs(std::size_t first, std::size_t count) const {
-    return {inputs_.data() + first * input_size_, count * input_size_};
+  // All of it, over and over to this many elements.
+  Window cycled(std::size_t count) const { return {0, count, size()}; }
+
+  // These give one period.
+  std::span<const std::uint32_t> ids(Window w) const {
+    return {ids_.data() + w.first, w.distinct()};
   }
-  std::span<const std::uint8_t> outputs(std::size_t first, std::size_t count) const {
-    return {outputs_.data() + first * output_size_, count * output_size_};
+  std::span<const Flags> flags(Window w) const { return {flags_.data() + w.first, w.distinct()}; }
+  std::span<const std::uint8_t> inputs(Window w) const {
+    return {inputs_.data() + w.first * input_size_, w.distinct() * input_size_};
+  }
+  std::span<const std::uint8_t> outputs(Window w) const {
+    return {outputs_.data() + w.first * output_size_, w.distinct() * output_size_};
   }
 
  private:

@@ -46,7 +46,8 @@ BlackBox sample_of_target(Target& target, const Conversion& cell) try {
     const auto batch =
         std::span(inputs).subspan(first, std::min(kInputsPerCall, inputs.size() - first));
     buffers.call(target, cell, {0, with_flags ? FlagsMode::per_element : FlagsMode::none},
-                 to_bytes(cell.from, batch), Bytes(batch.size() * element_size(cell.to)));
+                 to_bytes(cell.from, batch), Bytes(batch.size() * element_size(cell.to)),
+                 batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) {
       box.answers.push_back({batch[i], load_element(buffers.output(), element_size(cell.to), i),
                              with_flags ? std::optional(buffers.flags()[i]) : std::nullopt});

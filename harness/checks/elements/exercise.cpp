@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <bitset>
 
-#include "harness/cases/inputs.h"
-#include "harness/cases/shrink.h"
-#include "harness/checks/elements/trial.h"
-#include "model/hash.h"
+#include "harness/checks/elements/fillings.h"
+#include "harness/checks/elements/ways.h"
 #include "reference/placement.h"
 
 namespace castcheck {
 namespace {
+
+using Ids = std::vector<std::uint32_t>;
 
 constexpr std::size_t kUsualCall = 4096;
 // Every short length, and both sides of each vector and unrolling size.
@@ -19,238 +19,245 @@ constexpr std::array<std::size_t, 28> kTailLengths = {1,  2,  3,  4,  5,   6,   
                                                       63, 64, 65, 97, 127, 129, 255, 257};
 // Long enough for a kernel to switch to a table.
 constexpr std::size_t kShortestOrder = 1100;
-constexpr std::size_t kLoopBodyLength = 128;
 
 // Every input at least once, shuffled so that each gets unrelated neighbours. A short list repeats.
-std::vector<std::uint32_t> shuffled_ids(std::size_t count, Random& random) {
-  std::vector<std::uint32_t> ids(std::max(count, kShortestOrder));
-  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = i % count;
+Ids shuffled_ids(const TrialInputs& inputs, Random& random) {
+  const std::size_t count = inputs.codes.size() - 1;
+  Ids ids(std::max(count, kShortestOrder));
+  for (std::size_t i = 0; i < ids.size(); ++i)
+    ids[i] = i % count + (i % count < inputs.own ? 0 : 1);
   for (std::size_t i = ids.size(); i > 1; --i) std::swap(ids[i - 1], ids[random.below(i)]);
   return ids;
 }
 
-void check_every_input(Trial& trial, const AnswerKey& key, Layout layout, Random& random) {
-  for (std::size_t first = 0; first < key.size();) {
-    const std::size_t count =
-        std::min<std::size_t>(kUsualCall - random.below(kUsualCall / 2), key.size() - first);
-    layout.offset = random.below(kOffsetLimit);
-    trial.check(key, {first, count}, layout);
-    first += count;
-  }
-}
-
-void check_tails(Trial& trial, const AnswerKey& key, Layout layout, Random& random) {
-  for (const std::size_t count : kTailLengths) {
-    layout.offset = random.below(kOffsetLimit);
-    trial.check(key, {random.below(key.size() - count), count}, layout);
-  }
-}
-
-// One input for each combination of case class and flags, or all of them.
-std::vector<std::uint32_t> live_ids(const Trial& trial, std::span<const std::uint32_t> order,
-                                    bool all) {
-  std::vector<std::uint32_t> ids;
-  std::bitset<kCaseClassCount * 32> seen;
+Ids varied_ids(const TrialInputs& inputs, const Ids& order, std::span<const std::uint64_t> varied) {
+  Ids ids;
+  std::vector<bool> taken(inputs.codes.size());
   for (const std::uint32_t id : order) {
-    const reference::Result& expected = trial.expected(id);
-    const std::size_t kind = static_cast<std::size_t>(expected.case_class) * 32 + expected.flags;
-    if (all || !seen[kind]) ids.push_back(id);
-    seen[kind] = true;
+    const bool wanted = varied.empty()
+                            ? ids.size() < kMatchSampleSize
+                            : std::binary_search(varied.begin(), varied.end(), inputs.codes[id]);
+    if (wanted && !taken[id]) ids.push_back(id);
+    taken[id] = true;
   }
   return ids;
 }
 
-// A neighbour's flags would hide a missing one, so each input is alone among padding: first,
-// last, and anywhere.
-void check_accumulated_flags(Trial& trial, std::span<const std::uint32_t> ids, Layout layout,
-                             Random& random) {
-  constexpr std::size_t kThoroughly = 32;
-  const std::size_t longest = kTailLengths.back();
-  std::vector<std::uint32_t> padding(2 * longest, trial.padding());
-  AnswerKey key = trial.key_of(padding);
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    key.set(longest, ids[i], trial.input(ids[i]), trial.expected(ids[i]));
-    for (std::size_t place = i < kThoroughly ? 0 : 2; place < 3; ++place) {
-      const std::size_t count = kTailLengths[random.below(kTailLengths.size())];
-      const std::array<std::size_t, 3> live = {0, count - 1, random.below(count)};
-      layout.offset = random.below(kOffsetLimit);
-      trial.check(key, {longest - live[place], count}, layout);
+// Half of the time a buffer is aligned, whatever the other is.
+Layout anywhere(Layout layout, Random& random) {
+  const auto offset = [&] { return random.below(2) * random.below(kOffsetLimit); };
+  layout.offset = offset();
+  layout.output_offset = offset();
+  return layout;
+}
+
+// One cell's calls.
+class CellExercise {
+ public:
+  CellExercise(Trial& trial, const Target& target, const Exercise& work, const Ids& order,
+               const Ids& varied)
+      : trial_(trial),
+        work_(work),
+        order_(order),
+        support_(judged_support(target, trial.cell(), work.policy)),
+        ways_(ways_to_call(target, support_)),
+        shares_memory_(target.shares_our_memory()),
+        key_(trial.key_of(order)),
+        fillings_(trial, key_, varied),
+        // Seeded by the cell, so that it meets the same calls whatever else is checked.
+        seed_(Random{work.seed, static_cast<std::uint64_t>(trial.cell().round),
+                     trial.cell().saturate ? 1U : 0U,
+                     static_cast<std::uint64_t>(trial.cell().profile)}
+                  .next()),
+        random_{seed_} {}
+
+  const Support& support() const { return support_; }
+
+  void run() {
+    // So a finding's replay command begins as its saved case does.
+    if (work_.inputs.size() == 1) {
+      check_lone_input(trial_, ways_);
+    } else {
+      warm_up(trial_, harmless_ids(), ways_);
+    }
+    for (const Layout& way : ways_) check_inputs(way);
+    // The shapes would say no more of an input that is wrong by itself.
+    const bool is_settled =
+        work_.inputs.size() == 1 && work_.policy.known.empty() && trial_.has_fault();
+    if (work_.shapes.scope != ShapeWork::Scope::none && !is_settled) {
+      check_shapes(shapes_of_a_unit());
+      if (work_.shapes.scope == ShapeWork::Scope::pair) check_shapes(shapes_of_a_pair());
+      check_extras();
+    }
+    if (trial_.resume_after_bad_shape()) check_in_plain_calls();
+  }
+
+ private:
+  Ids harmless_ids() const {
+    constexpr std::size_t kEnough = 64;
+    Ids ids;
+    for (std::size_t i = 0; i < kShortestOrder && ids.size() < kEnough; ++i) {
+      if (trial_.expected(order_[i]).case_class >= CaseClass::tie) ids.push_back(order_[i]);
+    }
+    ids.push_back(trial_.padding());
+    return ids;
+  }
+
+  void check_every_input(const Layout& way) {
+    for (std::size_t first = 0; first < key_.size();) {
+      const std::size_t count =
+          std::min<std::size_t>(kUsualCall - random_.below(kUsualCall / 2), key_.size() - first);
+      trial_.check(key_, {first, count}, anywhere(way, random_));
+      first += count;
     }
   }
-}
 
-void check_variant(Trial& trial, const AnswerKey& key, std::span<const std::uint32_t> live,
-                   std::size_t variant, const Support& support, Random& random) {
-  // A target may well take another path when flags are not wanted.
-  for (const FlagsMode mode : {FlagsMode::per_element, FlagsMode::none}) {
-    if (mode == FlagsMode::per_element && !support.element_flags) continue;
-    check_every_input(trial, key, {variant, mode}, random);
-    check_tails(trial, key, {variant, mode}, random);
+  void check_tails(const Layout& way) {
+    for (const std::size_t count : kTailLengths)
+      trial_.check(key_, {random_.below(key_.size() - count), count}, anywhere(way, random_));
   }
-  if (support.accumulated_flags) {
-    check_accumulated_flags(trial, live, {variant, FlagsMode::accumulated}, random);
+
+  void check_inputs(const Layout& way) {
+    if (way.flags_mode == FlagsMode::accumulated) return check_flags_alone(way);
+    check_every_input(way);
+    trial_.note_all_answered(way);
+    check_tails(way);
   }
-}
 
-Support judged_support(const Target& target, const Conversion& cell, const Policy& policy) {
-  return policy.ignore_flags ? Support{true} : target.support(cell);
-}
-
-std::size_t variant_count(const Target& target) {
-  return std::max<std::size_t>(target.variants().size(), 1);
-}
-
-// From the whole pair, whatever slice is being checked. The last pair's are kept.
-const Codes& probe_inputs(const Conversion& cell) {
-  thread_local std::optional<std::pair<Format, Format>> pair;
-  thread_local Codes inputs;
-  if (pair != std::pair(cell.from, cell.to))
-    inputs = thinned_inputs(cell.from, cell.to, kMatchSampleSize, 0);
-  pair = {cell.from, cell.to};
-  return inputs;
-}
-
-void conclude_trial(Trial& trial, const Policy& policy, const Support& support, Evidence evidence,
-                    Results& results) {
-  trial.separate_position_faults();
-  Tally tally(trial.cell(), policy, support.element_flags || support.accumulated_flags);
-  trial.count(tally);
-  if (tally.has_wrong_answers() && evidence == Evidence::probe) {
-    trial.probe(probe_inputs(trial.cell()), support.element_flags, tally);
-  }
-  tally.finish(results);
-}
-
-// On the best variant, which is the one that a large buffer gets.
-void check_long_call(Trial& trial, AnswerKey key) {
-  key.cycle_to(kLongCall);
-  trial.check(key, {0, kLongCall}, {});
-}
-
-std::vector<reference::Placement> place_inputs(const Exercise& work) {
-  std::vector<reference::Placement> placements;
-  placements.reserve(work.inputs.size());
-  for (const std::uint64_t input : work.inputs) {
-    placements.push_back(reference::place(work.cells[0].from, work.cells[0].to, input));
-  }
-  return placements;
-}
-
-void exercise_together(Target& target, const Exercise& work, Results& results) {
-  if (work.inputs.empty() || work.cells.empty()) return;
-  const std::vector<reference::Placement> placements = place_inputs(work);
-  Random shuffler{work.seed};
-  const std::vector<std::uint32_t> order = shuffled_ids(work.inputs.size(), shuffler);
-  const std::size_t variants = variant_count(target);
-  CallBuffers buffers;
-
-  for (const Conversion& cell : work.cells) {
-    std::vector<reference::Result> expected;
-    expected.reserve(placements.size() + 1);
-    for (const reference::Placement& placed : placements) {
-      expected.push_back(under_policy(work.policy, cell, reference::conclude(cell, placed).result));
+  // One input for each combination of case class and flags, or all of them.
+  Ids live_ids(bool all) const {
+    Ids ids;
+    std::bitset<kCaseClassCount * 32> seen;
+    for (const std::uint32_t id : order_) {
+      const reference::Result& expected = trial_.expected(id);
+      const std::size_t kind = static_cast<std::size_t>(expected.case_class) * 32 + expected.flags;
+      if (all || !seen[kind]) ids.push_back(id);
+      seen[kind] = true;
     }
-    const Support support = judged_support(target, cell, work.policy);
-    Trial trial(target, buffers, cell, work.policy, work.inputs, std::move(expected));
-    AnswerKey key = trial.key_of(order);
-    const std::vector<std::uint32_t> live = live_ids(trial, order, !support.element_flags);
-
-    // Seeded by the cell, so that it meets the same calls whatever else is checked.
-    Random random{work.seed, static_cast<std::uint64_t>(cell.round), cell.saturate ? 1U : 0U,
-                  static_cast<std::uint64_t>(cell.profile)};
-    for (std::size_t variant = 0; variant < variants; ++variant) {
-      check_variant(trial, key, live, variant, support, random);
-    }
-    if (work.long_call) check_long_call(trial, std::move(key));
-    conclude_trial(trial, work.policy, support, Evidence::probe, results);
+    return ids;
   }
-}
+
+  // A neighbour's flags would hide a missing one, so each input is alone among padding: first,
+  // last, and anywhere.
+  void check_flags_alone(const Layout& way) {
+    constexpr std::size_t kThoroughly = 32;
+    const std::size_t longest = kTailLengths.back();
+    const bool has_time =
+        work_.shapes.scope != ShapeWork::Scope::none && work_.shapes.plan.shared_above == 0;
+    const Ids ids = live_ids(!support_.element_flags || (has_time && way.variant == 0));
+    AnswerKey key = trial_.key_of(std::array{trial_.padding()});
+    key.cycle_to(2 * longest);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      trial_.put(key, longest, ids[i]);
+      for (std::size_t place = i < kThoroughly ? 0 : 2; place < 3; ++place) {
+        const std::size_t count = kTailLengths[random_.below(kTailLengths.size())];
+        const std::size_t live = std::array{std::size_t{0}, count - 1, random_.below(count)}[place];
+        trial_.check(key, {longest - live, count}, anywhere(way, random_), live);
+      }
+    }
+  }
+
+  bool gets(const CallShape& shape, const Layout& way, std::uint64_t lot) const {
+    if (!shape.suits(way.flags_mode, shares_memory_)) return false;
+    const std::size_t limit = work_.shapes.plan.shared_above;
+    if (limit == 0 || lot % shape.cost() < limit) return true;
+    const bool stands_for_the_pair =
+        shape.filling == Filling::shuffled || trial_.cell() == work_.cells.front();
+    return shape.in_every_pair && work_.shapes.at_least_standard && stands_for_the_pair &&
+           way.variant == 0 && way.flags_mode == FlagsMode::none;
+  }
+
+  // A call's details do not depend on which others are made.
+  void check_shapes(std::span<const CallShape> shapes) {
+    for (std::size_t i = 0; i < shapes.size() && !trial_.has_stopped(); ++i) {
+      const CallShape& shape = shapes[i];
+      for (const Layout& way : ways_) {
+        Random random{seed_ +
+                      (i << 8 | way.variant << 2 | static_cast<std::size_t>(way.flags_mode))};
+        if (!gets(shape, way, random.next())) continue;
+        Layout layout = anywhere(way, random);
+        if (shape.offsets)
+          layout = {way.variant, way.flags_mode, shape.offsets->input, shape.offsets->output,
+                    shape.edge};
+        fillings_.check(shape, layout, random);
+      }
+    }
+  }
+
+  void check_under(HostMode host) {
+    for (Layout way : ways_) {
+      way.host = host;
+      check_every_input(way);
+      check_tails(way);
+    }
+  }
+
+  void check_extras() {
+    const std::set<ExtraCall>& extras = work_.shapes.plan.extras;
+    if (extras.contains(ExtraCall::host_rounding)) {
+      for (const HostMode host : {HostMode::upward, HostMode::downward, HostMode::toward_zero})
+        check_under(host);
+    }
+    if (extras.contains(ExtraCall::host_flushing)) check_under(HostMode::flushing);
+    if (!extras.contains(ExtraCall::empty) || work_.shapes.scope != ShapeWork::Scope::pair) return;
+    for (const Edge edge : {Edge::none, Edge::end, Edge::start}) {
+      for (const Layout& way : ways_)
+        trial_.check(key_, {0, 0}, {way.variant, way.flags_mode, 0, 0, edge});
+    }
+  }
+
+  // Aligned, and of whole blocks, so that a kernel with a bad tail still shows its values.
+  void check_in_plain_calls() {
+    for (const Layout& way : ways_) {
+      for (std::size_t first = 0; first < key_.size(); first += kUsualCall) {
+        const std::size_t count = std::min(kUsualCall, key_.size() - first);
+        trial_.check(key_, {first, in_whole_blocks(count), count}, way);
+      }
+    }
+  }
+
+  Trial& trial_;
+  const Exercise& work_;
+  const Ids& order_;
+  Support support_;
+  std::vector<Layout> ways_;
+  bool shares_memory_;
+  AnswerKey key_;
+  Fillings fillings_;
+  std::uint64_t seed_;
+  Random random_;
+};
 
 }  // namespace
 
 Results exercise(Target& target, const Exercise& work) {
   Results results;
-  std::vector<Conversion> ordinary;
+  if (work.inputs.empty() || work.cells.empty()) return results;
+  const Conversion& pair = work.cells.front();
+  const std::span<const std::uint64_t> varied = work.shapes.varied;
+  Codes borrowed;
+  std::set_difference(varied.begin(), varied.end(), work.inputs.begin(), work.inputs.end(),
+                      std::back_inserter(borrowed));
+  const TrialInputs inputs(pair.from, work.inputs, borrowed);
+  std::vector<reference::Placement> placements;
+  placements.reserve(inputs.codes.size());
+  for (const std::uint64_t input : inputs.codes)
+    placements.push_back(reference::place(pair.from, pair.to, input));
+
+  Random shuffler{work.seed};
+  const Ids order = shuffled_ids(inputs, shuffler);
+  const Ids of_every_kind =
+      work.shapes.scope == ShapeWork::Scope::pair ? varied_ids(inputs, order, varied) : Ids{};
+  const std::uint64_t inputs_hash = hash_of_inputs(work.inputs);
   for (const Conversion& cell : work.cells) {
-    const KnownInCell known(cell, work.policy);
-    if (!known.foresees_failure()) {
-      ordinary.push_back(cell);
-      continue;
-    }
-    // A failing call ends a trial, so the inputs on which one is foreseen get their own.
-    std::array<Codes, 2> parts;
-    for (const std::uint64_t input : work.inputs) {
-      const CaseClass case_class = reference::convert(cell, input).case_class;
-      parts[known.foresees_failure(case_class, input) ? 1 : 0].push_back(input);
-    }
-    for (const Codes& part : parts) {
-      exercise_together(target, {{&cell, 1}, part, work.policy, work.seed, work.long_call},
-                        results);
-    }
-  }
-  exercise_together(target, {ordinary, work.inputs, work.policy, work.seed, work.long_call},
-                    results);
-  return results;
-}
-
-Results exercise_case(Target& target, const ConversionCase& saved, const Policy& policy,
-                      Evidence evidence) {
-  const Conversion& cell = saved.cell;
-  Codes inputs = saved.inputs;
-  sort_distinct(inputs);
-  std::vector<reference::Result> expected;
-  for (const std::uint64_t input : inputs) expected.push_back(expected_result(policy, cell, input));
-  std::vector<std::uint32_t> ids;
-  for (const std::uint64_t input : saved.inputs) {
-    ids.push_back(std::lower_bound(inputs.begin(), inputs.end(), input) - inputs.begin());
-  }
-
-  // A lone input runs in a loop's tail. It also runs in the body, where its fault may have been.
-  if (ids.size() == 1) ids.resize(kLoopBodyLength, 0);
-
-  CallBuffers buffers;
-  Trial trial(target, buffers, cell, policy, inputs, std::move(expected));
-  const AnswerKey key = trial.key_of(ids);
-  const Support support = judged_support(target, cell, policy);
-  for (std::size_t variant = 0, end = variant_count(target); variant < end; ++variant) {
-    const auto check = [&](FlagsMode mode) {
-      trial.check(key, {0, saved.inputs.size()}, {variant, mode, saved.offset});
-      if (saved.inputs.size() == 1) trial.check(key, {0, key.size()}, {variant, mode});
-    };
-    if (support.element_flags) check(FlagsMode::per_element);
-    check(FlagsMode::none);
-    if (support.accumulated_flags) check(FlagsMode::accumulated);
-  }
-  if (saved.inputs.size() == 1 && evidence == Evidence::probe && !trial.has_fault()) {
-    check_long_call(trial, key);
-  }
-
-  Results results;
-  conclude_trial(trial, policy, support, evidence, results);
-  // Cases may repeat each other's inputs.
-  results.cells[cell].enumerated = false;
-  return results;
-}
-
-Results exercise_and_shrink(Target& target, const ConversionCase& saved, const Policy& policy) {
-  Results results = exercise_case(target, saved, policy, Evidence::probe);
-  for (auto& entry : results.findings) {
-    const FindingKey& key = entry.first;
-    if (!has_answer(key.fault)) continue;
-    shrink(saved, [&](const ConversionCase& smaller) {
-      Results again = exercise_case(target, smaller, policy, Evidence::none);
-      if (!again.findings.contains(key)) return false;
-      Finding& finding = again.findings.at(key);
-      entry.second.witness = std::move(finding.witness);
-      auto& intervals = entry.second.intervals;
-      intervals.insert(intervals.end(), finding.intervals.begin(), finding.intervals.end());
-      // Every wrong answer on the way is more evidence of the cause.
-      auto& evidence = entry.second.mismatches;
-      evidence.insert(evidence.end(), finding.mismatches.begin(), finding.mismatches.end());
-      keep_sample(evidence, kMismatchSampleSize);
-      return true;
-    });
-    join_intervals(entry.second);
+    std::vector<reference::Result> expected;
+    expected.reserve(placements.size());
+    for (const reference::Placement& placed : placements)
+      expected.push_back(under_policy(work.policy, cell, reference::conclude(cell, placed).result));
+    Trial trial(target, cell, work.policy, inputs, std::move(expected), work.shapes.log);
+    CellExercise calls(trial, target, work, order, of_every_kind);
+    calls.run();
+    conclude_trial(trial, work.policy, calls.support(), Evidence::probe, inputs_hash, results);
   }
   return results;
 }

@@ -1,42 +1,92 @@
 #include "harness/checks/elements/trial.h"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace castcheck {
+namespace {
 
-Trial::Trial(Target& target, CallBuffers& buffers, const Conversion& cell, const Policy& policy,
-             std::span<const std::uint64_t> inputs, std::vector<reference::Result> expected)
+bool is_same_answer(const Sample& a, const Sample& b) {
+  return a.got == b.got && (!a.flags || !b.flags || a.flags == b.flags);
+}
+
+bool is_same_way(const Layout& a, const Layout& b) {
+  return a.variant == b.variant && a.flags_mode == b.flags_mode;
+}
+
+}  // namespace
+
+TrialInputs::TrialInputs(Format source, std::span<const std::uint64_t> own_inputs,
+                         std::span<const std::uint64_t> borrowed)
+    : codes(own_inputs.begin(), own_inputs.end()), own(own_inputs.size()) {
+  codes.push_back(reference::convert({Format::boolean, source}, 1).bits);
+  codes.insert(codes.end(), borrowed.begin(), borrowed.end());
+}
+
+Trial::Trial(Target& target, const Conversion& cell, const Policy& policy,
+             const TrialInputs& inputs, std::vector<reference::Result> expected, CallLog* log)
     : target_(target),
-      buffers_(buffers),
       cell_(cell),
       policy_(policy),
       inputs_(inputs),
-      one_(reference::convert({Format::boolean, cell.from}, 1).bits),
       expected_(std::move(expected)),
-      states_(inputs.size() + 1, State::unanswered),
-      unanswered_(inputs.size()) {
-  expected_.push_back(reference::convert(cell, one_));
-  states_.back() = State::as_expected;
+      log_(log),
+      states_(inputs.codes.size(), State::as_expected),
+      unanswered_(inputs.own) {
+  std::fill_n(states_.begin(), inputs.own, State::unanswered);
 }
 
 AnswerKey Trial::key_of(std::span<const std::uint32_t> ids) const {
   AnswerKey key(cell_);
   key.resize(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) key.set(i, ids[i], input(ids[i]), expected_[ids[i]]);
+  for (std::size_t i = 0; i < ids.size(); ++i) put(key, i, ids[i]);
   return key;
 }
 
-void Trial::call(const AnswerKey& key, Window window, const Layout& layout) {
-  buffers_.call(target_, cell_, layout, key.inputs(window.first, window.count),
-                key.outputs(window.first, window.count));
+Trial::Made Trial::call(const AnswerKey& key, Window window, const Layout& layout) {
+  Made made{key, window, layout};
+  if (log_ != nullptr) {
+    made.calls_before = log_->calls_made();
+    log_->add(saved(*record(made), 0));
+  }
+  try {
+    buffers_.call(target_, cell_, layout, key.inputs(window), key.outputs(window), window.count);
+  } catch (const BufferDamage& damage) {
+    made.failure = TargetFailure(damage.fault, damage.what());
+  } catch (const TargetFailure& failure) {
+    made.failure = failure;
+    made.has_answers = false;
+    return made;
+  }
   // Where any answer is allowed, so is one that has no code.
   for (const UncodedAnswer& answer : buffers_.uncoded()) {
-    const std::uint64_t sent = load_element(key.inputs(window.first, window.count).data(),
-                                            element_size(cell_.from), answer.index);
-    if (!is_open(policy_, reference::convert(cell_, sent))) {
-      throw failure_of(answer, cell_.to);
-    }
+    const std::uint64_t sent = load_element(key.inputs(window).data(), element_size(cell_.from),
+                                            answer.index % window.distinct());
+    if (is_open(policy_, reference::convert(cell_, sent))) continue;
+    made.failure = failure_of(answer, cell_.to);
+    made.has_answers = false;
+    return made;
   }
+  any_call_worked_ = true;
+  return made;
+}
+
+const std::shared_ptr<const Trial::CallRecord>& Trial::record(Made& made) const {
+  if (!made.record) {
+    made.record =
+        std::make_shared<CallRecord>(CallRecord{to_codes(cell_.from, made.key.inputs(made.window)),
+                                                made.window.count, made.layout, made.calls_before});
+  }
+  return made.record;
+}
+
+SavedCall Trial::saved(const CallRecord& call, std::size_t index) const {
+  const Layout& layout = call.layout;
+  SavedCall kept{
+      cell_, {}, layout.offset, layout.output_offset, layout.edge, layout.flags_mode, layout.host};
+  keep_elements(kept, call.period, call.count, index);
+  return kept;
 }
 
 Sample Trial::answer_at(std::size_t index, std::uint64_t input, const Layout& layout) const {
@@ -45,92 +95,173 @@ Sample Trial::answer_at(std::size_t index, std::uint64_t input, const Layout& la
   return answer;
 }
 
-std::shared_ptr<const Trial::CallRecord> Trial::record(const AnswerKey& key, Window window,
-                                                       const Layout& layout) const {
-  const std::size_t kept = window.count == kLongCall ? 0 : window.count;
-  return std::make_shared<CallRecord>(
-      CallRecord{to_codes(cell_.from, key.inputs(window.first, kept)), layout});
+void Trial::check(const AnswerKey& key, Window window, const Layout& layout,
+                  std::optional<std::size_t> live) {
+  while (!stopped_ && !closed_edges_.contains(layout.edge)) {
+    const auto ids = key.ids(window);
+    std::optional<AnswerKey> thinned;
+    if (!retired_.empty() &&
+        std::any_of(ids.begin(), ids.end(), [&](auto id) { return retired_[id]; })) {
+      if (live || !(thinned = without_retired(key, window))) return;
+    }
+    Made made =
+        thinned ? call(*thinned, thinned->cycled(window.count), layout) : call(key, window, layout);
+    if (!made.failure || (made.has_answers && damages_.contains(made.failure->what()))) {
+      if (made.failure && shape_failures_.contains(made.failure->what())) note_bad_shape(made);
+      return judge_call(made, live);
+    }
+    // Finding the cause takes other calls, so this one is made again, unless it is the cause.
+    if (!blame(made)) return;
+  }
 }
 
-void Trial::check(const AnswerKey& key, Window window, const Layout& layout) {
-  if (failure_) return;
-  try {
-    call(key, window, layout);
-  } catch (const TargetFailure& failure) {
-    return blame_failure(key, window, layout, failure);
-  }
-  for (std::size_t i = 0; unanswered_ > 0 && i < window.count; ++i) {
-    State& state = states_[key.id(window.first + i)];
-    if (state != State::unanswered) continue;
-    state = State::as_expected;
+void Trial::judge_call(Made& made, std::optional<std::size_t> live) {
+  const Window window = made.window;
+  const FlagsMode mode = made.layout.flags_mode;
+  const auto ids = made.key.ids(window);
+  for (std::size_t i = 0; unanswered_ > 0 && i < ids.size(); ++i) {
+    if (states_[ids[i]] != State::unanswered) continue;
+    states_[ids[i]] = State::as_expected;
     --unanswered_;
   }
-  const auto expected = key.outputs(window.first, window.count);
+  const auto flags = made.key.flags(window);
   const bool flags_differ =
-      layout.flags_mode == FlagsMode::per_element &&
-      std::memcmp(buffers_.flags(), key.flags(window.first), window.count) != 0;
-  if (flags_differ || std::memcmp(buffers_.output(), expected.data(), expected.size()) != 0) {
-    judge_elements(key, window, layout);
+      live ? *buffers_.flags() != flags[*live]
+           : mode == FlagsMode::per_element && !repeats(buffers_.flags(), window.count, flags);
+  if (flags_differ || !repeats(buffers_.output(), window.count * element_size(cell_.to),
+                               made.key.outputs(window))) {
+    judge_elements(made, live);
   }
-  if (layout.flags_mode == FlagsMode::accumulated) judge_accumulated_flags(key, window, layout);
+  if (mode == FlagsMode::accumulated && !live) judge_accumulated_flags(made);
 }
 
-void Trial::judge_elements(const AnswerKey& key, Window window, const Layout& layout) {
-  std::shared_ptr<const CallRecord> this_call;
+void Trial::judge_elements(Made& made, std::optional<std::size_t> live) {
+  const auto ids = made.key.ids(made.window);
   auto uncoded = buffers_.uncoded().begin();
-  for (std::size_t i = 0; i < window.count; ++i) {
-    if (uncoded != buffers_.uncoded().end() && uncoded->index == i) {
-      ++uncoded;  // open, and with no code to show as an example
-      continue;
-    }
-    const std::uint32_t id = key.id(window.first + i);
-    const Sample answer = answer_at(i, input(id), layout);
-    const auto fault = judge(policy_, cell_, expected_[id], answer);
-    if (!fault && (answer.got == expected_[id].bits || !expected_[id].open)) continue;
-    if (fault && !this_call) this_call = record(key, window, layout);
-    observe(id, {fault, answer, this_call, i});
+  for (std::size_t i = 0, at = 0; i < made.window.count;
+       ++i, at = at + 1 == ids.size() ? 0 : at + 1) {
+    const std::uint32_t id = ids[at];
+    const reference::Result& right = expected_[id];
+    Sample answer = answer_at(i, input(id), made.layout);
+    if (i == live) answer.flags = *buffers_.flags();
+    if (answer.got == right.bits && answer.flags.value_or(right.flags) == right.flags) continue;
+
+    const bool has_no_code = uncoded != buffers_.uncoded().end() && uncoded->index == i;
+    if (has_no_code) answer.got = uncoded++->code;
+    std::optional<Fault> fault = judge(policy_, cell_, right, answer);
+    if (i == live && fault == Fault::flags) fault = Fault::accumulated_flags;
+    if (!fault && !is_open(policy_, right)) continue;
+    observe(id, fault, answer, made, i);
+    observations_[id].uncoded = observations_[id].uncoded || has_no_code;
   }
 }
 
-void Trial::judge_accumulated_flags(const AnswerKey& key, Window window, const Layout& layout) {
-  Flags expected = 0;
-  for (std::size_t i = 0; i < window.count; ++i) {
-    if (is_open(policy_, expected_[key.id(window.first + i)])) return;
-    expected |= *key.flags(window.first + i);
+// An input that is wrong by itself counts with the flags that it gave, so that only a fault of the
+// accumulation shows here.
+void Trial::judge_accumulated_flags(Made& made) {
+  const auto ids = made.key.ids(made.window);
+  const auto flags = made.key.flags(made.window);
+  const Flags got = *buffers_.flags();
+  if (got == std::accumulate(flags.begin(), flags.end(), Flags{0}, std::bit_or<>())) return;
+
+  Flags allowed = 0;
+  std::vector<Flags> required(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const reference::Result& right = expected_[ids[i]];
+    const Observation* const seen =
+        states_[ids[i]] == State::observed ? &observations_[ids[i]] : nullptr;
+    if (seen != nullptr && seen->fault) {
+      allowed |= seen->first.answer.flags.value_or(0xFF) | right.flags;
+    } else if (is_open(policy_, right)) {
+      allowed = 0xFF;
+      required[i] = never_open_flags(cell_, right.flags);
+    } else {
+      allowed |= required[i] = right.flags;
+    }
+  }
+  const Flags missing =
+      std::accumulate(required.begin(), required.end(), Flags{0}, std::bit_or<>()) & ~got;
+  const Flags wrong = missing | (got & ~allowed);
+  if (wrong == 0) return;
+  if (ids.empty()) {
+    made.failure = TargetFailure(Fault::bad_reply, "raised flags in an empty call");
+    return blame_shape(made);
   }
   // Blame an element whose flag is missing, or else the first that is not padding.
-  const Flags wrong = expected ^ *buffers_.flags();
-  const auto blame = [&](std::size_t i) {
-    return std::pair((*key.flags(window.first + i) & wrong) != 0,
-                     key.id(window.first + i) != padding());
+  const auto blame_of = [&](std::size_t i) {
+    return std::tuple((required[i] & missing) != 0, states_[ids[i]] != State::observed,
+                      ids[i] != padding());
   };
-  std::size_t live = 0;
-  for (std::size_t i = 1; wrong != 0 && i < window.count; ++i) {
-    if (blame(i) > blame(live)) live = i;
+  std::size_t blamed = 0;
+  for (std::size_t i = 1; i < ids.size(); ++i) {
+    if (blame_of(i) > blame_of(blamed)) blamed = i;
   }
-  const std::uint32_t id = key.id(window.first + live);
-  Sample answer = answer_at(live, input(id), layout);
-  answer.flags = expected_[id].flags ^ wrong;
-  if (judge(policy_, cell_, expected_[id], answer) == Fault::flags) {
-    observe(id, {Fault::accumulated_flags, answer, record(key, window, layout), live});
-  }
+  const std::uint32_t id = ids[blamed];
+  Sample answer = answer_at(blamed, input(id), made.layout);
+  answer.flags = (expected_[id].flags & ~missing) | (got & ~allowed);
+  observe(id, Fault::accumulated_flags, answer, made, blamed);
 }
 
-void Trial::observe(std::uint32_t id, Observation observation) {
+void Trial::observe(std::uint32_t id, std::optional<Fault> fault, const Sample& answer, Made& made,
+                    std::size_t index) {
   observations_.resize(states_.size());
-  // The first fault stands, unless a wrong value follows wrong flags, or the call failed.
-  const std::optional<Fault> earlier = observations_[id].fault;
-  const bool graver =
-      observation.fault && (!earlier || !has_answer(*observation.fault) ||
-                            (observation.fault == Fault::value && earlier != Fault::value));
-  if (states_[id] == State::observed && !graver) return;
-  states_[id] = State::observed;
-  observations_[id] = std::move(observation);
+  Observation& seen = observations_[id];
+  const bool is_new = std::exchange(states_[id], State::observed) != State::observed;
+  if (is_new || (fault && !seen.fault)) {
+    const Layout& layout = made.layout;
+    const bool was_right = fault && all_answered_.contains({layout.variant, layout.flags_mode});
+    seen = {.fault = fault,
+            .first = {answer, record(made), index},
+            .hash = answer.hash(),
+            .varies = was_right};
+    return;
+  }
+  if (!fault && seen.fault) return;
+  seen.hash += answer.hash();
+  if (is_same_answer(seen.first.answer, answer)) {
+    if (!seen.first.answer.flags) seen.first.answer.flags = answer.flags;
+    return;
+  }
+  const bool like_first = is_same_way(seen.first.call->layout, made.layout);
+  if (!fault) {
+    seen.varies = seen.varies || (like_first && seen.first.answer.got != answer.got);
+    return;
+  }
+  if (seen.varies && seen.other) return;
+  if (seen.other && !like_first) {
+    if (is_same_answer(seen.other->answer, answer) ||
+        !is_same_way(seen.other->call->layout, made.layout))
+      return;
+    seen.first = *seen.other;
+    seen.varies = true;
+  }
+  seen.varies = seen.varies || like_first;
+  seen.other = {answer, record(made), index};
+  // A wrong value says more than wrong flags.
+  if (fault == Fault::value && std::exchange(seen.fault, fault) != fault)
+    std::swap(seen.first, *seen.other);
 }
 
 bool Trial::has_fault() const {
-  return std::any_of(observations_.begin(), observations_.end(),
+  return !failures_.empty() || !shape_failures_.empty() ||
+         std::any_of(observations_.begin(), observations_.end(),
                      [](const Observation& seen) { return seen.fault.has_value(); });
+}
+
+bool Trial::shows(Fault fault, const Sample& answer) const {
+  const auto is_that_failure = [&](const auto& entry) { return entry.second.fault == fault; };
+  if (!has_answer(fault))
+    return std::any_of(shape_failures_.begin(), shape_failures_.end(), is_that_failure);
+  const auto is_it = [&](const Sample& again) {
+    return again.input == answer.input && again.got == answer.got;
+  };
+  const bool of_flags =
+      judge(policy_, cell_, expected_result(policy_, cell_, answer.input), answer) == Fault::flags;
+  return std::any_of(observations_.begin(), observations_.end(), [&](const Observation& seen) {
+    // Which element is blamed for a union of flags depends on what else is known.
+    if (of_flags && fault == Fault::position && seen.fault == Fault::accumulated_flags) return true;
+    return seen.fault && (is_it(seen.first.answer) || (seen.other && is_it(seen.other->answer)));
+  });
 }
 
 }  // namespace castcheck

@@ -1,45 +1,72 @@
-// What one cell of a target has answered so far. Remembers the first fault of each input.
+// What one cell of a target has answered so far: each input's wrong answers, and each failed call.
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "harness/cases/boundary.h"
 #include "harness/checks/elements/answer_key.h"
+#include "harness/checks/elements/call_log.h"
 #include "harness/judge/tally.h"
 #include "harness/targets/buffers.h"
 
 namespace castcheck {
 
-// A range of an answer key.
-struct Window {
-  std::size_t first = 0;
-  std::size_t count = 0;
-};
-
 // A multiple of every vector length and usual unrolling, so that a loop has no tail.
 constexpr std::size_t in_whole_blocks(std::size_t count) { return (count + 1023) / 1024 * 1024; }
 
-// trial.cpp calls and judges, trial_retries.cpp narrows a fault down, and trial_evidence.cpp tells
-// the tally.
+// An input's id is its index.
+struct TrialInputs {
+  // Both lists ascend, and share no input.
+  TrialInputs(Format source, std::span<const std::uint64_t> own_inputs,
+              std::span<const std::uint64_t> borrowed = {});
+
+  // The trial's own; then the padding, 1, which every format has and which raises no flag; then
+  // those borrowed from other work units, which count only where those could not see the fault.
+  Codes codes;
+  std::uint32_t own;
+};
+
+// trial.cpp calls and judges, trial_failures.cpp blames a call that fails, trial_retries.cpp
+// narrows a wrong answer down, and trial_evidence.cpp tells the tally.
 class Trial {
  public:
-  // An input's id is its index. The id after the last is padding: 1, which every format has, and
-  // which raises no flag.
-  Trial(Target& target, CallBuffers& buffers, const Conversion& cell, const Policy& policy,
-        std::span<const std::uint64_t> inputs, std::vector<reference::Result> expected);
+  Trial(Target& target, const Conversion& cell, const Policy& policy, const TrialInputs& inputs,
+        std::vector<reference::Result> expected, CallLog* log = nullptr);
 
   const Conversion& cell() const { return cell_; }
-  std::uint32_t padding() const { return static_cast<std::uint32_t>(inputs_.size()); }
-  std::uint64_t input(std::uint32_t id) const { return id == padding() ? one_ : inputs_[id]; }
+  std::uint32_t padding() const { return inputs_.own; }
+  std::size_t size() const { return inputs_.codes.size(); }
+  std::uint64_t input(std::uint32_t id) const { return inputs_.codes[id]; }
   const reference::Result& expected(std::uint32_t id) const { return expected_[id]; }
   AnswerKey key_of(std::span<const std::uint32_t> ids) const;
+  void put(AnswerKey& key, std::size_t at, std::uint32_t id) const {
+    key.set(at, id, input(id), expected_[id]);
+  }
 
-  // Calls the target and judges every element. Does nothing once a call has failed.
-  void check(const AnswerKey& key, Window window, const Layout& layout);
+  // Calls the target and judges every element. Inputs on which calls have failed are left out.
+  // Accumulated flags are those of element `live`, if one is named; the rest must be padding.
+  void check(const AnswerKey& key, Window window, const Layout& layout,
+             std::optional<std::size_t> live = {});
+
+  // From now on, an input that was right with this variant and these flags is wrong by position.
+  void note_all_answered(const Layout& layout) {
+    all_answered_.insert({layout.variant, layout.flags_mode});
+  }
+
+  // True once if a call has failed by its shape, which stops the trial. It then takes calls again,
+  // so that plain ones can answer the rest.
+  bool resume_after_bad_shape();
 
   bool has_fault() const;
+  bool has_stopped() const { return stopped_; }
+  // Whether the witness's fault has shown again. For a failure, blame_nothing() must come first.
+  bool shows(Fault fault, const Sample& answer) const;
+  // Makes a failed call the end of the trial, with no search for its cause.
+  void blame_nothing() { blames_ = false; }
 
-  // Repeats the wrong inputs elsewhere in a buffer, to find those that depend on position.
+  // Repeats the wrong and the open inputs elsewhere in a buffer, to find those that depend on
+  // position.
   void separate_position_faults();
 
   // Gives every input to the tally, in order.
@@ -50,44 +77,103 @@ class Trial {
 
  private:
   struct CallRecord {
-    Codes buffer;  // empty for a long call, which is too long to keep
+    Codes period;
+    std::size_t count = 0;
     Layout layout;
+    std::uint64_t calls_before = 0;  // in the log
   };
 
-  struct Observation {
-    std::optional<Fault> fault;  // none for an open result that is not the built-in one
+  struct Sighting {
     Sample answer;
     std::shared_ptr<const CallRecord> call;
     std::size_t index = 0;
   };
 
+  struct Observation {
+    std::optional<Fault> fault;  // none for an open answer that is not the built-in one
+    Sighting first;
+    std::optional<Sighting> other;  // another wrong answer
+    std::uint32_t hash = 0;         // of every wrong answer, as often as it came
+    bool varies = false;            // between calls that differ only in their shape
+    bool uncoded = false;
+  };
+
+  struct Failure {
+    Fault fault;
+    std::string what;
+    std::shared_ptr<const CallRecord> call;
+    std::uint32_t hash = 0;  // of the shapes that had it
+  };
+
+  // The call in hand. Its record is made only if someone needs it.
+  struct Made {
+    const AnswerKey& key;
+    Window window;
+    Layout layout;
+    std::shared_ptr<const CallRecord> record;
+    std::uint64_t calls_before = 0;
+    std::optional<TargetFailure> failure;
+    bool has_answers = true;  // despite the failure
+  };
+
   enum class State : std::uint8_t { unanswered, as_expected, observed };
 
-  void call(const AnswerKey& key, Window window, const Layout& layout);
+  Made call(const AnswerKey& key, Window window, const Layout& layout);
+  const std::shared_ptr<const CallRecord>& record(Made& made) const;
+  SavedCall saved(const CallRecord& call, std::size_t index) const;
   Sample answer_at(std::size_t index, std::uint64_t input, const Layout& layout) const;
-  std::shared_ptr<const CallRecord> record(const AnswerKey& key, Window window,
-                                           const Layout& layout) const;
-  void judge_elements(const AnswerKey& key, Window window, const Layout& layout);
-  void judge_accumulated_flags(const AnswerKey& key, Window window, const Layout& layout);
-  void observe(std::uint32_t id, Observation observation);
-  void blame_failure(const AnswerKey& key, Window window, const Layout& layout,
-                     const TargetFailure& failure);
+  void judge_call(Made& made, std::optional<std::size_t> live);
+  void judge_elements(Made& made, std::optional<std::size_t> live);
+  void judge_accumulated_flags(Made& made);
+  void observe(std::uint32_t id, std::optional<Fault> fault, const Sample& answer, Made& made,
+               std::size_t index);
+
+  bool is_retired(std::uint32_t id) const { return !retired_.empty() && retired_[id]; }
+  std::optional<AnswerKey> without_retired(const AnswerKey& key, Window window) const;
+  bool blame(Made& made);
+  void blame_damage(Made& made);
+  bool blame_inputs(Made& made);
+  void blame_shape(Made& made);
+  std::vector<std::uint32_t> suspects(const Made& made) const;
+  bool fails_among_its_copies(std::uint32_t id, const Layout& layout);
+  void note_failure(std::uint32_t id, Made& made);
+  void note_bad_shape(Made& made);
+  void retire(std::uint32_t id, Fault fault);
+
   void retry_elsewhere(const std::vector<std::uint32_t>& ids, Layout layout, std::size_t lead);
+  void retry_alone(const std::vector<std::uint32_t>& ids, Layout layout);
   void retry_accumulated(std::uint32_t id, std::size_t variant);
+  void compare_retry(std::uint32_t id, const Sample& again);
+
   std::optional<std::uint64_t> binding_answer(std::uint32_t id) const;
-  void describe(std::uint32_t id, Witness& witness) const;
+  void describe_call(const CallRecord& call, std::size_t index, const FindingKey& key,
+                     bool needs_call, Witness& witness) const;
+  void count_failure(std::uint32_t id, const Failure& failure, Tally& tally) const;
+  void count_wrong(std::uint32_t id, Tally& tally) const;
+  void count_borrowed(std::uint32_t id, Tally& tally) const;
 
   Target& target_;
-  CallBuffers& buffers_;
+  CallBuffers& buffers_ = CallBuffers::of_this_thread();
   Conversion cell_;
   const Policy& policy_;
-  std::span<const std::uint64_t> inputs_;
-  std::uint64_t one_;
+  const TrialInputs& inputs_;
   std::vector<reference::Result> expected_;
+  CallLog* log_;
   std::vector<State> states_;
   std::size_t unanswered_;
   std::vector<Observation> observations_;  // by id; empty until there is one
-  std::optional<std::string> failure_;
+  std::set<std::pair<std::size_t, FlagsMode>> all_answered_;
+
+  std::map<std::uint32_t, Failure> failures_;      // by the input at fault
+  std::map<std::string, Failure> shape_failures_;  // by their words
+  std::set<std::string> damages_;                  // that have been blamed on an input or a shape
+  std::vector<bool> retired_;                      // by id; empty until one is
+  std::array<int, kCaseClassCount> failures_in_class_{};
+  std::set<Edge> closed_edges_;
+  int bad_shapes_ = 0;
+  bool any_call_worked_ = false;
+  bool stopped_ = false;
+  bool blames_ = true;
 };
 
 }  // namespace castcheck

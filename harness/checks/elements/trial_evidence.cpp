@@ -1,7 +1,5 @@
 #include "harness/checks/elements/trial.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "reference/encode.h"
@@ -11,73 +9,102 @@ namespace castcheck {
 // Nothing for an open case, or where the bits are not known: any NaN may have passed for a NaN.
 std::optional<std::uint64_t> Trial::binding_answer(std::uint32_t id) const {
   if (states_[id] == State::unanswered || is_open(policy_, expected_[id])) return std::nullopt;
-  if (states_[id] == State::observed) {
-    const Observation& seen = observations_[id];
-    return !seen.fault || has_answer(*seen.fault) ? std::optional(seen.answer.got) : std::nullopt;
-  }
+  if (states_[id] == State::observed) return observations_[id].first.answer.got;
   if (!policy_.strict && reference::is_nan_code(cell_.to, expected_[id].bits)) return std::nullopt;
   return expected_[id].bits;
 }
 
-void Trial::describe(std::uint32_t id, Witness& witness) const {
-  const Observation& observation = observations_[id];
-  const CallRecord& call = *observation.call;
+// The call is kept where it is needed, or where the log is after it.
+void Trial::describe_call(const CallRecord& call, std::size_t index, const FindingKey& key,
+                          bool needs_call, Witness& witness) const {
   const std::vector<std::string> variants = target_.variants();
   if (!variants.empty()) witness.variant = variants[call.layout.variant];
-  const Fault fault = *observation.fault;
-  if (!has_answer(fault)) witness.detail = *failure_;
-  if (call.buffer.empty()) {
-    // A replay fills such a call with the one input.
-    witness.detail +=
-        fmt::format("{}in a call of {} elements", has_answer(fault) ? "" : ", ", kLongCall);
-  } else if (fault != Fault::value && fault != Fault::flags &&
-             call.buffer.size() + call.layout.offset > 1) {
-    witness.call = {call.buffer, observation.index, call.layout.offset};
-  }
-  if (id == padding() || !has_wrong_value(fault, witness)) return;
-  const std::size_t end = std::min(id + kNearbyEachSide + 1, inputs_.size());
-  for (std::uint32_t near = id - std::min<std::size_t>(id, kNearbyEachSide); near < end; ++near) {
-    if (const auto got = binding_answer(near)) {
-      witness.nearby.push_back({inputs_[near], expected_[near].bits, *got});
+  const bool is_sought = log_ != nullptr && key == log_->sought();
+  if (!is_sought && !needs_call) return;
+  witness.call = saved(call, index);
+  witness.index = index;
+  if (is_sought) witness.earlier = log_->first(call.calls_before);
+}
+
+void Trial::count_failure(std::uint32_t id, const Failure& failure, Tally& tally) const {
+  const FindingKey key{
+      .cell = cell_, .case_class = expected_[id].case_class, .fault = failure.fault};
+  const auto describe = [&](Witness& witness) {
+    witness.detail = failure.what;
+    describe_call(*failure.call, 0, key, id == padding(), witness);
+  };
+  // The input stands for the failure, so any wrong answer of its own must show in the digest.
+  const bool was_wrong = states_[id] == State::observed && observations_[id].fault;
+  tally.wrong(failure.fault, expected_[id], {input(id)}, describe,
+              {.hash = failure.hash + (was_wrong ? observations_[id].first.answer.hash() : 0)});
+}
+
+void Trial::count_wrong(std::uint32_t id, Tally& tally) const {
+  const Observation& seen = observations_[id];
+  const Fault fault = *seen.fault;
+  const auto describe = [&](Witness& witness) {
+    const Sighting& shown =
+        seen.other && witness.answer == seen.other->answer ? *seen.other : seen.first;
+    describe_call(*shown.call, shown.index,
+                  {.cell = cell_, .case_class = expected_[id].case_class, .fault = fault},
+                  fault == Fault::position, witness);
+    if (id >= padding() || !has_wrong_value(fault, witness)) return;
+    const std::size_t end = std::min<std::size_t>(id + kNearbyEachSide + 1, padding());
+    for (std::uint32_t near = id - std::min<std::size_t>(id, kNearbyEachSide); near < end; ++near) {
+      if (const auto got = binding_answer(near))
+        witness.nearby.push_back({input(near), expected_[near].bits, *got});
     }
-  }
+  };
+  tally.wrong(fault, expected_[id], seen.first.answer, describe,
+              {seen.other ? std::optional(seen.other->answer) : std::nullopt,
+               fault == Fault::position ? seen.hash : 0});
+}
+
+// Its own unit sees what is wrong with the input itself. Padding may have none.
+void Trial::count_borrowed(std::uint32_t id, Tally& tally) const {
+  const std::optional<Fault> fault =
+      states_[id] == State::observed ? observations_[id].fault : std::nullopt;
+  const bool failed = failures_.contains(id);
+  const bool by_call =
+      fault == Fault::position || (id == padding() && fault == Fault::accumulated_flags);
+  if (!failed && (!by_call || (id == padding() && tally.has_wrong_answers()))) return;
+  tally.note_borrowed(expected_[id].case_class);
+  failed ? count_failure(id, failures_.at(id), tally) : count_wrong(id, tally);
 }
 
 void Trial::count(Tally& tally) const {
-  for (std::uint32_t id = 0; id <= padding(); ++id) {
-    if (states_[id] == State::observed) {
-      const Observation& seen = observations_[id];
-      if (!seen.fault) {
-        tally.conforming(expected_[id], seen.answer);
-        continue;
-      }
-      if (id == padding()) {
-        // Padding is no input of this list. A plain fault in it is counted where 1 is an input.
-        if (seen.fault <= Fault::flags || (has_answer(*seen.fault) && tally.has_wrong_answers())) {
-          continue;
-        }
-        tally.note_repeats();
-      }
-      tally.wrong(*seen.fault, expected_[id], seen.answer,
-                  [&](Witness& witness) { describe(id, witness); });
-    } else if (id != padding()) {
-      if (states_[id] == State::unanswered) {
-        tally.unanswered(expected_[id], inputs_[id]);
-      } else {
-        tally.conforming(expected_[id], {inputs_[id], expected_[id].bits, expected_[id].flags});
-      }
+  for (std::uint32_t id = 0; id < padding(); ++id) {
+    const reference::Result& right = expected_[id];
+    if (!failures_.empty() && failures_.contains(id)) {
+      count_failure(id, failures_.at(id), tally);
+    } else if (states_[id] == State::as_expected) {
+      tally.conforming(right, {input(id), right.bits, right.flags});
+    } else if (states_[id] == State::unanswered) {
+      tally.unanswered(right, input(id));
+    } else if (const Observation& seen = observations_[id]; seen.fault) {
+      count_wrong(id, tally);
+    } else {
+      if (seen.varies) tally.note_open_varying(right.case_class);
+      seen.uncoded ? tally.open_uncoded(right.case_class, seen.first.answer)
+                   : tally.conforming(right, seen.first.answer);
     }
+  }
+  for (std::uint32_t id = padding(); id < size(); ++id) count_borrowed(id, tally);
+  // No input is to blame for these, so the padding stands for them.
+  for (const auto& entry : shape_failures_) {
+    tally.note_borrowed(expected_[padding()].case_class);
+    count_failure(padding(), entry.second, tally);
   }
 }
 
 void Trial::probe(const Codes& inputs, bool with_flags, Tally& tally) {
-  if (failure_) return;
+  if (stopped_ || !retired_.empty()) return;
   // The faulty variant is the one whose right answers are evidence.
   Layout faulty{0, with_flags ? FlagsMode::per_element : FlagsMode::none};
   for (const Observation& seen : observations_) {
     if (!seen.fault) continue;
-    faulty.variant = seen.call->layout.variant;
-    if (!seen.answer.flags) faulty.flags_mode = FlagsMode::none;
+    faulty.variant = seen.first.call->layout.variant;
+    if (seen.first.call->layout.flags_mode == FlagsMode::none) faulty.flags_mode = FlagsMode::none;
     break;
   }
   std::vector<reference::Result> expected;
@@ -85,14 +112,11 @@ void Trial::probe(const Codes& inputs, bool with_flags, Tally& tally) {
   key.resize(in_whole_blocks(inputs.size()));
   for (std::size_t i = 0; i < key.size(); ++i) {
     expected.push_back(i < inputs.size() ? expected_result(policy_, cell_, inputs[i])
-                                         : expected_.back());
-    key.set(i, 0, i < inputs.size() ? inputs[i] : one_, expected[i]);
+                                         : expected_[padding()]);
+    key.set(i, 0, i < inputs.size() ? inputs[i] : input(padding()), expected[i]);
   }
-  try {
-    call(key, {0, key.size()}, faulty);
-  } catch (const TargetFailure&) {
-    return;  // The cell already fails, and the input at fault is reported by its own work unit.
-  }
+  // The cell already fails, and the input at fault is reported by its own work unit.
+  if (!call(key, {0, key.size()}, faulty).has_answers) return;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Sample answer = answer_at(i, inputs[i], faulty);
     if (!is_open(policy_, expected[i]) && !judge(policy_, cell_, expected[i], answer)) {

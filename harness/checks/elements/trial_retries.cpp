@@ -4,41 +4,40 @@
 
 namespace castcheck {
 
-// One element at a time, not by bisection: a hang then costs one more timeout, not a dozen.
-void Trial::blame_failure(const AnswerKey& key, Window window, const Layout& layout,
-                          const TargetFailure& failure) {
-  std::vector<std::size_t> order;
-  for (std::size_t i = 0; i < window.count; ++i) order.push_back(window.first + i);
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return is_simpler(cell_.from, input(key.id(a)), input(key.id(b)));
-  });
-  const Layout alone{layout.variant, layout.flags_mode};
-  for (const std::size_t at : order) {
-    try {
-      call(key, {at, 1}, alone);
-    } catch (const TargetFailure& again) {
-      failure_ = again.what();
-      return observe(key.id(at), {again.fault, {input(key.id(at))}, record(key, {at, 1}, alone)});
+void Trial::separate_position_faults() {
+  std::map<std::pair<std::size_t, FlagsMode>, std::vector<std::uint32_t>> unusual;
+  for (std::uint32_t id = 0; id < observations_.size(); ++id) {
+    if (states_[id] != State::observed || is_retired(id)) continue;
+    const Observation& seen = observations_[id];
+    const Layout& layout = seen.first.call->layout;
+    if (seen.fault == Fault::accumulated_flags) {
+      if (!seen.varies) retry_accumulated(id, layout.variant);
+    } else if (!seen.varies || seen.other) {
+      unusual[{layout.variant, layout.flags_mode}].push_back(id);
     }
   }
-  failure_ = std::string(failure.what()) + ", on this buffer but on no element of it alone";
-  const std::uint32_t id = key.id(window.first);
-  observe(id, {failure.fault, {input(id)}, record(key, window, layout)});
-}
-
-void Trial::separate_position_faults() {
-  std::map<std::pair<std::size_t, FlagsMode>, std::vector<std::uint32_t>> wrong;
-  for (std::uint32_t id = 0; id < observations_.size(); ++id) {
-    const Observation& seen = observations_[id];
-    if (seen.fault == Fault::accumulated_flags) retry_accumulated(id, seen.call->layout.variant);
-    if (seen.fault != Fault::value && seen.fault != Fault::flags) continue;
-    const bool with_flags = seen.answer.flags.has_value();
-    wrong[{seen.call->layout.variant, with_flags ? FlagsMode::per_element : FlagsMode::none}]
-        .push_back(id);
-  }
-  for (const auto& [how, ids] : wrong) {
+  for (auto& [how, ids] : unusual) {
     // The second try moves each input to the other parity of lane.
     for (const std::size_t lead : {1, 2}) retry_elsewhere(ids, {how.first, how.second}, lead);
+    std::erase_if(
+        ids, [&](std::uint32_t id) { return observations_[id].fault || observations_[id].varies; });
+    retry_alone(ids, {how.first, how.second});
+  }
+  for (Observation& seen : observations_) {
+    if (seen.fault && seen.varies) seen.fault = Fault::position;
+  }
+}
+
+void Trial::compare_retry(std::uint32_t id, const Sample& again) {
+  Observation& seen = observations_[id];
+  if (!seen.fault) {
+    seen.varies = seen.varies || (!seen.uncoded && again.got != seen.first.answer.got);
+  } else if (!judge(policy_, cell_, expected_[id], again)) {
+    seen.varies = true;
+  } else if (seen.varies && seen.other && again.got == seen.first.answer.got &&
+             again.got != seen.other->answer.got) {
+    // The one to show is the one that a plain call does not give.
+    std::swap(seen.first, *seen.other);
   }
 }
 
@@ -47,41 +46,49 @@ void Trial::retry_elsewhere(const std::vector<std::uint32_t>& ids, Layout layout
                             std::size_t lead) {
   constexpr std::size_t kSpacing = 2;
   constexpr std::size_t kPerCall = 2000;
-  for (std::size_t first = 0; first < ids.size() && !failure_; first += kPerCall) {
+  // So that a fault in calls of whole tiles shows as one of position.
+  const std::size_t beyond_tiles = lead == 1 || bad_shapes_ > 0 ? 0 : 192;
+  for (std::size_t first = 0; first < ids.size() && !stopped_ && !is_retired(padding());
+       first += kPerCall) {
     const std::size_t count = std::min(kPerCall, ids.size() - first);
-    std::vector<std::uint32_t> spaced(in_whole_blocks(lead + kSpacing * count + 1), padding());
+    std::vector<std::uint32_t> spaced(in_whole_blocks(lead + kSpacing * count + 1) + beyond_tiles,
+                                      padding());
     for (std::size_t i = 0; i < count; ++i) spaced[lead + kSpacing * i] = ids[first + i];
     const AnswerKey key = key_of(spaced);
-    try {
-      call(key, {0, key.size()}, layout);
-    } catch (const TargetFailure& failure) {
-      return blame_failure(key, {0, key.size()}, layout, failure);
-    }
+    Made made = call(key, {0, key.size()}, layout);
+    if (!made.has_answers) return blame_shape(made);
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint32_t id = ids[first + i];
-      const Sample again = answer_at(lead + kSpacing * i, input(id), layout);
-      if (!judge(policy_, cell_, expected_[id], again)) observations_[id].fault = Fault::position;
+      compare_retry(id, answer_at(lead + kSpacing * i, input(id), layout));
     }
+  }
+}
+
+// Each of these open inputs runs in a loop's tail, where other code often answers.
+void Trial::retry_alone(const std::vector<std::uint32_t>& ids, Layout layout) {
+  constexpr std::size_t kMostTried = 64;
+  const std::size_t stride = ids.size() / kMostTried + 1;
+  for (std::size_t i = 0; i < ids.size() && !stopped_ && bad_shapes_ == 0; i += stride) {
+    const AnswerKey key = key_of({&ids[i], 1});
+    Made made = call(key, {0, 1}, layout);
+    if (!made.has_answers) return blame_shape(made);
+    compare_retry(ids[i], answer_at(0, input(ids[i]), layout));
   }
 }
 
 // Alone in a call with no tail, in a lane of each parity.
 void Trial::retry_accumulated(std::uint32_t id, std::size_t variant) {
   const Layout layout{variant, FlagsMode::accumulated};
-  for (std::size_t lead = 1; lead <= 2 && !failure_; ++lead) {
-    std::vector<std::uint32_t> ids(in_whole_blocks(1), padding());
-    ids[lead] = id;
-    const AnswerKey key = key_of(ids);
-    try {
-      call(key, {0, key.size()}, layout);
-    } catch (const TargetFailure& failure) {
-      return blame_failure(key, {0, key.size()}, layout, failure);
-    }
+  AnswerKey key = key_of(std::array{padding()});
+  key.cycle_to(in_whole_blocks(1));
+  for (std::size_t lead = 1; lead <= 2 && !stopped_ && !is_retired(padding()); ++lead) {
+    put(key, lead, id);
+    Made made = call(key, {0, key.size()}, layout);
+    if (!made.has_answers) return blame_shape(made);
     Sample again = answer_at(lead, input(id), layout);
     again.flags = *buffers_.flags();
-    if (judge(policy_, cell_, expected_[id], again)) continue;
-    observations_[id].fault = Fault::position;
-    return;
+    compare_retry(id, again);
+    put(key, lead, padding());
   }
 }
 

@@ -73,7 +73,9 @@ void add_cells(const std::string& folder, const std::vector<Conversion>& cells,
     const Rows rows = expected_rows(cell, options.policy, inputs);
     FileSpec spec{cell.from, cell.to, Content::inputs, options.packed};
     if (new_pair) {
+      OutputBatch read_back_at_once;
       write_rows(folder + "/" + files.inputs, spec, rows);
+      read_back_at_once.commit();
       digest = digest_of_inputs(folder + "/" + files.inputs, spec);
     }
     spec.content = Content::results;

@@ -33,10 +33,7 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
   Tally tally(cell, policy);
   const Tally::Circumstances where = [&](Witness& witness) { witness.detail = answers.place(); };
   std::uint64_t count = 0;
-  std::optional<std::uint64_t> last_input;
   for (; const std::optional<FileAnswer> answer = answers.next(); ++count) {
-    if (last_input >= answer->input) tally.note_repeats();
-    last_input = answer->input;
     const reference::Result expected = expected_result(policy, cell, answer->input);
     const UnknownWords& unknown = answer->unknown;
     if (unknown.result.empty() && (unknown.flags.empty() || policy.ignore_flags)) {
@@ -44,6 +41,7 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
       continue;
     }
     // An open case may give any code, but x is none.
+    tally.note_input(answer->input);
     tally.wrong(Fault::bad_reply, expected, {answer->input}, [&](Witness& witness) {
       witness.detail = fmt::format(
           "an unknown digit (x or z) in the {} {}, {}", unknown.result.empty() ? "flags" : "result",

@@ -110,6 +110,49 @@ void classify(const Piece& piece, std::uint32_t first, std::uint32_t count,
   }
 }
 
+void expect_flags(const Piece& piece, const std::array<Flags, 3>& flags, std::uint32_t first,
+                  std::uint32_t count, Flags* expected) {
+  const auto [usual, second, third] = flags;
+  if (usual == second && usual == third) return (void)std::fill_n(expected, count, usual);
+  classify(piece, first, count, expected);
+  for (std::size_t i = 0; i < count; ++i)
+    expected[i] = expected[i] == 0 ? usual : expected[i] == 1 ? second : third;
+}
+
+Flags union_of(const Flags* flags, std::uint32_t count) {
+  Flags all = 0;
+  for (std::size_t i = 0; i < count; ++i) all |= flags[i];
+  return all;
+}
+
+void mark_flags(const Flags* expected, const Flags* got, std::uint32_t count, bool open,
+                Flags bound, std::uint8_t* HWY_RESTRICT marks) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const Flags other = expected[i] ^ got[i];
+    const std::uint8_t if_same_value = other == 0 ? kRight : open ? kOtherOpenFlags : kWrongFlags;
+    const std::uint8_t mark = marks[i] == kRight ? if_same_value : kOtherValue;
+    marks[i] = (other & bound) != 0 ? kWrongFlags : mark;
+  }
+}
+
+template <class T>
+std::uint32_t hash_marked(const MarkedAnswers& answers) {
+  const MarkedAnswers a = answers;
+  const T* const got = reinterpret_cast<const T*>(a.got);
+  const auto sum = [&](auto flags_of) HWY_ATTR {
+    std::uint32_t total = 0;
+    std::uint32_t input = a.first;
+    for (std::size_t i = 0; i < a.count; ++i, ++input) {
+      const std::uint8_t others = (a.subclasses[i] ^ a.subclass) | (a.marks[i] ^ a.mark);
+      const std::uint32_t hash = answer_hash(input, got[i], flags_of(i));
+      total += others == 0 ? hash : 0;
+    }
+    return total;
+  };
+  if (a.flags == nullptr) return sum([](std::size_t /*i*/) { return kNoFlags; });
+  return sum([&](std::size_t i) { return std::uint32_t{a.flags[i]}; });
+}
+
 template <class T>
 void mark_different(const void* expected, const void* got, std::uint32_t count,
                     std::uint8_t* HWY_RESTRICT wrong) {
@@ -131,25 +174,26 @@ void mark_outside(const CodeRange& range, const void* got, std::uint32_t count,
 
 // Written with vector operations, since compilers widen every element of such a sum.
 std::uint32_t count_of_subclass(const std::uint8_t* subclasses, std::uint8_t wanted,
-                                const std::uint8_t* wrong, std::uint32_t count) {
+                                const std::uint8_t* marks, std::uint8_t mark, std::uint32_t count) {
   const hn::ScalableTag<std::uint8_t> d;
   const std::size_t lanes = Lanes(d);
   std::size_t total = 0;
   std::size_t i = 0;
   for (; i + lanes <= count; i += lanes) {
     auto counted = Eq(LoadU(d, subclasses + i), Set(d, wanted));
-    if (wrong != nullptr) counted = And(counted, Eq(LoadU(d, wrong + i), Set(d, 1)));
+    if (marks != nullptr) counted = And(counted, Eq(LoadU(d, marks + i), Set(d, mark)));
     total += CountTrue(d, counted);
   }
   for (; i < count; ++i)
-    total += subclasses[i] == wanted && (wrong == nullptr || wrong[i] != 0) ? 1 : 0;
+    total += subclasses[i] == wanted && (marks == nullptr || marks[i] == mark) ? 1 : 0;
   return total;
 }
 
 template <class T>
 constexpr SweepLoops loops_for() {
-  return {enumerate, expect<T>,         refill<T>,       equal,
-          classify,  mark_different<T>, mark_outside<T>, count_of_subclass};
+  return {enumerate,       expect<T>,    refill<T>,         equal,
+          classify,        expect_flags, union_of,          mark_different<T>,
+          mark_outside<T>, mark_flags,   count_of_subclass, hash_marked<T>};
 }
 
 const SweepLoops* all_loops() {

@@ -8,6 +8,24 @@
 
 namespace castcheck {
 
+// What an answer is, beside the expected one.
+inline constexpr std::uint8_t kRight = 0;
+inline constexpr std::uint8_t kOtherValue = 1;
+inline constexpr std::uint8_t kWrongFlags = 2;
+inline constexpr std::uint8_t kOtherOpenFlags = 3;
+
+// The answers to `count` inputs from `first` that have this subclass and this mark.
+struct MarkedAnswers {
+  std::uint32_t first;
+  std::uint32_t count;
+  const std::uint8_t* got;
+  const Flags* flags;  // null if there are none
+  const std::uint8_t* subclasses;
+  const std::uint8_t* marks;
+  std::uint8_t subclass;
+  std::uint8_t mark;
+};
+
 // Each covers `count` inputs from `first`. Buffers of results are aligned to their elements.
 struct SweepLoops {
   void (*enumerate)(std::uint32_t first, std::uint32_t count, std::uint32_t* inputs);
@@ -20,14 +38,23 @@ struct SweepLoops {
   // Writes each input's index into Piece::classes.
   void (*classify)(const Piece& piece, std::uint32_t first, std::uint32_t count,
                    std::uint8_t* subclasses);
-  // These two write 1 for a wrong result, and 0 for a right one.
+  // `flags` are by subclass.
+  void (*expect_flags)(const Piece& piece, const std::array<Flags, 3>& flags, std::uint32_t first,
+                       std::uint32_t count, Flags* expected);
+  Flags (*union_of)(const Flags* flags, std::uint32_t count);
+  // These two write kOtherValue or kRight.
   void (*mark_different)(const void* expected, const void* got, std::uint32_t count,
                          std::uint8_t* wrong);
   void (*mark_outside)(const CodeRange& range, const void* got, std::uint32_t count,
                        std::uint8_t* wrong);
-  // How many inputs are of this subclass; with `wrong`, how many of those are marked.
+  // Adds the marks for flags to those. In an open case only the `bound` flags can be wrong.
+  void (*mark_flags)(const Flags* expected, const Flags* got, std::uint32_t count, bool open,
+                     Flags bound, std::uint8_t* marks);
+  // How many inputs are of this subclass; with `marks`, how many of those have `mark`.
   std::uint32_t (*count)(const std::uint8_t* subclasses, std::uint8_t subclass,
-                         const std::uint8_t* wrong, std::uint32_t count);
+                         const std::uint8_t* marks, std::uint8_t mark, std::uint32_t count);
+  // The sum of their answer_hash.
+  std::uint32_t (*hash)(const MarkedAnswers& answers);
 };
 
 // For results of this many bytes.

@@ -88,6 +88,7 @@ class PieceFinder {
                 .base = result.bits,
                 .mask = code_mask(cell_.to)};
     piece.classes.fill(result.case_class);
+    piece.flags.fill(result.flags);
     if (first != last && x.kind == Placement::Kind::number) {
       const bool clamped = cell_.saturate && result.case_class == CaseClass::overflow;
       if (cell_.round == Round::hybrid) {
@@ -125,7 +126,8 @@ class PieceFinder {
     piece.rule = Piece::Rule::hybrid;
     piece.base = down.bits;
     piece.unit = up.bits - down.bits;
-    piece.classes = {down.case_class, up.case_class};
+    piece.classes = {down.case_class, up.case_class, down.case_class};
+    piece.flags = {down.flags, up.flags, down.flags};
   }
 
   void make_rounding(Piece& piece, const Placement& x) const {
@@ -150,8 +152,9 @@ class PieceFinder {
       if (up(Position::below_midpoint)) threshold = 0;
       piece.thresholds[odd ? 1 : 0] = threshold;
     }
-    if (piece.classes[0] > CaseClass::tiny)
-      piece.classes = {CaseClass::rounded, CaseClass::exact, CaseClass::tie};
+    if (piece.classes[0] <= CaseClass::tiny) return;
+    piece.classes = {CaseClass::rounded, CaseClass::exact, CaseClass::tie};
+    piece.flags = {kInexact, 0, kInexact};
   }
 
   static std::uint64_t bits_at(const Piece& piece, std::uint32_t input) {
@@ -178,8 +181,10 @@ void confirm(const Conversion& cell, const Piece& piece, std::uint32_t input, st
   std::uint8_t subclass = 0;
   sweep_loops(1).classify(piece, input, 1, &subclass);
   const reference::Result exact = reference::convert(cell, input);
-  if (exact.bits == bits && exact.case_class == piece.classes[subclass] && exact.open == piece.open)
+  if (exact.bits == bits && exact.case_class == piece.classes[subclass] &&
+      exact.flags == piece.flags[subclass] && exact.open == piece.open) {
     return;
+  }
   throw std::logic_error("castcheck's fast oracle departs from its exact model in " +
                          describe(cell) + " at " + hex_code(cell.from, input) +
                          "; this is a bug in castcheck");

@@ -11,7 +11,7 @@ namespace castcheck {
 // divides `first`. The exact model has confirmed both edges of every piece.
 std::vector<Piece> find_pieces(const Conversion& cell, std::uint32_t first, std::uint32_t count);
 
-// Throws std::logic_error unless the exact model gives these bits, and the piece's class and
+// Throws std::logic_error unless the exact model gives these bits, and the piece's class, flags and
 // openness.
 void confirm(const Conversion& cell, const Piece& piece, std::uint32_t input, std::uint64_t bits);
 

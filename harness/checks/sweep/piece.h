@@ -23,6 +23,7 @@ struct Piece {
   // An input's subclass is its index here. Under `rounding` that is 1 where r is 0, and 2 on a tie;
   // under `hybrid`, 1 where it goes up. Otherwise it is 0.
   std::array<CaseClass, 3> classes{};
+  std::array<Flags, 3> flags{};
 
   std::uint64_t base = 0;
   std::uint64_t unit = 0;

@@ -19,8 +19,9 @@ std::uint32_t count_with_remainder(const Stretch& stretch, std::uint32_t remaind
 }  // namespace
 
 StretchSorter::StretchSorter(const Conversion& cell, const Policy& policy, std::uint32_t batch,
-                             Tally& tally)
-    : to_(cell.to),
+                             Fault fault_of_flags, Tally& tally)
+    : cell_(cell),
+      fault_of_flags_(fault_of_flags),
       policy_(policy),
       size_(element_size(cell.to)),
       loops_(sweep_loops(size_)),
@@ -46,61 +47,83 @@ std::array<std::uint32_t, 3> StretchSorter::inputs_by_subclass() {
     const std::uint32_t ties = count_with_remainder(stretch_, 1U << (piece.shift - 1));
     return {stretch_.count - exact - ties, exact, ties};
   }
-  const std::uint32_t up = loops_.count(subclasses(), 1, nullptr, stretch_.count);
+  const std::uint32_t up = loops_.count(subclasses(), 1, nullptr, 0, stretch_.count);
   return {stretch_.count - up, up};
 }
 
 // False if every answer is the expected one. Only a constant piece can expect NaN.
 bool StretchSorter::mark_differing() {
-  const auto& [piece, first, count, expected, got] = stretch_;
-  if (std::memcmp(expected, got, count * size_) == 0) return false;
+  const auto& [piece, first, count, expected, got, expected_flags, got_flags] = stretch_;
+  has_other_flags_ = got_flags != nullptr && std::memcmp(expected_flags, got_flags, count) != 0;
+  if (!has_other_flags_ && std::memcmp(expected, got, count * size_) == 0) return false;
   const bool constant = piece->rule == Piece::Rule::constant;
-  if (const auto codes = constant ? same_results(policy_, to_, piece->base) : std::nullopt) {
+  if (const auto codes = constant ? same_results(policy_, cell_.to, piece->base) : std::nullopt) {
     loops_.mark_outside(*codes, got, count, differing_.data());
   } else {
     loops_.mark_different(expected, got, count, differing_.data());
   }
+  if (!has_other_flags_) return true;
+  const bool open = is_open(policy_, *piece);
+  loops_.mark_flags(expected_flags, got_flags, count, open,
+                    open ? never_open_flags(cell_, piece->flags[0]) : 0, differing_.data());
   return true;
 }
 
 std::optional<Sample> StretchSorter::first_answer(std::uint64_t from, std::uint8_t subclass,
-                                                  bool differing) {
+                                                  std::uint8_t mark) {
   const std::uint8_t* const of_input = subclasses();
   for (std::uint64_t i = from - stretch_.first; i < stretch_.count; ++i) {
-    if (of_input[i] == subclass && (has_differing_ && differing_[i] != 0) == differing) {
-      return Sample{stretch_.first + i, load_element(stretch_.got, size_, i)};
-    }
+    if (of_input[i] != subclass || (has_differing_ ? differing_[i] : kRight) != mark) continue;
+    return Sample{
+        stretch_.first + i, load_element(stretch_.got, size_, i),
+        stretch_.got_flags != nullptr ? std::optional(stretch_.got_flags[i]) : std::nullopt};
   }
   return std::nullopt;
+}
+
+AnswerRun StretchSorter::run_of(std::uint8_t subclass, std::uint8_t mark, std::uint32_t count) {
+  const Stretch& all = stretch_;
+  return {all.piece->classes[subclass],
+          all.piece->open,
+          count,
+          {all.first, all.first + (all.count - 1)},
+          [this, subclass, mark](std::uint64_t from) { return first_answer(from, subclass, mark); },
+          mark == kRight ? 0
+                         : loops_.hash({all.first, all.count, all.got, all.got_flags, subclasses(),
+                                        differing_.data(), subclass, mark})};
 }
 
 const std::uint8_t* StretchSorter::count(const Stretch& stretch, Answers answers) {
   stretch_ = stretch;
   has_subclasses_ = false;
   has_differing_ = answers == Answers::to_be_compared && mark_differing();
-  const Piece& piece = *stretch.piece;
+  const std::uint8_t last_mark = !has_differing_    ? kRight
+                                 : has_other_flags_ ? kOtherOpenFlags
+                                                    : kOtherValue;
   const std::array<std::uint32_t, 3> inputs = inputs_by_subclass();
   for (std::uint8_t subclass = 0; subclass < 3; ++subclass) {
-    if (inputs[subclass] == 0) continue;
-    const auto run = [&](bool differing, std::uint32_t count) {
-      return AnswerRun{piece.classes[subclass],
-                       piece.open,
-                       count,
-                       {stretch.first, stretch.first + (stretch.count - 1)},
-                       [this, subclass, differing](std::uint64_t from) {
-                         return first_answer(from, subclass, differing);
-                       }};
-    };
-    const std::uint32_t differing =
-        has_differing_ ? loops_.count(subclasses(), subclass, differing_.data(), stretch.count) : 0;
-    if (differing > 0) tally_.differing(run(true, differing));
-    if (answers == Answers::missing) {
-      tally_.unanswered(run(false, inputs[subclass]));
-    } else if (differing < inputs[subclass]) {
-      tally_.conforming(run(false, inputs[subclass] - differing));
+    std::uint32_t left = inputs[subclass];
+    for (std::uint8_t mark = kOtherValue; mark <= last_mark && left > 0; ++mark) {
+      const std::uint32_t marked =
+          loops_.count(subclasses(), subclass, differing_.data(), mark, stretch.count);
+      if (marked == 0) continue;
+      left -= marked;
+      const AnswerRun run = run_of(subclass, mark, marked);
+      mark == kOtherOpenFlags
+          ? tally_.conforming(run)
+          : tally_.differing(mark == kOtherValue ? Fault::value : fault_of_flags_, run);
     }
+    if (left == 0) continue;
+    const AnswerRun run = run_of(subclass, kRight, left);
+    answers == Answers::missing ? tally_.unanswered(run) : tally_.conforming(run);
   }
-  return has_differing_ && !is_open(policy_, piece) ? differing_.data() : nullptr;
+  if (!has_differing_) return nullptr;
+  if (!is_open(policy_, *stretch.piece)) return differing_.data();
+  if (!has_other_flags_) return nullptr;
+  std::replace_if(
+      differing_.begin(), differing_.begin() + stretch.count,
+      [](std::uint8_t mark) { return mark != kWrongFlags; }, kRight);
+  return differing_.data();
 }
 
 }  // namespace castcheck

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
-#include "harness/checks/elements/exercise.h"
 #include "harness/checks/sweep/oracle.h"
+#include "harness/checks/sweep/second_look.h"
 #include "harness/checks/sweep/stretches.h"
 #include "harness/targets/buffers.h"
 #include "harness/targets/guard.h"
@@ -16,8 +15,8 @@
 namespace castcheck {
 namespace {
 
-// Room for a target that loads a whole vector past the last input.
-constexpr std::size_t kSlackInputs = 512;
+// Room for a target that loads a whole tile past the last input.
+constexpr std::size_t kSlackInputs = 4096;
 constexpr std::uint32_t kInputsPerRandomCheck = 1 << 15;
 
 // The inputs, the expected results and the output then fit in any first-level cache of 32 KiB.
@@ -31,25 +30,20 @@ class Sweeper {
       : target_(target),
         work_(work),
         policy_(policy),
+        support_(policy.ignore_flags ? Support{true} : target.support(work.cell)),
         batch_(std::min(std::max(batch_in_cache(work.cell.to), target.least_batch()), work.count)),
         size_(element_size(work.cell.to)),
         loops_(sweep_loops(size_)),
         pieces_(find_pieces(work.cell, work.first, work.count)),
-        tally_(work.cell, policy),
-        sorter_(work.cell, policy, batch_, tally_),
+        tally_(work.cell, policy, has_flags()),
+        sorter_(work.cell, policy, batch_,
+                support_.element_flags ? Fault::flags : Fault::accumulated_flags, tally_),
+        look_(target, work, policy, batch_),
         random_{work.seed, work.first},
         inputs_(hwy::AllocateAligned<std::uint32_t>(batch_ + kSlackInputs)),
-        expected_(hwy::AllocateAligned<std::uint8_t>(batch_ * size_)) {
-    output_.place(0, batch_ * size_, batch_);
-    const auto& all = work.boundary_inputs;
-    const std::uint64_t end = std::uint64_t{work.first} + work.count;
-    boundary_.assign(std::lower_bound(all.begin(), all.end(), work.first),
-                     std::lower_bound(all.begin(), all.end(), end));
-    for (const std::uint64_t input : KnownInCell(work.cell, policy).telling_inputs()) {
-      const auto place = std::lower_bound(boundary_.begin(), boundary_.end(), input);
-      const bool is_new = place == boundary_.end() || *place != input;
-      if (is_new && work.first <= input && input < end) boundary_.insert(place, input);
-    }
+        expected_(hwy::AllocateAligned<std::uint8_t>(batch_ * size_)),
+        expected_flags_(batch_) {
+    place_buffers();
   }
 
   Results run() {
@@ -57,41 +51,59 @@ class Sweeper {
       check_batch(work_.first + done);
     Results results;
     tally_.finish(results);
-    add_evidence(results);
-    if (failure_) {
-      merge_second_look(work_.cell, results, blame_failure());
-      return results;
-    }
-    Codes conforming;
-    std::set_difference(boundary_.begin(), boundary_.end(), wrong_boundary_.begin(),
-                        wrong_boundary_.end(), std::back_inserter(conforming));
-    merge_second_look(
-        work_.cell, results,
-        exercise(target_, {{&work_.cell, 1}, conforming, policy_, random_.next(), true}));
+    look_.finish(results, random_.next());
     return results;
   }
 
  private:
+  bool has_flags() const { return support_.element_flags || support_.accumulated_flags; }
+
+  // Sets their guard bytes too.
+  void place_buffers() {
+    output_.place(0, batch_ * size_, batch_);
+    if (!has_flags()) return;
+    output_with_flags_.place(0, batch_ * size_, batch_);
+    flags_.place(0, batch_, batch_);
+  }
+
   void divide_batch(std::uint32_t first) {
-    const Piece* const filled_last_batch = stretches_.size() == 1 ? stretches_[0].piece : nullptr;
     stretches_.clear();
     for (std::uint32_t done = 0; done < batch_;) {
       const Piece& piece = pieces_[next_piece_];
       const std::uint32_t left_in_piece = piece.last - (first + done) + 1;
       const std::uint32_t count = std::min(left_in_piece, batch_ - done);
-      stretches_.push_back(
-          {&piece, first + done, count, &expected_[done * size_], output_.data + done * size_});
-      if (!failure_) {
-        if (&piece == filled_last_batch && piece.rule == Piece::Rule::constant) {
-          loops_.refill(piece, count, output_.data);
-        } else {
-          loops_.expect(piece, first + done, count, &expected_[done * size_],
-                        output_.data + done * size_);
-        }
-      }
+      stretches_.push_back({&piece, first + done, count, &expected_[done * size_],
+                            output_.data + done * size_,
+                            has_flags() ? &expected_flags_[done] : nullptr,
+                            has_flags() ? flags_.data + done : nullptr});
       if (count == left_in_piece) ++next_piece_;
       done += count;
     }
+  }
+
+  // Writes what is expected, and its complement into `output`.
+  void expect(std::uint32_t first, std::uint8_t* output) {
+    const Piece* const whole = stretches_.size() == 1 ? stretches_[0].piece : nullptr;
+    if (std::exchange(expected_of_, whole) == whole && whole != nullptr &&
+        whole->rule == Piece::Rule::constant)
+      return loops_.refill(*whole, batch_, output);
+    for (const Stretch& stretch : stretches_) {
+      const std::size_t done = stretch.first - first;
+      loops_.expect(*stretch.piece, stretch.first, stretch.count, &expected_[done * size_],
+                    output + done * size_);
+      if (!has_flags()) continue;
+      loops_.expect_flags(*stretch.piece, flags_of(*stretch.piece), stretch.first, stretch.count,
+                          &expected_flags_[done]);
+    }
+  }
+
+  std::array<Flags, 3> flags_of(const Piece& piece) const {
+    std::array<Flags, 3> flags{};
+    for (std::size_t i = 0; i < flags.size(); ++i)
+      flags[i] = under_policy(policy_, work_.cell,
+                              {.flags = piece.flags[i], .case_class = piece.classes[i]})
+                     .flags;
+    return flags;
   }
 
   void check_oracle_at_random(std::uint32_t first) {
@@ -101,72 +113,122 @@ class Sweeper {
             first + index, load_element(expected_.get(), size_, index));
   }
 
-  void call_target(std::uint32_t first) {
-    loops_.enumerate(first, batch_, inputs_.get());
-    try {
-      const CallGuard guard;
-      target_.convert({work_.cell, 0, inputs_.get(), output_.data, batch_});
-      output_.require_guards_intact("output");
-    } catch (const TargetFailure& failure) {
-      failure_ = {first, failure};
-    }
-  }
-
-  void check_batch(std::uint32_t first) {
-    divide_batch(first);
-    if (!failure_ && (first - work_.first) % kInputsPerRandomCheck == 0)
-      check_oracle_at_random(first);
-    if (!failure_) call_target(first);
-    using Answers = StretchSorter::Answers;
-    Answers answers = failure_ ? Answers::missing : Answers::to_be_compared;
-    if (!failure_ && loops_.equal(expected_.get(), output_.data, batch_ * size_))
-      answers = Answers::as_expected;
+  // The value is the one without flags, which most users get. Another one needs a closer look.
+  void compare_outputs(std::uint32_t first) {
+    if (loops_.equal(output_.data, output_with_flags_.data, batch_ * size_)) return;
     for (const Stretch& stretch : stretches_) {
-      const std::uint8_t* const wrong = sorter_.count(stretch, answers);
-      if (wrong == nullptr) continue;
-      auto input = std::lower_bound(boundary_.begin(), boundary_.end(), stretch.first);
-      for (; input != boundary_.end() && *input - stretch.first < stretch.count; ++input) {
-        if (wrong[*input - stretch.first] != 0) wrong_boundary_.push_back(*input);
+      for (std::uint32_t i = 0;
+           i < stretch.count && !is_open(policy_, *stretch.piece) && look_.takes_suspects(); ++i) {
+        const std::uint64_t right = load_element(stretch.expected, size_, i);
+        const std::uint64_t other =
+            load_element(output_with_flags_.data, size_, stretch.first - first + i);
+        if (!same_result(policy_, work_.cell.to, right, other) &&
+            same_result(policy_, work_.cell.to, right, load_element(stretch.got, size_, i))) {
+          look_.suspect_input(stretch.first + i);
+        }
       }
     }
   }
 
-  // What the cell gets right, for diagnosis.
-  void add_evidence(Results& results) {
-    if (results.findings.empty()) return;
-    const std::vector<std::string> variants = target_.variants();
-    for (auto& entry : results.findings) {
-      if (!variants.empty()) entry.second.witness.variant = variants.front();
+  // A neighbour's flags would hide a missing one, so accumulated flags take a call for each input.
+  void call_with_flags(std::uint32_t first) {
+    const FlagsMode mode = support_.element_flags ? FlagsMode::per_element : FlagsMode::accumulated;
+    const Call call{work_.cell, 0,    inputs_.get(), output_with_flags_.data,
+                    batch_,     mode, flags_.data};
+    expect(first, output_with_flags_.data);
+    std::fill_n(flags_.data, batch_, 0xFF);
+    {
+      const CallGuard guard;
+      support_.element_flags ? target_.convert(call) : target_.convert_singly(call);
     }
-    const ConversionCase witness{work_.cell,
-                                 {results.findings.begin()->second.witness.answer.input}};
-    results.cells[work_.cell].matches =
-        exercise_case(target_, witness, policy_, Evidence::probe).cells[work_.cell].matches;
+    compare_outputs(first);
   }
 
-  // The ordinary judge finds the input at fault. If the failure does not recur, the batch is
-  // blamed.
-  Results blame_failure() {
-    ConversionCase batch{work_.cell, Codes(batch_)};
-    std::iota(batch.inputs.begin(), batch.inputs.end(), failure_->first);
-    Results results = exercise_case(target_, batch, policy_, Evidence::none);
-    const Counts counts = results.cells[work_.cell].counts();
-    if (counts.mismatched + counts.known > 0) return results;
+  // For a batch that is right in every other way.
+  void check_union_of_flags(std::uint32_t first) {
+    const auto is_open_stretch = [&](const Stretch& stretch) {
+      return is_open(policy_, *stretch.piece);
+    };
+    if (std::any_of(stretches_.begin(), stretches_.end(), is_open_stretch)) return;
+    Flags all = 0;
+    expect(first, output_with_flags_.data);
+    {
+      const CallGuard guard;
+      target_.convert({work_.cell, 0, inputs_.get(), output_with_flags_.data, batch_,
+                       FlagsMode::accumulated, &all});
+    }
+    if (all != loops_.union_of(expected_flags_.data(), batch_) ||
+        !loops_.equal(output_.data, output_with_flags_.data, batch_ * size_)) {
+      look_.suspect_union(first);
+    }
+  }
 
-    Tally tally(work_.cell, policy_);
-    tally.wrong(failure_->second.fault, expected_result(policy_, work_.cell, batch.inputs[0]),
-                {batch.inputs[0]}, [&](Witness& witness) {
-                  witness.call = {batch.inputs};
-                  witness.detail = std::string(failure_->second.what()) + ", once, on this buffer";
-                });
-    results = {};
-    tally.finish(results);
-    return results;
+  // True if every answer is the expected one.
+  bool call_target(std::uint32_t first) {
+    // Where each element's flags are seen, their union is a sample's business.
+    constexpr std::uint32_t kBatchesPerUnion = 16;
+    expect(first, output_.data);
+    if ((first - work_.first) % kInputsPerRandomCheck == 0) check_oracle_at_random(first);
+    loops_.enumerate(first, batch_, inputs_.get());
+    {
+      const CallGuard guard;
+      target_.convert({work_.cell, 0, inputs_.get(), output_.data, batch_});
+    }
+    bool as_expected = loops_.equal(expected_.get(), output_.data, batch_ * size_);
+    if (has_flags()) {
+      // The target may have changed them.
+      loops_.enumerate(first, batch_, inputs_.get());
+      call_with_flags(first);
+      as_expected = as_expected && loops_.equal(expected_flags_.data(), flags_.data, batch_);
+      const bool in_sample = !support_.element_flags || first / batch_ % kBatchesPerUnion == 0;
+      if (as_expected && support_.accumulated_flags && in_sample) check_union_of_flags(first);
+    }
+    require_guards_intact();
+    return as_expected;
+  }
+
+  void require_guards_intact() try {
+    output_.require_guards_intact("output");
+    if (!has_flags()) return;
+    output_with_flags_.require_guards_intact("output");
+    flags_.require_guards_intact("flags");
+  } catch (const BufferDamage&) {
+    // Once it has been reported, the answers are worth more than another report.
+    constexpr int kMostReported = 2;
+    place_buffers();
+    if (++damaged_batches_ <= kMostReported) throw;
+  }
+
+  bool is_given_up() const {
+    return look_.has_given_up_any() &&
+           std::all_of(stretches_.begin(), stretches_.end(), [&](const Stretch& stretch) {
+             const auto& classes = stretch.piece->classes;
+             return std::all_of(classes.begin(), classes.end(),
+                                [&](CaseClass one) { return look_.has_given_up(one); });
+           });
+  }
+
+  void check_batch(std::uint32_t first) {
+    using Answers = StretchSorter::Answers;
+    divide_batch(first);
+    Answers answers = Answers::missing;
+    try {
+      if (!is_given_up())
+        answers = call_target(first) ? Answers::as_expected : Answers::to_be_compared;
+    } catch (const TargetFailure& failure) {
+      return look_.judge_failed_batch(first, failure);
+    }
+    if (answers == Answers::missing) look_.leave_out(first, batch_, nullptr);
+    for (const Stretch& stretch : stretches_) {
+      if (const std::uint8_t* const wrong = sorter_.count(stretch, answers))
+        look_.leave_out(stretch.first, stretch.count, wrong);
+    }
   }
 
   Target& target_;
   const Sweep& work_;
   const Policy& policy_;
+  Support support_;
   std::uint32_t batch_;
   std::size_t size_;
   const SweepLoops& loops_;
@@ -175,13 +237,16 @@ class Sweeper {
   std::vector<Stretch> stretches_;
   Tally tally_;
   StretchSorter sorter_;
+  SecondLook look_;
   Random random_;
   hwy::AlignedFreeUniquePtr<std::uint32_t[]> inputs_;
   hwy::AlignedFreeUniquePtr<std::uint8_t[]> expected_;
+  std::vector<Flags> expected_flags_;
+  const Piece* expected_of_ = nullptr;  // if both hold a batch of this piece alone
   GuardedBuffer output_;
-  Codes boundary_;
-  Codes wrong_boundary_;
-  std::optional<std::pair<std::uint32_t, TargetFailure>> failure_;  // with the batch's first input
+  GuardedBuffer output_with_flags_;
+  GuardedBuffer flags_;
+  int damaged_batches_ = 0;
 };
 
 }  // namespace

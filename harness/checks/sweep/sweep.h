@@ -1,11 +1,9 @@
-// Checks the values of every input in a range of a 32-bit source.
+// Checks the value and flags of every input in a range of a 32-bit source.
 #pragma once
 
 #include <span>
 
-#include "harness/cases/boundary.h"
-#include "harness/targets/target.h"
-#include "reports/policy.h"
+#include "harness/checks/elements/exercise.h"
 
 namespace castcheck {
 
@@ -14,9 +12,10 @@ struct Sweep {
   std::uint32_t first = 0;
   std::uint32_t count = 0;  // a power of two, at most 2^31, that divides `first`
   std::uint64_t seed = 0;
-  // Those in the range also get the whole exercise: flags, positions and every variant. So do the
+  // Those in the range also get the whole exercise: positions, shapes and every variant. So do the
   // inputs that known deviations name. Ascending.
   std::span<const std::uint64_t> boundary_inputs;
+  ShapeWork shapes;
 };
 
 // Each input is counted once. Throws std::logic_error if the exact model contradicts the fast

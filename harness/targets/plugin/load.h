@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "harness/targets/float_controls.h"
 #include "harness/targets/plugin/step.h"
 #include "harness/targets/target.h"
 
@@ -36,17 +37,5 @@ LoadedPlugin load_plugin(const std::string& path);
 
 // Inside a catch block: the exception that a plug-in let escape, in words.
 std::string escaped_exception();
-
-// Undoes what a plug-in does to the rounding mode, flushing and traps.
-class FloatEnvironmentScope {
- public:
-  FloatEnvironmentScope() { std::fegetenv(&saved_); }
-  ~FloatEnvironmentScope() { std::fesetenv(&saved_); }
-  FloatEnvironmentScope(const FloatEnvironmentScope&) = delete;
-  FloatEnvironmentScope& operator=(const FloatEnvironmentScope&) = delete;
-
- private:
-  std::fenv_t saved_;
-};
 
 }  // namespace castcheck

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "harness/targets/buffers.h"
+#include "harness/targets/guard.h"
 #include "harness/targets/plugin/load.h"
 #include "model/format.h"
 #include "model/text.h"
@@ -49,22 +50,30 @@ class PluginTarget : public Target {
   }
 
   void convert(const Call& call) override {
-    const Conversion& cell = call.cell;
-    const OfferedCell& offer = plugin_.cells.at(cell);
-    const castcheck_call raw{
-        offer.context,
-        {static_cast<int>(cell.from), static_cast<int>(cell.to), static_cast<int>(cell.round),
-         cell.saturate ? 1 : 0, static_cast<int>(cell.profile)},
-        call.input,
-        call.output,
-        call.count,
-        call.flags_mode == FlagsMode::per_element ? call.flags : nullptr,
-        call.flags_mode == FlagsMode::accumulated ? call.flags : nullptr};
-    const int status = enter([&] { return offer.convert(&raw); });
-    if (status != CASTCHECK_OK) throw error_return(status);
-    if (cell.to == Format::i4) {
-      drop_sign_extension(cell.to, static_cast<std::uint8_t*>(call.output), call.count);
-    }
+    convert_by(call, [&](castcheck_convert_fn function, const castcheck_call& raw) {
+      set_host_mode(call.host);
+      return function(&raw);
+    });
+  }
+
+  void convert_singly(const Call& call) override {
+    const std::size_t input_size = element_size(call.cell.from);
+    const std::size_t output_size = element_size(call.cell.to);
+    std::fill_n(call.flags, call.count, 0);
+    convert_by(call, [&](castcheck_convert_fn function, castcheck_call raw) {
+      const FloatEnvironmentMark on_entry;
+      raw.count = 1;
+      raw.element_flags = nullptr;
+      int status = CASTCHECK_OK;
+      for (std::size_t i = 0; i < call.count && status == CASTCHECK_OK; ++i) {
+        raw.input = static_cast<const std::uint8_t*>(call.input) + i * input_size;
+        raw.output = static_cast<std::uint8_t*>(call.output) + i * output_size;
+        raw.accumulated_flags = call.flags + i;
+        status = function(&raw);
+        on_entry.restore();
+      }
+      return status;
+    });
   }
 
   bool start_device(const DeviceSetup& setup, std::size_t /*variant*/) override {
@@ -110,6 +119,28 @@ class PluginTarget : public Target {
   }
 
  private:
+  template <class Way>
+  void convert_by(const Call& call, Way way) {
+    const Conversion& cell = call.cell;
+    const OfferedCell& offer = plugin_.cells.at(cell);
+    const castcheck_call raw{
+        offer.context,
+        {static_cast<int>(cell.from), static_cast<int>(cell.to), static_cast<int>(cell.round),
+         cell.saturate ? 1 : 0, static_cast<int>(cell.profile)},
+        call.input,
+        call.output,
+        call.count,
+        call.flags_mode == FlagsMode::per_element ? call.flags : nullptr,
+        call.flags_mode == FlagsMode::accumulated ? call.flags : nullptr};
+    allow_time(patience_.begin(call));
+    const int status = enter([&] { return way(offer.convert, raw); });
+    patience_.finish(call);
+    if (status != CASTCHECK_OK) throw error_return(status);
+    if (cell.to == Format::i4) {
+      drop_sign_extension(cell.to, static_cast<std::uint8_t*>(call.output), call.count);
+    }
+  }
+
   // Every call starts in the same floating-point environment, whatever ran before it.
   template <class Function>
   int enter(Function function) const {
@@ -122,10 +153,11 @@ class PluginTarget : public Target {
     }
   }
 
-  int operate(castcheck_step& step, castcheck_reply& reply) const {
+  int operate(castcheck_step& step, castcheck_reply& reply) {
     const OfferedOperation& offer = plugin_.operations[step.operation];
     if (offer.execute == nullptr) return CASTCHECK_UNSUPPORTED;
     step.context = offer.context;
+    allow_time(patience_.begin_operation(step.operation));
     const int status = enter([&] { return offer.execute(&step, &reply); });
     if (status != CASTCHECK_OK && status != CASTCHECK_REFUSED && status != CASTCHECK_UNSUPPORTED) {
       throw error_return(status, reply_message(reply));
@@ -134,6 +166,7 @@ class PluginTarget : public Target {
   }
 
   LoadedPlugin plugin_;
+  Patience patience_;
   GuardedBuffer codes_;
   GuardedBuffer addr_;
 };

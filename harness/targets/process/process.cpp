@@ -6,6 +6,7 @@
 
 #include "harness/os/dialogue.h"
 #include "harness/os/machine.h"
+#include "harness/targets/patience.h"
 #include "harness/targets/process/protocol.h"
 #include "model/text.h"
 
@@ -34,6 +35,10 @@ std::string start_hint(bool fell_off_the_end) {
 
 Fault fault_of(const Silence& silence) { return silence.timed_out ? Fault::hang : Fault::crash; }
 
+std::string advised(const Silence& silence) {
+  return silence.timed_out ? silence.what + "; " + kTimeoutAdvice : silence.what;
+}
+
 class ProcessTarget : public Target {
  public:
   ProcessTarget(std::string command, double timeout_seconds)
@@ -54,6 +59,8 @@ class ProcessTarget : public Target {
     protocol::store_reply(reply, call);
   }
 
+  bool shares_our_memory() const override { return false; }
+
   // A round trip to another process costs as much as thousands of conversions.
   std::uint32_t least_batch() const override { return 1 << 16; }
 
@@ -71,7 +78,7 @@ class ProcessTarget : public Target {
     std::fwrite(printed.data(), 1, printed.size(), stderr);
     if (silence) {
       throw TargetFailure(fault_of(*silence), in_quotes(command_) +
-                                                  " sent no greeting: " + silence->what +
+                                                  " sent no greeting: " + advised(*silence) +
                                                   start_hint(silence->exited_cleanly));
     }
     child_ = std::move(child);
@@ -79,6 +86,7 @@ class ProcessTarget : public Target {
   }
 
   void restart() {
+    patience_ = {};
     if (start().offers == greeting_.offers) return;
     child_.reset();
     throw TargetFailure(Fault::bad_reply, "declared other cells after a restart");
@@ -93,11 +101,13 @@ class ProcessTarget : public Target {
       return reply.has_value();
     };
     const std::string request = protocol::request(call, greeting_.offers.at(call.cell));
-    if (const auto silence = child->exchange(request, received_, timeout_seconds_, whole)) {
-      if (received_.empty() || reply) throw TargetFailure(fault_of(*silence), silence->what);
+    const double seconds = patience_.begin(call).seconds(timeout_seconds_);
+    if (const auto silence = child->exchange(request, received_, seconds, whole)) {
+      if (received_.empty() || reply) throw TargetFailure(fault_of(*silence), advised(*silence));
       throw TargetFailure(Fault::bad_reply, "answered short: " + with_commas(received_.size()) +
                                                 " bytes of a reply, then " + silence->what);
     }
+    patience_.finish(call);
     child_ = std::move(child);
     return *reply;
   }
@@ -105,6 +115,7 @@ class ProcessTarget : public Target {
   std::string command_;
   double timeout_seconds_;
   std::unique_ptr<Dialogue> child_;  // none after a failure
+  Patience patience_;
   std::string received_;
   protocol::Greeting greeting_;
 };

@@ -19,15 +19,17 @@ struct WrongTarget {
   Kind kind;
   Conversion cell;         // the only one that it offers; unused for device and scalar
   std::string_view cause;  // the id that diagnosis must name; empty if it must name none
-  Fault fault = Fault::value;
+  std::optional<Fault> fault = Fault::value;  // none if it shows as several
   std::string_view curated_kind;  // the fault_kind whose seen_wrong it gives, in that cell
+  std::string_view also;          // the calls that it needs on request
 };
 
 // The flags of `castcheck run` that show the fault.
 inline std::string selection(const WrongTarget& target) {
   if (target.kind == Kind::device) return "--suite device";
   if (target.kind == Kind::scalar) return "--suite scalar";
-  return command_line_flags(target.cell);
+  return command_line_flags(target.cell) + (target.also.empty() ? "" : " --also ") +
+         std::string(target.also);
 }
 
 inline const std::vector<WrongTarget>& wrong_targets() {
@@ -35,6 +37,8 @@ inline const std::vector<WrongTarget>& wrong_targets() {
   constexpr Kind value = Kind::value;
   constexpr Fault wrong = Fault::value;
   constexpr Round rne = Round::rint;
+  constexpr Conversion kHalf = {f32, f16};
+  constexpr Fault place = Fault::position;
   constexpr Conversion kHif8 = {f32, hif8, Round::round, false, Profile::ascend};
   // clang-format off
   static const std::vector<WrongTarget> targets = {
@@ -81,6 +85,46 @@ inline const std::vector<WrongTarget>& wrong_targets() {
     {"tail_flags_dropped", Kind::flag, {f32, f16}, "position", Fault::position},
     {"overflow_not_sticky", Kind::flag, {f16, e5m2}, "flag-missing:overflow", Fault::accumulated_flags},
 
+    {"last_tile_lost", value, kHalf, "position", place},
+    {"element_after_tile_stale", value, kHalf, "position", place},
+    {"thread_remainder_lost", value, kHalf, "position", place},
+    {"long_calls_chop", value, kHalf, "position", place},
+    {"index_is_16_bits", value, kHalf, "position", place},
+    {"stream_head_lost", value, kHalf, "position", place},
+    {"aligned_path_flushes", value, kHalf, "position", place},
+    {"zero_block_skipped", value, kHalf, "position", place},
+    {"zero_block_loses_sign", value, kHalf, "position", place},
+    {"uniform_block_by_value", value, kHalf, "position", place},
+    {"nan_block_copied", value, kHalf, "position", place},
+    {"overflow_run_chops", value, kHalf, "position", place},
+    {"block_scan_misses_lane", value, kHalf, "position", place},
+    {"prescan_misses_tail", value, kHalf, "position", place},
+    {"same_magnitude_reused", value, kHalf, "position", place},
+    {"last_flag_wins", Kind::flag, kHalf, "position", place},
+    {"first_flag_wins", Kind::flag, kHalf, "position", place},
+    {"flags_toggled", Kind::flag, kHalf, "position", place},
+    {"flags_by_greatest", Kind::flag, kHalf, "position", place},
+    {"last_block_flags_only", Kind::flag, kHalf, "position", place},
+    {"thread_flags_lost", Kind::flag, kHalf, "position", place},
+    {"long_calls_raise_nothing", Kind::flag, kHalf, "position", place},
+    {"invalid_left_open", Kind::flag, {f32, i32}, "flag-missing:invalid", Fault::flags},
+    {"subnormal_binade", value, {f64, f32}, ""},
+    {"rounds_as_the_host", value, {f64, f32}, "host-mode", place, "", "host-rounding"},
+    {"flushes_as_the_host", value, {f64, f32}, "host-mode", place, "", "host-flushing"},
+
+    {"flags_never_cleared", Kind::flag, kHalf, "earlier-calls", std::nullopt},
+    {"nan_changes_the_mode", value, kHalf, "earlier-calls", std::nullopt},
+    {"wears_out", value, kHalf, "earlier-calls", std::nullopt},
+    {"first_call_unprepared", value, kHalf, "unrepeatable", place},
+
+    {"whole_vector_loaded", Kind::crash, kHalf, "", Fault::overrun},
+    {"next_vector_prefetched", Kind::crash, kHalf, "", Fault::overrun},
+    {"loads_from_before", Kind::crash, kHalf, "", Fault::overrun},
+    {"output_read_back", Kind::crash, kHalf, "", Fault::overrun},
+    {"input_quieted", Kind::crash, kHalf, "", Fault::overrun},
+    {"input_padded", Kind::crash, kHalf, "", Fault::overrun},
+    {"trusts_output_alignment", Kind::crash, kHalf, "", Fault::crash},
+    {"loops_at_least_once", Kind::crash, kHalf, "", Fault::overrun, "", "empty"},
     {"whole_vector_stored", Kind::crash, {f32, f16}, "", Fault::overrun},
     {"aborts_on_nan", Kind::crash, {f16, e5m2}, "", Fault::crash},
     {"exits_on_infinity", Kind::crash, {f16, e5m2}, "", Fault::crash},

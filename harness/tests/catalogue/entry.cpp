@@ -85,6 +85,7 @@ bool offer_wrong_cell(castcheck_host* host, std::string_view name) {
   if (target == targets.end()) return false;
   Converters converters = element_faults();
   converters.merge(call_faults());
+  converters.merge(shape_faults());
   int flags = CASTCHECK_NO_FLAGS;
   if (target->kind == Kind::flag) {
     flags = target->fault == Fault::flags ? CASTCHECK_ELEMENT_FLAGS : CASTCHECK_ACCUMULATED_FLAGS;

@@ -47,6 +47,7 @@ using Converters = std::map<std::string_view, castcheck_convert_fn>;
 
 Converters element_faults();
 Converters call_faults();
+Converters shape_faults();
 
 // False if there is no device or scalar target of that name.
 bool offer_operations(castcheck_host* host, std::string_view name);

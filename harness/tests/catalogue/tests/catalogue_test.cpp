@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "harness/findings/case_file.h"
 #include "harness/tests/support.h"
 #include "model/names.h"
 #include "reports/json.h"
@@ -18,28 +19,46 @@ void PrintTo(const CorrectTarget& target, std::ostream* out) { *out << target.na
 
 namespace {
 
-Report run_on(std::string_view target, const std::string& flags, int expected_status) {
-  const test::Scratch scratch;
-  const test::Outcome run = scratch.sh("CASTCHECK_FAULT=" + std::string(target) +
-                                       " castcheck run --level quick --out . --plugin '" +
-                                       CASTCHECK_CATALOGUE + "' " + flags);
+test::Outcome with_fault(const test::Scratch& scratch, std::string_view target,
+                         const std::string& command) {
+  return scratch.sh("export CASTCHECK_FAULT=" + std::string(target) + "; " + command);
+}
+
+const std::string kRun = "castcheck run --level quick --plugin '" CASTCHECK_CATALOGUE "' ";
+
+Report run_on(std::string_view target, const std::string& flags, int expected_status,
+              const test::Scratch& scratch = {}) {
+  const test::Outcome run = with_fault(scratch, target, kRun + "--out . " + flags);
   EXPECT_EQ(run.status, expected_status) << target << '\n' << run.out << run.err;
   return report_from_json(scratch.read("report.json"));
 }
 
 class Wrong : public testing::TestWithParam<WrongTarget> {};
 
-TEST_P(Wrong, IsCaughtAndDiagnosed) {
+TEST_P(Wrong, IsCaughtDiagnosedReplayedAndRecorded) {
   const WrongTarget& target = GetParam();
-  const std::string patience = target.kind == Kind::hang ? " --timeout 0.3" : "";
-  const Report report = run_on(target.name, selection(target) + patience, 1);
+  const std::string flags = selection(target) + (target.kind == Kind::hang ? " --timeout 0.3" : "");
+  const test::Scratch scratch;
+  const Report report = run_on(target.name, flags + " --write-known known.toml", 1, scratch);
   ASSERT_FALSE(report.results.findings.empty());
   for (const auto& [key, finding] : report.results.findings) {
     SCOPED_TRACE(key.check.empty() ? name(key.case_class) : key.check);
-    EXPECT_EQ(name(key.fault), name(target.fault));
+    EXPECT_EQ(name(key.fault), name(target.fault.value_or(key.fault)));
     EXPECT_EQ(finding.cause.fits() ? finding.cause.id : "", target.cause)
         << "the best was " << finding.cause.id;
+    EXPECT_EQ(name(finding.witness.replayed), "confirmed");
   }
+  const auto& [key, finding] = *report.results.findings.rbegin();
+  EXPECT_EQ(with_fault(scratch, target.name, finding.replay).status, 1) << finding.replay;
+  // The built-in stands for the mended target.
+  const std::string replay = "castcheck replay cases/" + case_file_name(key);
+  EXPECT_EQ(scratch.sh(replay).status, 0);
+
+  // What a target with state answers depends on how the work is dealt out to processes.
+  if (target.cause == "earlier-calls" || target.cause == "unrepeatable") return;
+  const test::Outcome gate = with_fault(scratch, target.name, kRun + flags + " --known known.toml");
+  EXPECT_EQ(gate.status, 0) << gate.out << scratch.read("known.toml");
+  EXPECT_THAT(gate.err, testing::Not(testing::HasSubstr("warning")));
 }
 
 const auto kTargetName = [](const auto& test) { return std::string(test.param.name); };

@@ -1,0 +1,152 @@
+#include "harness/campaign/confirm.h"
+
+#include <fmt/format.h>
+
+#include "harness/campaign/earlier_calls.h"
+#include "harness/findings/describe.h"
+#include "model/format.h"
+#include "model/text.h"
+#include "reports/prominent.h"
+
+namespace castcheck {
+namespace {
+
+class Confirmation {
+ public:
+  Confirmation(Report& report, const Plan& plan, const TargetSpec& target, unsigned jobs,
+               bool saves_cases)
+      : report_(report),
+        plan_(plan),
+        target_(target),
+        jobs_(jobs),
+        saves_cases_(saves_cases),
+        earlier_calls_(plan, report.calls, offered_, target) {
+    for (const auto& [cell, result] : report.results.cells) {
+      if (result.supported) offered_.push_back(cell);
+    }
+  }
+
+  void run() {
+    const std::vector<std::pair<FindingKey, Witness>> chosen = choose();
+    const std::vector<bool> shown = cases_show(chosen, plan_.policy, target_, jobs_);
+    try_each_call_twice(chosen, shown);
+    for (std::size_t i = 0; i < chosen.size(); ++i) settle(chosen[i].first, shown[i]);
+  }
+
+ private:
+  // Those that are printed come first. Each takes a new process, and a hang a timeout too.
+  std::vector<std::pair<FindingKey, Witness>> choose() const {
+    const std::size_t most = target_.shares_our_memory() ? 256 : 32;
+    int hangs_left = 2;
+    std::vector<std::pair<FindingKey, Witness>> chosen;
+    for (const FindingKey& key : findings_to_save(report_.results)) {
+      if (chosen.size() == most) break;
+      if (key.suite == Suite::parser || (key.fault == Fault::hang && hangs_left-- <= 0)) continue;
+      chosen.emplace_back(key, report_.results.findings.at(key).witness);
+    }
+    return chosen;
+  }
+
+  // A fault of a target's first call is none of position.
+  void try_each_call_twice(const std::vector<std::pair<FindingKey, Witness>>& chosen,
+                           const std::vector<bool>& shown) {
+    std::vector<std::pair<FindingKey, Witness>> twice;
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      const auto& [key, witness] = chosen[i];
+      if (!shown[i] || key.fault != Fault::position || !witness.call || !witness.earlier.empty())
+        continue;
+      twice.push_back(chosen[i]);
+      twice.back().second.earlier = {*witness.call};
+    }
+    const std::vector<bool> again = cases_show(twice, plan_.policy, target_, jobs_);
+    for (std::size_t i = 0; i < twice.size(); ++i)
+      report_.results.findings.at(twice[i].first).witness.right_when_repeated = !again[i];
+  }
+
+  void settle(const FindingKey& key, bool case_fails) {
+    Finding& finding = report_.results.findings.at(key);
+    Witness& witness = finding.witness;
+    witness.replayed = case_fails ? Replayed::confirmed : Replayed::not_reproduced;
+    if (key.suite != Suite::conversion) return;
+    if (!case_fails && key.fault != Fault::hang && searches_left_-- > 0) {
+      if (std::optional<Witness> whole = earlier_calls_.complete(key, witness)) {
+        witness = std::move(*whole);
+        witness.replayed = Replayed::confirmed;
+        case_fails = true;
+      }
+    }
+    describe_witness(report_, key, finding);
+    if (case_fails && (saves_cases_ || !witness.call)) return;
+    if (const std::optional<Rerun> rerun = failing_rerun(key, witness, !case_fails)) {
+      finding.replay = rerun_command(report_, key, *rerun);
+      witness.replayed = case_fails ? Replayed::confirmed : Replayed::command_only;
+    } else if (case_fails) {
+      witness.replayed = Replayed::case_only;
+    }
+  }
+
+  // The shortest first.
+  std::optional<Rerun> failing_rerun(const FindingKey& key, const Witness& witness,
+                                     bool unrepeatable) {
+    if (!plan_.cases.empty()) return std::nullopt;
+    Rerun rerun{.level = plan_.level,
+                .inputs = plan_.inputs,
+                .one_job = unrepeatable || !witness.earlier.empty()};
+    if (plan_.level == Level::exhaustive && plan_.inputs.empty() &&
+        info(key.cell.from).bits == 32) {
+      rerun.level = Level::standard;
+      if (fails(key, rerun)) return rerun;
+      rerun.level = Level::exhaustive;
+      rerun.shard = {witness.answer.input / SweepSlice::kInputs, SweepSlice::kSlices};
+    }
+    return fails(key, rerun) ? std::optional(rerun) : std::nullopt;
+  }
+
+  bool fails(const FindingKey& key, const Rerun& rerun) {
+    constexpr std::size_t kMostReruns = 20;
+    const std::string command = rerun_command(report_, key, rerun);
+    if (!faults_.contains(command) && faults_.size() < kMostReruns) {
+      const Policy& policy = plan_.policy;
+      const Plan plan{.cells = {key.cell},
+                      .level = rerun.level,
+                      .seed = plan_.seed,
+                      .policy = {policy.strict, policy.ignore_flags, policy.tininess},
+                      .inputs = rerun.inputs,
+                      .extra_calls = plan_.extra_calls};
+      const Report again =
+          run_undescribed(plan, target_, {.jobs = rerun.one_job ? 1 : jobs_, .shard = rerun.shard});
+      if (!again.complete) throw Interrupted();
+      std::set<Fault>& faults = faults_[command];
+      for (const auto& entry : again.results.findings) faults.insert(entry.first.fault);
+    }
+    return faults_.contains(command) && faults_.at(command).contains(key.fault);
+  }
+
+  Report& report_;
+  const Plan& plan_;
+  const TargetSpec& target_;
+  unsigned jobs_;
+  bool saves_cases_;
+  std::vector<Conversion> offered_;
+  EarlierCalls earlier_calls_;
+  int searches_left_ = 32;
+  std::map<std::string, std::set<Fault>> faults_;  // that each command finds
+};
+
+}  // namespace
+
+void confirm_replays(Report& report, const Plan& plan, const TargetSpec& target, unsigned jobs,
+                     bool saves_cases) {
+  for (auto& [key, finding] : report.results.findings) {
+    if (key.suite != Suite::parser) finding.witness.replayed = Replayed::not_tried;
+  }
+  try {
+    if (report.complete) Confirmation(report, plan, target, jobs, saves_cases).run();
+  } catch (const Interrupted&) {
+    // The findings stand, and the rest say that they were not tried.
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "castcheck: not every replay could be tried: {}\n", printable(error.what()));
+  }
+}
+
+}  // namespace castcheck

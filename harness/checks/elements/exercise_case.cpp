@@ -1,0 +1,170 @@
+#include <algorithm>
+
+#include "harness/cases/call_shapes.h"
+#include "harness/cases/inputs.h"
+#include "harness/cases/shrink.h"
+#include "harness/checks/elements/ways.h"
+
+namespace castcheck {
+namespace {
+
+Layout layout_of(const SavedCall& call, std::size_t variant, FlagsMode mode) {
+  return {variant, mode, call.offset, call.output_offset, call.edge, call.host};
+}
+
+// Their answers are not judged: they may have faults of their own.
+void make_earlier_calls(Target& target, const ConversionCase& saved, std::size_t variant) {
+  for (const SavedCall& call : saved.earlier) {
+    const Support support = target.support(call.cell);
+    if (!support.values) continue;
+    const Codes period = call.period();
+    const Bytes inputs = to_bytes(call.cell.from, period);
+    const Bytes outputs(period.size() * element_size(call.cell.to));
+    const FlagsMode mode = support.has(call.flags_mode) ? call.flags_mode : FlagsMode::none;
+    try {
+      for (std::uint64_t i = 0; i < call.times; ++i) {
+        CallBuffers::of_this_thread().call(target, call.cell, layout_of(call, variant, mode),
+                                           inputs, outputs, call.count());
+      }
+    } catch (const TargetFailure&) {
+      // It may have left the state that matters all the same.
+    }
+  }
+}
+
+Codes distinct(Codes codes) {
+  sort_distinct(codes);
+  return codes;
+}
+
+class CaseTrial {
+ public:
+  CaseTrial(Target& target, const ConversionCase& saved, const Policy& policy)
+      : target_(target),
+        saved_(saved),
+        policy_(policy),
+        inputs_(saved.cell.from, distinct(saved.inputs)),
+        trial_(target, saved.cell, policy, inputs_, expected()),
+        key_(trial_.key_of(ids())),
+        support_(judged_support(target, saved.cell, policy)),
+        ways_(ways_to_call(target, support_)) {}
+
+  Trial& trial() { return trial_; }
+
+  void check_as_saved() {
+    if (saved_.is_lone_input()) return check_lone_input(trial_, ways_, saved_.offset);
+    const std::vector<std::string> variants = target_.variants();
+    const auto named = std::find(variants.begin(), variants.end(), saved_.variant);
+    const std::size_t variant = named == variants.end() ? 0 : named - variants.begin();
+    make_earlier_calls(target_, saved_, variant);
+    check(layout_of(saved_, variant,
+                    support_.has(saved_.flags_mode) ? saved_.flags_mode : FlagsMode::none));
+  }
+
+  void check_other_ways(Evidence evidence) {
+    for (const Layout& way : ways_) {
+      if (!saved_.is_lone_input()) check(layout_of(saved_, way.variant, way.flags_mode));
+    }
+    if (saved_.is_lone_input() && evidence == Evidence::probe && !trial_.has_fault())
+      trial_.check(key_, key_.cycled(kLongCall), {});
+    if (!target_.shares_our_memory()) return;
+    // A fuzzer's bytes give one offset, and no edge.
+    const Layout& way = ways_[(saved_.count() + saved_.offset) % ways_.size()];
+    check({way.variant, way.flags_mode, 0, saved_.offset});
+    check({way.variant, way.flags_mode, saved_.offset, 0});
+    for (const Edge edge : {Edge::end, Edge::start})
+      check({way.variant, way.flags_mode, 0, 0, edge});
+  }
+
+  Results conclude(Evidence evidence) {
+    // A fuzzer's call may have been of a shape that fails, and its inputs are right all the same.
+    if (trial_.resume_after_bad_shape() && key_.size() > 0)
+      trial_.check(key_, key_.cycled(in_whole_blocks(key_.size())), {});
+    Results results;
+    conclude_trial(trial_, policy_, support_, evidence,
+                   hash_of_inputs(std::span(inputs_.codes).first(inputs_.own)), results);
+    for (auto& entry : results.findings) {
+      Witness& witness = entry.second.witness;
+      if (saved_.earlier.empty()) break;
+      witness.earlier = saved_.earlier;
+      if (witness.call) continue;
+      const Codes period = saved_.period();
+      witness.call = saved_;
+      witness.index =
+          std::find(period.begin(), period.end(), witness.answer.input) - period.begin();
+    }
+    // Cases may repeat each other's inputs.
+    results.cells[saved_.cell].enumerated = false;
+    return results;
+  }
+
+ private:
+  std::vector<reference::Result> expected() const {
+    std::vector<reference::Result> results;
+    for (const std::uint64_t input : inputs_.codes)
+      results.push_back(expected_result(policy_, saved_.cell, input));
+    return results;
+  }
+
+  std::vector<std::uint32_t> ids() const {
+    const auto first = inputs_.codes.begin();
+    std::vector<std::uint32_t> listed;
+    for (const std::uint64_t input : saved_.period())
+      listed.push_back(std::lower_bound(first, first + inputs_.own, input) - first);
+    return listed;
+  }
+
+  void check(const Layout& layout) { trial_.check(key_, key_.cycled(saved_.count()), layout); }
+
+  Target& target_;
+  const ConversionCase& saved_;
+  const Policy& policy_;
+  TrialInputs inputs_;
+  Trial trial_;
+  AnswerKey key_;
+  Support support_;
+  std::vector<Layout> ways_;
+};
+
+}  // namespace
+
+Results exercise_case(Target& target, const ConversionCase& saved, const Policy& policy,
+                      Evidence evidence) {
+  CaseTrial run(target, saved, policy);
+  run.check_as_saved();
+  run.check_other_ways(evidence);
+  return run.conclude(evidence);
+}
+
+bool case_shows(Target& target, const ConversionCase& saved, const Policy& policy, Fault fault,
+                const Sample& answer) {
+  CaseTrial run(target, saved, policy);
+  if (!has_answer(fault)) run.trial().blame_nothing();
+  run.check_as_saved();
+  return run.trial().shows(fault, answer);
+}
+
+Results exercise_and_shrink(Target& target, const ConversionCase& saved, const Policy& policy) {
+  Results results = exercise_case(target, saved, policy, Evidence::probe);
+  for (auto& entry : results.findings) {
+    const FindingKey& key = entry.first;
+    if (!has_answer(key.fault)) continue;
+    shrink(saved, [&](const ConversionCase& smaller) {
+      Results again = exercise_case(target, smaller, policy, Evidence::none);
+      if (!again.findings.contains(key)) return false;
+      Finding& finding = again.findings.at(key);
+      entry.second.witness = std::move(finding.witness);
+      auto& intervals = entry.second.intervals;
+      intervals.insert(intervals.end(), finding.intervals.begin(), finding.intervals.end());
+      // Every wrong answer on the way is more evidence of the cause.
+      auto& evidence = entry.second.mismatches;
+      evidence.insert(evidence.end(), finding.mismatches.begin(), finding.mismatches.end());
+      keep_sample(evidence, kMismatchSampleSize);
+      return true;
+    });
+    join_intervals(entry.second);
+  }
+  return results;
+}
+
+}  // namespace castcheck

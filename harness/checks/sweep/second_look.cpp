@@ -1,0 +1,139 @@
+#include "harness/checks/sweep/second_look.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "harness/cases/inputs.h"
+#include "harness/checks/sweep/loops.h"
+#include "harness/judge/tally.h"
+
+namespace castcheck {
+namespace {
+
+bool has_failure(const Results& results) {
+  const auto is_failure = [](const auto& entry) { return !has_answer(entry.first.fault); };
+  return std::any_of(results.findings.begin(), results.findings.end(), is_failure) ||
+         std::any_of(results.excused.begin(), results.excused.end(), is_failure);
+}
+
+}  // namespace
+
+SecondLook::SecondLook(Target& target, const Sweep& work, const Policy& policy, std::uint32_t batch)
+    : target_(target), work_(work), policy_(policy), batch_(batch) {
+  const auto& all = work.boundary_inputs;
+  const std::uint64_t end = std::uint64_t{work.first} + work.count;
+  boundary_.assign(std::lower_bound(all.begin(), all.end(), work.first),
+                   std::lower_bound(all.begin(), all.end(), end));
+  for (const std::uint64_t input : KnownInCell(work.cell, policy).telling_inputs()) {
+    if (work.first <= input && input < end) boundary_.push_back(input);
+  }
+  sort_distinct(boundary_);
+}
+
+void SecondLook::leave_out(std::uint32_t first, std::uint32_t count, const std::uint8_t* wrong) {
+  const auto is_marked = [&](std::uint64_t input) {
+    return input - first < count && (wrong == nullptr || wrong[input - first] != kRight);
+  };
+  auto input = std::lower_bound(boundary_.begin(), boundary_.end(), first);
+  for (; input != boundary_.end() && *input - first < count; ++input) {
+    if (is_marked(*input)) left_out_.push_back(*input);
+  }
+  std::erase_if(suspects_, is_marked);
+}
+
+bool SecondLook::takes_suspects() const {
+  constexpr std::size_t kMostSuspects = 64;
+  return suspects_.size() < kMostSuspects;
+}
+
+void SecondLook::suspect_union(std::uint32_t first) {
+  constexpr std::size_t kMostBatches = 4;
+  if (suspect_batches_.size() == kMostBatches) return;
+  suspect_batches_.push_back(first);
+  leave_out(first, batch_, nullptr);
+}
+
+ConversionCase SecondLook::batch_at(std::uint64_t input, FlagsMode mode) const {
+  ConversionCase saved{{.cell = work_.cell, .inputs = Codes(batch_), .flags_mode = mode}};
+  std::iota(saved.inputs.begin(), saved.inputs.end(), input / batch_ * batch_);
+  return saved;
+}
+
+void SecondLook::judge_failed_batch(std::uint32_t first, const TargetFailure& failure) {
+  const Conversion& cell = work_.cell;
+  leave_out(first, batch_, nullptr);
+  const ConversionCase batch = batch_at(first, FlagsMode::none);
+  Results results = exercise_case(target_, batch, policy_, Evidence::none);
+  if (!has_failure(results)) {
+    Tally tally(cell, policy_, results.cells[cell].flags_checked);
+    tally.wrong(failure.fault, expected_result(policy_, cell, first), {first},
+                [&](Witness& witness) {
+                  witness.call = batch;
+                  witness.detail = std::string(failure.what()) + ", once, on this buffer";
+                });
+    Results blamed;
+    tally.finish(blamed);
+    merge_second_look(cell, results, std::move(blamed));
+  }
+  CellResult& counted = results.cells[cell];
+  counted.inputs_hash = 0;
+  counted.enumerated = true;
+  const KnownInCell known(cell, policy_);
+  for (std::size_t i = 0; i < kCaseClassCount; ++i) {
+    if (counted.classes[i].counts.unchecked > 0 ||
+        known.excuses_silence(static_cast<CaseClass>(i), {0, code_mask(cell.from)}))
+      given_up_.set(i);
+  }
+  if (++failed_batches_ >= (failure.fault == Fault::hang ? 3 : 8)) given_up_.set();
+  merge(of_failed_batches_, std::move(results));
+}
+
+// The sweep has seen each input in one place. Its witness tells whether that place matters, and
+// brings the evidence for diagnosis.
+void SecondLook::complete_findings(Results& results) {
+  const std::vector<std::string> variants = target_.variants();
+  std::optional<ConversionCase> wrong_alone;
+  for (auto& [swept, finding] : std::exchange(results.findings, {})) {
+    FindingKey key = swept;
+    Witness& witness = finding.witness;
+    if (!variants.empty()) witness.variant = variants.front();
+    const ConversionCase alone{{work_.cell, {witness.answer.input}}};
+    if (case_shows(target_, alone, policy_, key.fault, witness.answer)) {
+      wrong_alone = alone;
+    } else {
+      witness.call = batch_at(witness.answer.input,
+                              key.fault == Fault::flags ? FlagsMode::per_element : FlagsMode::none);
+      witness.index = witness.answer.input % batch_;
+      key.fault = Fault::position;
+    }
+    merge_finding(key.cell.from, results.findings[key], std::move(finding));
+  }
+  if (!wrong_alone) return;
+  results.cells[work_.cell].matches =
+      exercise_case(target_, *wrong_alone, policy_, Evidence::probe).cells[work_.cell].matches;
+}
+
+void SecondLook::finish(Results& results, std::uint64_t seed) {
+  const Conversion& cell = work_.cell;
+  complete_findings(results);
+  merge(results, std::move(of_failed_batches_));
+  if (given_up_.all()) return;
+  for (const std::uint64_t input : suspects_)
+    merge_second_look(cell, results,
+                      exercise_case(target_, {{cell, {input}}}, policy_, Evidence::probe));
+  for (const std::uint64_t first : suspect_batches_) {
+    merge_second_look(
+        cell, results,
+        exercise_case(target_, batch_at(first, FlagsMode::accumulated), policy_, Evidence::none));
+  }
+  left_out_.insert(left_out_.end(), suspects_.begin(), suspects_.end());
+  sort_distinct(left_out_);
+  Codes conforming;
+  std::set_difference(boundary_.begin(), boundary_.end(), left_out_.begin(), left_out_.end(),
+                      std::back_inserter(conforming));
+  merge_second_look(cell, results,
+                    exercise(target_, {{&cell, 1}, conforming, policy_, seed, work_.shapes}));
+}
+
+}  // namespace castcheck

@@ -1,0 +1,40 @@
+// How much longer than --timeout a first call or a long one may take.
+#pragma once
+
+#include <set>
+
+#include "harness/os/clock.h"
+#include "harness/targets/target.h"
+
+namespace castcheck {
+
+struct Allowance {
+  double timeouts = 1;
+  double least_seconds = 0;
+
+  double seconds(double timeout) const { return std::max(timeouts * timeout, least_seconds); }
+};
+
+inline constexpr const char* kTimeoutAdvice = "if the target is only slow, raise --timeout";
+
+// Of one process of a target.
+class Patience {
+ public:
+  // Call these around each conversion. One that fails is not finished.
+  Allowance begin(const Call& call);
+  void finish(const Call& call);
+
+  // For a device operation or a scalar helper, by its number.
+  Allowance begin_operation(int operation);
+
+ private:
+  Allowance for_first_of_a_kind() const;
+
+  std::set<std::pair<Conversion, FlagsMode>> called_;
+  std::optional<std::pair<Conversion, FlagsMode>> last_called_;
+  std::set<int> operations_;
+  std::optional<Stopwatch> timed_;
+  double seconds_per_element_ = 0;  // of the latest call that was long enough to tell
+};
+
+}  // namespace castcheck

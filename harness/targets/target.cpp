@@ -1,0 +1,18 @@
+#include "harness/targets/target.h"
+
+namespace castcheck {
+
+void Target::convert_singly(const Call& call) {
+  Call one = call;
+  one.count = 1;
+  one.flags_mode = FlagsMode::accumulated;
+  for (std::size_t i = 0; i < call.count; ++i) {
+    one.input = static_cast<const std::uint8_t*>(call.input) + i * element_size(call.cell.from);
+    one.output = static_cast<std::uint8_t*>(call.output) + i * element_size(call.cell.to);
+    one.flags = call.flags + i;
+    *one.flags = 0;
+    convert(one);
+  }
+}
+
+}  // namespace castcheck
