@@ -33,6 +33,14 @@ void fit_scope(Deviation& deviation) {
   }
 }
 
+bool has_unanswered(const Results& results, const FindingKey& key) {
+  const auto cell = results.cells.find(key.cell);
+  const auto covered = results.excused.find(key);
+  return (cell != results.cells.end() &&
+          cell->second.classes[static_cast<std::size_t>(key.case_class)].counts.unchecked > 0) ||
+         (covered != results.excused.end() && covered->second.unanswered > 0);
+}
+
 // Lists them if they are few, so that they are known in any run, and a new one stands out.
 void list_answers(const Report& report, const FindingKey& key, const Finding& finding,
                   Deviation& deviation) {
@@ -45,17 +53,20 @@ void list_answers(const Report& report, const FindingKey& key, const Finding& fi
       for (Sample& answer : answers) answer.flags.reset();
     }
     deviation.answers = std::move(answers);
-  } else if (!finding.witness.call) {
+  } else if (!finding.witness.call && (report.fuzz || !has_unanswered(report.results, key))) {
     for (const Sample& failed : answers) deviation.inputs.push_back({failed.input, failed.input});
   }
 }
 
 Deviation deviation_for(const Report& report, const FindingKey& key, const Finding& finding) {
+  // A crash that only a fuzzer saw has no digest of its own.
+  AnswerSum sum = wrong_answers(report.results, key);
+  sum.count = std::max<std::uint64_t>(sum.count, 1);
   Deviation deviation{.reason = kNoReasonYet,
                       .fault = key.fault,
                       .check = key.check,
                       .exact = true,
-                      .digests = {{key, wrong_answers(report.results, key)}},
+                      .digests = {{key, sum}},
                       .recorded_run = run_text(report, key),
                       .recorded_policy = policy_text(report.policy)};
   if (finding.cause.fits()) deviation.reason = finding.cause.text;
@@ -73,11 +84,12 @@ class DeviationWriter {
  public:
   explicit DeviationWriter(const Report& report) : report_(report) {}
 
-  void keep(Deviation deviation, bool stale) {
+  void keep(Deviation deviation, bool stale, const DeviationUse& use) {
     if (deviation.digests.empty()) {
       if (!stale) deviations_.push_back(std::move(deviation));
       return;
     }
+    const bool unmatched = stale && use.outdated == 0;
     const auto digests = std::move(deviation.digests);
     deviation.digests.clear();
     Deviation same = deviation;
@@ -85,7 +97,9 @@ class DeviationWriter {
       const bool compared = has_tried(report_.results, key);
       const AnswerSum now = wrong_answers(report_.results, key);
       if (!compared || !is_same_run(report_, deviation, key)) {
-        if (!(stale && compared && now.count == 0)) same.digests.emplace(key, sum);
+        const bool gone =
+            is_gone(report_, deviation, key) || (unmatched && compared && now.count == 0);
+        if (!gone) same.digests.emplace(key, sum);
       } else if (now == sum) {
         same.digests.emplace(key, sum);
       } else {
@@ -153,8 +167,10 @@ class DeviationWriter {
 std::vector<Deviation> deviations_for(const Report& report) {
   const std::vector<std::size_t> stale = stale_deviations(report);
   DeviationWriter writer(report);
+  std::map<std::size_t, DeviationUse> uses = report.results.deviations;
   for (std::size_t index = 0; index < report.policy.known.size(); ++index)
-    writer.keep(report.policy.known[index], std::binary_search(stale.begin(), stale.end(), index));
+    writer.keep(report.policy.known[index], std::binary_search(stale.begin(), stale.end(), index),
+                uses[index]);
   for (const auto& [key, finding] : report.results.findings) writer.add_finding(key, finding);
   return writer.take();
 }

@@ -288,7 +288,9 @@ struct ReportComparison {
       if (all_wrong(before.results, key).count > 0) {
         note_if_changed(key);
       } else if (is_comparable(key)) {
-        note(Change::worse, key, "within known deviations, but new");
+        note(Change::worse, key,
+             with_commas(all_wrong(after.results, key).count) +
+                 " within known deviations, was 0 wrong");
       }
     }
     for (const FindingKey& key : known_keys(before.results)) {
@@ -334,7 +336,7 @@ struct ReportComparison {
         hides_inputs(before.results, key) || hides_inputs(after.results, key)) {
       return "a failing call left inputs or calls untried";
     }
-    if (!same_trials(key)) return "the inputs differ";
+    if (!same_trials(key)) return "the inputs are not known to be the same";
     if (!same_judging(key)) return "the policy or the flags differ";
     key.fault = Fault::position;
     return same_trials(key) || !has_digests() ? "" : "the shapes of the calls differ";
@@ -473,10 +475,11 @@ std::string diff_to_text(const std::vector<Difference>& differences, bool all) {
     if (count > 0) tally += fmt::format(", {} {}", with_commas(count), kChangeNames[kind]);
   }
   const bool counts_only = !differences.empty() && differences.back().change == Change::counts_only;
-  return fmt::format("{}{}: {}{}\n", text,
-                     has_regression(differences) ? "REGRESSION" : "NO REGRESSION",
-                     tally.empty() ? "nothing changed" : tally.substr(2),
-                     counts_only ? " in the counts and examples; an older report has no more" : "");
+  return fmt::format(
+      "{}{}: {}{}\n", text, has_regression(differences) ? "REGRESSION" : "NO REGRESSION",
+      tally.empty() ? "nothing changed" : tally.substr(2),
+      counts_only ? "; of an older release's report, only counts and examples could be compared"
+                  : "");
 }
 
 }  // namespace castcheck

@@ -13,6 +13,7 @@ namespace {
 
 // False where the finding says nothing about `input`.
 bool was_right(const Finding& finding, std::uint64_t input, bool swept) {
+  if (input == finding.witness.answer.input) return false;
   const std::vector<Sample>& sample = finding.mismatches;
   const auto is_it = [&](const Sample& answer) { return answer.input == input; };
   if (sample.size() >= finding.count || (!swept && sample.size() >= kReportedMismatches &&
@@ -41,7 +42,7 @@ std::optional<std::uint64_t> newly_wrong(const Finding& old, const Finding& now,
       wrong.insert(wrong.end(), {interval.first, interval.last});
   }
   const auto found = std::find_if(wrong.begin(), wrong.end(), [&](std::uint64_t input) {
-    return was_right(old, input, likeness.swept);
+    return was_right(old, input, likeness.swept) && !was_right(now, input, likeness.swept);
   });
   return found == wrong.end() ? std::nullopt : std::optional(*found);
 }
@@ -56,7 +57,8 @@ std::string another_answer(const Conversion& cell, const Finding& old, const Fin
   for (const Sample& is : listed_answers(now)) {
     const auto was = std::find_if(earlier.begin(), earlier.end(),
                                   [&](const Sample& answer) { return answer.input == is.input; });
-    if (was == earlier.end()) continue;
+    // A file may have answered one input twice.
+    if (was == earlier.end() || std::count(earlier.begin(), earlier.end(), is) > 0) continue;
     if (was->got != is.got || (with_flags && was->flags && is.flags && was->flags != is.flags))
       return fmt::format("{} gives {}, was {}", hex_code(cell.from, is.input), shown(is),
                          shown(*was));

@@ -38,21 +38,34 @@ std::string with_policy(const std::string& run, const std::string& policy) {
   return policy.empty() ? run : run + ", " + policy;
 }
 
-void note_mismatch(Report& report, std::size_t index, const FindingKey& key, const AnswerSum& sum) {
+// Whether a fault that was recorded would still be one under this policy.
+bool policy_would_show(const Deviation& deviation, const Policy& policy) {
+  const std::string& recorded = deviation.recorded_policy;
+  Policy as_lenient = policy;
+  as_lenient.strict = false;
+  if (recorded == policy_text(policy) || recorded == policy_text(as_lenient)) return true;
+  const bool of_values = deviation.fault == Fault::value || !has_answer(deviation.fault);
+  return of_values && (policy.strict || !recorded.starts_with(policy_text({.strict = true})));
+}
+
+bool has_same_inputs(const Report& report, const Deviation& deviation, const FindingKey& key) {
+  // Nothing tells which inputs a fuzzer met, or which scripts were replayed.
+  const bool can_tell =
+      report.has_level() || (!report.has_seed() && key.suite == Suite::conversion);
+  return can_tell && deviation.recorded_run == run_text(report, key);
+}
+
+void note_other_answers(Report& report, std::size_t index, const FindingKey& key,
+                        const AnswerSum& sum) {
   const Deviation& deviation = report.policy.known[index];
-  const bool same_run = is_same_run(report, deviation, key);
-  const auto finding = report.results.findings.find(key);
-  if (finding == report.results.findings.end()) {
-    if (same_run) ++report.results.deviations[index].outdated;
-  } else if (same_run) {
-    finding->second.known_note =
-        fmt::format("deviation {} recorded {} here, and these are not the same", index + 1,
-                    counted(sum.count, has_answer(key.fault) ? "wrong answer" : "failure"));
-  } else if (finding->second.known_note.empty()) {
-    finding->second.known_note =
-        fmt::format("deviation {} holds for {}; it cannot hold for {}", index + 1,
-                    with_policy(deviation.recorded_run, deviation.recorded_policy),
-                    with_policy(run_text(report, key), policy_text(report.policy)));
+  std::string& note = report.results.findings.at(key).known_note;
+  if (is_same_run(report, deviation, key)) {
+    note = fmt::format("deviation {} recorded {} here, and today's are not the same", index + 1,
+                       counted(sum.count, has_answer(key.fault) ? "wrong answer" : "failure"));
+  } else if (note.empty()) {
+    note = fmt::format("deviation {} holds for {}; it cannot hold for {}", index + 1,
+                       with_policy(deviation.recorded_run, deviation.recorded_policy),
+                       with_policy(run_text(report, key), policy_text(report.policy)));
   }
 }
 
@@ -64,18 +77,23 @@ void settle_the_rest(Report& report, std::size_t index) {
   for (const auto& [key, sum] : deviation.digests) {
     if (!has_tried(results, key) || wrong_answers(results, key) == sum) continue;
     const bool same_run = is_same_run(report, deviation, key);
-    from_elsewhere = from_elsewhere || !same_run;
-    if (!is_part || (report.shard && same_run)) {
-      note_mismatch(report, index, key, sum);
-    } else if (results.findings.contains(key)) {
-      excuse(results, key, results.held);
+    const bool is_finding = results.findings.contains(key);
+    if (is_part && !(report.shard && same_run)) {
+      if (is_finding) excuse(results, key, results.held);
+      continue;
+    }
+    if (is_finding) note_other_answers(report, index, key, sum);
+    if (!is_finding && (same_run || is_gone(report, deviation, key))) {
+      ++results.deviations[index].outdated;
+    } else if (!same_run) {
+      from_elsewhere = true;
     }
   }
-  if (!from_elsewhere || is_part) return;
-  // Under the same policy, a right answer where the deviation predicts a wrong one does tell.
+  if (!from_elsewhere) return;
+  // A right answer where the deviation predicts a wrong one does tell.
   DeviationUse& use = results.deviations[index];
-  use.from_elsewhere = use.matched == 0 &&
-                       (!use.exercised || deviation.recorded_policy != policy_text(report.policy));
+  use.from_elsewhere = use.matched == 0 && use.outdated == 0 &&
+                       !(use.exercised && policy_would_show(deviation, report.policy));
 }
 
 }  // namespace
@@ -98,11 +116,21 @@ std::string run_text(const Report& report, const FindingKey& key) {
 }
 
 bool is_same_run(const Report& report, const Deviation& deviation, const FindingKey& key) {
-  // Nothing tells which inputs a fuzzer met, or which scripts were replayed.
-  const bool can_tell =
-      report.has_level() || (!report.has_seed() && key.suite == Suite::conversion);
-  return can_tell && deviation.recorded_run == run_text(report, key) &&
+  return has_same_inputs(report, deviation, key) &&
          deviation.recorded_policy == policy_text(report.policy);
+}
+
+bool is_gone(const Report& report, const Deviation& deviation, const FindingKey& key) {
+  const Results& results = report.results;
+  if (!has_tried(results, key) || wrong_answers(results, key).count > 0 ||
+      !policy_would_show(deviation, report.policy)) {
+    return false;
+  }
+  if (has_same_inputs(report, deviation, key)) return true;
+  if (key.suite != Suite::conversion || depends_on_calls(key)) return false;
+  const CellResult& cell = results.cells.at(key.cell);
+  return coverage(key.cell, cell) == Coverage::exhaustive &&
+         (key.fault == Fault::value || cell.flags_checked);
 }
 
 bool has_tried(const Results& results, const FindingKey& key) {

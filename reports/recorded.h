@@ -11,6 +11,9 @@ std::string run_text(const Report& report, const FindingKey& key);
 // Whether the deviation was recorded in a run like this one, as far as the key goes.
 bool is_same_run(const Report& report, const Deviation& deviation, const FindingKey& key);
 
+// Whether the run, though not the same, would have met the recorded finding and did not.
+bool is_gone(const Report& report, const Deviation& deviation, const FindingKey& key);
+
 // Whether the report has an answer or a failure in the key's cell or check.
 bool has_tried(const Results& results, const FindingKey& key);
 

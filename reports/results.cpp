@@ -75,9 +75,9 @@ void merge_findings(std::map<FindingKey, Finding>& into, std::map<FindingKey, Fi
   for (auto& [key, finding] : from) merge_finding(key.cell.from, into[key], std::move(finding));
 }
 
-// Takes this many inputs out of those that are not counted as wrong.
-void uncount(Counts& counts, std::uint64_t inputs) {
-  for (std::uint64_t* earlier : {&counts.unchecked, &counts.passed, &counts.open}) {
+// Takes this many inputs out of the first count, and what that lacks out of the next.
+void uncount(std::initializer_list<std::uint64_t*> counts, std::uint64_t inputs) {
+  for (std::uint64_t* earlier : counts) {
     const std::uint64_t taken = std::min(inputs, *earlier);
     *earlier -= taken;
     inputs -= taken;
@@ -170,7 +170,8 @@ void merge_second_look(const Conversion& cell, Results& counted, Results second_
     more = {.counts = {.mismatched = more.counts.mismatched, .known = more.counts.known},
             .open_varying = more.open_varying,
             .borrowed = more.borrowed};
-    uncount(counted.cells[cell].classes[i].counts, more.counts.total() - more.borrowed);
+    Counts& counts = counted.cells[cell].classes[i].counts;
+    uncount({&counts.passed, &counts.open, &counts.unchecked}, more.counts.total() - more.borrowed);
   }
   second_look.cells[cell].enumerated = true;
   second_look.cells[cell].inputs_hash = 0;
@@ -181,10 +182,10 @@ void return_borrowed_inputs(Results& results) {
   for (auto& entry : results.cells) {
     for (ClassResult& of_class : entry.second.classes) {
       Counts& counts = of_class.counts;
-      // They were answered in their own unit, or else the run is incomplete anyway.
-      const std::uint64_t unchecked = std::exchange(counts.unchecked, 0);
-      uncount(counts, std::exchange(of_class.borrowed, 0));
-      counts.unchecked = unchecked;
+      // Their own unit may have found them wrong too. If it had none, they are the padding.
+      const std::uint64_t borrowed = std::exchange(of_class.borrowed, 0);
+      uncount({&counts.passed, &counts.open, &counts.known, &counts.mismatched},
+              std::min(borrowed, counts.answered() - std::min(counts.answered(), borrowed)));
     }
   }
 }

@@ -26,6 +26,9 @@ constexpr std::uint32_t kSlice = 1 << 26;
 constexpr std::uint32_t kSliceStride = 5;
 constexpr std::uint32_t kSampledSlices = 13;
 
+// As MPFR and the plug-in alone give no flags either.
+const Policy kValuesOnly{.ignore_flags = true};
+
 constexpr std::uint32_t first_of_slice(std::uint32_t index) {
   return index * kSliceStride * kSlice;
 }
@@ -76,7 +79,8 @@ void time_slice(benchmark::State& state, Target& target, const Conversion& cell,
                 std::uint32_t count = kSlice) {
   const Sweep work{cell, first_of_slice(state.range()), count, kDefaultSeed, boundary_inputs(cell)};
   while (state.KeepRunning()) {
-    const std::uint64_t mismatches = sweep(target, work, {}).cells.at(cell).counts().mismatched;
+    const std::uint64_t mismatches =
+        sweep(target, work, kValuesOnly).cells.at(cell).counts().mismatched;
     if (wrong ? mismatches < count / 2 : mismatches > 0) {
       throw std::logic_error("the sweep of " + short_name(cell) + " gave an unexpected verdict");
     }
@@ -127,7 +131,8 @@ Goal on_two_cores(InstructionSet set) {
     const auto run = [=](benchmark::State& state) {
       const TargetSpec source{.stand_in = [=] { return std::make_unique<LimitedTarget>(set); }};
       while (state.KeepRunning()) {
-        run_campaign({{{f32, e4m3fn}}, Level::exhaustive}, source, {jobs});
+        run_campaign({{{f32, e4m3fn}}, Level::exhaustive, kDefaultSeed, kValuesOnly}, source,
+                     {jobs});
       }
       state.SetItemsProcessed(state.iterations() << 32);
     };
@@ -184,7 +189,8 @@ std::vector<Goal> on_a_wrong_target(InstructionSet set) {
     const auto peak_of_worker = [=](std::size_t /*unit*/) {
       LimitedTarget target(set, mode);
       for (std::uint32_t i = 0; i < kSampledSlices; ++i) {
-        sweep(target, {kCell, first_of_slice(i), kSlice, kDefaultSeed, boundary_inputs(kCell)}, {});
+        sweep(target, {kCell, first_of_slice(i), kSlice, kDefaultSeed, boundary_inputs(kCell)},
+              kValuesOnly);
       }
       rusage usage{};
       getrusage(RUSAGE_SELF, &usage);

@@ -45,8 +45,7 @@ Report planned_report(const Plan& plan, const TargetSpec& target, const Survey& 
   report.seed = plan.seed;
   report.target = survey.description;
   report.policy = plan.policy;
-  report.calls =
-      plan_calls(plan, survey, report.target.variants.size(), target.shares_our_memory());
+  report.calls = plan_calls(plan, survey, report.target.variants.size(), target.kind);
   if (plan.cases.empty()) report.plan_digest = results_digest(plan, units);
   return report;
 }

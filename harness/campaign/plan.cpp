@@ -93,10 +93,11 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
 }
 
 CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
-                    bool shares_memory) {
-  // In elements, over the whole campaign: about a second of one core at `quick`.
-  constexpr std::array<double, 3> kBudgets = {4e8, 4e9, 4e12};
-  constexpr double kCostInAnotherProcess = 8;
+                    TargetSpec::Kind kind) {
+  // In elements over the whole campaign, by kind of target and level. The built-in's cells share a
+  // few loops, and an element costs another process far more than it costs a plug-in.
+  constexpr std::array<std::array<double, 3>, 3> kBudgets = {
+      {{4e7, 1e9, 4e12}, {4e8, 8e9, 4e12}, {2e7, 5e8, 1e11}}};
   ShapeRounds rounds{};
   for (const Support& support : offers.support) {
     for (std::size_t mode = 0; mode < rounds.size(); ++mode) {
@@ -106,7 +107,8 @@ CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants
     }
   }
   const double budget =
-      kBudgets[static_cast<std::size_t>(plan.level)] / (shares_memory ? 1 : kCostInAnotherProcess);
+      kBudgets[static_cast<std::size_t>(kind)][static_cast<std::size_t>(plan.level)];
+  const bool shares_memory = kind != TargetSpec::Kind::process;
   return {kRevision, plan.cases.empty() ? sharing_limit(rounds, shares_memory, budget) : 0,
           plan.extra_calls};
 }

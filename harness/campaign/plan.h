@@ -5,6 +5,7 @@
 #include "harness/cases/inputs.h"
 #include "harness/cases/scenarios/groups.h"
 #include "harness/targets/offers.h"
+#include "harness/targets/spec.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -53,7 +54,7 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers);
 
 // The more cells and ways to call them, the more the long calls are shared out.
 CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
-                    bool shares_memory);
+                    TargetSpec::Kind kind);
 
 // The indices of the shard's units, ascending. The shards' weights are as even as the units allow.
 std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Shard& shard);

@@ -22,6 +22,9 @@ void write_known(const std::string& path, const Report& report) {
                in_quotes(path));
     return;
   }
+  if (report.calls.revision == 1)
+    throw std::runtime_error(
+        "--write-known needs digests, which an older release's shards lack; run them again");
   const std::string text = deviations_to_toml(deviations_for(report));
   if (text.size() > kLargestDeviationFile)
     throw std::runtime_error(

@@ -180,7 +180,9 @@ void fuzz_report(std::string_view text) {
     diff_to_text(diff_reports(report, {}), false);
     diff_to_text(diff_reports({}, report), false);
     for (const Difference& difference : diff_reports(report, report)) {
-      require_of_parser(difference.change == Change::incomplete, "a report equals itself");
+      require_of_parser(
+          difference.change == Change::incomplete || difference.change >= Change::not_compared,
+          "a report equals itself");
     }
   });
 }

@@ -71,7 +71,8 @@ TEST(Campaign, APathForLargeBuffersIsCheckedAndReplayed) {
   });
   const Report report = run_campaign({{{Format::f16, Format::e5m2}}, Level::standard}, target, {});
   ASSERT_EQ(faults_of(report), std::set{Fault::position});
-  EXPECT_THAT(report_to_text(report), HasSubstr("in a call of 70001 elements"));
+  EXPECT_THAT(report_to_text(report), HasSubstr(" of 70001, at offset"));
+  EXPECT_EQ(totals(report.results).inputs.total(), 65536U);
   const auto& [key, finding] = *report.results.findings.begin();
   const ConversionCase saved = parse_conversion_case(case_file_text(key, finding));
   EXPECT_TRUE(run_campaign(plan_of_cases({saved}, {}), target, {}).results.findings.contains(key));
@@ -108,7 +109,7 @@ TEST(Campaign, OpenResultsAndNanCodesBindOnlyWhenStrict) {
   EXPECT_EQ(quick_run(target, cells, 2, true).results.findings.size(), 2U);
 }
 
-TEST(Campaign, ACrashNamesItsInputAndOtherCellsGoOn) {
+TEST(Campaign, ACrashNamesItsInputAndAllOthersAreChecked) {
   const Conversion other{Format::f32, Format::bf16};
   const Report report = quick_run(on_input(0x7F800000,
                                            [](const Call& call, std::size_t) {
@@ -119,8 +120,7 @@ TEST(Campaign, ACrashNamesItsInputAndOtherCellsGoOn) {
   const Witness& witness = report.results.findings.begin()->second.witness;
   EXPECT_EQ(witness.answer.input, 0x7F800000U);
   EXPECT_THAT(witness.detail, HasSubstr("signal 6"));
-  EXPECT_GT(report.results.cells.at(kToHalf).counts().unchecked, 0U);
-  EXPECT_EQ(report.results.cells.at(other).counts().unchecked, 0U);
+  EXPECT_EQ(totals(report.results).inputs, (Counts{.passed = 31999, .mismatched = 1}));
 }
 
 TEST(Campaign, AHangNamesItsInput) {
@@ -139,7 +139,7 @@ TEST(Campaign, ResultsDoNotDependOnJobsAndSurviveJson) {
   const std::vector<Conversion> cells = {kToHalf, {Format::i64, Format::e5m2}};
   const Report one = quick_run(target, cells, 1);
   EXPECT_GT(one.results.findings.size(), 1U);
-  EXPECT_EQ(results_to_json(one.results), results_to_json(quick_run(target, cells, 5).results));
+  EXPECT_EQ(timeless_json(one.results), timeless_json(quick_run(target, cells, 5).results));
   EXPECT_EQ(report_to_json(report_from_json(report_to_json(one))), report_to_json(one));
 }
 

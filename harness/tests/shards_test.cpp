@@ -16,7 +16,7 @@ namespace {
 using testing::HasSubstr;
 
 std::string stored_results(const test::Scratch& scratch, const std::string& folder) {
-  return results_to_json(report_from_json(scratch.read(folder + "/report.json")).results);
+  return timeless_json(report_from_json(scratch.read(folder + "/report.json")).results);
 }
 
 TEST(Shards, EveryUnitGoesToOneShardAndTheLoadsAreEven) {
@@ -51,8 +51,7 @@ TEST(Shards, TheMergeOfAFaultyTargetEqualsOneRun) {
   Report merged = merger.finish();
   describe_findings(merged);
   EXPECT_EQ(exit_status(merged), 1);
-  EXPECT_EQ(results_to_json(merged.results),
-            results_to_json(run_campaign(plan, target, {2}).results));
+  EXPECT_EQ(timeless_json(merged.results), timeless_json(run_campaign(plan, target, {2}).results));
 }
 
 TEST(Shards, MergeRefusesMissingRepeatedAndForeignShardsByName) {

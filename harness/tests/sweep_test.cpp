@@ -8,6 +8,7 @@
 #include "harness/campaign/campaign.h"
 #include "harness/checks/elements/exercise.h"
 #include "harness/checks/sweep/oracle.h"
+#include "harness/findings/case_file.h"
 #include "harness/findings/describe.h"
 #include "harness/judge/judge.h"
 #include "harness/tests/tampered.h"
@@ -81,12 +82,15 @@ TEST(Sweep, CountsAndIntervalsEqualThoseOfTheExactModel) {
     for (std::size_t i = 0; i < kCaseClassCount; ++i) {
       EXPECT_EQ(fast.cells.at(work.cell).classes[i].counts,
                 exact.cells.at(work.cell).classes[i].counts);
+      EXPECT_EQ(fast.cells.at(work.cell).classes[i].open_hash,
+                exact.cells.at(work.cell).classes[i].open_hash);
     }
     EXPECT_EQ(totals(fast).open_differing, totals(exact).open_differing);
     EXPECT_GT(totals(fast).inputs.mismatched + totals(fast).open_differing, 0U);
     ASSERT_EQ(fast.findings.size(), exact.findings.size());
     for (const auto& [key, finding] : exact.findings) {
       EXPECT_EQ(fast.findings.at(key).count, finding.count);
+      EXPECT_EQ(fast.findings.at(key).digest, finding.digest);
       EXPECT_EQ(fast.findings.at(key).intervals, finding.intervals);
       EXPECT_EQ(fast.findings.at(key).intervals_cut, finding.intervals_cut);
     }
@@ -103,6 +107,62 @@ TEST(Sweep, AFlagFaultOnABoundaryInputIsCountedOnce) {
   EXPECT_EQ(results.findings.begin()->first.fault, Fault::flags);
 }
 
+// Reports accumulated flags alone, and lacks inexact for one input.
+struct ForgetsOneFlag : BuiltinTarget {
+  Support support(const Conversion& /*cell*/) const override { return {true, false, true}; }
+  void convert(const Call& call) override {
+    BuiltinTarget::convert(call);
+    if (call.flags != nullptr && call.count == 1 && load_element(call.input, 4, 0) == 0x3F801234)
+      *call.flags = 0;
+  }
+};
+
+TEST(Sweep, TheFlagsOfEveryInputAreChecked) {
+  const TargetSpec by_element = on_input(0x3F801234, [](const Call& call, std::size_t i) {
+    if (call.flags_mode == FlagsMode::per_element) call.flags[i] = 0;
+  });
+  const TargetSpec accumulated{.stand_in = [] { return std::make_unique<ForgetsOneFlag>(); }};
+  for (const auto& [target, fault] :
+       {std::pair(by_element, Fault::flags), {accumulated, Fault::accumulated_flags}}) {
+    const Results results = swept(target, {kToHalf, 0x3F800000, 1 << 14});
+    EXPECT_EQ(results.cells.at(kToHalf).counts(),
+              (Counts{.passed = (1 << 14) - 1, .mismatched = 1}));
+    ASSERT_EQ(results.findings.size(), 1U);
+    EXPECT_EQ(results.findings.begin()->first.fault, fault);
+    EXPECT_EQ(results.findings.begin()->second.witness.answer.input, 0x3F801234U);
+  }
+}
+
+TEST(Sweep, InvalidIsNeverOpen) {
+  const Conversion cell{Format::f32, Format::i32};
+  const TargetSpec target = on_input(0x4F001234, [](const Call& call, std::size_t i) {
+    if (call.flags_mode == FlagsMode::per_element) call.flags[i] = kInexact;
+  });
+  EXPECT_EQ(swept(target, {cell, 0x4F000000, 1 << 14}).cells.at(cell).counts(),
+            (Counts{.mismatched = 1, .open = (1 << 14) - 1}));
+}
+
+TEST(Sweep, AValueThatIsWrongOnlyWithFlagsIsFound) {
+  const TargetSpec target = on_input(0x3F801234, [](const Call& call, std::size_t i) {
+    if (call.flags_mode == FlagsMode::per_element) store_element(call.output, 2, i, 0);
+  });
+  EXPECT_EQ(swept(target, {kToHalf, 0x3F800000, 1 << 14}).cells.at(kToHalf).counts(),
+            (Counts{.passed = (1 << 14) - 1, .mismatched = 1}));
+}
+
+TEST(Sweep, AFaultOfItsBatchesIsOneOfPositionAndItsCaseFails) {
+  const TargetSpec target = tampered([](const Call& call) {
+    if (call.count == 4096) std::fill_n(static_cast<std::uint16_t*>(call.output), 4096, 0);
+  });
+  const Results results = swept(target, {kToHalf, 0x3F800000, 1 << 14});
+  ASSERT_FALSE(results.findings.empty());
+  for (const auto& [key, finding] : results.findings) {
+    EXPECT_EQ(key.fault, Fault::position);
+    const ConversionCase saved = parse_conversion_case(case_file_text(key, finding));
+    EXPECT_FALSE(exercise_case(*open_target(target), saved, {}, Evidence::none).findings.empty());
+  }
+}
+
 TEST(Sweep, KnownDeviationsAndFailuresKeepTheTotal) {
   const Policy policy{
       .known = {{.reason = "old", .cause = "round:trunc", .inputs = {{0, 0x3F801FFF}}}}};
@@ -115,13 +175,14 @@ TEST(Sweep, KnownDeviationsAndFailuresKeepTheTotal) {
   const TargetSpec failing = on_input(
       0x3F801234, [](const Call&, std::size_t) { throw TargetFailure(Fault::crash, "died"); });
   const Results results = swept(failing, {kToHalf, 0x3F800000, 1 << 14});
-  EXPECT_EQ(results.cells.at(kToHalf).counts(),
-            (Counts{.passed = 4096, .mismatched = 1, .unchecked = 12287}));
+  EXPECT_EQ(results.cells.at(kToHalf).counts(), (Counts{.passed = 16383, .mismatched = 1}));
   EXPECT_EQ(results.findings.begin()->second.witness.answer.input, 0x3F801234U);
 }
 
 Report report_of(Results results, const Policy& policy) {
-  return {.level = "exhaustive", .policy = policy, .results = std::move(results)};
+  Report report{.level = "exhaustive", .policy = policy, .results = std::move(results)};
+  describe_findings(report);
+  return report;
 }
 
 TEST(Sweep, ADeviationThatItRecordedGoesStaleOnceItIsFixed) {
@@ -132,9 +193,7 @@ TEST(Sweep, ADeviationThatItRecordedGoesStaleOnceItIsFixed) {
         on_input(0x3F801234,
                  [](const Call&, std::size_t) { throw TargetFailure(Fault::crash, "died"); }),
         computing_instead(Round::trunc, false)}) {
-    Report recorded = report_of(swept(wrong, work), {});
-    describe_findings(recorded);
-    const Policy policy{.known = deviations_for(recorded)};
+    const Policy policy{.known = deviations_for(report_of(swept(wrong, work), {}))};
     ASSERT_FALSE(policy.known.empty());
     const Report again = report_of(swept(wrong, work, policy), policy);
     EXPECT_TRUE(again.results.findings.empty() && stale_deviations(again).empty());
@@ -168,17 +227,44 @@ TEST(Sweep, ExercisesTheDeviationsThatTheExactModelDoes) {
               testing::ElementsAre(0, 1, 2, 3, 4, 5));
 }
 
+TargetSpec crashing_from(std::uint32_t least) {
+  return tampered([=](const Call& call) {
+    const auto* const inputs = static_cast<const std::uint32_t*>(call.input);
+    if (std::any_of(inputs, inputs + call.count,
+                    [=](std::uint32_t input) { return input >= least; }))
+      throw TargetFailure(Fault::crash, "died");
+  });
+}
+
+TEST(Sweep, ARecordedCrashOnEveryNanPassesUntilItSpreads) {
+  const Sweep work{kToHalf, 0x7F000000, 1 << 24};
+  const Policy policy{.known =
+                          deviations_for(report_of(swept(crashing_from(0x7F800001), work), {}))};
+  const Report again = report_of(swept(crashing_from(0x7F800001), work, policy), policy);
+  EXPECT_EQ(verdict(again), Verdict::pass);
+  EXPECT_EQ(totals(again.results).inputs,
+            (Counts{.passed = (1 << 23) + 1, .known = (1 << 23) - 1}));
+  for (const std::uint32_t least : {0x7F800000, 0x7F800002})
+    EXPECT_EQ(verdict(report_of(swept(crashing_from(least), work, policy), policy)), Verdict::fail);
+}
+
 TEST(Sweep, EveryFormSaysThatAKnownCrashLeftInputsUnchecked) {
-  const Policy policy{.known = {{.fault = Fault::crash, .inputs = {{0x3F801234, 0x3F801234}}}}};
-  const TargetSpec failing = on_input(
-      0x3F801234, [](const Call&, std::size_t) { throw TargetFailure(Fault::crash, "died"); });
-  const Report report = report_of(swept(failing, {kToHalf, 0x3F800000, 1 << 14}, policy), policy);
+  // Each batch fails, and has too few inputs of the entry for that to excuse the rest.
+  Policy policy{.known = {{.fault = Fault::crash}}};
+  for (std::uint64_t first = 0x3F800234; first < 0x3F810000; first += 4096)
+    policy.known[0].inputs.push_back({first, first});
+  const TargetSpec failing = tampered([](const Call& call) {
+    for (std::size_t i = 0; i < call.count; ++i) {
+      if (load_element(call.input, 4, i) % 4096 == 0x234) throw TargetFailure(Fault::crash, "died");
+    }
+  });
+  const Report report = report_of(swept(failing, {kToHalf, 0x3F800000, 1 << 16}, policy), policy);
   ASSERT_EQ(verdict(report), Verdict::incomplete);
   for (const auto render :
        {report_to_text, report_to_json, report_to_html, report_to_markdown, report_to_junit}) {
     const std::string form = lowercase(render(report));
     EXPECT_THAT(form, testing::HasSubstr("a failing call left inputs unchecked"));
-    EXPECT_THAT(form, testing::HasSubstr("left 12,287 inputs with no answer"));
+    EXPECT_THAT(form, testing::HasSubstr("left 32,768 inputs with no answer"));
     EXPECT_THAT(form, testing::Not(testing::HasSubstr("nothing was compared")));
   }
 }
@@ -232,7 +318,8 @@ TEST(Sweep, OneWrongValueAmongAllIsFoundAndBillionsAreCountedExactly) {
         output[i] = 0x3C00;
     }
   });
-  const Report report = run_campaign({{kToHalf}, Level::exhaustive}, source, {2});
+  const Report report =
+      run_campaign({{kToHalf}, Level::exhaustive, 1, {.ignore_flags = true}}, source, {2});
   const CellResult& result = report.results.cells.at(kToHalf);
   EXPECT_EQ(coverage(kToHalf, result), Coverage::exhaustive);
   EXPECT_EQ(result.counts(), (Counts{.passed = 0x807FFFFE, .mismatched = 0x7F800002}));

@@ -4,10 +4,16 @@
 #include "harness/targets/builtin.h"
 #include "harness/targets/spec.h"
 #include "model/elements.h"
+#include "reports/json.h"
 
 namespace castcheck {
 
 inline constexpr Conversion kToHalf{Format::f32, Format::f16};
+
+inline std::string timeless_json(Results results) {
+  results.seconds.clear();
+  return results_to_json(results);
+}
 
 // The built-in implementation, with each call's answer tampered with afterwards.
 inline TargetSpec tampered(const std::function<void(const Call&)>& tamper) {

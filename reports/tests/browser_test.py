@@ -271,7 +271,7 @@ class Page(unittest.TestCase):
 
     def test_a_target_wrong_in_every_cell_stays_under_5_mb(self):
         report = self.open_run(1, "", fault="double_through_float")
-        model = report["findings"][0]
+        model = report["findings"][0] | {"mismatches": []}
         witness = {"input": "1", "expected": "1", "expected_flags": "00", "got": "0"}
         formats, classes = self.browser.execute_script(
             "return [data.sources.map((f) => f.name), data.classes]")

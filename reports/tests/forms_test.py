@@ -171,6 +171,8 @@ class Diff(Case):
 
     def expect(self, status, old, new, texts):
         kinds = self.diff(status, old, new)
+        if "uncompared" not in texts and texts:
+            kinds.pop("uncompared", None)
         self.assertEqual(set(kinds), set(texts), kinds)
         for kind, text in texts.items():
             self.assertIn(text, kinds[kind])
@@ -209,7 +211,7 @@ class Diff(Case):
 
     def test_lost_coverage_and_an_incomplete_run(self):
         quick, standard = self.right(HALF), self.right(f"{HALF} --level standard")
-        self.expect(0, quick, standard, {})
+        self.expect(0, quick, standard, {"uncompared": "inputs are not known to be the same"})
         self.expect(1, standard, quick, {"lost": "fewer inputs"})
         self.expect(1, quick, quick | {"complete": False}, {"incomplete": ""})
         wide = quick | {"target": quick["target"] | {"variants": ["avx2"]}}
@@ -223,7 +225,7 @@ class Diff(Case):
             old, new = (self.campaign(1, f"{flags} --seed {seed}", fault) for seed in (1, 2))
             self.assertNotEqual([f["count"] for f in old["findings"]],
                                 [f["count"] for f in new["findings"]])
-            self.expect(0, old, new, {})
+            self.expect(0, old, new, {"uncompared": "inputs are not known to be the same"})
 
     def test_a_partial_device_meets_few_random_scenarios(self):
         one, two = (self.campaign(1, f"--suite device --seed {seed}", "int_polarity_inverted")
@@ -241,6 +243,7 @@ class Diff(Case):
         old["findings"] = [old["findings"][0] | {"count": 100, "intervals": [["0080", "0080"]]}]
         finding = old["findings"][0]
         finding["witness"]["input"] = "0080"
+        del finding["mismatches"], finding["digest"]
 
         def edited(**fields):
             return old | {"findings": [finding | fields]}
@@ -251,7 +254,8 @@ class Diff(Case):
         self.expect(0, old, edited(cause=finding["cause"] | {"id": "ties-up"}),
                     {"changed": "cause ties-up, was round:round"})
         old["cells"][0]["enumerated"] = False
-        self.expect(0, old, edited(count=130) | {"seed": "2"}, {})
+        del old["cells"][0]["inputs_hash"]
+        self.expect(0, old, edited(count=130) | {"seed": "2"}, {"uncompared": ""})
         self.expect(1, old, edited(count=300) | {"seed": "2"}, {"worse": "300 wrong"})
 
     def test_bad_input(self):

@@ -88,7 +88,9 @@ class StoredFiles(Released):
             self.assertEqual(self.read(name), self.stored(name))
             self.assertIn(text, self.markdown)
             self.assertIn(text, "".join(self.junit.itertext()))
-            self.assertIn("nothing changed", self.castcheck(0, f"diff {name} {name}"))
+            whole = name not in ("fuzz", "crash", "verified")
+            self.assertIn("nothing changed" if whole else "NO REGRESSION: 1 uncompared",
+                          self.castcheck(0, f"diff {name} {name}"), name)
 
     def test_a_report_is_measured_against_the_cells_of_its_release(self):
         self.castcheck(1, "report run")
@@ -105,7 +107,8 @@ class StoredFiles(Released):
         self.campaign(1, "--suite device", "int_polarity_inverted")
         self.assertIn("nothing changed", self.castcheck(0, "diff device out"))
         self.campaign(1, f"--from f64 --to bf16 {CELL}", "double_through_float")
-        self.assertIn("nothing changed", self.castcheck(0, "diff run out"))
+        # Its quick level had fewer subnormals of f64.
+        self.assertIn("NO REGRESSION: 1 uncompared", self.castcheck(0, "diff run out"))
         self.campaign(0, f"--from f64 --to bf16 {CELL}")
         self.assertIn("2 fixed", self.castcheck(0, "diff run out"))
 
@@ -140,15 +143,12 @@ class StoredFiles(Released):
             self.castcheck(status, f"run {flags} --out {name} --resume")
             self.assertEqual(self.read(name)["inputs"], counts)
             self.assertTrue(journal.read_text().startswith(whole_lines))
-            self.assertEqual(len(journal.read_text().splitlines()), 1 + 8)
+            self.assertIn("that another release checked differently", self.errors)
+            self.assertEqual(journal.read_text().count("\n"), whole_lines.count("\n") + 1 + 8)
 
     def test_units_that_mean_something_else_now_are_redone(self):
-        """Version 1's sweeps did not note which known deviations they had exercised."""
+        """Version 1's sweeps checked no flags, and noted no deviations as exercised."""
         sweep = f"run --from f32 --to bf16 {CELL} --level exhaustive --shard 0/32 --resume"
-        self.castcheck(0, f"{sweep} --out sweep")
-        self.assertIn("resuming, with 1 of 2", self.errors)
-        self.assertNotIn("redoing", self.errors)
-
         known = f"{sweep} --out sweep-known --known deviations/sweep.toml"
         self.castcheck(0, known)
         self.assertIn("redoing 1 work unit that another release checked differently", self.errors)

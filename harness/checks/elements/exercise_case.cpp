@@ -43,7 +43,7 @@ class CaseTrial {
       : target_(target),
         saved_(saved),
         policy_(policy),
-        inputs_(saved.cell.from, distinct(saved.inputs)),
+        inputs_(saved.cell.from, saved.inputs.empty() ? Codes{0} : distinct(saved.inputs)),
         trial_(target, saved.cell, policy, inputs_, expected()),
         key_(trial_.key_of(ids())),
         support_(judged_support(target, saved.cell, policy)),
@@ -67,7 +67,9 @@ class CaseTrial {
     }
     if (saved_.is_lone_input() && evidence == Evidence::probe && !trial_.has_fault())
       trial_.check(key_, key_.cycled(kLongCall), {});
-    if (!target_.shares_our_memory()) return;
+    // An empty call compares nothing.
+    if (saved_.inputs.empty()) check_lone_input(trial_, ways_);
+    if (!target_.shares_our_memory() || trial_.has_failed_call()) return;
     // A fuzzer's bytes give one offset, and no edge.
     const Layout& way = ways_[(saved_.count() + saved_.offset) % ways_.size()];
     check({way.variant, way.flags_mode, 0, saved_.offset});

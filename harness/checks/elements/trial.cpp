@@ -243,7 +243,7 @@ void Trial::observe(std::uint32_t id, std::optional<Fault> fault, const Sample& 
 }
 
 bool Trial::has_fault() const {
-  return !failures_.empty() || !shape_failures_.empty() ||
+  return has_failed_call() ||
          std::any_of(observations_.begin(), observations_.end(),
                      [](const Observation& seen) { return seen.fault.has_value(); });
 }

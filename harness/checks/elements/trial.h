@@ -59,6 +59,7 @@ class Trial {
   bool resume_after_bad_shape();
 
   bool has_fault() const;
+  bool has_failed_call() const { return !failures_.empty() || !shape_failures_.empty(); }
   bool has_stopped() const { return stopped_; }
   // Whether the witness's fault has shown again. For a failure, blame_nothing() must come first.
   bool shows(Fault fault, const Sample& answer) const;
@@ -149,8 +150,9 @@ class Trial {
   void describe_call(const CallRecord& call, std::size_t index, const FindingKey& key,
                      bool needs_call, Witness& witness) const;
   void count_failure(std::uint32_t id, const Failure& failure, Tally& tally) const;
-  void count_wrong(std::uint32_t id, Tally& tally) const;
+  void count_wrong(std::uint32_t id, Tally& tally, std::uint32_t more_hash = 0) const;
   void count_borrowed(std::uint32_t id, Tally& tally) const;
+  bool is_wrong_by_position(std::uint32_t id) const;
 
   Target& target_;
   CallBuffers& buffers_ = CallBuffers::of_this_thread();

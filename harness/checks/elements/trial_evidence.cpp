@@ -39,7 +39,7 @@ void Trial::count_failure(std::uint32_t id, const Failure& failure, Tally& tally
               {.hash = failure.hash + (was_wrong ? observations_[id].first.answer.hash() : 0)});
 }
 
-void Trial::count_wrong(std::uint32_t id, Tally& tally) const {
+void Trial::count_wrong(std::uint32_t id, Tally& tally, std::uint32_t more_hash) const {
   const Observation& seen = observations_[id];
   const Fault fault = *seen.fault;
   const auto describe = [&](Witness& witness) {
@@ -57,22 +57,35 @@ void Trial::count_wrong(std::uint32_t id, Tally& tally) const {
   };
   tally.wrong(fault, expected_[id], seen.first.answer, describe,
               {seen.other ? std::optional(seen.other->answer) : std::nullopt,
-               fault == Fault::position ? seen.hash : 0});
+               fault == Fault::position ? seen.hash + more_hash : 0});
+}
+
+bool Trial::is_wrong_by_position(std::uint32_t id) const {
+  return states_[id] == State::observed && observations_[id].fault == Fault::position &&
+         !failures_.contains(id);
 }
 
 // Its own unit sees what is wrong with the input itself. Padding may have none.
 void Trial::count_borrowed(std::uint32_t id, Tally& tally) const {
-  const std::optional<Fault> fault =
-      states_[id] == State::observed ? observations_[id].fault : std::nullopt;
   const bool failed = failures_.contains(id);
-  const bool by_call =
-      fault == Fault::position || (id == padding() && fault == Fault::accumulated_flags);
-  if (!failed && (!by_call || (id == padding() && tally.has_wrong_answers()))) return;
+  const bool spoils_all_flags = id == padding() && states_[id] == State::observed &&
+                                observations_[id].fault == Fault::accumulated_flags &&
+                                !tally.has_wrong_answers();
+  if (!failed && !spoils_all_flags && !is_wrong_by_position(id)) return;
   tally.note_borrowed(expected_[id].case_class);
   failed ? count_failure(id, failures_.at(id), tally) : count_wrong(id, tally);
 }
 
 void Trial::count(Tally& tally) const {
+  // Borrowed inputs make a finding only where the trial's own show no fault of position. Otherwise
+  // they go into the digest of the first that does.
+  std::uint32_t first_by_position = observations_.empty() ? padding() : 0;
+  while (first_by_position < padding() && !is_wrong_by_position(first_by_position))
+    ++first_by_position;
+  std::uint32_t borrowed_hash = 0;
+  for (std::uint32_t id = padding(); id < size(); ++id)
+    borrowed_hash += is_wrong_by_position(id) ? observations_[id].hash : 0;
+
   for (std::uint32_t id = 0; id < padding(); ++id) {
     const reference::Result& right = expected_[id];
     if (!failures_.empty() && failures_.contains(id)) {
@@ -82,14 +95,16 @@ void Trial::count(Tally& tally) const {
     } else if (states_[id] == State::unanswered) {
       tally.unanswered(right, input(id));
     } else if (const Observation& seen = observations_[id]; seen.fault) {
-      count_wrong(id, tally);
+      count_wrong(id, tally, id == first_by_position ? borrowed_hash : 0);
     } else {
       if (seen.varies) tally.note_open_varying(right.case_class);
       seen.uncoded ? tally.open_uncoded(right.case_class, seen.first.answer)
                    : tally.conforming(right, seen.first.answer);
     }
   }
-  for (std::uint32_t id = padding(); id < size(); ++id) count_borrowed(id, tally);
+  for (std::uint32_t id = padding(); id < size(); ++id) {
+    if (first_by_position == padding() || !is_wrong_by_position(id)) count_borrowed(id, tally);
+  }
   // No input is to blame for these, so the padding stands for them.
   for (const auto& entry : shape_failures_) {
     tally.note_borrowed(expected_[padding()].case_class);
