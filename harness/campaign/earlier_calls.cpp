@@ -14,6 +14,14 @@ namespace castcheck {
 namespace {
 
 constexpr std::size_t kFilledCall = 4096;
+constexpr std::size_t kVariedInputs = 256;
+
+SavedCall filled_call(const FindingKey& key, const Witness& witness) {
+  SavedCall call{.cell = key.cell, .inputs = {witness.answer.input}, .length = kFilledCall};
+  if (key.fault == Fault::flags) call.flags_mode = FlagsMode::per_element;
+  if (key.fault == Fault::accumulated_flags) call.flags_mode = FlagsMode::accumulated;
+  return call;
+}
 
 std::size_t codes_in(const std::vector<SavedCall>& calls) {
   std::size_t codes = 0;
@@ -58,12 +66,13 @@ bool EarlierCalls::shows(const FindingKey& key, const Witness& witness) const {
   return cases_show({{key, witness}}, plan_.policy, target_, 1).front();
 }
 
-// A target that counts its calls or its elements needs no particular ones.
+// Most state needs no particular calls: some input of each kind before it, or just enough of them.
 std::optional<Witness> EarlierCalls::after_repeats(const FindingKey& key, Witness witness) const {
   const std::size_t most_elements = target_.shares_our_memory() ? 1 << 28 : 1 << 22;
-  const SavedCall filled{.cell = key.cell, .inputs = {witness.answer.input}, .length = kFilledCall};
-  if (!witness.call) witness.call = filled;
-  witness.earlier = {filled};
+  witness.earlier = {{.cell = key.cell,
+                      .inputs = thinned_inputs(key.cell.from, key.cell.to, kVariedInputs, 0),
+                      .flags_mode = witness.call->flags_mode,
+                      .length = kFilledCall}};
   for (std::uint64_t& times = witness.earlier[0].times; times * kFilledCall <= most_elements;
        times *= 16) {
     if (shows(key, witness)) return witness;
@@ -125,20 +134,14 @@ void EarlierCalls::drop_needless_calls(const FindingKey& key, Witness& witness) 
   }
 }
 
-std::optional<Witness> EarlierCalls::complete(const FindingKey& key, const Witness& witness) {
-  constexpr int kMostFruitlessSearches = 2;
+std::optional<Witness> EarlierCalls::complete(const FindingKey& key, Witness witness) {
+  constexpr int kMostFruitlessSearches = 3;
   constexpr std::size_t kMostSavedCodes = 400'000;
+  if (!witness.call) witness.call = filled_call(key, witness);
+  witness.earlier = last_found_;
+  if (!last_found_.empty() && shows(key, witness)) return witness;
   if (fruitless_ >= kMostFruitlessSearches) return std::nullopt;
-  std::optional<Witness> found;
-  if (!last_found_.empty()) {
-    found = witness;
-    found->earlier = last_found_;
-    if (!found->call)
-      found->call =
-          SavedCall{.cell = key.cell, .inputs = {witness.answer.input}, .length = kFilledCall};
-    if (shows(key, *found)) return found;
-  }
-  found = after_repeats(key, witness);
+  std::optional<Witness> found = after_repeats(key, witness);
   if (!found && (found = logged_again(key)) && !shows(key, *found)) found.reset();
   if (found) drop_needless_calls(key, *found);
   if (found && codes_in(found->earlier) > kMostSavedCodes) found.reset();

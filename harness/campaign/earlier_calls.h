@@ -20,7 +20,7 @@ class EarlierCalls {
       : plan_(plan), calls_(calls), offered_(offered), target_(target) {}
 
   // A witness of the same finding, with all that its case needs; nothing if none is found.
-  std::optional<Witness> complete(const FindingKey& key, const Witness& witness);
+  std::optional<Witness> complete(const FindingKey& key, Witness witness);
 
  private:
   bool shows(const FindingKey& key, const Witness& witness) const;
