@@ -83,7 +83,7 @@ AnswerChange compare_digests(const FindingKey& key, const Finding& old, const Fi
   }
   if (partly_mended && old.mismatches.size() < old.count)
     return {false, "too many remain to show that each was wrong in the same way before"};
-  return {false, old.count == now.count || has_answer(key.fault) ? "" : "fewer calls fail"};
+  return {};
 }
 
 }  // namespace
@@ -111,12 +111,14 @@ std::set<FindingKey> known_keys(const Results& results) {
 }
 
 bool hides_inputs(const Results& results, FindingKey key) {
-  const std::size_t classes = key.suite == Suite::conversion ? kCaseClassCount : 0;
-  for (std::size_t i = 0; i <= classes && !(results.excused.empty() && results.held.empty()); ++i) {
-    if (i < classes) key.case_class = static_cast<CaseClass>(i);
+  const std::size_t classes = key.suite == Suite::conversion ? kCaseClassCount : 1;
+  for (std::size_t i = 0; i < classes; ++i) {
+    if (key.suite == Suite::conversion) key.case_class = static_cast<CaseClass>(i);
     for (const Fault fault : {Fault::overrun, Fault::crash, Fault::hang, Fault::bad_reply}) {
       key.fault = fault;
-      if (results.excused.contains(key) || results.held.contains(key)) return true;
+      if (results.findings.contains(key) || results.excused.contains(key) ||
+          results.held.contains(key))
+        return true;
     }
   }
   return false;
@@ -131,6 +133,18 @@ AnswerChange compare_answers(const FindingKey& key, const Finding& old, const Fi
     if (!text.empty()) return {true, std::move(text)};
   }
   if (!likeness.same_trials || old.digest.ranges.empty() || now.digest.ranges.empty()) return {};
+  // Only the first few inputs or shapes of a kind are ever seen to fail, so fewer is not better.
+  if (key.suite == Suite::conversion && !has_answer(key.fault) && old.digest != now.digest) {
+    const auto failed_before = [&](const Sample& input) {
+      return std::count(old.mismatches.begin(), old.mismatches.end(), input) > 0;
+    };
+    const bool some_mended =
+        !now.witness.call && now.count < old.count &&
+        std::all_of(now.mismatches.begin(), now.mismatches.end(), failed_before) &&
+        now.mismatches.size() == now.count;
+    return {!some_mended,
+            some_mended ? "fewer inputs fail" : "other calls fail, or in another way"};
+  }
   return compare_digests(key, old, now);
 }
 

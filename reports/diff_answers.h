@@ -13,7 +13,7 @@ Finding all_wrong(const Results& results, const FindingKey& key);
 // The keys under which deviations cover something, or may.
 std::set<FindingKey> known_keys(const Results& results);
 
-// Whether a known failure in the key's cell or check may have kept something from being tried.
+// Whether a failed call in the key's cell or check may have kept something from being tried.
 bool hides_inputs(const Results& results, FindingKey key);
 
 struct Likeness {

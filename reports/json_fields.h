@@ -17,21 +17,29 @@ inline std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-// Refuses deep nesting, which would overflow the stack later.
+// Refuses what would cost too much: parsed, a value takes about 80 bytes however short its text, an
+// object takes time by the square of its fields, and deep nesting overflows the stack.
 inline Json parse(std::string_view text) {
-  constexpr int kDeepest = 16;
-  int depth = 0;
+  constexpr std::size_t kMostValues = 120'000'000;
+  constexpr std::size_t kMostFields = 200;
+  constexpr std::size_t kDeepest = 16;
+  std::vector<std::size_t> fields = {0};  // of the text, and of each open object or list
+  std::size_t values = 0;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '"') in_string = !in_string;
     if (in_string) {
       i += c == '\\' ? 1 : 0;
-    } else if (c == ']' || c == '}') {
-      --depth;
-    } else if ((c == '[' || c == '{') && ++depth > kDeepest) {
-      throw std::runtime_error("the JSON is nested too deeply");
+      continue;
     }
+    if (c == '[' || c == '{') fields.push_back(0);
+    if ((c == ']' || c == '}') && fields.size() > 1) fields.pop_back();
+    if (fields.size() > 1 + kDeepest) throw std::runtime_error("the JSON is nested too deeply");
+    if (c == ':' && ++fields.back() > kMostFields)
+      throw std::runtime_error("an object is over the limit of " + counted(kMostFields, "field"));
+    if ((c == ',' || c == ':' || c == '[' || c == '{') && ++values > kMostValues)
+      throw std::runtime_error("it is over the limit of " + counted(kMostValues, "JSON value"));
   }
   return Json::parse(text);
 }

@@ -19,6 +19,8 @@ void excuse(Results& results, const FindingKey& key, Findings& place) {
   Counts& counts = results.counts_of(key);
   if (key.suite == Suite::conversion && !has_answer(key.fault))
     finding.unanswered = std::exchange(counts.unchecked, 0);
+  // They were never answered, so the cell is not exhaustive.
+  if (finding.unanswered > 0) results.cells[key.cell].enumerated = false;
   counts.mismatched -= std::min(counts.mismatched, finding.count);
   counts.known += finding.count + finding.unanswered;
   merge_finding(key.cell.from, place[key], std::move(finding));
@@ -99,11 +101,16 @@ void settle_the_rest(Report& report, std::size_t index) {
 }  // namespace
 
 std::string run_text(const Report& report, const FindingKey& key) {
+  const auto cell = report.results.cells.find(key.cell);
+  const bool has_cell = key.suite == Suite::conversion && cell != report.results.cells.end();
+  if (has_cell && !depends_on_calls(key) && report.has_level() && !report.target.from_files &&
+      cell->second.counts().total() - 1 == code_mask(key.cell.from)) {
+    return std::string(kEveryInput);
+  }
   std::string text = report.level;
   if (report.has_seed()) {
     text = fmt::format("{}{}, seed {}", report.has_level() ? "level " : "", text, report.seed);
-  } else if (const auto cell = report.results.cells.find(key.cell);
-             key.suite == Suite::conversion && cell != report.results.cells.end()) {
+  } else if (has_cell) {
     text += ' ' + hex_digits(cell->second.inputs_hash, 16);
   }
   if (report.shard) text += fmt::format(", shard {}/{}", report.shard->index, report.shard->count);

@@ -5,6 +5,9 @@
 
 namespace castcheck {
 
+// What run_text gives for a cell that was sent every code, at whatever level and seed.
+inline constexpr std::string_view kEveryInput = "every input";
+
 // What decides which wrong answers a finding has, beside the policy: "level quick, seed 1".
 std::string run_text(const Report& report, const FindingKey& key);
 

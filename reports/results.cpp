@@ -168,6 +168,7 @@ void merge_second_look(const Conversion& cell, Results& counted, Results second_
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
     ClassResult& more = second_look.cells[cell].classes[i];
     more = {.counts = {.mismatched = more.counts.mismatched, .known = more.counts.known},
+            .open_hash = more.open_hash,
             .open_varying = more.open_varying,
             .borrowed = more.borrowed};
     Counts& counts = counted.cells[cell].classes[i].counts;

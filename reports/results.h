@@ -50,7 +50,7 @@ struct ClassResult {
   Counts counts;
   std::uint64_t open_differing = 0;    // open answers other than the built-in one
   std::optional<Sample> open_example;  // the simplest of those
-  std::uint32_t open_hash = 0;         // of the open answers with other bits or flags
+  std::uint32_t open_hash = 0;         // of the open answers and NaNs with other bits or flags
   std::uint64_t open_varying = 0;      // open inputs that got another answer in another position
   // Wrong inputs that this work unit had borrowed, and that their own unit counts too.
   std::uint64_t borrowed = 0;

@@ -45,7 +45,7 @@ Report planned_report(const Plan& plan, const TargetSpec& target, const Survey& 
   report.seed = plan.seed;
   report.target = survey.description;
   report.policy = plan.policy;
-  report.calls = plan_calls(plan, survey, report.target.variants.size(), target.kind);
+  report.calls = plan_calls(plan, survey, report.target.variants.size(), target);
   if (plan.cases.empty()) report.plan_digest = results_digest(plan, units);
   return report;
 }
@@ -130,7 +130,8 @@ Report run_undescribed(const Plan& plan, const TargetSpec& target, const Campaig
   };
   const PoolOptions pool{
       options.jobs, target.watched_seconds(),
-      !plan.shrink && std::any_of(plan.cases.begin(), plan.cases.end(), has_call)};
+      !plan.shrink && std::any_of(plan.cases.begin(), plan.cases.end(), has_call),
+      [&](std::size_t index) { prepare_unit(plan, units[index]); }};
   report.resumed.rerun = recheck.run(pool, work, options.folder);
 
   const auto seconds = [&, earlier = report.seconds] { return earlier + watch.seconds(); };

@@ -93,7 +93,7 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
 }
 
 CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
-                    TargetSpec::Kind kind) {
+                    const TargetSpec& target) {
   // In elements over the whole campaign, by kind of target and level. The built-in's cells share a
   // few loops, and an element costs another process far more than it costs a plug-in.
   constexpr std::array<std::array<double, 3>, 3> kBudgets = {
@@ -106,9 +106,11 @@ CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants
       if (judged) rounds[mode] += std::max<std::size_t>(variants, 1);
     }
   }
-  const double budget =
-      kBudgets[static_cast<std::size_t>(kind)][static_cast<std::size_t>(plan.level)];
-  const bool shares_memory = kind != TargetSpec::Kind::process;
+  double budget =
+      kBudgets[static_cast<std::size_t>(target.kind)][static_cast<std::size_t>(plan.level)];
+  if (target.is_builtin()) budget /= CASTCHECK_SLOWDOWN;
+  budget = target.call_budget.value_or(budget);
+  const bool shares_memory = target.shares_our_memory();
   return {kRevision, plan.cases.empty() ? sharing_limit(rounds, shares_memory, budget) : 0,
           plan.extra_calls};
 }

@@ -54,7 +54,7 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers);
 
 // The more cells and ways to call them, the more the long calls are shared out.
 CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
-                    TargetSpec::Kind kind);
+                    const TargetSpec& target);
 
 // The indices of the shard's units, ascending. The shards' weights are as even as the units allow.
 std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Shard& shard);

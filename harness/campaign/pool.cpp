@@ -22,7 +22,7 @@ class Pool {
 
   bool run() {
     while (workers_.size() < options_.jobs && !waiting_.empty()) {
-      workers_.push_back(std::make_unique<Worker>(work_, next_unit(), FatalCalls{}));
+      workers_.push_back(std::make_unique<Worker>(work_, next_unit()));
     }
     while (!workers_.empty() && !interrupt_.requested()) {
       std::vector<int> channels;
@@ -46,8 +46,11 @@ class Pool {
 
   void attend(std::unique_ptr<Worker>& worker, bool readable, double elapsed) {
     if (readable) {
-      if (auto result = worker->receive()) return finish(worker, std::move(*result));
-      return replace(worker, Fault::crash);
+      std::string result;
+      const Worker::News news = worker->receive(result);
+      if (news == Worker::News::result) finish(worker, std::move(result));
+      if (news == Worker::News::death) replace(worker, Fault::crash);
+      return;
     }
     // A child of the target can keep the channel open after the worker has died.
     if (worker->process().exit()) return replace(worker, Fault::crash);
@@ -71,12 +74,11 @@ class Pool {
 
   void finish(std::unique_ptr<Worker>& worker, std::string result) {
     const std::size_t unit = worker->unit();
-    fatal_calls_.erase(unit);
     if (waiting_.empty()) {
       worker.reset();
     } else if (options_.fresh_workers) {
       worker.reset();
-      worker = std::make_unique<Worker>(work_, next_unit(), FatalCalls{});
+      worker = std::make_unique<Worker>(work_, next_unit());
     } else {
       worker->assign(next_unit());
     }
@@ -91,12 +93,13 @@ class Pool {
     if (interrupt_.requested()) return;
 
     if (const auto call = worker->call_in_flight()) {
-      fatal_calls_[unit].emplace(*call, failure_of(*worker, fault, exit));
+      worker->legacy().fatal_calls.emplace(*call, failure_of(*worker, fault, exit));
     } else if (!retried_.insert(unit).second) {
       throw std::runtime_error("a worker died twice outside the target's calls (" + exit.text() +
                                "); the target may have corrupted its memory");
     }
-    worker = std::make_unique<Worker>(work_, unit, fatal_calls_[unit]);
+    if (options_.before_retry) options_.before_retry(unit);
+    worker = std::make_unique<Worker>(work_, unit, std::move(worker->legacy()));
   }
 
   InterruptScope interrupt_;
@@ -105,7 +108,6 @@ class Pool {
   const std::function<std::string(std::size_t)>& work_;
   const std::function<void(std::size_t, std::string)>& done_;
   std::vector<std::unique_ptr<Worker>> workers_;
-  std::map<std::size_t, FatalCalls> fatal_calls_;
   std::set<std::size_t> retried_;
   Stopwatch watch_;
 };

@@ -11,6 +11,8 @@ struct PoolOptions {
   unsigned jobs = 1;
   double timeout_seconds = 0;  // for one guarded call, unless it asks for more; 0 for no limit
   bool fresh_workers = false;  // each unit gets a new process
+  // Runs in this process before a unit is started again, so that its workers inherit the result.
+  std::function<void(std::size_t)> before_retry;
 };
 
 // `work` runs in a worker, and must make the same guarded calls each time it is given a unit.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/campaign/worker.h"
 #include "harness/cases/curated.h"
 #include "harness/checks/device/checker.h"
 #include "harness/checks/elements/exercise.h"
@@ -9,6 +10,7 @@
 #include "harness/os/clock.h"
 #include "model/hash.h"
 #include "reports/groups.h"
+#include "reports/json.h"
 
 namespace castcheck {
 namespace {
@@ -21,13 +23,35 @@ std::uint64_t curated_vectors_in(const Exercise& work) {
   });
 }
 
+// The last pair's are kept.
+const Codes& inputs_of(const Plan& plan, Format from, Format to) {
+  static std::optional<std::tuple<Format, Format, Level, std::uint64_t>> kept_for;
+  static Codes kept;
+  if (!plan.inputs.empty()) return plan.inputs;
+  const std::tuple wanted(from, to, plan.level, plan.seed);
+  if (kept_for != wanted) kept = level_inputs(from, to, plan.level, plan.seed);
+  kept_for = wanted;
+  return kept;
+}
+
+// A worker that the target kills in cell after cell must not start from the first each time.
+Results exercise_what_is_left(Target& target, Exercise work) {
+  const Legacy* const legacy = work.shapes.log == nullptr ? current_legacy() : nullptr;
+  if (legacy == nullptr) return exercise(target, work);
+  work.cells_done = legacy->parts.size();
+  work.keep_cell = [](const Results& results) { save_part(results_to_json(results)); };
+  Results results = exercise(target, work);
+  for (const std::string& part : legacy->parts) merge(results, results_from_json(part));
+  return results;
+}
+
 struct UnitRunner {
   // Consecutive units mostly belong to one pair, so its inputs are kept.
   struct Pair {
     Format from;
     Format to;
     std::vector<Conversion> cells;
-    Codes inputs;
+    std::span<const std::uint64_t> inputs;
     Codes varied;  // once its first unit has run
   };
 
@@ -45,8 +69,7 @@ struct UnitRunner {
     for (const Conversion& cell : cells) {
       if (cell.from == from && cell.to == to) last_pair->cells.push_back(cell);
     }
-    last_pair->inputs =
-        plan.inputs.empty() ? level_inputs(from, to, plan.level, plan.seed) : plan.inputs;
+    last_pair->inputs = inputs_of(plan, from, to);
     return *last_pair;
   }
 
@@ -97,9 +120,9 @@ struct UnitRunner {
     const std::size_t end = pair.inputs.size() * (unit.slice + 1) / unit.slices;
     Random identity{plan.seed, static_cast<std::uint64_t>(unit.from),
                     static_cast<std::uint64_t>(unit.to), unit.slice};
-    const Exercise work{pair.cells, std::span(pair.inputs).subspan(first, end - first), plan.policy,
+    const Exercise work{pair.cells, pair.inputs.subspan(first, end - first), plan.policy,
                         identity.next(), shapes_for(pair, unit.slice)};
-    Results results = exercise(*target, work);
+    Results results = exercise_what_is_left(*target, work);
     // No input is tried between two units, so an interval may go on from the one before.
     for (auto* findings : {&results.findings, &results.excused}) {
       for (auto& entry : *findings) {
@@ -129,6 +152,15 @@ std::function<Results(const Unit&)> unit_runner(const Plan& plan, const CallPlan
                                                 const std::vector<Conversion>& cells,
                                                 const TargetSpec& spec, CallLog* log) {
   return UnitRunner{plan, calls, cells, spec, log};
+}
+
+void prepare_unit(const Plan& plan, const Unit& unit) {
+  const auto prepare = [&](Format from, Format to) {
+    varied_inputs(from, to, inputs_of(plan, from, to));
+  };
+  if (const auto* slice = std::get_if<PairSlice>(&unit.work)) prepare(slice->from, slice->to);
+  if (const auto* slice = std::get_if<SweepSlice>(&unit.work))
+    prepare(slice->cell.from, slice->cell.to);
 }
 
 }  // namespace castcheck

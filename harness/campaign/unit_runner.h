@@ -12,4 +12,7 @@ std::function<Results(const Unit&)> unit_runner(const Plan& plan, const CallPlan
                                                 const std::vector<Conversion>& cells,
                                                 const TargetSpec& spec, CallLog* log = nullptr);
 
+// Does the slow part of starting on a unit, for the workers that this process then starts.
+void prepare_unit(const Plan& plan, const Unit& unit);
+
 }  // namespace castcheck

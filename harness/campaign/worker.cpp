@@ -6,53 +6,72 @@ namespace castcheck {
 namespace {
 
 struct MessageHeader {
+  enum Kind : std::uint64_t { result, error, part };
+
+  Kind kind = result;
   std::uint64_t size = 0;
-  std::uint64_t is_error = 0;
+  std::uint64_t clock = 0;
 };
+
+// Inside a worker.
+const Legacy* own_legacy = nullptr;
+std::function<bool(MessageHeader::Kind, const std::string&)> send_to_parent;
 
 }  // namespace
 
-Worker::Worker(const std::function<std::string(std::size_t)>& work, std::size_t unit,
-               const FatalCalls& fatal_calls)
-    : unit_(unit), process_([&] { serve(work, fatal_calls); }) {
+const Legacy* current_legacy() {
+  return own_legacy != nullptr && !own_legacy->fatal_calls.empty() ? own_legacy : nullptr;
+}
+
+void save_part(const std::string& part) { send_to_parent(MessageHeader::part, part); }
+
+Worker::Worker(const std::function<std::string(std::size_t)>& work, std::size_t unit, Legacy legacy)
+    : unit_(unit), legacy_(std::move(legacy)), process_([&] { serve(work); }) {
   ends_[1] = Descriptor();
 }
 
-void Worker::serve(const std::function<std::string(std::size_t)>& work, FatalCalls fatal_calls) {
+void Worker::serve(const std::function<std::string(std::size_t)>& work) {
+  own_legacy = &legacy_;
+  send_to_parent = [this](MessageHeader::Kind kind, const std::string& message) {
+    const MessageHeader header{kind, message.size(), clock()};
+    return ends_[1].write_fully(&header, sizeof header) &&
+           ends_[1].write_fully(message.data(), message.size());
+  };
   do {
-    MessageHeader header;
+    MessageHeader::Kind kind = MessageHeader::result;
     std::string message;
-    begin_guarded_work(clock(), fatal_calls, &shared().notes);
+    begin_guarded_work(clock(), legacy_.fatal_calls, &shared().notes);
+    clock() = legacy_.clock;
     try {
       message = work(unit_);
     } catch (const std::exception& error) {
       message = error.what();
-      header.is_error = 1;
+      kind = MessageHeader::error;
     }
-    fatal_calls.clear();
+    legacy_ = {};
     std::fflush(nullptr);
-    header.size = message.size();
-    if (!ends_[1].write_fully(&header, sizeof header) ||
-        !ends_[1].write_fully(message.data(), message.size())) {
-      break;
-    }
+    if (!send_to_parent(kind, message)) break;
   } while (ends_[1].read_fully(&unit_, sizeof unit_) == sizeof unit_);
 }
 
 void Worker::assign(std::size_t unit) {
   unit_ = unit;
+  legacy_ = {};
   seconds_at_reading_ = 0;
   // A worker that has died shows itself at the next receive.
   ends_[0].send(&unit, sizeof unit);
 }
 
-std::optional<std::string> Worker::receive() {
+Worker::News Worker::receive(std::string& result) {
   MessageHeader header;
-  if (ends_[0].read_fully(&header, sizeof header) != sizeof header) return std::nullopt;
-  std::string message(header.size, '\0');
-  if (ends_[0].read_fully(message.data(), header.size) != std::ssize(message)) return std::nullopt;
-  if (header.is_error != 0) throw std::runtime_error(message);
-  return message;
+  if (ends_[0].read_fully(&header, sizeof header) != sizeof header) return News::death;
+  result.assign(header.size, '\0');
+  if (ends_[0].read_fully(result.data(), header.size) != std::ssize(result)) return News::death;
+  if (header.kind == MessageHeader::error) throw std::runtime_error(result);
+  if (header.kind == MessageHeader::result) return News::result;
+  legacy_.parts.push_back(std::move(result));
+  legacy_.clock = header.clock;
+  return News::part;
 }
 
 double Worker::seconds_in_call(double elapsed) {

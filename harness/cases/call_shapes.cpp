@@ -11,6 +11,7 @@ namespace {
 using Shapes = std::vector<CallShape>;
 
 constexpr std::size_t kLargestTile = 65536;
+constexpr std::size_t kMebi = 1 << 20;
 constexpr std::size_t kRunLength = 4099;  // whole tiles, and a tail
 constexpr Offsets kAligned{0, 0};
 
@@ -28,6 +29,10 @@ void add_lengths(Shapes& shapes) {
   std::set<std::size_t> lengths;
   for (std::size_t length = 1; length <= kEveryLengthUpTo; ++length) lengths.insert(length);
   for (const std::size_t tile : tile_lengths()) lengths.insert({tile - 1, tile, tile + 1});
+  // A path for long calls has tails of its own.
+  for (std::size_t tail = 2; tail < 64; ++tail) shapes.push_back({.length = 4096 + tail});
+  for (const std::size_t tail : {2, 3, 4, 6, 8, 12, 15, 16, 24, 32, 48, 63})
+    shapes.push_back({.length = kLargestTile + tail});
   for (const std::size_t length : lengths)
     shapes.push_back({.length = length, .in_every_pair = true});
   shapes.push_back({.length = kThreadedCall, .offsets = Offsets{0, 1}, .in_every_pair = true});
@@ -49,7 +54,9 @@ void add_alignments(Shapes& shapes) {
     }
   }
   add(kThreadedCall, {1, 0});
-  add(2 * (kThreadedCall - 7), kAligned);
+  add(2 * kMebi, kAligned);
+  add(kMebi + 64, {0, 1});
+  for (const std::size_t tail : {1, 10, 56}) add(kMebi + tail, {tail % 7, tail % 3});
 }
 
 void add_uniform_contents(Shapes& shapes) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/cli/options.h"
+#include "harness/judge/judge.h"
 #include "harness/text/values.h"
 #include "model/format.h"
 #include "model/names.h"
@@ -53,8 +54,10 @@ int explain(const Arguments& arguments) {
   print_row("flags", fmt::format("{:02X}   {}", result.flags, flag_names(result.flags)));
   print_row("fits", fit_text(cell, input.code));
   if (result.open) {
-    print_row("open",
-              fmt::format("{} lets another implementation answer differently", name(cell.profile)));
+    print_row(
+        "open",
+        fmt::format("{} lets another implementation answer differently{}", name(cell.profile),
+                    never_open_flags(cell, result.flags) != 0 ? ", if it raises invalid" : ""));
   }
   return 0;
 }

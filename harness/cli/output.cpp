@@ -32,6 +32,15 @@ void write_known(const std::string& path, const Report& report) {
         " is not written, since it would be too large to read; record fewer cells at a time");
   write_file(path, text);
   const auto& findings = report.results.findings;
+  const auto has_state = [](const auto& entry) {
+    return !entry.second.witness.earlier.empty() || entry.second.witness.right_when_repeated;
+  };
+  if (std::any_of(findings.begin(), findings.end(), has_state)) {
+    fmt::print(stderr,
+               "castcheck: warning: the target's answers depend on earlier calls, so {} holds only "
+               "if it is recorded and used with --jobs 1\n",
+               in_quotes(path));
+  }
   const auto has_no_rule = [](const auto& entry) { return !entry.second.cause.predicts_all; };
   if (report.fuzz && std::any_of(findings.begin(), findings.end(), has_no_rule)) {
     fmt::print(stderr,

@@ -75,13 +75,13 @@ void describe_witness(const Report& report, const FindingKey& key, Finding& find
 
 void describe_findings(Report& report) {
   Results& results = report.results;
+  if (!report.shard) return_borrowed_inputs(results);
   settle_recorded(report);
   diagnose(results, report.policy);
   describe_nearby_answers(report);
   for (auto& [key, finding] : results.findings) describe_witness(report, key, finding);
   // A shard keeps its evidence for the merge.
   if (report.shard) return;
-  return_borrowed_inputs(results);
   for (auto& entry : results.excused)
     entry.second.witness = {entry.second.witness.answer, entry.second.witness.expected,
                             entry.second.witness.expected_flags};

@@ -78,34 +78,6 @@ void move_report(const fs::path& from, const fs::path& to, bool keep_cases) {
   }
 }
 
-// Parsed, a value takes about 80 bytes however short its text, and an object takes time by the
-// square of its fields.
-void refuse_costly_json(std::string_view text) {
-  constexpr std::size_t kMostValues = 120'000'000;
-  constexpr std::size_t kMostFields = 200;
-  constexpr std::size_t kDeepest = 64;
-  std::vector<std::size_t> fields = {0};  // of each open object
-  std::size_t values = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') in_string = !in_string;
-    if (in_string) {
-      i += c == '\\' ? 1 : 0;
-      continue;
-    }
-    if (c == '{') fields.push_back(0);
-    if (c == '}' && fields.size() > 1) fields.pop_back();
-    if (fields.size() > kDeepest) throw std::runtime_error("the JSON is nested too deeply");
-    if (c == ':' && ++fields.back() > kMostFields) {
-      throw std::runtime_error("an object is over the limit of " + counted(kMostFields, "field"));
-    }
-    if ((c == ',' || c == ':' || c == '[' || c == '{') && ++values > kMostValues) {
-      throw std::runtime_error("it is over the limit of " + counted(kMostValues, "JSON value"));
-    }
-  }
-}
-
 }  // namespace
 
 void retire_report(const std::string& folder, const std::vector<std::string>& inputs) {
@@ -181,10 +153,7 @@ Report read_report(const std::string& path) {
   constexpr std::size_t kLargestReport = std::size_t{1} << 30;
   const std::string file = report_file(path);
   refuse_larger_file(file, kLargestReport);
-  return parse_file(file, kLargestReport, [](std::string_view text) {
-    refuse_costly_json(text);
-    return report_from_json(text);
-  });
+  return parse_file(file, kLargestReport, report_from_json);
 }
 
 }  // namespace castcheck

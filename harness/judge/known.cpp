@@ -6,6 +6,7 @@
 #include <span>
 
 #include "harness/judge/device_explanations.h"
+#include "reports/recorded.h"
 
 namespace castcheck {
 
@@ -112,7 +113,7 @@ bool KnownInCell::may_cover(Fault fault, const AnswerRun& run) const {
     if (!deviation.inputs.empty())
       return std::any_of(deviation.inputs.begin(), deviation.inputs.end(), overlaps);
     // A sweep's own digest says as much as the exact model would, a thousand times faster.
-    return !deviation.recorded_run.starts_with("level exhaustive") ||
+    return deviation.recorded_run != kEveryInput ||
            deviation.recorded_policy != policy_text(policy_);
   });
 }

@@ -57,7 +57,8 @@ void Tally::open(const reference::Result& expected, const Sample& answer) {
   ++of_class.counts.open;
   const bool same_bits = same_result(policy_, cell_.to, expected.bits, answer.got);
   if (!same_bits) note_open_differing(expected.case_class, 1, answer);
-  if (!same_bits || (!policy_.ignore_flags && answer.flags && *answer.flags != expected.flags))
+  if (answer.got != expected.bits ||
+      (!policy_.ignore_flags && answer.flags && *answer.flags != expected.flags))
     of_class.open_hash += hash_of(answer);
 }
 

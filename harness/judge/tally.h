@@ -36,6 +36,7 @@ class Tally {
     last_finding_ = nullptr;
     if (is_open(policy_, expected)) return open(expected, answer);
     ++result_.of(expected.case_class).counts.passed;
+    if (answer.got != expected.bits) result_.of(expected.case_class).open_hash += hash_of(answer);
     if (known_.empty()) return;
     known_.note_conforming(expected.case_class, answer, result_.flags_checked);
   }
@@ -62,7 +63,11 @@ class Tally {
     last_finding_ = nullptr;
     ++result_.of(case_class).borrowed;
   }
-  void note_open_varying(CaseClass case_class) { ++result_.of(case_class).open_varying; }
+  // A conforming input got other answers in other positions; the hash is of them all.
+  void note_varying(const reference::Result& expected, std::uint32_t hash) {
+    result_.of(expected.case_class).open_varying += is_open(policy_, expected) ? 1 : 0;
+    result_.of(expected.case_class).open_hash += hash;
+  }
   // Counts an open input whose answer has no code in the target format.
   void open_uncoded(CaseClass case_class, const Sample& answer);
 

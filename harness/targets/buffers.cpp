@@ -60,10 +60,15 @@ void GuardedBuffer::place(std::size_t offset_bytes, std::size_t size_bytes, std:
 
 void GuardedBuffer::require_guards_intact(const char* what) const {
   static const Bytes intact(kGuardSize, kGuardByte);
-  if (data != memory.begin() && std::memcmp(data - kGuardSize, intact.data(), kGuardSize) != 0)
-    throw BufferDamage(fmt::format("wrote before the start of its {}", what));
-  if (data + size != memory.end() && std::memcmp(data + size, intact.data(), kGuardSize) != 0)
-    throw BufferDamage(fmt::format("wrote past the end of its {}", what));
+  const auto require_intact = [&](const std::uint8_t* guard, const char* side) {
+    if (std::memcmp(guard, intact.data(), kGuardSize) == 0) return;
+    std::uint32_t places = 0;
+    for (std::size_t i = 0; i < kGuardSize; ++i)
+      places += guard[i] == kGuardByte ? 0 : answer_hash(i, 0, kNoFlags);
+    throw BufferDamage(fmt::format("wrote {} of its {}", side, what), places);
+  };
+  if (data != memory.begin()) require_intact(data - kGuardSize, "before the start");
+  if (data + size != memory.end()) require_intact(data + size, "past the end");
 }
 
 CallBuffers& CallBuffers::of_this_thread() {

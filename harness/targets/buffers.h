@@ -13,7 +13,9 @@ TargetFailure failure_of(const UncodedAnswer& answer, Format to);
 // The call wrote where it should not, but it returned, and its answers can be judged.
 class BufferDamage : public TargetFailure {
  public:
-  explicit BufferDamage(const std::string& what) : TargetFailure(Fault::overrun, what) {}
+  explicit BufferDamage(const std::string& what, std::uint32_t of_places = 0)
+      : TargetFailure(Fault::overrun, what), hash(of_places) {}
+  std::uint32_t hash;  // of the guard bytes that it changed
 };
 
 // How one call is made.

@@ -17,6 +17,7 @@ struct TargetSpec {
   double timeout_seconds = kDefaultTimeoutSeconds;  // for one call
   // If given, it stands in for the target. Tests and benchmarks use it.
   std::function<std::unique_ptr<Target>()> stand_in;
+  std::optional<double> call_budget;  // for a stand-in: in elements, in place of its level's
 
   bool is_builtin() const { return kind == Kind::builtin; }
   bool shares_our_memory() const { return kind != Kind::process; }

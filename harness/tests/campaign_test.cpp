@@ -123,6 +123,15 @@ TEST(Campaign, ACrashNamesItsInputAndAllOthersAreChecked) {
   EXPECT_EQ(totals(report.results).inputs, (Counts{.passed = 31999, .mismatched = 1}));
 }
 
+TEST(Campaign, ACrashInEveryCellOfAUnitCountsEachInputOnce) {
+  const TargetSpec target = on_input(0x7C, [](const Call&, std::size_t) { std::raise(SIGABRT); });
+  const std::vector<Conversion> cells =
+      select_cells({{Format::e5m2}, {Format::f16}, {Round::rint}});
+  const Report report = run_campaign({cells, Level::quick, 1, {.ignore_flags = true}}, target, {});
+  EXPECT_EQ(report.results.findings.size(), 4U);
+  EXPECT_EQ(totals(report.results).inputs, (Counts{.passed = 4 * 255, .mismatched = 4}));
+}
+
 TEST(Campaign, AHangNamesItsInput) {
   TargetSpec target = on_input(0xFF800000, [](const Call&, std::size_t) { ::pause(); });
   target.timeout_seconds = 1;

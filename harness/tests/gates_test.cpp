@@ -42,11 +42,15 @@ TargetSpec edited(const Edit& edit) {
       }
     }
   };
-  return {.kind = TargetSpec::Kind::process, .argument = "mine", .stand_in = [edit] {
-            auto target = std::make_unique<Edited>();
-            target->change = edit;
-            return target;
-          }};
+  return {.kind = TargetSpec::Kind::process,
+          .argument = "mine",
+          .stand_in =
+              [edit] {
+                auto target = std::make_unique<Edited>();
+                target->change = edit;
+                return target;
+              },
+          .call_budget = 1e6};
 }
 
 // One step up, for the inputs between 1 and 2 that `hits`.
@@ -138,6 +142,56 @@ INSTANTIATE_TEST_SUITE_P(
                           stepping([](std::uint64_t input) { return input % 6 == 1; })}),
     [](const auto& test) { return test.param.name; });
 
+using Misdeed = std::function<void(const Call&)>;
+
+Misdeed failing_if(const std::function<bool(const Call&)>& applies,
+                   const char* words = "killed by signal 6") {
+  return [=](const Call& call) {
+    if (applies(call)) throw TargetFailure(Fault::crash, words);
+  };
+}
+
+bool has_subnormal(const Call& call) {
+  const auto* const halves = static_cast<const std::uint16_t*>(call.input);
+  return std::any_of(halves, halves + call.count,
+                     [](std::uint16_t half) { return half > 0 && half < 0x200; });
+}
+
+TargetSpec doing(const std::vector<Misdeed>& misdeeds) {
+  return tampered([=](const Call& call) {
+    for (const Misdeed& misdeed : misdeeds) misdeed(call);
+  });
+}
+
+TEST(Gate, AKnownFailureHidesNeitherItsSpreadNorAnotherFault) {
+  const auto tail_of = [](std::size_t tail) {
+    return failing_if([=](const Call& call) { return call.count % 8 == tail; });
+  };
+  const Misdeed long_calls_wrong = [](const Call& call) {
+    if (call.count == 70001 && call.flags == nullptr) store_element(call.output, 1, 70000, 0x3D);
+  };
+  const Misdeed other_tiny_wrong = [](const Call& call) {
+    for (std::size_t i = 0; i < call.count; ++i) {
+      if (load_element(call.input, 2, i) == 0x0300) store_element(call.output, 1, i, 0x3C);
+    }
+  };
+  for (const auto& [yesterday, today] : std::vector<std::pair<TargetSpec, TargetSpec>>{
+           {doing({tail_of(3)}), doing({tail_of(3), tail_of(5)})},
+           {doing({tail_of(3)}), doing({tail_of(3), long_calls_wrong})},
+           {doing({failing_if(has_subnormal)}),
+            doing({failing_if(has_subnormal), other_tiny_wrong})},
+           {doing({failing_if(has_subnormal)}),
+            doing({failing_if(has_subnormal, "killed by signal 11")})}}) {
+    const Report first = checked(yesterday);
+    const Report same = checked(yesterday, recorded(first));
+    EXPECT_EQ(exit_status(same), 0) << report_to_text(same);
+    EXPECT_THAT(compared(same, same), Not(HasSubstr("nothing changed")));
+    const Report drifted = checked(today, recorded(first));
+    EXPECT_EQ(exit_status(drifted), 1) << recorded(first);
+    EXPECT_THAT(compared(first, checked(today)), HasSubstr("\nREGRESSION"));
+  }
+}
+
 TEST(Gate, APartialMendIsNoRegressionButTheFileIsOutOfDate) {
   const Report first = checked(kOneInThree);
   const TargetSpec better = stepping([](std::uint64_t input) { return input % 6 == 0; });
@@ -171,9 +225,8 @@ TEST(Gate, AtAnotherLevelOrPolicyItSaysSoInPlaceOfStale) {
   const std::string known = recorded(checked(kOneInThree));
   const Report quick = checked(kOneInThree, known, {{kToByte}, Level::quick});
   EXPECT_EQ(exit_status(quick), 1);
-  EXPECT_THAT(
-      report_to_text(quick),
-      HasSubstr("holds for level standard, seed 1; it cannot hold for level quick, seed 1"));
+  EXPECT_THAT(report_to_text(quick),
+              HasSubstr("holds for every input; it cannot hold for level quick, seed 1"));
   EXPECT_TRUE(stale_deviations(quick).empty());
   // Every code is tried under any seed.
   EXPECT_EQ(exit_status(checked(kOneInThree, known, {{kToByte}, Level::standard, 2})), 0);
@@ -265,7 +318,7 @@ TEST(Diff, SeesOtherOpenAnswersAndClaimsNothingOfOtherInputs) {
   const Plan open{{{Format::f16, Format::i8}}, Level::quick};
   EXPECT_THAT(compared(checked(giving(0x7C00, 0x7C00, 1), "version = 1", open),
                        checked(giving(0x7C00, 0x7C00, 2), "version = 1", open)),
-              HasSubstr("infinity: other answers in open cases"));
+              HasSubstr("infinity: other open answers or NaN codes"));
 
   const auto on = [](const Codes& inputs) {
     return checked(kOneInThree, "version = 1", {.cells = {kToByte}, .inputs = inputs});

@@ -111,9 +111,11 @@ TEST(Sweep, AFlagFaultOnABoundaryInputIsCountedOnce) {
 struct ForgetsOneFlag : BuiltinTarget {
   Support support(const Conversion& /*cell*/) const override { return {true, false, true}; }
   void convert(const Call& call) override {
-    BuiltinTarget::convert(call);
-    if (call.flags != nullptr && call.count == 1 && load_element(call.input, 4, 0) == 0x3F801234)
-      *call.flags = 0;
+    std::vector<Flags> flags(call.count);
+    BuiltinTarget::convert(
+        {call.cell, 0, call.input, call.output, call.count, FlagsMode::per_element, flags.data()});
+    for (std::size_t i = 0; i < call.count && call.flags != nullptr; ++i)
+      *call.flags |= load_element(call.input, 4, i) == 0x3F801234 ? 0 : flags[i];
   }
 };
 

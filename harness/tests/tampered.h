@@ -30,7 +30,7 @@ inline TargetSpec tampered(const std::function<void(const Call&)>& tamper) {
     target->after = tamper;
     return target;
   };
-  return {TargetSpec::Kind::plugin, "wrong.so", 60, open};
+  return {TargetSpec::Kind::plugin, "wrong.so", 60, open, 1e6};
 }
 
 inline TargetSpec on_input(std::uint64_t input,

@@ -20,7 +20,8 @@ class Forms(Case):
         self.assertEqual(self.messages("skipped"),
                          {"f16 -> e2m1": "24 cells unsupported", "every check": "1 unchecked"})
         self.assertEqual([gap["kind"] for gap in report["gaps"]], [
-            "reduced", "unselected", "unsupported", "sampled", "flags", "suite", "suite", "open"])
+            "reduced", "unselected", "unsupported", "sampled", "flags", "shared-calls", "suite",
+            "suite", "open"])
         for gap in "does not offer 24 cells", "Flags were not checked in 26", "The scalar suite":
             self.assertIn(gap, self.markdown.split("### Not checked")[1])
 
@@ -190,8 +191,8 @@ class Diff(Case):
         wrong = self.campaign(1, f"{TIES} --write-known k.toml", "add_half_and_shift")
         right = self.right(TIES)
         self.expect(0, wrong, wrong, {})
-        self.expect(1, right, wrong, {"new": "f16 -> e5m2"})
-        self.expect(0, wrong, right, {"fixed": "tie value"})
+        self.expect(1, right, wrong, {"new": "f16 -> e5m2", "changed": "NaN codes"})
+        self.expect(0, wrong, right, {"fixed": "tie value", "changed": "NaN codes"})
         known = self.campaign(0, f"{TIES} --known k.toml", "add_half_and_shift")
         self.expect(0, wrong, known, {"known": "tie value"})
         stale = self.campaign(1, f"{TIES} --known k.toml")

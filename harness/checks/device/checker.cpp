@@ -25,6 +25,9 @@ struct Reservoir {
   }
 };
 
+// Each costs a restart, and a hang a timeout, so after these the rest of a check is given up.
+constexpr int kMostFailures = 8;
+
 class Checker : public ScenarioSink {
  public:
   Checker(Target& target, const Policy& policy, Suite suite)
@@ -43,7 +46,7 @@ class Checker : public ScenarioSink {
     passing_ = {kPassingSample};
     name_ = check;
     tally_.emplace(CheckKey{suite_, check}, policy_, &target_, results_);
-    abandoned_ = false;
+    failures_left_ = kMostFailures;
   }
 
   void run(const Scenario& scenario) override { judge_scenario(scenario); }
@@ -87,16 +90,17 @@ class Checker : public ScenarioSink {
       steps_judged = step + 1;
       return reference(step);
     };
-    Playback playback{{}, !abandoned_};
+    Playback playback{{}, failures_left_ > 0};
     for (std::size_t variant = 0; playback.supported && variant < variants_.size(); ++variant) {
       playback = play(target_, variant, policy_, scenario, expected);
       if (!playback.fault) continue;
-      abandoned_ = !has_answer(*playback.fault);
+      if (!has_answer(*playback.fault))
+        failures_left_ -= playback.fault == Fault::hang ? kMostFailures : 1;
       TriedScenario failed{scenario, variant};
       failed.scenario.steps.resize(playback.step + 1);
       const bool is_new =
           tally_->add(playback, failed, [&] { return shrunk_witness(failed, playback); });
-      if (is_new && !abandoned_) failing_.offer(failed.scenario, variant);
+      if (is_new && has_answer(*playback.fault)) failing_.offer(failed.scenario, variant);
       return Mark::failed;
     }
     if (!playback.supported || playback.counts.total() == 0) {
@@ -139,8 +143,8 @@ class Checker : public ScenarioSink {
   std::optional<CheckTally> tally_;
   Reservoir failing_{};
   Reservoir passing_{};
-  TriedScenario witness_;   // the first that failed, shrunk
-  bool abandoned_ = false;  // each further crash or hang would cost a restart, and tell no more
+  TriedScenario witness_;  // the first that failed, shrunk
+  int failures_left_ = 0;
 };
 
 }  // namespace

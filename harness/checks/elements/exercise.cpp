@@ -89,7 +89,7 @@ class CellExercise {
       if (work_.shapes.scope == ShapeWork::Scope::pair) check_shapes(shapes_of_a_pair());
       check_extras();
     }
-    if (trial_.resume_after_bad_shape()) check_in_plain_calls();
+    if (trial_.resume_after_bad_shapes()) check_in_plain_calls();
   }
 
  private:
@@ -249,7 +249,7 @@ Results exercise(Target& target, const Exercise& work) {
   const Ids of_every_kind =
       work.shapes.scope == ShapeWork::Scope::pair ? varied_ids(inputs, order, varied) : Ids{};
   const std::uint64_t inputs_hash = hash_of_inputs(work.inputs);
-  for (const Conversion& cell : work.cells) {
+  for (const Conversion& cell : work.cells.subspan(work.cells_done)) {
     std::vector<reference::Result> expected;
     expected.reserve(placements.size());
     for (const reference::Placement& placed : placements)
@@ -257,7 +257,10 @@ Results exercise(Target& target, const Exercise& work) {
     Trial trial(target, cell, work.policy, inputs, std::move(expected), work.shapes.log);
     CellExercise calls(trial, target, work, order, of_every_kind);
     calls.run();
-    conclude_trial(trial, work.policy, calls.support(), Evidence::probe, inputs_hash, results);
+    Results of_cell;
+    conclude_trial(trial, work.policy, calls.support(), Evidence::probe, inputs_hash, of_cell);
+    if (work.keep_cell) work.keep_cell(of_cell);
+    merge(results, std::move(of_cell));
   }
   return results;
 }

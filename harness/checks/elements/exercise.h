@@ -1,6 +1,7 @@
 // Runs a target on a list of inputs, in many lengths, offsets and neighbourhoods, and judges it.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "harness/cases/case.h"
@@ -29,6 +30,10 @@ struct Exercise {
   const Policy& policy;
   std::uint64_t seed = 0;  // of the order and the positions
   ShapeWork shapes;
+  // For a worker that has taken over from one that died: the cells to pass over, and who keeps the
+  // results of each further one.
+  std::size_t cells_done = 0;
+  std::function<void(const Results&)> keep_cell;
 };
 
 // Each reference result is computed once, and every variant of the target is judged against it.

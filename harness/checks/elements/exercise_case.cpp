@@ -80,7 +80,7 @@ class CaseTrial {
 
   Results conclude(Evidence evidence) {
     // A fuzzer's call may have been of a shape that fails, and its inputs are right all the same.
-    if (trial_.resume_after_bad_shape() && key_.size() > 0)
+    if (trial_.resume_after_bad_shapes() && key_.size() > 0)
       trial_.check(key_, key_.cycled(in_whole_blocks(key_.size())), {});
     Results results;
     conclude_trial(trial_, policy_, support_, evidence,

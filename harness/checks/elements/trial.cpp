@@ -54,6 +54,7 @@ Trial::Made Trial::call(const AnswerKey& key, Window window, const Layout& layou
     buffers_.call(target_, cell_, layout, key.inputs(window), key.outputs(window), window.count);
   } catch (const BufferDamage& damage) {
     made.failure = TargetFailure(damage.fault, damage.what());
+    made.damage_hash = damage.hash;
   } catch (const TargetFailure& failure) {
     made.failure = failure;
     made.has_answers = false;
@@ -97,7 +98,7 @@ Sample Trial::answer_at(std::size_t index, std::uint64_t input, const Layout& la
 
 void Trial::check(const AnswerKey& key, Window window, const Layout& layout,
                   std::optional<std::size_t> live) {
-  while (!stopped_ && !closed_edges_.contains(layout.edge)) {
+  while (!avoids(window.count, layout)) {
     const auto ids = key.ids(window);
     std::optional<AnswerKey> thinned;
     if (!retired_.empty() &&
@@ -135,12 +136,25 @@ void Trial::judge_call(Made& made, std::optional<std::size_t> live) {
   if (mode == FlagsMode::accumulated && !live) judge_accumulated_flags(made);
 }
 
+// One period is enough where the answers repeat as the inputs do.
+std::size_t Trial::elements_to_judge(const Made& made) const {
+  const std::size_t count = made.window.count;
+  const std::size_t period = made.window.distinct();
+  const std::size_t size = element_size(cell_.to);
+  const bool periodic =
+      buffers_.uncoded().empty() &&
+      repeats(buffers_.output(), count * size, {buffers_.output(), period * size}) &&
+      (made.layout.flags_mode != FlagsMode::per_element ||
+       repeats(buffers_.flags(), count, {buffers_.flags(), period}));
+  return periodic ? period : count;
+}
+
 void Trial::judge_elements(Made& made, std::optional<std::size_t> live) {
   const auto ids = made.key.ids(made.window);
   auto uncoded = buffers_.uncoded().begin();
-  for (std::size_t i = 0, at = 0; i < made.window.count;
-       ++i, at = at + 1 == ids.size() ? 0 : at + 1) {
-    const std::uint32_t id = ids[at];
+  const std::size_t count = elements_to_judge(made);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t id = ids[i < ids.size() ? i : i % ids.size()];
     const reference::Result& right = expected_[id];
     Sample answer = answer_at(i, input(id), made.layout);
     if (i == live) answer.flags = *buffers_.flags();
@@ -150,7 +164,6 @@ void Trial::judge_elements(Made& made, std::optional<std::size_t> live) {
     if (has_no_code) answer.got = uncoded++->code;
     std::optional<Fault> fault = judge(policy_, cell_, right, answer);
     if (i == live && fault == Fault::flags) fault = Fault::accumulated_flags;
-    if (!fault && !is_open(policy_, right)) continue;
     observe(id, fault, answer, made, i);
     observations_[id].uncoded = observations_[id].uncoded || has_no_code;
   }

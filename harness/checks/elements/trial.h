@@ -7,6 +7,7 @@
 #include "harness/cases/boundary.h"
 #include "harness/checks/elements/answer_key.h"
 #include "harness/checks/elements/call_log.h"
+#include "harness/checks/elements/failing_kinds.h"
 #include "harness/judge/tally.h"
 #include "harness/targets/buffers.h"
 
@@ -51,12 +52,12 @@ class Trial {
 
   // From now on, an input that was right with this variant and these flags is wrong by position.
   void note_all_answered(const Layout& layout) {
-    all_answered_.insert({layout.variant, layout.flags_mode});
+    if (bad_shapes_ == 0) all_answered_.insert({layout.variant, layout.flags_mode});
   }
 
-  // True once if a call has failed by its shape, which stops the trial. It then takes calls again,
-  // so that plain ones can answer the rest.
-  bool resume_after_bad_shape();
+  // Whether calls have been left out for their shape, so that plain ones must answer the rest. A
+  // trial that such failures have stopped then takes calls again.
+  bool resume_after_bad_shapes();
 
   bool has_fault() const;
   bool has_failed_call() const { return !failures_.empty() || !shape_failures_.empty(); }
@@ -91,7 +92,7 @@ class Trial {
   };
 
   struct Observation {
-    std::optional<Fault> fault;  // none for an open answer that is not the built-in one
+    std::optional<Fault> fault;  // none for an open answer or a NaN that is not the built-in one
     Sighting first;
     std::optional<Sighting> other;  // another wrong answer
     std::uint32_t hash = 0;         // of every wrong answer, as often as it came
@@ -115,6 +116,7 @@ class Trial {
     std::uint64_t calls_before = 0;
     std::optional<TargetFailure> failure;
     bool has_answers = true;  // despite the failure
+    std::uint32_t damage_hash = 0;
   };
 
   enum class State : std::uint8_t { unanswered, as_expected, observed };
@@ -124,6 +126,7 @@ class Trial {
   SavedCall saved(const CallRecord& call, std::size_t index) const;
   Sample answer_at(std::size_t index, std::uint64_t input, const Layout& layout) const;
   void judge_call(Made& made, std::optional<std::size_t> live);
+  std::size_t elements_to_judge(const Made& made) const;
   void judge_elements(Made& made, std::optional<std::size_t> live);
   void judge_accumulated_flags(Made& made);
   void observe(std::uint32_t id, std::optional<Fault> fault, const Sample& answer, Made& made,
@@ -131,6 +134,7 @@ class Trial {
 
   bool is_retired(std::uint32_t id) const { return !retired_.empty() && retired_[id]; }
   std::optional<AnswerKey> without_retired(const AnswerKey& key, Window window) const;
+  bool avoids(std::size_t count, const Layout& layout) const;
   bool blame(Made& made);
   void blame_damage(Made& made);
   bool blame_inputs(Made& made);
@@ -170,9 +174,10 @@ class Trial {
   std::map<std::string, Failure> shape_failures_;  // by their words
   std::set<std::string> damages_;                  // that have been blamed on an input or a shape
   std::vector<bool> retired_;                      // by id; empty until one is
-  std::array<int, kCaseClassCount> failures_in_class_{};
-  std::set<Edge> closed_edges_;
-  int bad_shapes_ = 0;
+  std::array<FailingInputs, kCaseClassCount> failing_inputs_;
+  std::map<std::pair<std::string, Edge>, FailingShapes> failing_shapes_;  // by their words
+  int bad_shapes_ = 0;  // away from the edges, which come when every input has its answer
+  int shape_failures_left_ = 16;
   bool any_call_worked_ = false;
   bool stopped_ = false;
   bool blames_ = true;

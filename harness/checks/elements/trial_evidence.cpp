@@ -97,7 +97,7 @@ void Trial::count(Tally& tally) const {
     } else if (const Observation& seen = observations_[id]; seen.fault) {
       count_wrong(id, tally, id == first_by_position ? borrowed_hash : 0);
     } else {
-      if (seen.varies) tally.note_open_varying(right.case_class);
+      if (seen.varies) tally.note_varying(right, seen.hash);
       seen.uncoded ? tally.open_uncoded(right.case_class, seen.first.answer)
                    : tally.conforming(right, seen.first.answer);
     }

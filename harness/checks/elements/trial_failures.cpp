@@ -7,6 +7,24 @@
 #include "model/digest.h"
 
 namespace castcheck {
+namespace {
+
+// Our own words tell the signals, statuses and sides apart. A target's may hold a line or an
+// address, and a hang's hold the time.
+std::uint32_t hash_of_words(const TargetFailure& failure) {
+  const std::string_view what = failure.what();
+  const bool is_ours = failure.fault == Fault::overrun || what.starts_with("killed by") ||
+                       what.starts_with("exited with") || what.starts_with("returned error");
+  return is_ours ? static_cast<std::uint32_t>(digest(what)) : 0;
+}
+
+}  // namespace
+
+bool Trial::avoids(std::size_t count, const Layout& layout) const {
+  return stopped_ ||
+         std::any_of(failing_shapes_.begin(), failing_shapes_.end(),
+                     [&](const auto& entry) { return entry.second.has(count, layout); });
+}
 
 // Each retired input gives way to one that is not.
 std::optional<AnswerKey> Trial::without_retired(const AnswerKey& key, Window window) const {
@@ -61,6 +79,7 @@ void Trial::blame_damage(Made& made) {
   damages_.insert(what);
   const Layout alone{made.layout.variant, made.layout.flags_mode};
   for (const std::uint32_t id : suspects(made)) {
+    if (avoids(1, alone)) break;
     const AnswerKey key = key_of({&id, 1});
     Made single = call(key, {0, 1}, alone);
     if (!single.failure || single.failure->what() != what) continue;
@@ -74,9 +93,10 @@ void Trial::blame_damage(Made& made) {
 }
 
 // One element at a time, not by bisection: a hang then costs one more timeout, not a dozen.
-// False if no call of one element fails.
+// False if no input is to blame.
 bool Trial::blame_inputs(Made& made) {
   const Layout alone{made.layout.variant, made.layout.flags_mode};
+  if (avoids(1, alone)) return false;
   bool singles_can_work = false;
   bool found = false;
   for (const std::uint32_t id : suspects(made)) {
@@ -88,8 +108,8 @@ bool Trial::blame_inputs(Made& made) {
       continue;
     }
     if (!singles_can_work && !found && !fails_among_its_copies(id, alone)) {
-      blame_shape(single);
-      return true;
+      if (made.window.count > 1) blame_shape(single);
+      return false;
     }
     found = true;
     // A borrowed input fails in its own unit too.
@@ -100,64 +120,64 @@ bool Trial::blame_inputs(Made& made) {
 }
 
 void Trial::blame_shape(Made& made) {
+  constexpr int kCostOfAHang = 8;
   note_bad_shape(made);
-  if (made.layout.edge != Edge::none) {
-    closed_edges_.insert(made.layout.edge);
-  } else {
-    stopped_ = true;
-    ++bad_shapes_;
-  }
+  failing_shapes_[{made.failure->fault == Fault::hang ? "" : made.failure->what(),
+                   made.layout.edge}]
+      .add(made.window.count, made.layout);
+  if (made.layout.edge == Edge::none) ++bad_shapes_;
+  shape_failures_left_ -= made.failure->fault == Fault::hang ? kCostOfAHang : 1;
+  if (shape_failures_left_ <= 0) stopped_ = true;
 }
 
-bool Trial::resume_after_bad_shape() {
-  if (bad_shapes_ != 1) return false;
-  ++bad_shapes_;
+bool Trial::resume_after_bad_shapes() {
+  if (bad_shapes_ == 0) return false;
+  // What the failures have in common may by now take in plain calls too, so those get one try.
+  failing_shapes_.clear();
+  shape_failures_left_ = 1;
   stopped_ = false;
   return true;
 }
 
 void Trial::note_failure(std::uint32_t id, Made& made) {
-  failures_.try_emplace(id, Failure{made.failure->fault, made.failure->what(), record(made)});
+  const TargetFailure& failure = *made.failure;
+  failures_.try_emplace(id, Failure{failure.fault, failure.what(), record(made),
+                                    hash_of_words(failure) + made.damage_hash});
 }
 
 void Trial::note_bad_shape(Made& made) {
   const TargetFailure& failure = *made.failure;
-  auto noted = shape_failures_.find(failure.what());
-  if (noted == shape_failures_.end()) {
-    // The words tell a read from a write. A hang's have the time in them.
-    const auto words =
-        static_cast<std::uint32_t>(failure.fault == Fault::overrun ? digest(failure.what()) : 0);
-    noted =
-        shape_failures_
-            .emplace(failure.what(), Failure{failure.fault, failure.what(), record(made), words})
-            .first;
-  }
+  const std::string words = failure.fault == Fault::hang ? "" : failure.what();
+  auto noted = shape_failures_.find(words);
+  if (noted == shape_failures_.end())
+    noted = shape_failures_
+                .emplace(words, Failure{failure.fault, failure.what(), record(made),
+                                        hash_of_words(failure)})
+                .first;
   const Layout& layout = made.layout;
   noted->second.hash +=
-      answer_hash(made.window.count, layout.offset * kOffsetLimit + layout.output_offset,
-                  static_cast<std::uint32_t>(layout.edge));
+      made.damage_hash + answer_hash(made.window.count,
+                                     layout.offset * kOffsetLimit + layout.output_offset,
+                                     static_cast<std::uint32_t>(layout.edge));
 }
 
-// Each failure costs a new process or a timeout, so after a few the rest of a class is given up.
 void Trial::retire(std::uint32_t id, Fault fault) {
-  const int most_in_a_class = fault == Fault::hang ? 2 : 3;
   const CaseClass case_class = expected_[id].case_class;
-  const int failed = ++failures_in_class_[static_cast<std::size_t>(case_class)];
   const KnownInCell known(cell_, policy_);
   const auto is_excused = [&](std::uint32_t other) {
     return known.excuses_silence(expected_[other].case_class, {input(other), input(other)});
   };
   const bool foreseen = is_excused(id);
+  FailingInputs& failing = failing_inputs_[static_cast<std::size_t>(case_class)];
+  if (!foreseen && id < padding()) failing.add(cell_.from, input(id), fault);
   retired_.resize(size());
   for (std::uint32_t other = 0; other < size(); ++other) {
-    const bool of_class = expected_[other].case_class == case_class && other != padding();
-    if (input(other) == input(id) || (foreseen && is_excused(other)) ||
-        (of_class &&
-         (other > padding() || (!foreseen && id < padding() && failed >= most_in_a_class)))) {
+    // Borrowed inputs are not worth a further failure.
+    const bool is_like_it = expected_[other].case_class == case_class && other != padding() &&
+                            (other > padding() || failing.has(input(other)));
+    if (input(other) == input(id) || is_like_it || (foreseen && is_excused(other)))
       retired_[other] = true;
-    }
   }
-  if (id > padding()) --failures_in_class_[static_cast<std::size_t>(case_class)];
   // A target that has not answered at all is not worth more.
   if (!any_call_worked_ && !foreseen && (fault == Fault::hang || failures_.size() > 1))
     stopped_ = true;

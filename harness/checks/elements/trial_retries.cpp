@@ -55,6 +55,7 @@ void Trial::retry_elsewhere(const std::vector<std::uint32_t>& ids, Layout layout
                                       padding());
     for (std::size_t i = 0; i < count; ++i) spaced[lead + kSpacing * i] = ids[first + i];
     const AnswerKey key = key_of(spaced);
+    if (avoids(key.size(), layout)) return;
     Made made = call(key, {0, key.size()}, layout);
     if (!made.has_answers) return blame_shape(made);
     for (std::size_t i = 0; i < count; ++i) {

@@ -8,7 +8,9 @@
 #include "harness/checks/files/logs.h"
 #include "harness/judge/check_tally.h"
 #include "harness/judge/tally.h"
+#include "harness/os/clock.h"
 #include "model/text.h"
+#include "reports/groups.h"
 
 namespace castcheck {
 namespace {
@@ -30,6 +32,7 @@ std::optional<FileSet> answered_files(const std::string& folder, const FileSet& 
 
 std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Policy& policy,
                             Results& results) {
+  const Stopwatch watch;
   Tally tally(cell, policy);
   const Tally::Circumstances where = [&](Witness& witness) { witness.detail = answers.place(); };
   std::uint64_t count = 0;
@@ -49,6 +52,7 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
     });
   }
   tally.finish(results);
+  results.seconds[pair_of(cell)] += watch.seconds();
   return count;
 }
 

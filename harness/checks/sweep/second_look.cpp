@@ -93,14 +93,14 @@ void SecondLook::judge_failed_batch(std::uint32_t first, const TargetFailure& fa
 // brings the evidence for diagnosis.
 void SecondLook::complete_findings(Results& results) {
   const std::vector<std::string> variants = target_.variants();
-  std::optional<ConversionCase> wrong_alone;
   for (auto& [swept, finding] : std::exchange(results.findings, {})) {
     FindingKey key = swept;
     Witness& witness = finding.witness;
     if (!variants.empty()) witness.variant = variants.front();
-    const ConversionCase alone{{work_.cell, {witness.answer.input}}};
-    if (case_shows(target_, alone, policy_, key.fault, witness.answer)) {
-      wrong_alone = alone;
+    Results alone =
+        exercise_case(target_, {{work_.cell, {witness.answer.input}}}, policy_, Evidence::probe);
+    if (alone.findings.contains(key) || alone.excused.contains(key)) {
+      results.cells[work_.cell].matches = std::move(alone.cells[work_.cell].matches);
     } else {
       witness.call = batch_at(witness.answer.input,
                               key.fault == Fault::flags ? FlagsMode::per_element : FlagsMode::none);
@@ -109,9 +109,6 @@ void SecondLook::complete_findings(Results& results) {
     }
     merge_finding(key.cell.from, results.findings[key], std::move(finding));
   }
-  if (!wrong_alone) return;
-  results.cells[work_.cell].matches =
-      exercise_case(target_, *wrong_alone, policy_, Evidence::probe).cells[work_.cell].matches;
 }
 
 void SecondLook::finish(Results& results, std::uint64_t seed) {

@@ -88,6 +88,7 @@ inline const std::vector<WrongTarget>& wrong_targets() {
     {"last_tile_lost", value, kHalf, "position", place},
     {"element_after_tile_stale", value, kHalf, "position", place},
     {"thread_remainder_lost", value, kHalf, "position", place},
+    {"half_vector_tail_lost", value, kHalf, "position", place},
     {"long_calls_chop", value, kHalf, "position", place},
     {"index_is_16_bits", value, kHalf, "position", place},
     {"stream_head_lost", value, kHalf, "position", place},

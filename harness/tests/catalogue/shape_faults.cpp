@@ -12,7 +12,7 @@ namespace castcheck::catalogue {
 namespace {
 
 constexpr std::size_t kBlock = 16;
-constexpr std::uint32_t kSign = 0x80000000;
+constexpr std::uint32_t kSignOfAWord = 0x80000000;
 
 const std::uint32_t* words(const castcheck_call* call) {
   return static_cast<const std::uint32_t*>(call->input);
@@ -23,7 +23,7 @@ std::uint16_t* halves(const castcheck_call* call) {
 bool is_aligned(const void* address, std::size_t bytes) {
   return reinterpret_cast<std::uintptr_t>(address) % bytes == 0;
 }
-bool is_nan_word(std::uint32_t word) { return (word & ~kSign) > 0x7F800000; }
+bool is_nan_word(std::uint32_t word) { return (word & ~kSignOfAWord) > 0x7F800000; }
 
 int convert_part(const castcheck_call* call, std::size_t first, std::size_t count,
                  Round mode = Round::rint) {
@@ -63,6 +63,11 @@ int element_after_tile_stale(const castcheck_call* call) {
 
 int thread_remainder_lost(const castcheck_call* call) {
   return convert_part(call, 0, call->count > 1 << 20 ? call->count / 6 * 6 : call->count);
+}
+
+int half_vector_tail_lost(const castcheck_call* call) {
+  return convert_part(call, 0,
+                      call->count >= 4096 && call->count % 16 == 8 ? call->count - 8 : call->count);
 }
 
 int long_calls_chop(const castcheck_call* call) {
@@ -315,6 +320,7 @@ Converters shape_faults() {
   return {NAMED(last_tile_lost),
           NAMED(element_after_tile_stale),
           NAMED(thread_remainder_lost),
+          NAMED(half_vector_tail_lost),
           NAMED(long_calls_chop),
           NAMED(index_is_16_bits),
           NAMED(stream_head_lost),

@@ -24,6 +24,12 @@ test::Outcome with_fault(const test::Scratch& scratch, std::string_view target,
   return scratch.sh("export CASTCHECK_FAULT=" + std::string(target) + "; " + command);
 }
 
+#ifdef NDEBUG
+constexpr bool kIsOptimized = true;
+#else
+constexpr bool kIsOptimized = false;
+#endif
+
 const std::string kRun = "castcheck run --level quick --plugin '" CASTCHECK_CATALOGUE "' ";
 
 Report run_on(std::string_view target, const std::string& flags, int expected_status,
@@ -48,6 +54,8 @@ TEST_P(Wrong, IsCaughtDiagnosedReplayedAndRecorded) {
         << "the best was " << finding.cause.id;
     EXPECT_EQ(name(finding.witness.replayed), "confirmed");
   }
+  // Under the sanitizers, making the inputs again takes seconds.
+  if (!kIsOptimized && target.cell.from != Format::f16) return;
   const auto& [key, finding] = *report.results.findings.rbegin();
   EXPECT_EQ(with_fault(scratch, target.name, finding.replay).status, 1) << finding.replay;
   // The built-in stands for the mended target.
