@@ -54,7 +54,7 @@ void add_alignments(Shapes& shapes) {
     }
   }
   add(kThreadedCall, {1, 0});
-  add(2 * kMebi, kAligned);
+  for (const std::size_t tiles : {2, 3, 4, 8, 32}) add(tiles * kLargestTile, kAligned);
   add(kMebi + 64, {0, 1});
   for (const std::size_t tail : {1, 10, 56}) add(kMebi + tail, {tail % 7, tail % 3});
 }
@@ -145,13 +145,14 @@ std::size_t CallShape::cost() const {
   constexpr std::size_t kOfAnyCall = 300;
   constexpr std::size_t kUsualUnit = 20000;
   if (length > 0) return kOfAnyCall + length;
-  return filling == Filling::ascending ? kUsualUnit : kOfAnyCall + kRunLength;
+  return filling <= Filling::descending ? kUsualUnit : kOfAnyCall + kRunLength;
 }
 
 std::span<const CallShape> shapes_of_a_unit() {
   static const Shapes shapes = {
       {.filling = Filling::shuffled, .length = kLongCall, .in_every_pair = true},
-      {.filling = Filling::ascending}};
+      {.filling = Filling::ascending},
+      {.filling = Filling::descending}};
   return shapes;
 }
 

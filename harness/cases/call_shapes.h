@@ -18,6 +18,7 @@ inline constexpr std::size_t kThreadedCall = (1 << 20) + 7;
 enum class Filling : std::uint8_t {
   shuffled,   // all of the work unit's inputs
   ascending,  // the same, in order
+  descending,
   mixed,      // inputs of every kind from the whole pair of formats
   of_class,   // those of one case class and sign
   one_value,  // one of those

@@ -82,8 +82,10 @@ Fillings::Ids Fillings::ids_for(const CallShape& shape) const {
   };
   switch (shape.filling) {
     case Filling::ascending:
+    case Filling::descending:
       ids.resize(trial_.padding());
       std::iota(ids.begin(), ids.end(), 0);
+      if (shape.filling == Filling::descending) std::reverse(ids.begin(), ids.end());
       break;
     case Filling::mixed:
       // Twice, so that a call may start anywhere in it.
