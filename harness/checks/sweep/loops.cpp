@@ -145,7 +145,8 @@ std::uint32_t hash_marked(const MarkedAnswers& answers) {
     for (std::size_t i = 0; i < a.count; ++i, ++input) {
       const std::uint8_t others = (a.subclasses[i] ^ a.subclass) | (a.marks[i] ^ a.mark);
       const std::uint32_t hash = answer_hash(input, got[i], flags_of(i));
-      total += others == 0 ? hash : 0;
+      // As arithmetic, since compilers turn a choice here into a branch.
+      total += hash & static_cast<std::uint32_t>((std::int32_t{others} - 1) >> 31);
     }
     return total;
   };
