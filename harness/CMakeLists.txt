@@ -11,9 +11,7 @@ target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::refere
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus
                       PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
-# About how much slower than usual the kernels run, which shrinks the built-in's budget of calls.
-target_compile_definitions(castcheck_harness PRIVATE
-                           CASTCHECK_SLOWDOWN=$<IF:$<BOOL:${CASTCHECK_SANITIZE}>,50,1>)
+target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_SANITIZED=$<BOOL:${CASTCHECK_SANITIZE}>)
 castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
 if(NOT CASTCHECK_SANITIZE)
   # g++ vectorises loops of unknown length only from -O3.

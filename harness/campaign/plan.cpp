@@ -108,7 +108,8 @@ CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants
   }
   double budget =
       kBudgets[static_cast<std::size_t>(target.kind)][static_cast<std::size_t>(plan.level)];
-  if (target.is_builtin()) budget /= CASTCHECK_SLOWDOWN;
+  // The sanitizers slow every element, and the built-in's portable kernels most.
+  if (CASTCHECK_SANITIZED) budget /= target.is_builtin() ? 50 : 5;
   budget = target.call_budget.value_or(budget);
   const bool shares_memory = target.shares_our_memory();
   return {kRevision, plan.cases.empty() ? sharing_limit(rounds, shares_memory, budget) : 0,

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "harness/checks/elements/exercise.h"
 #include "harness/findings/case_file.h"
 #include "harness/tests/tampered.h"
 #include "reports/json.h"
@@ -83,6 +84,20 @@ TEST(Campaign, AMissingAccumulatedFlagIsNotHiddenByNeighbours) {
     if (call.flags_mode == FlagsMode::accumulated) *call.flags &= ~kUnderflow;
   }));
   EXPECT_EQ(faults_of(report), std::set{Fault::accumulated_flags});
+}
+
+// Where calls are shared out, its own unit need not send it with accumulated flags.
+TEST(Campaign, AWrongAnswerOnABorrowedInputIsNeverDropped) {
+  const Codes own = {0x3F800000, 0x3F801000};
+  const Codes varied = {0x3F800000, 0x7F800000};
+  const TargetSpec target = on_input(0x7F800000, [](const Call& call, std::size_t i) {
+    if (call.flags_mode == FlagsMode::accumulated) store_element(call.output, 2, i, 0);
+  });
+  const ShapeWork shapes{
+      .scope = ShapeWork::Scope::pair, .plan = {.shared_above = 64}, .varied = varied};
+  const Results results = exercise(*open_target(target), {{&kToHalf, 1}, own, {}, 1, shapes});
+  ASSERT_EQ(results.findings.size(), 1U);
+  EXPECT_EQ(results.findings.begin()->second.witness.answer.input, 0x7F800000U);
 }
 
 TEST(Campaign, AWrongElementFlagIsFound) {

@@ -146,21 +146,6 @@ class StoredFiles(Released):
             self.assertIn("that another release checked differently", self.errors)
             self.assertEqual(journal.read_text().count("\n"), whole_lines.count("\n") + 1 + 8)
 
-    def test_units_that_mean_something_else_now_are_redone(self):
-        """Version 1's sweeps checked no flags, and noted no deviations as exercised."""
-        sweep = f"run --from f32 --to bf16 {CELL} --level exhaustive --shard 0/32 --resume"
-        known = f"{sweep} --out sweep-known --known deviations/sweep.toml"
-        self.castcheck(0, known)
-        self.assertIn("redoing 1 work unit that another release checked differently", self.errors)
-        report = self.read("sweep-known")
-        self.assertEqual(report["inputs"], {"passed": 2 << 26})
-        self.assertEqual(report["deviations"], [{"index": 0, "exercised": True, "matched": 0}])
-        header = json.loads((STORED / "sweep-known/journal.jsonl").read_text().splitlines()[0])
-        self.assertNotEqual(report["plan_digest"], header["plan_digest"], "old shards would merge")
-        self.castcheck(0, known)
-        self.assertIn("resuming, with 2 of 2", self.errors)
-        self.assertNotIn("redoing", self.errors)
-
     def test_a_journal_that_was_divided_differently_is_kept_and_redone(self):
         journal = self.folder / "resume/journal.jsonl"
         other = journal.read_text().replace('"plan_digest":"', '"division":0,"plan_digest":"0')
@@ -177,6 +162,23 @@ class StoredFiles(Released):
             self.castcheck(0, f"verify vectors-{form} --out out")
             self.assertEqual(self.read("out")["inputs"], {"passed": 4, "open": 1})
         self.assertIn("3 checks, 0 failing; 80 passed", self.castcheck(0, "verify vectors-scripts"))
+
+
+class StoredSweeps(Released):
+    def test_units_that_mean_something_else_now_are_redone(self):
+        """Version 1's sweeps checked no flags, and noted no deviations as exercised."""
+        sweep = f"run --from f32 --to bf16 {CELL} --level exhaustive --shard 0/32 --resume"
+        known = f"{sweep} --out sweep-known --known deviations/sweep.toml"
+        self.castcheck(0, known)
+        self.assertIn("redoing 1 work unit that another release checked differently", self.errors)
+        report = self.read("sweep-known")
+        self.assertEqual(report["inputs"], {"passed": 2 << 26})
+        self.assertEqual(report["deviations"], [{"index": 0, "exercised": True, "matched": 0}])
+        header = json.loads((STORED / "sweep-known/journal.jsonl").read_text().splitlines()[0])
+        self.assertNotEqual(report["plan_digest"], header["plan_digest"], "old shards would merge")
+        self.castcheck(0, known)
+        self.assertIn("resuming, with 2 of 2", self.errors)
+        self.assertNotIn("redoing", self.errors)
 
 
 if __name__ == "__main__":

@@ -144,7 +144,8 @@ class CellExercise {
     const std::size_t longest = kTailLengths.back();
     const bool has_time =
         work_.shapes.scope != ShapeWork::Scope::none && work_.shapes.plan.shared_above == 0;
-    const Ids ids = live_ids(!support_.element_flags || (has_time && way.variant == 0));
+    const bool all = !support_.element_flags || (has_time && way.variant == 0);
+    const Ids ids = live_ids(all);
     AnswerKey key = trial_.key_of(std::array{trial_.padding()});
     key.cycle_to(2 * longest);
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -155,6 +156,7 @@ class CellExercise {
         trial_.check(key, {longest - live, count}, anywhere(way, random_), live);
       }
     }
+    if (all) trial_.note_all_answered(way);
   }
 
   bool gets(const CallShape& shape, const Layout& way, std::uint64_t lot) const {

@@ -221,8 +221,7 @@ void Trial::observe(std::uint32_t id, std::optional<Fault> fault, const Sample& 
   Observation& seen = observations_[id];
   const bool is_new = std::exchange(states_[id], State::observed) != State::observed;
   if (is_new || (fault && !seen.fault)) {
-    const Layout& layout = made.layout;
-    const bool was_right = fault && all_answered_.contains({layout.variant, layout.flags_mode});
+    const bool was_right = fault && has_answered_all(made.layout);
     seen = {.fault = fault,
             .first = {answer, record(made), index},
             .hash = answer.hash(),

@@ -134,6 +134,10 @@ class Trial {
 
   bool is_retired(std::uint32_t id) const { return !retired_.empty() && retired_[id]; }
   std::optional<AnswerKey> without_retired(const AnswerKey& key, Window window) const;
+  bool has_answered_all(const Layout& way) const {
+    return all_answered_.contains({way.variant, way.flags_mode});
+  }
+  bool fails_in_its_own_unit(std::uint32_t id, const Layout& way) const;
   bool avoids(std::size_t count, const Layout& layout) const;
   bool blame(Made& made);
   void blame_damage(Made& made);

@@ -65,13 +65,17 @@ bool Trial::is_wrong_by_position(std::uint32_t id) const {
          !failures_.contains(id);
 }
 
-// Its own unit sees what is wrong with the input itself. Padding may have none.
+// Its own unit sees what is wrong with the input itself, in each way that sends every input.
 void Trial::count_borrowed(std::uint32_t id, Tally& tally) const {
   const bool failed = failures_.contains(id);
-  const bool spoils_all_flags = id == padding() && states_[id] == State::observed &&
-                                observations_[id].fault == Fault::accumulated_flags &&
-                                !tally.has_wrong_answers();
-  if (!failed && !spoils_all_flags && !is_wrong_by_position(id)) return;
+  bool is_lost_otherwise = false;
+  if (states_[id] == State::observed && observations_[id].fault && !tally.has_wrong_answers()) {
+    const Layout& way = observations_[id].first.call->layout;
+    is_lost_otherwise = id == padding()
+                            ? observations_[id].fault == Fault::accumulated_flags
+                            : way.flags_mode == FlagsMode::accumulated && !has_answered_all(way);
+  }
+  if (!failed && !is_lost_otherwise && !is_wrong_by_position(id)) return;
   tally.note_borrowed(expected_[id].case_class);
   failed ? count_failure(id, failures_.at(id), tally) : count_wrong(id, tally);
 }

@@ -26,6 +26,11 @@ bool Trial::avoids(std::size_t count, const Layout& layout) const {
                      [&](const auto& entry) { return entry.second.has(count, layout); });
 }
 
+// Of a borrowed input that fails the first time that it is sent, in a way that sends every input.
+bool Trial::fails_in_its_own_unit(std::uint32_t id, const Layout& way) const {
+  return id > padding() && way.flags_mode != FlagsMode::accumulated && !has_answered_all(way);
+}
+
 // Each retired input gives way to one that is not.
 std::optional<AnswerKey> Trial::without_retired(const AnswerKey& key, Window window) const {
   std::vector<std::uint32_t> ids(key.ids(window).begin(), key.ids(window).end());
@@ -85,8 +90,7 @@ void Trial::blame_damage(Made& made) {
     if (!single.failure || single.failure->what() != what) continue;
     if (!fails_among_its_copies(id, alone) || fails_among_its_copies(padding(), alone))
       return note_bad_shape(single);
-    // A borrowed input does the damage in its own unit too.
-    if (id < padding()) note_failure(id, single);
+    if (!fails_in_its_own_unit(id, alone)) note_failure(id, single);
     return;
   }
   note_bad_shape(made);
@@ -112,8 +116,7 @@ bool Trial::blame_inputs(Made& made) {
       return false;
     }
     found = true;
-    // A borrowed input fails in its own unit too.
-    if (id <= padding()) note_failure(id, single);
+    if (!fails_in_its_own_unit(id, alone)) note_failure(id, single);
     retire(id, single.failure->fault);
   }
   return found;

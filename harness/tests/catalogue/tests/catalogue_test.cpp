@@ -24,11 +24,19 @@ test::Outcome with_fault(const test::Scratch& scratch, std::string_view target,
   return scratch.sh("export CASTCHECK_FAULT=" + std::string(target) + "; " + command);
 }
 
+// The optimized build tries them all. Under the sanitizers each takes seconds, so there a spread
+// does.
+std::vector<WrongTarget> targets_of_this_build() {
 #ifdef NDEBUG
-constexpr bool kIsOptimized = true;
+  return wrong_targets();
 #else
-constexpr bool kIsOptimized = false;
+  constexpr std::size_t kStride = 9;
+  std::vector<WrongTarget> spread;
+  for (std::size_t i = 0; i < wrong_targets().size(); i += kStride)
+    spread.push_back(wrong_targets()[i]);
+  return spread;
 #endif
+}
 
 const std::string kRun = "castcheck run --level quick --plugin '" CASTCHECK_CATALOGUE "' ";
 
@@ -54,8 +62,6 @@ TEST_P(Wrong, IsCaughtDiagnosedReplayedAndRecorded) {
         << "the best was " << finding.cause.id;
     EXPECT_EQ(name(finding.witness.replayed), "confirmed");
   }
-  // Under the sanitizers, making the inputs again takes seconds.
-  if (!kIsOptimized && target.cell.from != Format::f16) return;
   const auto& [key, finding] = *report.results.findings.rbegin();
   EXPECT_EQ(with_fault(scratch, target.name, finding.replay).status, 1) << finding.replay;
   // The built-in stands for the mended target.
@@ -71,7 +77,7 @@ TEST_P(Wrong, IsCaughtDiagnosedReplayedAndRecorded) {
 
 const auto kTargetName = [](const auto& test) { return std::string(test.param.name); };
 
-INSTANTIATE_TEST_SUITE_P(Catalogue, Wrong, testing::ValuesIn(wrong_targets()), kTargetName);
+INSTANTIATE_TEST_SUITE_P(Catalogue, Wrong, testing::ValuesIn(targets_of_this_build()), kTargetName);
 
 class Correct : public testing::TestWithParam<CorrectTarget> {};
 
