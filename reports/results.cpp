@@ -155,6 +155,7 @@ void merge(Results& into, Results from) {
     into.checks[key].open_hash += check.open_hash;
     // One unit runs a whole row of the matrix.
     if (!check.settings.empty()) into.checks[key].settings = std::move(check.settings);
+    into.checks[key].product_settings.merge(check.product_settings);
   }
   for (const auto& [index, use] : from.deviations) {
     into.deviations[index].exercised = into.deviations[index].exercised || use.exercised;

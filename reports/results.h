@@ -54,6 +54,7 @@ struct ClassResult {
   std::uint64_t open_varying = 0;      // open inputs that got another answer in another position
   // Wrong inputs that this work unit had borrowed, and that their own unit counts too.
   std::uint64_t borrowed = 0;
+  std::optional<std::uint64_t> open_builtin;  // for the example's input, once all results are in
 };
 
 struct CellResult {
@@ -218,6 +219,8 @@ struct CheckResult {
   // it off, then on. `refused` means rightly so.
   std::string settings;
   std::uint32_t open_hash = 0;  // of the open answers other than the built-in ones
+  // For arithmetic, by product: a Mark for each setting, or '.' for one that the product lacks.
+  std::map<std::string, std::string> product_settings;
 };
 
 struct DeviationUse {
