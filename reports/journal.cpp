@@ -46,6 +46,7 @@ std::string journal_line(const JournalHeader& header) {
   json["command"] = header.command;
   json["variants"] = header.variants;
   json["division"] = header.division;
+  json_fields::put_if_any(json, "started", header.started);
   return json_fields::dump(json);
 }
 
@@ -70,7 +71,8 @@ JournalHeader parse_journal_header(std::string_view line) {
                          count_of(json.at("units")),
                          text_at(json, "command"),
                          json.at("variants").get<std::vector<std::string>>(),
-                         count_or_one(json, "division")};
+                         count_or_one(json, "division"),
+                         time_or_empty(json, "started")};
   });
 }
 

@@ -13,6 +13,7 @@ struct JournalHeader {
   std::string command;
   std::vector<std::string> variants;  // of the target, on the machine that began it
   std::uint64_t division = 1;         // how its release divided a plan into units
+  std::string started;                // as in a report
 };
 
 struct JournalEntry {

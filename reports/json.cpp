@@ -202,6 +202,7 @@ Report read_report(const Json& json) {
   report.machine = text_at(json, "machine");
   report.level = text_at(json, "level");
   report.seed = read_seed(text_at(json, "seed"));
+  report.started = time_or_empty(json, "started");
   report.seconds = json.at("seconds").get<double>();
   report.complete = json.at("complete").get<bool>();
   const Json& target = json.at("target");
@@ -273,6 +274,7 @@ std::string report_to_json(const Report& report) {
   head["machine"] = report.machine;
   head["level"] = report.level;
   head["seed"] = std::to_string(report.seed);
+  put_if_any(head, "started", report.started);
   head["seconds"] = report.seconds;
   head["target"]["name"] = report.target.name;
   head["target"]["flags"] = report.target.flags;

@@ -52,6 +52,16 @@ inline std::string text_or_empty(const Json& json, const char* key) {
   return json.contains(key) ? text_at(json, key) : std::string();
 }
 
+// Times of this one shape compare as their texts do.
+inline std::string time_or_empty(const Json& json, const char* key) {
+  std::string time = text_or_empty(json, key);
+  std::string shape = time;
+  for (char& c : shape) c = c >= '0' && c <= '9' ? '0' : c;
+  if (!time.empty() && shape != "0000-00-00T00:00:00Z")
+    throw std::runtime_error(in_quotes(time) + " is not a time in UTC");
+  return time;
+}
+
 inline void put_if_any(Json& json, const char* key, const std::string& text) {
   if (!text.empty()) json[key] = text;
 }

@@ -58,6 +58,8 @@ void ShardMerger::add(const std::string& source, Report shard) {
     whole_ = std::move(shard);
     return;
   }
+  // An empty one is the least: if one shard has no date, the earliest is not known.
+  whole_->started = std::min(whole_->started, shard.started);
   whole_->seconds += shard.seconds;
   if (whole_->machine.find(shard.machine) == std::string::npos)
     whole_->machine += "; " + shard.machine;

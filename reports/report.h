@@ -58,6 +58,9 @@ inline constexpr std::string_view kGivenInputs = "given inputs";
 inline constexpr std::string_view kReplayedCases = "replay";
 inline constexpr std::string_view kFuzzedInputs = "fuzz";
 
+// The one check that stands for a suite of which the target offers nothing.
+inline constexpr const char* kEveryCheck = "every check";
+
 // Calls that the contract does not promise, and that are made on request.
 enum class ExtraCall : std::uint8_t { empty, host_rounding, host_flushing };
 
@@ -92,6 +95,8 @@ struct Report {
   std::optional<Shard> shard;  // a shard's findings keep their evidence, for the merge
   CallPlan calls;
   Resumed resumed;
+  // When its earliest work began, as "2026-01-31T09:30:00Z". Empty if that was not recorded.
+  std::string started;
 
   bool has_seed() const { return level != kGivenInputs && level != kReplayedCases; }
   bool has_level() const { return has_seed() && level != kFuzzedInputs; }

@@ -31,9 +31,9 @@ Results empty_results(const Plan& plan, const Survey& survey, const Shard& shard
   for (const Conversion& cell : survey.cells) results.cells[cell].supported = true;
   const CheckResult not_offered{{.unchecked = shard.index == 0 ? 1U : 0U}};  // once, when merged
   if (plan.device_suite && !survey.has(Suite::device))
-    results.checks[{Suite::device, "every check"}] = not_offered;
+    results.checks[{Suite::device, kEveryCheck}] = not_offered;
   if (plan.scalar_suite && !survey.has(Suite::scalar))
-    results.checks[{Suite::scalar, "every check"}] = not_offered;
+    results.checks[{Suite::scalar, kEveryCheck}] = not_offered;
   return results;
 }
 
@@ -60,7 +60,8 @@ JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
                              to_do.size(),
                              options.command,
                              report.target.variants,
-                             kDivision};
+                             kDivision,
+                             report.started};
   std::set<std::size_t> waiting(to_do.begin(), to_do.end());
   std::set<std::size_t> outdated;
   JournalFile journal(options.folder, header, options.resume, [&](JournalEntry entry) {
@@ -82,7 +83,8 @@ JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
     fmt::print(stderr, "castcheck: resuming, with {} of {} done\n",
                with_commas(to_do.size() - waiting.size()), counted(to_do.size(), "work unit"));
   }
-  keep_common_variants(report.target, journal.first_variants());
+  keep_common_variants(report.target, journal.first_header().variants);
+  if (report.resumed.units > 0) report.started = journal.first_header().started;
   to_do.assign(waiting.begin(), waiting.end());
   return journal;
 }
@@ -92,7 +94,8 @@ JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
 Report new_report() {
   return {.castcheck_version = CASTCHECK_VERSION,
           .machine = machine_description(),
-          .calls = {kRevision}};
+          .calls = {kRevision},
+          .started = utc_now()};
 }
 
 void write_started_report(Report report, const CampaignOptions& options) {

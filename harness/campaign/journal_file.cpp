@@ -11,7 +11,7 @@ namespace castcheck {
 
 JournalFile::JournalFile(const std::string& folder, const JournalHeader& header, bool resume,
                          const std::function<void(JournalEntry)>& take)
-    : file_(folder + "/journal.jsonl"), first_variants_(header.variants) {
+    : file_(folder + "/journal.jsonl"), first_header_(header) {
   if (resume && read_entries(header, take)) return;
   if (!resume && holds_unfinished_work()) set_aside("starting afresh without --resume");
   file_.cut_to(0);
@@ -46,7 +46,7 @@ bool JournalFile::read_entries(const JournalHeader& header,
     throw std::runtime_error(
         fmt::format("cannot resume: {} is from {} (it began as: {})", path, why, stored.command));
   }
-  first_variants_ = stored.variants;
+  first_header_ = stored;
 
   while (lines.next() && lines.is_ended()) {
     try {

@@ -16,7 +16,7 @@ class JournalFile {
               const std::function<void(JournalEntry)>& take);
 
   void append(const std::string& line) { file_.append(line + '\n'); }
-  const std::vector<std::string>& first_variants() const { return first_variants_; }
+  const JournalHeader& first_header() const { return first_header_; }
 
  private:
   bool read_entries(const JournalHeader& header, const std::function<void(JournalEntry)>& take);
@@ -24,7 +24,7 @@ class JournalFile {
   void set_aside(std::string_view why);
 
   LogFile file_;
-  std::vector<std::string> first_variants_;
+  JournalHeader first_header_;  // of the start that began the journal
 };
 
 }  // namespace castcheck

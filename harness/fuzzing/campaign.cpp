@@ -245,6 +245,7 @@ Report run_fuzz_campaign(const FuzzPlan& plan, const TargetSpec& target,
   Report report = triage(stage, campaign.crashes(), plan, target, options);
   report.complete = report.complete && finished;
   report.fuzz = campaign.statistics();
+  report.started = started.started;
   report.seconds = watch.seconds();
   return report;
 }

@@ -9,6 +9,9 @@ namespace castcheck {
 // "Linux x86_64, AMD EPYC"
 std::string machine_description();
 
+// By this machine's clock: "2026-01-31T09:30:00Z"
+std::string utc_now();
+
 // The cores that this process may use.
 unsigned available_cores();
 
