@@ -74,8 +74,17 @@ Json write_check(const CheckKey& key, const CheckResult& check) {
   json["name"] = key.name;
   json["counts"] = write_counts(check.counts);
   put_if_any(json, "settings", check.settings);
+  for (const auto& [product, marks] : check.product_settings)
+    json["product_settings"][product] = marks;
   put_hash(json, "open_hash", check.open_hash);
   return json;
+}
+
+CheckResult read_check(const Json& json) {
+  CheckResult check{read_counts(json.at("counts")), text_or_empty(json, "settings"),
+                    hash_or_zero(json, "open_hash")};
+  if (json.contains("product_settings")) json.at("product_settings").get_to(check.product_settings);
+  return check;
 }
 
 // Entry by entry, so that the whole matrix is never held as a tree. `gap` goes before each entry.
@@ -135,9 +144,8 @@ Results read_results(const Json& json) {
         count_or_zero(entry, "outdated"), entry.value("from_elsewhere", false)};
   }
   for (const Json& entry : list_at(json, "checks")) {
-    results.checks[{parse_suite(text_at(entry, "suite")), text_at(entry, "name")}] = {
-        read_counts(entry.at("counts")), text_or_empty(entry, "settings"),
-        hash_or_zero(entry, "open_hash")};
+    results.checks[{parse_suite(text_at(entry, "suite")), text_at(entry, "name")}] =
+        read_check(entry);
   }
   for (const Json& entry : list_at(json, "findings")) results.findings.insert(read_finding(entry));
   for (const Json& entry : list_at(json, "excused")) results.excused.insert(read_finding(entry));

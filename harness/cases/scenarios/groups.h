@@ -20,6 +20,8 @@ class ScenarioSink {
   virtual void run(const Scenario& scenario) = 0;
   // As `run`, for the next place of the check's row in the device matrix.
   virtual void run_setting(const Scenario& scenario) { run(scenario); }
+  // As `run`, for arithmetic under this setting of the scenario's product.
+  virtual void run_arithmetic(const Scenario& scenario, std::size_t /*setting*/) { run(scenario); }
   virtual void run_scalar(const Operation& operation) { run({{}, {{operation}}}); }
 };
 

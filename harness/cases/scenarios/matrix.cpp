@@ -9,6 +9,7 @@
 #include "model/device_names.h"
 #include "model/paths.h"
 #include "reference/device/ctrl.h"
+#include "reference/device/device.h"
 
 namespace castcheck {
 namespace {
@@ -97,19 +98,31 @@ Arithmetic operand_pairs(Operator op, Format format, const SuiteOptions& options
   return pairs;
 }
 
+// A product refuses the bits that it cannot write, and computes under the rest.
+std::size_t setting_in_force(const Scenario& writes) {
+  reference::Device device(writes.setup);
+  for (const Step& step : writes.steps) device.execute(step);
+  std::size_t setting = 0;
+  for (std::size_t i = 0; i < kSettingBits.size(); ++i) {
+    if (device.cores()[kCore].ctrl.bit(kSettingBits[i])) setting |= std::size_t{1} << i;
+  }
+  return setting;
+}
+
 void check_arithmetic(ScenarioSink& sink, const SuiteOptions& options, Format format) {
   for (const Operator op : {Operator::add, Operator::sub, Operator::mul}) {
     const Arithmetic pairs = operand_pairs(op, format, options);
     sink.begin(fmt::format("{} {}", name(op), name(format)));
     for (std::size_t product = 0; product < kProductCount; ++product) {
       for (std::size_t setting = 0; setting < kSettingCount; ++setting) {
-        // A product refuses the bits that it cannot write, and computes under the rest.
+        // Only the first product can write bits 50 and 53.
         if (product > 0 && (setting & 0b00110) != 0) continue;
         Scenario scenario = with_setting(setting);
         scenario.setup.product = static_cast<Product>(product);
+        const std::size_t in_force = setting_in_force(scenario);
         scenario.steps.push_back({pairs, kCore});
         add_state_reads(scenario);
-        sink.run(scenario);
+        sink.run_arithmetic(scenario, in_force);
       }
     }
   }

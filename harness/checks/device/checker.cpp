@@ -4,6 +4,7 @@
 #include "harness/judge/check_tally.h"
 #include "harness/judge/play.h"
 #include "harness/os/clock.h"
+#include "model/device_names.h"
 #include "model/hash.h"
 
 namespace castcheck {
@@ -51,6 +52,18 @@ class Checker : public ScenarioSink {
 
   void run(const Scenario& scenario) override { judge_scenario(scenario); }
   void run_setting(const Scenario& scenario) override { tally_->mark(judge_scenario(scenario)); }
+
+  // Several scenarios may come to one setting, which then has the worst of their marks.
+  void run_arithmetic(const Scenario& scenario, std::size_t setting) override {
+    Mark mark = judge_scenario(scenario);
+    if (mark == Mark::refused) mark = Mark::passed;  // only a write to CTRL was refused
+    auto& by_product = results_.checks[{suite_, name_}].product_settings;
+    std::string& marks = by_product[std::string(name(scenario.setup.product))];
+    marks.resize(kSettingCount, '.');
+    const Mark earlier{marks[setting]};
+    if (earlier != Mark::failed && (earlier != Mark::not_checked || mark == Mark::failed))
+      marks[setting] = static_cast<char>(mark);
+  }
 
   Results take_results() {
     end_check();
