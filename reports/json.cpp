@@ -26,6 +26,7 @@ Json write_cell_result(const Conversion& cell, const CellResult& result) {
     if (of_class.open_example) {
       entry["open_differing"] = of_class.open_differing;
       entry["open_example"] = write_sample(cell, *of_class.open_example);
+      if (of_class.open_builtin) entry["open_builtin"] = hex_code(cell.to, *of_class.open_builtin);
     }
     put_hash(entry, "open_hash", of_class.open_hash);
     put_if_any(entry, "open_varying", of_class.open_varying);
@@ -53,6 +54,8 @@ CellResult read_cell_result(const Conversion& cell, const Json& json) {
     of_class.borrowed = count_or_zero(item.value(), "borrowed");
     if (item.value().contains("open_example")) {
       of_class.open_example = read_sample(cell, item.value().at("open_example"));
+      if (item.value().contains("open_builtin"))
+        of_class.open_builtin = code_of(item.value().at("open_builtin"), code_mask(cell.to));
     }
   }
   return result;

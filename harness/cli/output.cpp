@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "harness/campaign/open_answers.h"
 #include "harness/findings/report_folder.h"
 #include "harness/judge/known.h"
 #include "harness/judge/known_file.h"
@@ -133,6 +134,7 @@ void write_and_print(const Report& report, const std::function<void()>& write) {
 
 int publish(Report report, const Arguments& arguments, const std::string& cases_otherwise) {
   report.command = arguments.command_line;
+  add_builtin_open_answers(report.results);
   const std::string folder = arguments.text_or("--out", "");
   const std::string cases = arguments.has("--out") ? folder + "/cases" : cases_otherwise;
   warn_of_wide_deviations(report);

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "harness/campaign/open_answers.h"
 #include "harness/cli/output.h"
 #include "harness/findings/report_folder.h"
 #include "reports/diff.h"
@@ -34,7 +35,8 @@ int render_stored(const Arguments& arguments) {
       arguments.text_or("--out", file.has_parent_path() ? file.parent_path() : ".");
   std::optional<FolderLock> lock;
   if (!arguments.has("--out") && std::filesystem::is_directory(folder)) lock.emplace(folder);
-  const Report report = read_to_render(arguments);
+  Report report = read_to_render(arguments);
+  add_builtin_open_answers(report.results);  // an older report lacks them
   write_and_print(report, [&] { write_rendered_forms(folder, report); });
   return exit_status(report);
 }
