@@ -27,31 +27,86 @@ struct TestSubject {
   Counts counts;
   std::uint64_t exhaustive = 0;
   std::uint64_t sampled = 0;
-  std::uint64_t unsupported = 0;
   std::uint64_t not_run = 0;
   FindingGroup findings;
 };
 
 using TestSubjects = std::map<Suite, std::map<std::string, TestSubject>>;
 
+// Of the checks of one suite.
+struct Unoffered {
+  std::uint64_t whole_checks = 0;
+  std::uint64_t other_checks = 0;
+  std::uint64_t scenarios = 0;  // of those others
+};
+
 std::string xml_attribute(std::string_view key, std::string_view value) {
   return fmt::format(" {}=\"{}\"", key, markup_escaped(printable(value, 300)));
 }
 
-TestSubjects test_subjects(const Results& results) {
+// Scenarios also go unanswered where a file is missing, or once too many calls have failed.
+bool is_not_all_offered(const Report& report, const CheckKey& key, const CheckResult& check) {
+  if (key.name == kEveryCheck) return true;
+  if (check.counts.unchecked == 0 || report.target.from_files) return false;
+  for (const Fault fault : {Fault::overrun, Fault::crash, Fault::hang, Fault::bad_reply}) {
+    const FindingKey failure{.suite = key.suite, .check = key.name, .fault = fault};
+    const Results& results = report.results;
+    if (results.findings.contains(failure) || results.excused.contains(failure) ||
+        results.held.contains(failure))
+      return false;
+  }
+  return true;
+}
+
+std::string unoffered_checks_text(const Report& report, Suite suite) {
+  Unoffered sum;
+  for (const auto& [key, check] : report.results.checks) {
+    if (key.suite != suite || !is_not_all_offered(report, key, check)) continue;
+    if (key.name == kEveryCheck) return fmt::format("the {} suite", name(suite));
+    ++(check.counts.answered() == 0 ? sum.whole_checks : sum.other_checks);
+    if (check.counts.answered() > 0) sum.scenarios += check.counts.unchecked;
+  }
+  const std::string noun = fmt::format("{} check", name(suite));
+  std::string text = sum.whole_checks > 0 ? counted(sum.whole_checks, "whole " + noun) : "";
+  if (sum.other_checks == 0) return text;
+  return fmt::format("{}{}{} of {}", text, text.empty() ? "" : "; ",
+                     counted(sum.scenarios, "scenario"), counted(sum.other_checks, noun));
+}
+
+// "1 of 2 selected cells; the device suite". Empty if the target offers all that was selected.
+std::string unoffered_text(const Report& report) {
+  const std::uint64_t cells = totals(report.results).cells(Coverage::unsupported);
+  std::string text = cells > 0 ? fmt::format("{} of {}", with_commas(cells),
+                                             counted(report.results.cells.size(), "selected cell"))
+                               : "";
+  for (const Suite suite : {Suite::device, Suite::scalar}) {
+    const std::string checks = unoffered_checks_text(report, suite);
+    if (!checks.empty()) text += (text.empty() ? "" : "; ") + checks;
+  }
+  return text;
+}
+
+// Without what the target does not offer, which is one case of the campaign's.
+TestSubjects test_subjects(const Report& report) {
+  const Results& results = report.results;
   TestSubjects subjects;
   for (const auto& [cell, result] : results.cells) {
+    const Coverage covered = coverage(cell, result);
+    if (covered == Coverage::unsupported) continue;
     TestSubject& subject = subjects[Suite::conversion][pair_of(cell)];
     subject.counts += result.counts();
-    switch (coverage(cell, result)) {
-      case Coverage::exhaustive: ++subject.exhaustive; break;
-      case Coverage::sampled: ++subject.sampled; break;
-      case Coverage::unsupported: ++subject.unsupported; break;
-      case Coverage::not_run: ++subject.not_run; break;
-    }
+    if (covered == Coverage::exhaustive) ++subject.exhaustive;
+    if (covered == Coverage::sampled) ++subject.sampled;
+    if (covered == Coverage::not_run) ++subject.not_run;
   }
-  for (const auto& [key, check] : results.checks)
-    subjects[key.suite][key.name].counts = check.counts;
+  for (const auto& [key, check] : results.checks) {
+    Counts counts = check.counts;
+    if (is_not_all_offered(report, key, check)) {
+      if (counts.answered() == 0) continue;
+      counts.unchecked = 0;
+    }
+    subjects[key.suite][key.name].counts = counts;
+  }
   for (const FindingGroup& group : group_findings(results)) {
     for (const FindingEntry* entry : group) {
       const FindingKey& key = entry->first;
@@ -72,7 +127,6 @@ TestCase failing_case(const Results& results, const std::string& title, const Fi
 
 std::string gap_text(const TestSubject& subject) {
   std::string text;
-  if (subject.unsupported > 0) text += ", " + counted(subject.unsupported, "cell") + " unsupported";
   if (subject.not_run > 0) text += ", " + counted(subject.not_run, "cell") + " not run";
   if (subject.counts.unchecked > 0) {
     text += ", " + with_commas(subject.counts.unchecked) + " unchecked";
@@ -110,6 +164,10 @@ std::vector<TestCase> campaign_cases(const Report& report) {
     cases[0].outcome = TestOutcome::error;
     cases[0].type = "incomplete";
     cases[0].message = summary.unfinished;
+  }
+  if (const std::string unoffered = unoffered_text(report); !unoffered.empty()) {
+    cases.push_back(
+        {"not offered", TestOutcome::skipped, "", "the target does not offer " + unoffered});
   }
   if (report.shard) {
     cases.push_back(
@@ -177,7 +235,7 @@ std::string test_suite_xml(std::string_view part, const std::vector<TestCase>& c
 std::string report_to_junit(const Report& report) {
   TestTally total;
   std::string suites = test_suite_xml("campaign", campaign_cases(report), total);
-  for (const auto& [suite, subjects] : test_subjects(report.results)) {
+  for (const auto& [suite, subjects] : test_subjects(report)) {
     std::vector<TestCase> cases;
     for (const auto& [title, subject] : subjects) {
       const std::size_t first = cases.size();

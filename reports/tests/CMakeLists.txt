@@ -2,7 +2,7 @@ if(NOT CASTCHECK_TESTS)
   return()
 endif()
 
-castcheck_python_tests(reports forms_test.py Forms Shards Schema)
+castcheck_python_tests(reports forms_test.py Forms Shards Dates Schema)
 castcheck_python_tests(release release_test.py Programs StoredFiles)
 # These spend their time in whole campaigns, which take minutes under the sanitizers.
 if(NOT CASTCHECK_SANITIZE)

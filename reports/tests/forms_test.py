@@ -5,6 +5,8 @@ import os
 import shlex
 import shutil
 import unittest
+from datetime import datetime, timezone
+from unittest import mock
 from xml.etree import ElementTree
 
 import jsonschema
@@ -17,8 +19,8 @@ class Forms(Case):
     def test_a_pass_says_what_it_left_out(self):
         report = self.campaign(0, "--from f16 --to hif8,e2m1 --suite conversion,scalar",
                                "values_only")
-        self.assertEqual(self.messages("skipped"),
-                         {"f16 -> e2m1": "24 cells unsupported", "every check": "1 unchecked"})
+        self.assertEqual(self.messages("skipped"), {
+            "not offered": "the target does not offer 24 of 50 selected cells; the scalar suite"})
         self.assertEqual([gap["kind"] for gap in report["gaps"]], [
             "reduced", "unselected", "unsupported", "sampled", "flags", "shared-calls", "suite",
             "suite", "open"])
@@ -30,7 +32,7 @@ class Forms(Case):
         failure = self.junit.find(".//testcase[@name='f16 -> e5m2']/failure")
         self.assertIn("castcheck run --plugin", failure.text)
         self.assertEqual(self.messages("skipped"),
-                         {"f16 -> e5m2 (the rest)": "23 cells unsupported"})
+                         {"not offered": "the target does not offer 23 of 24 selected cells"})
         cause = self.read("out")["findings"][0]["cause"]["text"]
         self.assertIn(cause, failure.get("message"))
         self.assertLess(self.markdown.index(cause), self.markdown.index("### Not checked"))
@@ -38,7 +40,28 @@ class Forms(Case):
     def test_device_and_scalar_suites(self):
         report = self.campaign(1, "--suite device", "int_polarity_inverted")
         self.assertEqual(set(self.messages("failure")), {f["check"] for f in report["findings"]})
+        idle = [check for check in report["checks"] if list(check["counts"]) == ["unchecked"]]
+        self.assertEqual(list(self.messages("skipped")), ["not offered"])
+        self.assertRegex(self.messages("skipped")["not offered"],
+                         rf"offer {len(idle)} whole device checks; [\d,]+ scenarios of \d+ device")
         self.campaign(0, "--suite scalar")
+        self.assertEqual(self.messages("skipped"), {})
+
+        # What a crash left undone is not the target's to withhold.
+        report["findings"][0]["fault"] = "crash"
+        self.store("crashed", report)
+        self.castcheck(1, "report crashed")
+        self.read("crashed")
+        self.assertEqual(list(self.messages("skipped")),
+                         ["not offered", report["findings"][0]["check"] + " (the rest)"])
+
+    def test_a_target_with_one_cell_skips_one_case(self):
+        self.campaign(1, "", "add_half_and_shift")
+        self.assertEqual([case.get("name") for case in self.junit.iter("testcase")],
+                         ["complete", "not offered", "f16 -> e5m2"])
+        self.assertEqual(self.messages("skipped"), {"not offered": (
+            "the target does not offer 16,227 of 16,228 selected cells; the device suite; "
+            "the scalar suite")})
 
     def test_faults_of_other_kinds(self):
         for fault, cell, kind in (("aborts_on_nan", TIES, "crash"),
@@ -135,6 +158,37 @@ class Shards(Case):
         self.campaign(1, EVERY_TIE, "add_half_and_shift", "whole")
         self.assertIn("nothing changed", self.castcheck(0, "diff whole merged"))
         self.assertIn("no longer exhaustive", self.castcheck(1, "diff whole s0"))
+
+
+class Dates(Case):
+    EARLIER = "2001-02-03T04:05:06Z"
+
+    def test_a_run_is_dated_in_utc_and_keeps_its_date(self):
+        before = datetime.now(timezone.utc).replace(microsecond=0)
+        with mock.patch.dict(os.environ, TZ="EAST-9"):
+            report = self.campaign(0, TIES)
+        started = datetime.strptime(report["started"], "%Y-%m-%dT%H:%M:%S%z")
+        self.assertTrue(before <= started <= datetime.now(timezone.utc), started)
+        self.store("old", report | {"started": self.EARLIER})
+        self.castcheck(0, "report old")
+        self.assertIn("2001-02-03 04:05 UTC", (self.folder / "old/report.html").read_text())
+        self.store("old", report | {"started": "today"})
+        self.assertIn("'today' is not a time", self.castcheck(2, "report old"))
+
+    def test_a_merge_has_the_date_of_its_earliest_shard(self):
+        shards = [self.campaign(0, f"{TIES} --shard {i}/2", out=f"s{i}") for i in (0, 1)]
+        del shards[1]["started"]
+        for date in {"started": self.EARLIER}, {}:
+            self.store("s1", shards[1] | date)
+            self.castcheck(0, "merge s0 s1 --out merged")
+            self.assertEqual(self.read("merged").get("started"), date.get("started"))
+
+    def test_a_resumed_run_has_the_date_of_its_journal(self):
+        started = self.campaign(0, TIES)["started"]
+        journal = self.folder / "out/journal.jsonl"
+        journal.write_text(journal.read_text().replace(started, self.EARLIER))
+        self.assertEqual(self.campaign(0, f"{TIES} --resume")["started"], self.EARLIER)
+        self.assertGreaterEqual(self.campaign(0, TIES)["started"], started)
 
 
 class Schema(Case):
