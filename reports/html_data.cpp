@@ -4,6 +4,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "model/device_names.h"
+#include "reports/html_markup.h"
 #include "reports/json_policy.h"
 #include "reports/prominent.h"
 #include "reports/text.h"
@@ -78,15 +80,19 @@ Json count_list(const Counts& counts, bool whole = false) {
   return list;
 }
 
-// For each class its counts, then any differing open answers: their number, an input, its result.
+// For each class its counts. If open answers differ from the built-in ones, then their number, an
+// input and both answers to it; or 0 alone if only the hash of the answers shows a difference.
 Json class_lists(const Conversion& cell, const CellResult& result) {
   Json classes;
   for (const ClassResult& of_class : result.classes) {
-    Json list = count_list(of_class.counts, of_class.open_example.has_value());
+    const bool differs =
+        of_class.open_example || (of_class.counts.open > 0 && of_class.open_hash != 0);
+    Json list = count_list(of_class.counts, differs);
+    if (differs) list.push_back(of_class.open_differing);
     if (of_class.open_example) {
-      list.push_back(of_class.open_differing);
       list.push_back(hex_code(cell.from, of_class.open_example->input));
       list.push_back(hex_code(cell.to, of_class.open_example->got));
+      if (of_class.open_builtin) list.push_back(hex_code(cell.to, *of_class.open_builtin));
     }
     classes.push_back(std::move(list));
   }
@@ -143,6 +149,15 @@ void put_page_text(Json& json, const char* key, const std::string& text) {
   put_if_any(json, key, page_text(text));
 }
 
+// It is there to be copied, which the page offers only if nothing was cut or escaped.
+void put_copyable(Json& json, const char* key, const std::string& text) {
+  constexpr std::size_t kLongest = 50'000;
+  if (text.empty()) return;
+  const std::string shown = text.size() < kLongest ? page_text(text, kLongest) : page_text(text);
+  json[key] = shown;
+  if (shown != text) json["inexact"].push_back(key);
+}
+
 void put_page_answer(Json& json, const FindingKey& key, const Finding& finding) {
   constexpr std::size_t kIntervalsShown = 6;
   const Witness& witness = finding.witness;
@@ -176,57 +191,85 @@ Json page_finding(const Results& results, const FindingKey& key, const Finding& 
   put_page_text(json, "subject", subject_of(key));
   put_page_text(json, "headline", headline(results, key, finding));
   put_page_text(json, "cause", cause_text(key, finding.cause));
-  put_page_text(json, "replay", finding.replay);
+  put_copyable(json, "replay", finding.replay);
   if (!finding.replay.empty())
     put_if_any(json, "replayCaveat", std::string(replay_caveat(witness)));
   put_page_text(json, "known", finding.known_note);
   put_page_text(json, "where", where_text(key, witness));
-  put_page_text(json, "script", witness.script);
+  put_copyable(json, "script", witness.script);
   if (has_answer(key.fault)) put_page_text(json, "detail", witness.detail);
   if (key.suite == Suite::conversion) put_page_answer(json, key, finding);
   return json;
 }
 
-}  // namespace
-
-std::string page_text(std::string_view text) {
-  constexpr std::size_t kLongestText = 3000;
-  std::string shown;
-  while (shown.size() < kLongestText) {
-    const std::size_t end = text.find('\n');
-    shown += printable(text.substr(0, end), kLongestText - shown.size());
-    if (end == std::string_view::npos) break;
-    shown += '\n';
-    text.remove_prefix(end + 1);
+// Each is [bit, name, what 0 means, what 1 means], in the order of kSettingBits.
+Json setting_bits() {
+  constexpr std::array<std::array<const char*, 3>, kSettingBits.size()> kMeanings = {{
+      {"FLOAT", "float results saturate", "they do not saturate"},
+      {"FLOAT8", "saturating into e5m2 or e4m3fn makes NaN +0", "NaN is kept"},
+      {"INT", "integer arithmetic wraps", "it clamps"},
+      {"CAST", "conversions to an integer saturate", "they do not saturate"},
+      {"mode", "per instruction: its saturate argument decides", "global: FLOAT and CAST decide"},
+  }};
+  Json bits;
+  for (std::size_t i = 0; i < kSettingBits.size(); ++i) {
+    const auto& [flag, zero, one] = kMeanings[i];
+    bits.push_back(Json::array({kSettingBits[i], flag, zero, one}));
   }
-  return shown.size() < kLongestText ? shown : shown + " [cut; report.json has the rest]";
+  return bits;
 }
 
-PageData page_data(const Results& results, const std::vector<FindingGroup>& groups,
-                   std::size_t bytes) {
+// [suite, name, counts, settings, [product, settings]...]
+Json page_check(const CheckKey& key, const CheckResult& check) {
+  Json entry = Json::array(
+      {name(key.suite), page_text(key.name), count_list(check.counts), page_text(check.settings)});
+  for (const auto& [product, marks] : check.product_settings)
+    entry.push_back(Json::array({page_text(product), page_text(marks)}));
+  return entry;
+}
+
+// Adds a list to the open object in `json`, and returns how many of the findings had room.
+std::size_t append_findings(std::string& json, const char* key, const Results& results,
+                            const std::vector<const FindingEntry*>& entries, std::size_t bytes) {
+  json.append(",\"").append(key).append("\":[");
+  std::size_t added = 0;
+  for (const FindingEntry* entry : entries) {
+    const std::string finding = script_safe(page_finding(results, entry->first, entry->second));
+    if (json.size() + finding.size() > bytes) break;
+    json.append(added++ > 0 ? ",\n" : "\n").append(finding);
+  }
+  json += ']';
+  return added;
+}
+
+}  // namespace
+
+PageData page_data(const Report& report, const std::vector<FindingGroup>& groups,
+                   std::size_t causes, std::size_t bytes) {
+  const Results& results = report.results;
   Json data;
+  data["strict"] = report.policy.strict;
+  data["fuzzed"] = report.fuzz.has_value();
+  data["fromFiles"] = report.target.from_files;
+  data["commandIsExact"] = page_text(report.command) == report.command;
   data["classes"] = enumerator_names<CaseClass>(kCaseClassCount);
   data["coverages"] = enumerator_names<Coverage>(Totals{}.cells_by_coverage.size());
-  data["settingBits"] = kSettingBits;
+  data["settingBits"] = setting_bits();
+  data["castProduct"] = name(DeviceSetup{}.product);
   put_matrix(data, results);
   data["checks"] = Json::array();
-  for (const auto& [key, check] : results.checks) {
-    data["checks"].push_back(Json::array(
-        {name(key.suite), page_text(key.name), count_list(check.counts), check.settings}));
-  }
+  for (const auto& [key, check] : results.checks) data["checks"].push_back(page_check(key, check));
   std::map<std::string, std::uint64_t> findings_at;
   for (const auto& entry : results.findings) ++findings_at[place_of(entry.first)];
   data["findingsAt"] = findings_at;
 
+  std::vector<const FindingEntry*> examples(causes);
+  for (std::size_t i = 0; i < causes; ++i) examples[i] = groups[i].front();
   PageData page{script_safe(data)};
   page.json.pop_back();
-  page.json += ",\"findings\":[";
-  for (const FindingEntry* entry : by_prominence(groups)) {
-    const std::string finding = script_safe(page_finding(results, entry->first, entry->second));
-    if (page.json.size() + finding.size() > bytes) break;
-    page.json.append(page.findings++ > 0 ? ",\n" : "\n").append(finding);
-  }
-  page.json += "]}";
+  append_findings(page.json, "causes", results, examples, bytes);
+  page.findings = append_findings(page.json, "findings", results, by_prominence(groups), bytes);
+  page.json += '}';
   return page;
 }
 

@@ -10,11 +10,9 @@ struct PageData {
   std::size_t findings = 0;
 };
 
-// Every count is there. Findings are added by prominence while they fit into `bytes`.
-PageData page_data(const Results& results, const std::vector<FindingGroup>& groups,
-                   std::size_t bytes);
-
-// Valid UTF-8 of bounded length, with no control character but newline.
-std::string page_text(std::string_view text);
+// Every count is there. While they fit into `bytes`, the first `causes` groups get an example each,
+// and then findings are added by prominence.
+PageData page_data(const Report& report, const std::vector<FindingGroup>& groups,
+                   std::size_t causes, std::size_t bytes);
 
 }  // namespace castcheck

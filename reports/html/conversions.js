@@ -27,104 +27,95 @@ function classTable(cells) {
   }));
 }
 
-function openTable(from, to, cells) {
+const codeText = (format, hex) => (hex ? `${hex} (${valueText(format, hex)})` : "not recorded");
+
+// What is known of open answers of which no differing one was kept.
+function agreementText(hashDiffers) {
+  if (data.fuzzed || (hashDiffers && data.fromFiles)) return "not recorded";
+  return hashDiffers ? "the built-in value; flags or a NaN's bits may differ" : "the built-in one";
+}
+
+function openCases(from, to, cells) {
   const rows = cells.flatMap((cell) => cell.classes.flatMap((list, i) => {
-    const [, , open, , , differing, input, got] = list;
+    const [, , open, , , differing, input, got, builtin] = list;
     if (!open) return [];
-    const answer = differing
-      ? `${commas(differing)} differ from the built-in answer: ${input} ` +
-        `(${valueText(from, input)}) gave ${got} (${valueText(to, got)})`
-      : "gave the built-in answer";
-    return [[cellName(cell), data.classes[i], commas(open), answer]];
+    const answers = input
+      ? [commas(differing), codeText(from, input), codeText(to, got), codeText(to, builtin)]
+      : ["", "", agreementText(differing === 0), ""];
+    return [[`${cellName(cell)}: ${data.classes[i]}`, commas(open), ...answers]];
   }));
-  if (rows.length === 0) return h("p", {class: "quiet"}, "No answer in these cells counted as open.");
-  return table("open-cases", ["Cell", "Class", "Open", "What the target did"], rows);
+  const head =
+    ["Cell and class", "Open", "Differing", "Such as", "Target's answer", "Built-in answer"];
+  return rows.length > 0 && [h("h4", {}, "Open cases"), table("open-cases", head, rows)];
 }
 
-function showPair(panel, {from, to, cells: allCells}, chosen) {
-  const cells = allCells.filter((cell) => passes(chosen, cell));
-  panel.show(`${from.name} → ${to.name}`,
-    h("p", {}, `${counted(cells.length, "cell")}: ${tallyText(cells.map((cell) => cell.state))}`),
-    findingList([`${from.name} ${to.name}`], (finding) => passes(chosen, finding.cell)),
-    h("h4", {}, "Cells"), cellTable(cells),
-    h("h4", {}, "Coverage by class"), classTable(cells),
-    h("h4", {}, "Open cases"), openTable(from, to, cells));
+function pairBody({from, to, cells: allCells}, filter) {
+  const cells = allCells.filter(filter.passes);
+  const ran = cells.filter((cell) => COUNTS.some((key) => cell.counts[key] > 0));
+  return [
+    h("p", {}, totalText(cells.map((cell) => cell.state), filter)),
+    findingList([`${from.name} ${to.name}`], (finding) => filter.passes(finding.cell)),
+    cells.length > 0 && [h("h4", {}, "Cells"), cellTable(cells)],
+    ran.length > 0 && [
+      h("h4", {}, "Coverage by class", ran.length > 1 && `, summed over ${ran.length} cells`),
+      classTable(ran)],
+    openCases(from, to, cells)];
 }
 
-// The map is one stop for Tab, and the arrow keys move within it.
-function moveByKeys(map, buttons, side) {
-  let current = buttons[0];
-  current.tabIndex = 0;
-  map.addEventListener("focusin", (event) => {
-    current.tabIndex = -1;
-    current = event.target;
-    current.tabIndex = 0;
-  });
-  map.addEventListener("keydown", (event) => {
-    const at = buttons.indexOf(current);
-    const column = at % side;
-    const next = buttons[{
-      ArrowLeft: column > 0 ? at - 1 : at, ArrowRight: column < side - 1 ? at + 1 : at,
-      ArrowUp: at - side, ArrowDown: at + side, Home: at - column, End: at - column + side - 1,
-    }[event.key]];
-    if (!next) return;
-    event.preventDefault();
-    next.focus();
-  });
+const totalText = (states, filter) =>
+  `${counted(states.length, "cell")}${filter.note()}${states.length > 0 ? ": " : ""}` +
+  tallyText(states);
+
+// Returns the states of its cells within the filters.
+function paintPair({from, to, cells, button}, filter) {
+  const states = cells.filter(filter.passes).map((cell) => cell.state);
+  const state = stateOfAll(states);
+  const label = `${from.name} to ${to.name}: ${tallyText(states) || STATES.none[1]}`;
+  refill(filled(button, {class: `is-${state}`, title: label, "aria-label": label}, []),
+    STATES[state][0]);
+  return states;
 }
 
-function showConversions() {
+function heatMap(pairs) {
   const side = data.targets.length;
-  if (side === 0) {
-    return filled(document.getElementById("conversions"), {},
-      [h("p", {class: "absent"}, "Not checked: this run had no conversions.")]);
-  }
-  const cellLists = data.cellLists.map((list) => list.map(readCell));
-  const pairs = data.pairs.map((list, i) => {
-    const [from, to] = [data.sources[Math.floor(i / side)], data.targets[i % side]];
-    const button = h("button", {id: `pair-${from.name}-${to.name}`, tabindex: -1});
-    return {from, to, cells: cellLists[list], button};
-  });
-  const chosen = {};
-  const panel = detailPanel("pair");
-  const total = h("p", {id: "map-total", role: "status"});
-  let selected = null;
-
-  function paint() {
-    const all = pairs.flatMap((pair) => {
-      const states = pair.cells.filter((cell) => passes(chosen, cell)).map((cell) => cell.state);
-      const state = stateOfAll(states);
-      const label = `${pair.from.name} to ${pair.to.name}: ${tallyText(states) || STATES.none[1]}`;
-      pair.button.textContent = STATES[state][0];
-      filled(pair.button, {class: `is-${state}`, title: label, "aria-label": label,
-                           "aria-pressed": pair === selected}, []);
-      return states;
-    });
-    total.textContent = `${counted(all.length, "cell")}: ${tallyText(all) || "the filters match none"}`;
-    if (selected) showPair(panel, selected, chosen);
-  }
-
-  for (const pair of pairs) {
-    pair.button.addEventListener("click", () => {
-      selected = pair;
-      paint();
-      panel.enter(pair.button);
-    });
-  }
   const map = h("table", {id: "heat-map", class: "grid", "aria-label": "Sources by targets"},
     h("thead", {}, h("tr", {}, h("th", {}, "from \\ to"),
       data.targets.map((to) => h("th", {scope: "col"}, h("span", {}, to.name))))),
     h("tbody", {}, data.sources.map((from, row) => h("tr", {}, h("th", {scope: "row"}, from.name),
       pairs.slice(row * side, (row + 1) * side).map((pair) => h("td", {}, pair.button))))));
   moveByKeys(map, pairs.map((pair) => pair.button), side);
-  paint();
-  filled(document.getElementById("conversions"), {}, [
-    filters("map", {round: ["Mode", data.rounds], sat: ["Saturation", data.saturations],
-                    profile: ["Profile", data.profiles]}, chosen, paint),
-    total,
-    h("div", {class: "map"}, h("div", {class: "scroll"}, map),
-      legend(["failed", "some-failed", "known", "exhaustive", "sampled", "partial", "open",
-              "unsupported", "absent"])),
-    h("p", {class: "quiet"}, "Click a pair, or use the arrow keys and Enter. Escape comes back."),
-    panel.node]);
+  return h("div", {class: "map"}, h("div", {class: "scroll"}, map),
+    legend(["failed", "some-failed", "known", "exhaustive", "sampled", "partial", "open",
+            "unsupported", "absent"]));
+}
+
+function showConversions() {
+  const section = document.getElementById("conversions");
+  if (!section) return;
+  const side = data.targets.length;
+  const cellLists = data.cellLists.map((list) => list.map(readCell));
+  const pairs = data.pairs.map((list, i) => {
+    const [from, to] = [data.sources[Math.floor(i / side)], data.targets[i % side]];
+    const name = `${from.name}-${to.name}`;
+    return {from, to, name, title: `${from.name} → ${to.name}`, cells: cellLists[list],
+            button: h("button", {id: `pair-${name}`})};
+  });
+  const filter = filters(section, "map", {
+    round: ["Mode", data.rounds], sat: ["Saturation", data.saturations],
+    profile: ["Profile", data.profiles]});
+  const total = h("p", {id: "map-total", role: "status"});
+  drawOnChange(filter.text, () => {
+    total.textContent = totalText(pairs.flatMap((pair) => paintPair(pair, filter)), filter);
+  });
+  const ran = cellLists.flat().filter((cell) => cell.counts.passed > 0);
+  const unjudged = [ran.some((cell) => cell.counts.open > 0) && "its open cases",
+                    ran.some((cell) => !cell.flags) && "flags that were not checked"];
+  filled(section, {}, [
+    filter.node, total, heatMap(pairs),
+    unjudged.some(Boolean) &&
+      quiet(`A cell's pass says nothing of ${unjudged.filter(Boolean).join(", or of ")}.`),
+    h("p", {class: "quiet hint"},
+      "Click a pair, or use the arrow keys and Enter. Escape comes back."),
+    detailPanel("pair", new Map(pairs.map((pair) => [pair.name, pair])), filter,
+      (pair) => pairBody(pair, filter))]);
 }

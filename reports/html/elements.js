@@ -11,6 +11,17 @@ function filled(node, attributes, children) {
 const h = (tag, attributes, ...children) =>
   filled(document.createElement(tag), attributes, children);
 
+const quiet = (...children) => h("p", {class: "quiet"}, children);
+
+// What stands between two backticks is code.
+const prose = (text) =>
+  text?.split(/`([^`\n]*)`/).map((part, i) => (i % 2 === 1 ? h("code", {}, part) : part));
+
+function refill(node, ...children) {
+  node.replaceChildren();
+  return filled(node, {}, children);
+}
+
 const numberFormat = new Intl.NumberFormat("en-US");
 const commas = (count) => numberFormat.format(count);
 const counted = (count, noun) => `${commas(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -69,10 +80,12 @@ const tallyText = (states) => Object.keys(STATES).filter((state) => states.inclu
   .map((state) => `${commas(states.filter((s) => s === state).length)} ${STATES[state][1]}`)
   .join("; ");
 
+// The first cell of a row names it, and stays in view.
 function table(style, head, rows) {
   return h("div", {class: "scroll", tabindex: 0}, h("table", {class: style},
     h("thead", {}, h("tr", {}, head.map((text) => h("th", {scope: "col"}, text)))),
-    h("tbody", {}, rows.map((row) => h("tr", {}, row.map((cell) => h("td", {}, cell)))))));
+    h("tbody", {}, rows.map(([name, ...cells]) => h("tr", {},
+      h("th", {scope: "row"}, name), cells.map((cell) => h("td", {}, cell)))))));
 }
 
 // Builds its body when it is first opened.
@@ -88,37 +101,14 @@ function disclosure(summary, body, open = false) {
   return details;
 }
 
-// `choices` is {key: [label, options]}. `chosen` gets each key's option, or "" for all.
-function filters(prefix, choices, chosen, onChange) {
-  return h("div", {class: "filters"}, Object.entries(choices).map(([key, [label, options]]) => {
-    const select = h("select", {id: `${prefix}-${key}`, autocomplete: "off"},
-      h("option", {value: ""}, "all"), options.map((option) => h("option", {}, option)));
-    select.addEventListener("change", () => {
-      chosen[key] = select.value;
-      onChange();
-    });
-    return h("label", {}, label, select);
-  }));
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return [...groups];
 }
 
-const passes = (chosen, item) =>
-  Object.entries(chosen).every(([key, option]) => !option || item[key] === option);
-
-// Details of one choice. Opening takes the focus there, and Escape takes it back.
-function detailPanel(id) {
-  const node = h("div", {id, class: "panel"});
-  let opener = null;
-  node.addEventListener("keydown", (event) => event.key === "Escape" && opener.focus());
-  return {
-    node,
-    show(title, ...body) {
-      node.replaceChildren();
-      filled(node, {}, [h("h3", {tabindex: -1}, title), body]);
-    },
-    enter(from) {
-      opener = from;
-      node.firstChild.focus({preventScroll: true});
-      node.scrollIntoView();
-    },
-  };
-}
+const failingFirst = (items, fails) => [...items].sort((a, b) => fails(b) - fails(a));

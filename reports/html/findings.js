@@ -13,20 +13,23 @@ function intervalsText(finding) {
 
 function findingBody(finding) {
   const {from, to} = finding.cell ?? {};
+  const isExact = (key) => !finding.inexact?.includes(key);
   const rows = {
-    "finding": finding.headline,
+    "finding": prose(finding.headline),
     "input": codeRow(from, finding.input, finding.inputText),
-    "between": finding.between,
+    "between": prose(finding.between),
     "expected": codeRow(to, finding.expected, finding.expectedText, finding.expectedFlags),
     "got": codeRow(to, finding.got, finding.gotText, finding.gotFlags, finding.expected),
-    "script": finding.script && h("pre", {}, finding.script),
-    [finding.script ? "last step" : "at"]: finding.detail,
+    "script": finding.script && copyable(h("pre", {}, finding.script), "script", isExact("script")),
+    [finding.script ? "last step" : "at"]: prose(finding.detail),
+    "fails under": failingSettings(finding.place),
     "where": finding.where,
     "inputs": finding.intervals && h("code", {}, intervalsText(finding)),
-    "cause": finding.cause,
-    "known": finding.known,
-    "replay": finding.replay && h("code", {class: "replay"}, finding.replay),
-    "caveat": finding.replayCaveat,
+    "cause": prose(finding.cause),
+    "known": prose(finding.known),
+    "replay": finding.replay &&
+      copyable(commandLine(finding.replay), "replay command", isExact("replay")),
+    "caveat": prose(finding.replayCaveat),
     "plot": finding.got !== finding.expected && !finding.nearby &&
       "none: the answers around this input were not kept",
   };
@@ -47,24 +50,9 @@ function findingList(places, wanted = () => true) {
     h("h4", {}, `Findings (${commas(total)})`),
     kept.length < total && h("p", {class: "notice"},
       `Left out of this page: ${counted(total - kept.length, "finding")}. See report.json.`),
-    shown.length < kept.length &&
-      h("p", {class: "quiet"}, `The filters hide ${commas(kept.length - shown.length)}.`),
+    shown.length < kept.length && quiet(`The filters hide ${commas(kept.length - shown.length)}.`),
     shown.map((finding, i) => disclosure(
-      [h("b", {}, finding.subject), h("span", {}, finding.headline)],
+      [h("b", {}, finding.subject), h("span", {}, prose(finding.headline))],
       () => findingBody(finding), i === 0)),
   ];
-}
-
-// The first findings in the data are those of the causes, in order.
-function showCauses() {
-  document.querySelectorAll(".cause").forEach((details, i) => {
-    const finding = data.findings[i];
-    if (!finding) return;
-    const build = () => details.querySelector(":scope > pre").replaceWith(findingBody(finding));
-    if (details.open) {
-      build();
-    } else {
-      details.addEventListener("toggle", build, {once: true});
-    }
-  });
 }

@@ -14,7 +14,7 @@ function nearbyAnswers(finding) {
   const from = formatNamed(finding.cell.from);
   const isNan = (hex) => Number.isNaN(decode(formatNamed(finding.cell.to), hex).value);
   const matches = (a, b) =>
-    a === b || (document.body.dataset.strict === "off" && isNan(a) && isNan(b));
+    a === b || (!data.strict && isNan(a) && isNan(b));
   return finding.nearby.map(([input, expected, got, inputText, expectedText, gotText]) => ({
     input, expected, got, inputText, expectedText, gotText,
     wrong: input === finding.input || !matches(expected, got),
@@ -54,7 +54,7 @@ function plotPicture(finding, answers) {
 
   return svg("svg", {
     viewBox: `0 0 ${WIDTH} ${height + 26 + CHARACTER * finding.input.length}`, role: "img",
-    "aria-label": `Expected and actual results: ${wrong} of ${answers.length} are wrong`},
+    "aria-label": `Expected and actual results: ${wrong} of ${answers.length} differ`},
     witness >= 0 && svg("rect", {class: "witness", x: x(witness) - 10, width: 20, height}),
     levels.map((text) => [
       svg("path", {class: "rule", d: `M${left} ${y(text)}H${WIDTH}`}),
@@ -67,9 +67,9 @@ function plotPicture(finding, answers) {
 function plot(finding) {
   const answers = nearbyAnswers(finding);
   return h("figure", {}, plotPicture(finding, answers),
-    h("figcaption", {}, "○ is expected, • a right answer and ✕ a wrong one. These are the " +
-      "nearest recorded inputs, by value; neither axis is to scale."),
+    h("figcaption", {}, "○ is expected, • an answer that matches it and ✕ one that differs. " +
+      "These are the nearest recorded inputs, by value; neither axis is to scale."),
     disclosure("As a table", () => table("", ["Input", "Expected", "Got", ""], answers.map((a) => [
       `${a.input} ${a.inputText}`, `${a.expected} ${a.expectedText}`, `${a.got} ${a.gotText}`,
-      a.wrong ? "✕ wrong" : ""]))));
+      a.wrong ? "✕ differs" : ""]))));
 }

@@ -1,110 +1,94 @@
-"""report.html in headless Chromium, from real runs of the program."""
+"""What report.html says."""
 
 import itertools
-import json
 import math
-import os
 import random
+import re
 import shlex
-import shutil
 import struct
-import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.select import Select
 
-PROGRAM = os.environ["CASTCHECK_PROGRAM"]
-CATALOGUE = os.environ["CASTCHECK_CATALOGUE"]
+from browser_case import CATALOGUE, BrowserCase
+
+STORED = Path(__file__).resolve().parent / "version-1"
 MARKUP = "</script><!--<script></pre><img src=x onerror=alert(1)>&amp;\"'{{data}}é"
+TIES = "--from f16 --to e5m2 --round rint --sat off --profile ieee"
 
 
-def start_browser(profile):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
-                 "disable-background-networking", "disable-component-update",
-                 "disable-dev-shm-usage", "window-size=1280,900", f"user-data-dir={profile}"]:
-        options.add_argument(f"--{flag}")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-
-
-class Page(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        if not shutil.which("chromium") or not shutil.which("chromedriver"):
-            raise RuntimeError("chromium and chromedriver must be on PATH")
-        scratch = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(scratch.cleanup)
-        cls.scratch = Path(scratch.name)
-        cls.browser = start_browser(cls.scratch / "profile")
-        cls.addClassCleanup(cls.browser.quit)
-
-    def setUp(self):
-        self.out = self.scratch / self.id()
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
-
-    def castcheck(self, status, *arguments, fault=""):
-        done = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True,
-                              errors="replace", env={**os.environ, "CASTCHECK_FAULT": fault})
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-
-    def open(self):
+class Page(BrowserCase):
+    def open_stored(self, name):
+        self.castcheck(1, "report", STORED / name, "--out", self.out)
         self.browser.get((self.out / "report.html").as_uri())
-        return json.loads((self.out / "report.json").read_text())
 
-    def open_run(self, status, flags, *more, fault=""):
-        target = ["--plugin", CATALOGUE] if fault else []
-        self.castcheck(status, "run", "--level", "quick", "--out", self.out, *flags.split(),
-                       *more, *target, fault=fault)
-        return self.open()
-
-    def open_edited(self, status, report):
-        (self.out / "report.json").write_text(json.dumps(report))
-        self.castcheck(status, "report", self.out)
-        self.open()
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def text(self, selector):
-        return self.find(selector).text
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map((n) => n.textContent)",
-            selector)
-
-    def press(self, *keys):
-        for key in keys:
-            self.browser.switch_to.active_element.send_keys(key)
-        return self.browser.switch_to.active_element.get_attribute("id")
+    def assert_says_what_the_terminal_does(self, *sections):
+        *rows, last = self.terminal.splitlines()
+        verdict, reason = re.fullmatch(r"([A-Z]+)[:,]? ?(.*)", last.replace("`", "")).groups()
+        first = next(i for i, row in enumerate(rows) if row.startswith("  gaps  "))
+        gaps = [row[12:].replace("`", "") for row in rows[first:]]
+        self.assertEqual(self.text("h1 strong"), verdict)
+        banner = [f"{reason[0].upper()}{reason[1:]}."] if reason else []
+        banner += [gap for gap in gaps if gap.startswith("Known deviations")]
+        self.assertEqual(self.text("header p"),
+                         " ".join([*banner, f"{len(gaps)} gaps in what was checked."]))
+        self.assertEqual(self.texts("#gaps li"), gaps)
+        self.assertEqual("seed" in self.text("header"), ", seed " in self.terminal)
+        self.assertEqual(self.texts("nav a"), self.texts("h2"))
+        self.assertEqual([title for title in self.texts("h2") if title != "Causes"],
+                         ["What the verdict covers", *sections, "Run"])
+        self.assert_no_backticks()
 
     def test_a_pass_shows_what_was_not_checked(self):
-        self.open_run(0, "--from f32,e5m2 --to e4m3fn --round rint")
+        report = self.open_run(0, "--from f32,e5m2 --to e4m3fn --round rint")
         self.assertEqual(self.text("h1"), "PASS built-in")
-        self.assertIn("8 of 16,228 cells, 4 exhaustively 16,220 not in this run",
-                      self.text("#scope"))
-        self.assertIn("reduced run", self.text("#scope"))
-        for section in ["#device", "#scalar", "#fuzz"]:
-            self.assertIn("Not checked", self.text(section))
+        self.assert_says_what_the_terminal_does("Conversions")
+        day, time = report["started"].split("T")
+        self.assertEqual(self.texts("header dd"), [
+            f"{day} {time[:5]} UTC", ", ".join(report["target"]["variants"]), "quick, seed 1"])
+        for text in ("8 of 16,228 cells, 4 exhaustively", "left out 16,220", "reduced run",
+                     "device suite was not checked", "summed over all cells"):
+            self.assertIn(text, self.text("#scope"))
+        self.find("#pair-f32-e4m3fn").click()
+        self.assertEqual(self.texts("#pair h4"),
+                         ["Cells", "Coverage by class, summed over 4 cells"])
         self.assertEqual(self.texts("#heat-map th"), ["from \\ to", "e4m3fn", "f32", "e5m2"])
         self.assertEqual(self.texts("#heat-map button"), ["○", "●"])
-        Select(self.find("#map-sat")).select_by_visible_text("on")
-        Select(self.find("#map-profile")).select_by_visible_text("ascend")
+        self.choose("#map-sat", "on")
+        self.choose("#map-profile", "ascend")
         self.assertEqual(self.text("#map-total"),
-                         "2 cells: 1 passed, every input; 1 passed, sampled")
+                         "2 cells (only sat=on, profile=ascend): "
+                         "1 passed, every input; 1 passed, sampled")
+
+    def test_each_kind_of_report_says_what_the_terminal_does(self):
+        for index in 0, 1:
+            self.open_run(0, f"{TIES} --shard {index}/2")
+            self.out = self.out.rename(self.scratch / f"shard-{index}").with_name("kinds")
+            self.assertIn("pass in shard", self.browser.title)
+            self.assertEqual(self.text("header code"), "castcheck merge")
+            self.assert_says_what_the_terminal_does("Conversions")
+        self.castcheck(0, "merge", *self.scratch.glob("shard-?"), "--out", self.out)
+        self.open()
+        self.assert_says_what_the_terminal_does("Conversions")
+        self.castcheck(1, "replay", STORED / "script.txt", "--plugin", CATALOGUE, "--out", self.out,
+                       fault="int_polarity_inverted")
+        self.open()
+        self.assert_says_what_the_terminal_does("Device")
+        self.assertRegex(self.text("header"), r"Date 2\d\d\d-.*\n.* not stated by the target")
+
+        self.open_stored("verified")
+        self.assert_says_what_the_terminal_does("Conversions")
+        self.assertEqual(self.texts("header dd"), [
+            "not recorded", "not known: the answers came from files", "given inputs"])
+        self.open_stored("device")
+        self.assert_says_what_the_terminal_does("Device")
+        self.assertIn("9 failed", self.text("#device"))
+        self.assertNotIn("0 failing", self.text("#device"))
+        self.open_stored("fuzz")
+        self.assert_says_what_the_terminal_does("Conversions", "Fuzzing")
+        self.assertEqual(self.texts(".reach td"), ["1 of 1", "1 of 1", "8 of 8", "8 of 8"])
 
     def test_a_hole_among_a_reports_own_cells_is_not_a_pass(self):
         report = self.open_run(0, "--from f32,e5m2 --to f16,e4m3fn --round rint,odd")
@@ -112,10 +96,10 @@ class Page(unittest.TestCase):
                            and cell["to"] == "f16" or cell["from"] == "e5m2"]
         self.open_edited(0, report)
         self.assertEqual(self.texts("#heat-map button"), ["◐", "·", "●", "●"])
-        Select(self.find("#map-round")).select_by_visible_text("rint")
+        self.choose("#map-round", "rint")
         self.assertEqual(self.texts("#heat-map button"), ["○", "·", "●", "●"])
         self.open_run(0, "--suite scalar")
-        self.assertIn("Not checked", self.text("#conversions"))
+        self.assert_says_what_the_terminal_does("Scalar helpers")
 
     def test_a_failure_leads_with_its_cause(self):
         report = self.open_run(1, "", fault="double_through_float")
@@ -128,8 +112,9 @@ class Page(unittest.TestCase):
         self.assertEqual(self.text("#pair h3"), "f64 → bf16")
         self.assertIn(f"{report['inputs']['mismatched']:,}", self.text("#pair .counts"))
         self.assertEqual(len(self.texts("#pair .finding")), 1)
+        self.assert_no_backticks()
         self.assertTrue(self.texts("#pair svg .wrong") and self.texts("#pair svg .right"))
-        Select(self.find("#map-round")).select_by_visible_text("floor")
+        self.choose("#map-round", "floor")
         self.assertEqual(self.texts("#pair .finding"), [])
         self.assertIn("The filters hide", self.text("#pair"))
 
@@ -168,7 +153,10 @@ class Page(unittest.TestCase):
         self.assertEqual(self.press(Keys.DOWN, Keys.END, *[Keys.LEFT] * 4), "pair-f32-i32")
         self.press(Keys.ENTER)
         self.assertEqual(self.browser.switch_to.active_element.text, "f32 → i32")
-        self.assertIn("gave 80000000 (-2147483648)", self.text("#pair .open-cases"))
+        self.assertEqual(self.texts("#pair .open-cases tr:first-child td:nth-child(n+4)"),
+                         ["7F800001 (NaN)", "80000000 (-2147483648)", "00000000 (0)"])
+        self.assertIn("into 80000000, and the built-in implementation into 00000000",
+                      self.text("#scope"))
         self.assertEqual(self.press(Keys.ESCAPE), "pair-f32-i32")
 
     def test_bit_fields_give_the_values_of_the_reference(self):
@@ -201,9 +189,41 @@ class Page(unittest.TestCase):
         self.assertEqual("".join(self.texts("#path .settings td")),
                          marks.translate(str.maketrans("pF-", "✓✕·")))
         self.assertIn("set_ctrl", self.text("#path .finding"))
-        Select(self.find("#device-instruction")).select_by_visible_text("vcast")
+        self.assertIn("CTRL[60] = 0", self.text("#path .finding"))
+        self.assertIn("53 INT integer arithmetic wraps it clamps", self.text(".bit-key"))
+        self.assertEqual(self.texts("#device-matrix thead th[scope=row]"), [
+            "FLOAT CTRL[48]", "FLOAT8 CTRL[50]", "INT CTRL[53]", "CAST CTRL[59]", "mode CTRL[60]"])
+
+        self.choose("#device-mode", "floor")
+        self.choose("#device-argument", "on")
+        self.assertEqual(self.texts("#path .settings tbody th"), ["floor, saturate on"])
+        self.assertEqual(self.texts("#path .counts tbody th"), [f"{path} floor"])
+        self.assertEqual(self.texts("#path > details"), [], "it is rightly refused there")
+        self.choose("#device-argument", "all")
+        self.assertEqual(self.texts("#path > details > summary b"), [f"{path} floor"])
+        self.choose("#device-instruction", "vcast")
         self.assertEqual({path.split()[0] for path in self.texts("#device-matrix button")},
                          {"vcast"})
+        self.choose("#device-mode", "odd")
+        self.assertEqual(self.texts("#device-matrix button"), ["vcast f32 -> f16"])
+        self.assertIn("The filters hide all", self.text("#path"))
+
+    def test_failing_arithmetic_shows_its_settings(self):
+        report = self.open_run(1, "--suite device", fault="int_polarity_inverted")
+        self.assertIn("11 rows, 8 failing; and 1 failing check below", self.text("#device-total"))
+        self.assertIn("every setting tried (32): ascend950", self.text(".cause .finding"))
+        self.find("#device-matrix button").click()
+        self.assertEqual(self.text("#path h3"), "add i16")
+        self.assertEqual("".join(self.texts("#path .settings tr:first-child td")), "✕" * 32)
+
+        # These can write bits 48 and 59, or none; bit 60 stays 1.
+        add = next(check for check in report["checks"] if check["name"] == "add i16")
+        self.assertEqual(add["product_settings"]["atlas-a2"], "." * 16 + "--......" * 2)
+        self.assertEqual(add["product_settings"]["atlas-training"], "." * 16 + "-" + "." * 15)
+        add["product_settings"]["ascend950"] = "ppppFFFF" * 4
+        self.open_edited(1, report)
+        self.find("#device-matrix button").click()
+        self.assertIn("CTRL[53] = 1 (16 of 32 settings): ascend950", self.text("#path .finding"))
 
     def test_a_scalar_check_lists_its_findings(self):
         self.open_run(1, "--suite scalar", fault="ceil_div_by_sum")
@@ -217,7 +237,8 @@ class Page(unittest.TestCase):
         known = self.scratch / "known.toml"
         self.open_run(1, "--write-known", known, fault="always_saturates")
         report = self.open_run(0, "--tininess before --known", known, fault="always_saturates")
-        self.assertIn("known deviation", self.text("header"))
+        self.assert_says_what_the_terminal_does("Known deviations", "Conversions")
+        self.assertIn("Known deviations excuse", self.text("header"))
         self.assertIn("tininess before rounding", self.text("#scope"))
         self.assertIn("covers", self.text("#known"))
         self.assertEqual(self.text("#pair-f32-f16"), "K")
@@ -225,13 +246,14 @@ class Page(unittest.TestCase):
         self.open_edited(2, {**report, "complete": False})
         self.assertIn("INCOMPLETE", self.text("h1"))
         self.open_edited(0, {**report, "shard": {"index": 1, "count": 4}})
-        self.assertIn("INCOMPLETE", self.text("h1"))
+        self.assertEqual(self.find("header").get_attribute("class"), "verdict-provisional")
         self.assertIn("shard 1/4 alone", self.text(".notice"))
         fuzzer = {"suite": "device", "executions": 12345, "seconds": 2.5, "edges": 67,
                   "corpus_files": 8, "crashes": 0}
         self.open_edited(0, {**report, "fuzz": {
             "pairs": 1, "cells": 2, "cell_classes": 3, "combinations": 4, "fuzzers": [fuzzer]}})
         self.assertIn("device 12,345 2.5 67 8 0", self.text("#fuzz"))
+        self.assertEqual(self.texts(".reach td")[2:], ["3 of 8", "4 of 8"])
 
         self.open_run(1, "--from f32 --to f16 --known", known)
         self.assertIn("Stale", self.text(".notice"))
@@ -265,6 +287,7 @@ class Page(unittest.TestCase):
         self.open_run(1, "", fault="double_through_float")
         self.assertEqual(self.texts("#heat-map"), [])
         self.assertIn("FAIL", self.text("h1"))
+        self.assert_no_backticks()
         self.assertRegex(self.text(".cause pre"), "rounds twice.*\n(.*\n)? *replay +castcheck run")
         self.assertLess(*colours("dark"))
         self.assertGreater(*colours("light"))
