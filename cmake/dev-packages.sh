@@ -8,7 +8,7 @@ declare -A DEBIAN_PACKAGES=(
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev libeigen3-dev libfp16-dev
     libimath-dev libbenchmark-dev python3 python3-numpy python3-jsonschema python3-markdown-it
     iverilog"
-  [browser]="chromium chromium-driver python3-selenium fonts-dejavu-core"
+  [browser]="chromium chromium-driver python3-selenium fonts-dejavu-core poppler-utils"
   [clang]="clang libclang-rt-dev llvm"
   [slurm]="slurmctld slurmd slurm-client munge python3 python3-numpy"
   [deb]="dpkg-dev file"
