@@ -5,7 +5,7 @@ find_package(hwy REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 castcheck_library(harness os text scripts cases cases/scenarios targets targets/plugin
-                  targets/process vectors judge checks/elements checks/sweep checks/device
+                  targets/process vectors judge judge/causes checks/elements checks/sweep checks/device
                   checks/files findings campaign fuzzing)
 target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::reference
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus

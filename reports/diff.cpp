@@ -39,7 +39,7 @@ struct ReportComparison : TwoRuns {
   }
 
   void note_gone(const FindingKey& key, const Finding& finding) {
-    const std::string was = "was " + headline(before.results, key, finding);
+    const std::string was = "was " + headline(before.results, {{key, &finding}});
     const bool is_known = after.calls.revision > 1
                               ? all_wrong(after.results, key).count > 0
                               : counts_near(after, key).known > counts_near(before, key).known;
@@ -55,7 +55,7 @@ struct ReportComparison : TwoRuns {
   }
 
   void note_new(const FindingKey& key, const Finding& finding) {
-    std::string text = headline(after.results, key, finding);
+    std::string text = headline(after.results, {{key, &finding}});
     if (finding.cause.fits()) text += "; " + finding.cause.text;
     const bool unchecked = counts_near(before, key).answered() == 0;
     const bool by_chance = unchecked && other_seed() &&

@@ -223,11 +223,13 @@ std::string report_to_html(const Report& report) {
                      {"data", ""}};
   const std::size_t room = kPageBytes - std::min(kPageBytes, filled_page(slots).size());
   PageData data = page_data(report, groups, causes.listed, room);
-  if (data.findings < results.findings.size()) {
+  std::size_t findings = 0;
+  for (const FindingGroup& group : groups) findings += group.size();
+  if (data.findings < findings) {
     slots["notices"] += html_notice(
         fmt::format("To stay small, this page details {} of the {} findings. Its counts and its "
                     "maps include them all, and report.json has each one.",
-                    with_commas(data.findings), with_commas(results.findings.size())));
+                    with_commas(data.findings), with_commas(findings)));
   }
   slots["data"] = std::move(data.json);
   return filled_page(slots);

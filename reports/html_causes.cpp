@@ -13,7 +13,7 @@ class CauseNames {
  public:
   std::string next(const FindingGroup& group) {
     constexpr std::size_t kLongest = 120;
-    const std::string stem = signature(group.front()->first).substr(0, kLongest);
+    const std::string stem = signature(group.front().key).substr(0, kLongest);
     const std::size_t use = ++uses_[stem];
     return use == 1 ? stem : fmt::format("{}.{}", stem, use);
   }
@@ -35,17 +35,14 @@ std::string terminal_html(std::string_view text, const std::string& replay) {
 // <pre> by the entry of the same index in the data's `causes`.
 std::string cause_html(const Results& results, const FindingGroup& group,
                        const std::string& address, bool open) {
-  const auto& [key, finding] = *group.front();
-  std::string title = finding.cause.text;
-  if (!finding.cause.fits())
-    title = (has_answer(key.fault) ? "cause unknown: " : "") + headline(results, key, finding);
+  const auto& [key, finding] = group.front();
   const std::string rest = rest_of_group_text(group);
   return fmt::format(
       "<details class=\"cause\" id=\"cause={}\"{}><summary><b>{}</b> <span>{}</span></summary>"
       "<pre>{}</pre></details>\n",
-      address, open ? " open" : "", html_prose(title),
+      address, open ? " open" : "", html_prose(title_of(results, group)),
       html_prose(subject_of(key) + (rest.empty() ? "" : ", and " + rest)),
-      terminal_html(group_to_text(results, group), finding.replay));
+      terminal_html(group_to_text(results, group), finding->replay));
 }
 
 }  // namespace

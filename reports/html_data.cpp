@@ -184,17 +184,21 @@ void put_page_answer(Json& json, const FindingKey& key, const Finding& finding) 
   }
 }
 
-Json page_finding(const Results& results, const FindingKey& key, const Finding& finding) {
+Json page_finding(const Results& results, const FindingGroup& group) {
+  const FindingKey& key = group.front().key;
+  const Finding& finding = *group.front().finding;
   const Witness& witness = finding.witness;
   Json json;
   json["place"] = place_of(key);
   put_page_text(json, "subject", subject_of(key));
-  put_page_text(json, "headline", headline(results, key, finding));
-  put_page_text(json, "cause", cause_text(key, finding.cause));
+  put_page_text(json, "headline", headline(results, group));
+  put_page_text(json, "cause", cause_text(group));
+  put_page_text(json, "variants", variants_text(group));
+  put_page_text(json, "rivals", rivals_text(group));
   put_copyable(json, "replay", finding.replay);
   if (!finding.replay.empty())
     put_if_any(json, "replayCaveat", std::string(replay_caveat(witness)));
-  put_page_text(json, "known", finding.known_note);
+  put_page_text(json, "known", results.at(whole_of(key)).known_note);
   put_page_text(json, "where", where_text(key, witness));
   put_copyable(json, "script", witness.script);
   if (has_answer(key.fault)) put_page_text(json, "detail", witness.detail);
@@ -230,11 +234,11 @@ Json page_check(const CheckKey& key, const CheckResult& check) {
 
 // Adds a list to the open object in `json`, and returns how many of the findings had room.
 std::size_t append_findings(std::string& json, const char* key, const Results& results,
-                            const std::vector<const FindingEntry*>& entries, std::size_t bytes) {
+                            std::span<const FindingGroup> entries, std::size_t bytes) {
   json.append(",\"").append(key).append("\":[");
   std::size_t added = 0;
-  for (const FindingEntry* entry : entries) {
-    const std::string finding = script_safe(page_finding(results, entry->first, entry->second));
+  for (const FindingGroup& entry : entries) {
+    const std::string finding = script_safe(page_finding(results, entry));
     if (json.size() + finding.size() > bytes) break;
     json.append(added++ > 0 ? ",\n" : "\n").append(finding);
   }
@@ -260,15 +264,16 @@ PageData page_data(const Report& report, const std::vector<FindingGroup>& groups
   data["checks"] = Json::array();
   for (const auto& [key, check] : results.checks) data["checks"].push_back(page_check(key, check));
   std::map<std::string, std::uint64_t> findings_at;
-  for (const auto& entry : results.findings) ++findings_at[place_of(entry.first)];
+  for (const auto& [key, finding] : results.findings)
+    findings_at[place_of(key)] += std::max<std::size_t>(finding.parts.size(), 1);
   data["findingsAt"] = findings_at;
 
-  std::vector<const FindingEntry*> examples(causes);
-  for (std::size_t i = 0; i < causes; ++i) examples[i] = groups[i].front();
+  std::vector<FindingGroup> singles;
+  for (const FindingEntry& entry : by_prominence(groups)) singles.push_back({entry});
   PageData page{script_safe(data)};
   page.json.pop_back();
-  append_findings(page.json, "causes", results, examples, bytes);
-  page.findings = append_findings(page.json, "findings", results, by_prominence(groups), bytes);
+  append_findings(page.json, "causes", results, std::span(groups).first(causes), bytes);
+  page.findings = append_findings(page.json, "findings", results, singles, bytes);
   page.json += '}';
   return page;
 }

@@ -20,6 +20,7 @@ std::string banner_reason(const Summary& summary) {
     sentence[0] = static_cast<char>(std::toupper(sentence[0]));
     html = html_prose(sentence);
   }
+  if (!summary.advice.empty()) html += html_prose(summary.advice + ' ');
   for (const Gap& gap : summary.gaps) {
     if (gap.kind == "known") html += html_prose(gap.text + ' ');
   }

@@ -33,6 +33,7 @@ Json write_cell_result(const Conversion& cell, const CellResult& result) {
     put_if_any(entry, "borrowed", of_class.borrowed);
     json["classes"][std::string(name(static_cast<CaseClass>(i)))] = std::move(entry);
   }
+  for (const CaseClass unreached : result.unreached) json["unreached"].push_back(name(unreached));
   put_samples(json, "matches", cell, result.matches);
   return json;
 }
@@ -43,6 +44,8 @@ CellResult read_cell_result(const Conversion& cell, const Json& json) {
   result.enumerated = json.value("enumerated", true);
   result.flags_checked = json.value("flags_checked", false);
   result.inputs_hash = code_of(json.value("inputs_hash", Json("0")));
+  for (const Json& unreached : list_at(json, "unreached"))
+    result.unreached.push_back(parse_case_class(unreached.get<std::string>()));
   result.matches = read_samples(json, "matches", cell);
   if (!json.contains("classes")) return result;
   for (const auto& item : json.at("classes").items()) {
@@ -276,6 +279,8 @@ std::string report_to_json(const Report& report) {
   const Summary summary = summarize(report);
   head["verdict"] = name(summary.verdict);
   head["reason"] = summary.reason;
+  put_if_any(head, "advice", summary.advice);
+  put_entries(head, report.results);
   head["gaps"] = Json::array();
   for (const Gap& gap : summary.gaps)
     head["gaps"].push_back({{"kind", gap.kind}, {"text", gap.text}});

@@ -1,5 +1,7 @@
 #include "reports/json_findings.h"
 
+#include "model/text.h"
+#include "reports/group_text.h"
 #include "reports/json_policy.h"
 
 namespace castcheck::json_fields {
@@ -70,18 +72,37 @@ Json write_cause(const Cause& cause) {
   json["matches"] = cause.matches;
   json["matches_explained"] = cause.matches_explained;
   if (cause.predicts_all) json["predicts_all"] = true;
+  if (cause.examined) json["examined"] = true;
+  if (cause.joint) json["joint"] = true;
+  put_if_any(json, "scope", cause.scope);
+  if (!cause.rivals.empty()) json["rivals"] = cause.rivals;
+  put_if_any(json, "remedy", cause.remedy);
+  put_if_any(json, "story", cause.story);
+  if (!cause.alike.empty()) json["alike"] = cause.alike;
+  for (const std::uint32_t mark : cause.marks) json["marks"].push_back(hex_digits(mark, 8));
   return json;
 }
 
 Cause read_cause(const Json& json) {
-  return {text_at(json, "id"),
-          text_at(json, "text"),
-          count_of(json.at("mismatches")),
-          count_of(json.at("mismatches_explained")),
-          count_of(json.at("matches")),
-          count_of(json.at("matches_explained")),
-          json.value("predicts_all", false)};
+  Cause cause{text_at(json, "id"),
+              text_at(json, "text"),
+              count_of(json.at("mismatches")),
+              count_of(json.at("mismatches_explained")),
+              count_of(json.at("matches")),
+              count_of(json.at("matches_explained")),
+              json.value("predicts_all", false),
+              json.value("examined", false),
+              json.value("joint", false),
+              text_or_empty(json, "scope"),
+              list_at(json, "rivals").get<std::vector<std::string>>(),
+              text_or_empty(json, "remedy"),
+              text_or_empty(json, "story"),
+              list_at(json, "alike").get<std::vector<std::string>>()};
+  for (const Json& mark : list_at(json, "marks")) cause.marks.push_back(hash_of(mark));
+  return cause;
 }
+
+constexpr std::array<std::string_view, 4> kBoundNames = {"exact", "at-least", "at-most", "about"};
 
 }  // namespace
 
@@ -147,6 +168,9 @@ Json write_finding(const FindingKey& key, const Finding& finding) {
   put_if_any(json, "known_note", finding.known_note);
   put_if_any(json, "unanswered", finding.unanswered);
   put_digest(json, finding.digest);
+  if (finding.bound != Bound::exact)
+    json["bound"] = kBoundNames[static_cast<std::size_t>(finding.bound)];
+  for (const Finding& part : finding.parts) json["parts"].push_back(write_finding(key, part));
   return json;
 }
 
@@ -177,7 +201,29 @@ std::pair<FindingKey, Finding> read_finding(const Json& json) {
   finding.known_note = text_or_empty(json, "known_note");
   finding.unanswered = count_or_zero(json, "unanswered");
   finding.digest = read_digest(json);
+  finding.bound =
+      static_cast<Bound>(parse_choice("bound", json.value("bound", "exact"), kBoundNames));
+  for (const Json& part : list_at(json, "parts")) {
+    auto [of_part, read] = read_finding(part);
+    if (of_part != key || !read.parts.empty())
+      throw std::runtime_error("a part does not belong to its finding");
+    finding.parts.push_back(std::move(read));
+  }
   return {key, finding};
+}
+
+void put_entries(Json& json, const Results& results) {
+  std::map<FindingKey, std::size_t> places;
+  for (const auto& entry : results.findings) places.emplace(entry.first, places.size());
+  for (const FindingGroup& group : group_findings(results)) {
+    Json entry = {{"title", title_of(results, group)}, {"headline", headline(results, group)}};
+    for (const FindingEntry& member : group) {
+      Json place = Json::array({places.at(whole_of(member.key))});
+      if (member.key.part > 0) place.push_back(member.key.part - 1);
+      entry["findings"].push_back(std::move(place));
+    }
+    json["entries"].push_back(std::move(entry));
+  }
 }
 
 }  // namespace castcheck::json_fields

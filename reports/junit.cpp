@@ -28,7 +28,7 @@ struct TestSubject {
   std::uint64_t exhaustive = 0;
   std::uint64_t sampled = 0;
   std::uint64_t not_run = 0;
-  FindingGroup findings;
+  std::vector<FindingGroup> bugs;  // with those of their findings that are the subject's
 };
 
 using TestSubjects = std::map<Suite, std::map<std::string, TestSubject>>;
@@ -108,21 +108,27 @@ TestSubjects test_subjects(const Report& report) {
     subjects[key.suite][key.name].counts = counts;
   }
   for (const FindingGroup& group : group_findings(results)) {
-    for (const FindingEntry* entry : group) {
-      const FindingKey& key = entry->first;
-      subjects[key.suite][key.suite == Suite::conversion ? pair_of(key.cell) : key.check]
-          .findings.push_back(entry);
+    std::map<TestSubject*, FindingGroup> shares;
+    for (const FindingEntry& entry : group) {
+      const FindingKey& key = entry.key;
+      shares[&subjects[key.suite][key.suite == Suite::conversion ? pair_of(key.cell) : key.check]]
+          .push_back(entry);
     }
+    for (auto& [subject, share] : shares) subject->bugs.push_back(std::move(share));
   }
   return subjects;
 }
 
-TestCase failing_case(const Results& results, const std::string& title, const FindingGroup& group) {
-  const auto& [key, finding] = *group.front();
-  std::string message = finding.cause.fits() ? finding.cause.text : headline(results, key, finding);
-  if (group.size() > 1) message += fmt::format(" (first of {} findings)", group.size());
-  return {title, TestOutcome::failure, std::string(name(key.fault)), message,
-          group_to_text(results, group)};
+TestCase failing_case(const Results& results, const std::string& title,
+                      const std::vector<FindingGroup>& bugs) {
+  constexpr std::size_t kShown = 3;
+  std::string message = title_of(results, bugs.front());
+  if (bugs.size() > 1) message += fmt::format(" (first of {} entries)", bugs.size());
+  std::string body;
+  for (std::size_t i = 0; i < std::min(bugs.size(), kShown); ++i)
+    body += group_to_text(results, bugs[i]);
+  return {title, TestOutcome::failure, std::string(name(bugs.front().front().key.fault)), message,
+          body};
 }
 
 std::string gap_text(const TestSubject& subject) {
@@ -138,8 +144,8 @@ std::string gap_text(const TestSubject& subject) {
 void add_test_cases(std::vector<TestCase>& cases, const Results& results, const std::string& title,
                     const TestSubject& subject) {
   const std::string gap = gap_text(subject);
-  if (!subject.findings.empty()) {
-    cases.push_back(failing_case(results, title, subject.findings));
+  if (!subject.bugs.empty()) {
+    cases.push_back(failing_case(results, title, subject.bugs));
   } else if (subject.counts.passed + subject.counts.known > 0) {
     std::string body = counts_text(subject.counts);
     if (subject.exhaustive + subject.sampled > 0) {

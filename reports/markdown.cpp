@@ -23,8 +23,8 @@ std::string fence_for(const std::string& text, std::size_t least) {
 }
 
 // A report's strings appear only as code: there, no markup, link or @mention has any effect.
-std::string code_span(std::string_view text) {
-  const std::string line = printable(text, 200);
+std::string code_span(std::string_view text, std::size_t longest = 200) {
+  const std::string line = printable(text, longest);
   const std::string fence = fence_for(line, 1);
   return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 || line.empty() ? " " : "", line);
 }
@@ -34,27 +34,24 @@ std::string code_block(const std::string& text) {
   return fmt::format("{0}text\n{1}{0}\n\n", fence_for(lines, 3), lines);
 }
 
-std::string markdown_list(std::string_view title, const std::vector<std::string>& items) {
+std::string markdown_list(std::string_view title, const std::vector<std::string>& items,
+                          std::size_t most = kMarkdownItems) {
   if (items.empty()) return "";
   std::string text = fmt::format("### {}\n\n", title);
-  for (std::size_t i = 0; i < std::min(items.size(), kMarkdownItems); ++i) {
+  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) {
     text += "- " + items[i] + '\n';
   }
-  if (items.size() > kMarkdownItems) {
-    text += fmt::format("- and {} more, in `report.html`\n",
-                        with_commas(items.size() - kMarkdownItems));
+  if (items.size() > most) {
+    text += fmt::format("- and {} more, in `report.html`\n", with_commas(items.size() - most));
   }
   return text + '\n';
 }
 
 std::string cause_item(const Results& results, const FindingGroup& group) {
-  const auto& [key, finding] = *group.front();
-  const std::string where =
-      fmt::format("{}{} {}", counted(group.size(), "finding"),
-                  group.size() > 1 ? ", such as in" : " in", code_span(subject_of(key)));
-  if (finding.cause.fits()) return code_span(finding.cause.text) + ": " + where;
-  return fmt::format("{}{}: {}", has_answer(key.fault) ? "No known cause for " : "",
-                     code_span(headline(results, key, finding)), where);
+  const FindingEntry& first = group.front();
+  return fmt::format("{}: {}{} {}", code_span(title_of(results, group), 300),
+                     first.finding->cause.fits() ? code_span(headline(results, group)) + ", " : "",
+                     group.size() > 1 ? "such as in" : "in", code_span(subject_of(first.key)));
 }
 
 std::string causes_section(const Results& results) {
@@ -62,11 +59,17 @@ std::string causes_section(const Results& results) {
   if (groups.empty()) return "";
   std::vector<std::string> items;
   std::string examples;
+  // A GitHub comment holds 65,536 characters.
+  constexpr std::size_t kMostListBytes = 40'000;
+  std::size_t bytes = 0;
+  std::size_t with_room = 0;
   for (const FindingGroup& group : groups) {
     items.push_back(cause_item(results, group));
+    bytes += items.back().size();
+    with_room += bytes <= kMostListBytes ? 1 : 0;
     if (items.size() <= kMarkdownExamples) examples += code_block(group_to_text(results, group));
   }
-  return markdown_list("Causes", items) +
+  return markdown_list("Causes", items, with_room) +
          "<details><summary>Examples, and how to replay them</summary>\n\n" + examples +
          "</details>\n\n";
 }
@@ -94,6 +97,7 @@ std::string report_to_markdown(const Report& report) {
   const Summary summary = summarize(report);
   return fmt::format("## castcheck {}\n\nTarget {}, level {}.\n\n", verdict_line(summary),
                      code_span(report.target.name), code_span(report.level)) +
+         (summary.advice.empty() ? "" : code_span(summary.advice) + "\n\n") +
          causes_section(report.results) +
          markdown_list("Stale known deviations", stale_items(report, summary)) +
          gaps_section(summary) + "### Summary\n\n" + code_block(fact_rows(report));

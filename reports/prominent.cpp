@@ -5,19 +5,20 @@
 
 namespace castcheck {
 
-std::vector<const FindingEntry*> by_prominence(const std::vector<FindingGroup>& groups) {
+std::vector<FindingEntry> by_prominence(const std::vector<FindingGroup>& groups) {
+  constexpr std::size_t kLeadingGroups = 500;
   std::map<std::tuple<Format, Format, std::string_view>, std::size_t> turns;
   std::multimap<std::size_t, const FindingEntry*> by_turn;
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    for (const FindingEntry* entry : groups[i]) {
-      const FindingKey& key = entry->first;
+    for (const FindingEntry& entry : groups[i]) {
+      const FindingKey& key = entry.key;
       const std::size_t turn = ++turns[{key.cell.from, key.cell.to, key.check}];
-      by_turn.emplace(i < kLeadingGroups && entry == groups[i].front() ? 0 : turn, entry);
+      by_turn.emplace(i < kLeadingGroups && &entry == groups[i].data() ? 0 : turn, &entry);
     }
   }
-  std::vector<const FindingEntry*> order;
+  std::vector<FindingEntry> order;
   order.reserve(by_turn.size());
-  for (const auto& entry : by_turn) order.push_back(entry.second);
+  for (const auto& entry : by_turn) order.push_back(*entry.second);
   return order;
 }
 
@@ -27,7 +28,7 @@ std::vector<FindingKey> findings_to_save(const Results& results) {
   std::vector<FindingKey> keys;
   for (std::size_t place = 0; !groups.empty() && keys.size() < kMostSavedCases; ++place) {
     std::erase_if(groups, [&](const FindingGroup& group) { return group.size() <= place; });
-    for (const FindingGroup& group : groups) keys.push_back(group[place]->first);
+    for (const FindingGroup& group : groups) keys.push_back(group[place].key);
   }
   keys.resize(std::min(keys.size(), kMostSavedCases));
   return keys;

@@ -5,12 +5,9 @@
 
 namespace castcheck {
 
-// report.html lists this many groups ahead of everything else.
-inline constexpr std::size_t kLeadingGroups = 20;
-
-// Every finding: the clearest of each leading group, then one for each pair of formats or each
-// check in turn, so that a cut leaves each of them something to show.
-std::vector<const FindingEntry*> by_prominence(const std::vector<FindingGroup>& groups);
+// Every finding: the clearest of each of the widest groups, then one for each pair of formats or
+// each check in turn, so that a cut leaves each of them something to show.
+std::vector<FindingEntry> by_prominence(const std::vector<FindingGroup>& groups);
 
 // As cases: the first finding of each group, then the second of each, and so on up to a limit.
 std::vector<FindingKey> findings_to_save(const Results& results);

@@ -52,6 +52,7 @@ void merge_cell(Format source, CellResult& into, const CellResult& from) {
       total.open_example = part.open_example;
     }
   }
+  append(into.unreached, from.unreached);
   append(into.matches, from.matches);
   keep_sample(into.matches, kMatchSampleSize);
 }
@@ -84,9 +85,16 @@ void uncount(std::initializer_list<std::uint64_t*> counts, std::uint64_t inputs)
   }
 }
 
-}  // namespace
+std::vector<Finding> take_parts(Finding& finding) {
+  if (!finding.parts.empty()) return std::exchange(finding.parts, {});
+  return {{.count = finding.count,
+           .witness = finding.witness,
+           .intervals = finding.intervals,
+           .intervals_cut = finding.intervals_cut,
+           .cause = finding.cause}};
+}
 
-void merge_finding(Format source, Finding& into, Finding from) {
+void add_answers(Format source, Finding& into, Finding from) {
   if (into.count == 0 || is_better_witness(source, from.witness, into.witness)) {
     into.witness = std::move(from.witness);
     into.cause = std::move(from.cause);
@@ -99,6 +107,87 @@ void merge_finding(Format source, Finding& into, Finding from) {
   keep_intervals(into, kIntervalPieces);
   append(into.mismatches, from.mismatches);
   keep_sample(into.mismatches, kMismatchSampleSize);
+}
+
+void merge_part(Format source, std::vector<Finding>& parts, Finding part) {
+  const auto same = std::find_if(parts.begin(), parts.end(), [&](const Finding& other) {
+    return std::tie(other.cause.id, other.cause.text, other.cause.story) ==
+           std::tie(part.cause.id, part.cause.text, part.cause.story);
+  });
+  if (same == parts.end()) return parts.push_back(std::move(part));
+  const Cause first = same->cause;
+  const Cause second = part.cause;
+  same->bound = same->bound | part.bound;
+  add_answers(source, *same, std::move(part));
+  same->cause.mismatches = first.mismatches + second.mismatches;
+  same->cause.mismatches_explained = first.mismatches_explained + second.mismatches_explained;
+  same->cause.predicts_all = first.predicts_all && second.predicts_all;
+}
+
+}  // namespace
+
+Cause joined_cause(const std::vector<Finding>& parts) {
+  Cause all{.examined = true, .remedy = parts.front().cause.remedy};
+  std::vector<std::string> ids;
+  for (const Finding& part : parts) {
+    const Cause& cause = part.cause;
+    all.examined = all.examined && cause.examined;
+    all.mismatches += cause.mismatches;
+    if (cause.remedy != all.remedy) all.remedy.clear();
+    if (!cause.fits()) continue;
+    all.mismatches_explained += cause.mismatches;
+    all.matches = all.matches_explained = std::max(all.matches, cause.matches);
+    if (cause.joint && !ids.empty()) continue;
+    all.text += (ids.empty() ? "" : "; and ") + cause.text;
+    if (std::count(ids.begin(), ids.end(), cause.id) == 0)
+      all.id += (ids.empty() ? "" : "+") + cause.id;
+    ids.push_back(cause.id);
+  }
+  return all;
+}
+
+bool balance_parts(std::uint64_t total, std::vector<Finding>& parts) {
+  std::uint64_t tested = 0;
+  for (const Finding& part : parts) tested += part.count;
+  if (tested == total) return true;
+  Finding& largest =
+      *std::max_element(parts.begin(), parts.end(),
+                        [](const Finding& a, const Finding& b) { return a.count < b.count; });
+  for (Finding& part : parts)
+    part.bound = (tested < total) == (&part == &largest) ? Bound::at_most : Bound::at_least;
+  largest.count = total - std::min(tested - largest.count, total - 1);
+  return false;
+}
+
+void set_parts(Finding& finding, std::vector<Finding> parts) {
+  const auto order = [&](const Finding& part) {
+    const bool has_witness = part.witness.answer == finding.witness.answer &&
+                             part.witness.script == finding.witness.script;
+    return std::tuple(!has_witness, part.cause.joint, part.cause.text, part.witness.answer);
+  };
+  std::stable_sort(parts.begin(), parts.end(),
+                   [&](const Finding& a, const Finding& b) { return order(a) < order(b); });
+  finding.cause = parts.size() == 1 ? parts.front().cause : joined_cause(parts);
+  if (parts.size() == 1) parts.clear();
+  finding.parts = std::move(parts);
+}
+
+void merge_finding(Format source, Finding& into, Finding from) {
+  std::vector<Finding> parts;
+  if (from.cause.examined && (into.count == 0 || into.cause.examined)) {
+    if (into.count > 0) parts = take_parts(into);
+    for (Finding& part : take_parts(from)) merge_part(source, parts, std::move(part));
+  }
+  add_answers(source, into, std::move(from));
+  if (!parts.empty()) return set_parts(into, std::move(parts));
+  // The samples must now do.
+  into.cause.examined = false;
+  into.parts.clear();
+}
+
+Finding& Results::at(const FindingKey& key) {
+  Finding& whole = findings.at(whole_of(key));
+  return key.part == 0 ? whole : whole.parts.at(key.part - 1);
 }
 
 Counts& Results::counts_of(const FindingKey& key) {

@@ -63,7 +63,8 @@ struct CellResult {
   bool flags_checked = false;
   std::uint64_t inputs_hash = 0;  // a sum over the inputs; 0 in a sweep and in older reports
   std::array<ClassResult, kCaseClassCount> classes;
-  std::vector<Sample> matches;  // evidence for diagnosis, kept only where the cell has a fault
+  std::vector<CaseClass> unreached;  // that the cell has, and a file's inputs did not
+  std::vector<Sample> matches;       // evidence for diagnosis, kept only where the cell has a fault
 
   ClassResult& of(CaseClass case_class) { return classes[static_cast<std::size_t>(case_class)]; }
   Counts counts() const;
@@ -151,33 +152,60 @@ struct FindingKey {
   CaseClass case_class = CaseClass::exact;
   std::string check;  // in place of the cell and class, for the device and scalar suites
   Fault fault = Fault::value;
+  std::size_t part = 0;  // from 1, for a part of a finding that is split
 
   friend auto operator<=>(const FindingKey&, const FindingKey&) = default;
 };
 
-// The explanation that accounts for most of a finding's sampled mismatches.
+inline FindingKey whole_of(FindingKey key) {
+  key.part = 0;
+  return key;
+}
+
+// Ends a story that unrelated bugs may share.
+inline constexpr char kToldApartByMarks = '*';
+
+// What accounts for a finding's wrong answers.
 struct Cause {
-  std::string id;  // such as "through:f32"; empty if no explanation accounts for any
+  std::string id;  // such as "through:f32"; empty if nothing does
   std::string text;
-  std::uint64_t mismatches = 0;  // sampled
+  std::uint64_t mismatches = 0;  // of the finding, on which it was tested
   std::uint64_t mismatches_explained = 0;
-  std::uint64_t matches = 0;  // sampled
+  std::uint64_t matches = 0;  // of the cell or check, on which it was tested
   std::uint64_t matches_explained = 0;
-  // It gives each sampled answer to the bit and flag, right ones too, so it can vouch for others.
+  // It gives each tested answer to the bit and flag, right ones too, so it can vouch for others.
   bool predicts_all = false;
+  bool examined = false;  // on all answers, and not on the samples that a finding keeps
+  bool joint = false;     // it is two faults, both of which these answers need
+
+  std::string scope;                // the inputs to which the id is limited, in words
+  std::vector<std::string> rivals;  // in words: others that no tested answer tells from it
+  std::string remedy;               // flags under which every tested answer of the cell is right
+
+  // For grouping: what is wrong, in any cell; other stories that would do as well; and, where the
+  // story is not enough, hashes of which one bug's findings share some.
+  std::string story;
+  std::vector<std::string> alike;
+  std::vector<std::uint32_t> marks;
 
   // Only a cause that fits is named as the cause.
   bool fits() const {
     return !id.empty() && mismatches_explained == mismatches && matches_explained == matches;
   }
 
-  // One that most right answers contradict is not even a try.
-  bool is_better_than(const Cause& best) const {
-    return mismatches_explained > 0 && 2 * matches_explained >= matches &&
-           std::pair(mismatches_explained, matches_explained) >
-               std::pair(best.mismatches_explained, best.matches_explained);
+  // Only such a one is worth a mention.
+  bool nearly_fits() const {
+    return !id.empty() && 10 * mismatches_explained >= 9 * mismatches &&
+           10 * matches_explained >= 9 * matches;
   }
 };
+
+// A part's count is not exact where some wrong answers could not be tested. The bits add up.
+enum class Bound : std::uint8_t { exact, at_least, at_most, about };
+
+constexpr Bound operator|(Bound a, Bound b) {
+  return static_cast<Bound>(static_cast<int>(a) | static_cast<int>(b));
+}
 
 struct Finding {
   std::uint64_t count = 0;
@@ -190,6 +218,9 @@ struct Finding {
 
   // The rest is written once all results are in.
   Cause cause;
+  // One for each cause, if there are several. The first has the finding's own witness.
+  std::vector<Finding> parts;
+  Bound bound = Bound::exact;
   std::string input_text;  // the witness's value
   std::string between;     // its neighbours in the target format
   std::string expected_text;
@@ -243,6 +274,9 @@ struct Results {
   std::map<std::string, double> seconds;  // of one core, by pair of formats or by check
 
   Counts& counts_of(const FindingKey& key);
+  // A finding, or a part of one.
+  Finding& at(const FindingKey& key);
+  const Finding& at(const FindingKey& key) const { return const_cast<Results&>(*this).at(key); }
 };
 
 // Few mantissa bits, an exponent near 0, a positive sign: the easiest input to reason about.
@@ -258,6 +292,16 @@ void return_borrowed_inputs(Results& results);
 
 // Adds the answers of `from`, which are of the same key, and keeps the better witness.
 void merge_finding(Format source, Finding& into, Finding from);
+
+// The largest part takes up the difference between the parts' counts and the finding's. False if
+// there was one.
+bool balance_parts(std::uint64_t total, std::vector<Finding>& parts);
+
+// Of a finding that is split. It fits only if every part's does.
+Cause joined_cause(const std::vector<Finding>& parts);
+
+// Gives the finding these parts and their joined cause, or just the cause of the only one.
+void set_parts(Finding& finding, std::vector<Finding> parts);
 
 // Sorts the pieces and keeps the first `limit`, marking any cut.
 void keep_intervals(Finding& finding, std::size_t limit);

@@ -1,11 +1,13 @@
 #include "reports/summary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "model/format.h"
 #include "model/text.h"
+#include "reports/groups.h"
 
 namespace castcheck {
 namespace {
@@ -21,7 +23,12 @@ std::string reason_of(const Report& report, Verdict verdict) {
   if (verdict == Verdict::incomplete) return std::string(why_incomplete(report));
   if (verdict == Verdict::fail) {
     if (findings == 0) return "the known deviations are out of date";
-    return counted(findings, "finding") + (report.complete ? "" : ", and the run is incomplete");
+    const std::size_t entries = group_findings(report.results).size();
+    return counted(findings, "finding") +
+           (entries == findings ? ""
+                                : fmt::format(", in {} {}", with_commas(entries),
+                                              entries == 1 ? "entry" : "entries")) +
+           (report.complete ? "" : ", and the run is incomplete");
   }
   if (report.shard) {
     return fmt::format("in shard {}/{} alone; `castcheck merge` gives the verdict",
@@ -30,6 +37,51 @@ std::string reason_of(const Report& report, Verdict verdict) {
   return all_counts(report.results).known > 0
              ? "every answer that was checked conforms, or is a known deviation"
              : "every answer that was checked conforms";
+}
+
+bool is_of_flags_alone(const FindingKey& key, const Finding& finding) {
+  return key.suite == Suite::conversion &&
+         (key.fault == Fault::flags || key.fault == Fault::accumulated_flags ||
+          (key.fault == Fault::position && finding.cause.story.ends_with(":flags")));
+}
+
+std::string advice_for(const Report& report) {
+  const auto& findings = report.results.findings;
+  if (findings.empty()) return "";
+  const auto all = [&](auto test) {
+    return std::all_of(findings.begin(), findings.end(),
+                       [&](const auto& entry) { return test(entry.first, entry.second); });
+  };
+  const std::string& remedy = findings.begin()->second.cause.remedy;
+  if (!remedy.empty() && all([&](const FindingKey&, const Finding& finding) {
+        return finding.cause.remedy == remedy;
+      })) {
+    const bool names_a_cell = !remedy.starts_with("--tininess") && !remedy.starts_with("--ignore");
+    return fmt::format("{} would explain every finding{}.", remedy,
+                       names_a_cell && !report.target.from_files
+                           ? "; if that is meant, have the target declare it"
+                           : "");
+  }
+  return all(is_of_flags_alone) ? "--ignore-flags would explain every finding." : "";
+}
+
+// A file may well lack a class, where a level never does.
+void add_unreached_gap(const Results& results, std::vector<Gap>& gaps) {
+  std::set<CaseClass> classes;
+  std::size_t cells = 0;
+  for (const auto& entry : results.cells) {
+    classes.insert(entry.second.unreached.begin(), entry.second.unreached.end());
+    cells += entry.second.unreached.empty() ? 0 : 1;
+  }
+  if (cells == 0) return;
+  std::vector<std::string_view> names;
+  for (const CaseClass case_class : classes) names.push_back(name(case_class));
+  gaps.push_back(
+      {"unreached",
+       results.cells.size() == 1
+           ? fmt::format("The inputs never reached these case classes: {}.", fmt::join(names, ", "))
+           : fmt::format("In {}, the inputs never reached some of these case classes: {}.",
+                         counted(cells, "cell"), fmt::join(names, ", "))});
 }
 
 // Adds a gap unless its count is 0. The sentence has a place for "3 nouns".
@@ -62,6 +114,7 @@ void add_conversion_gaps(const Report& report, Summary& summary) {
   add("unsupported", sum.cells(Coverage::unsupported), "cell", "The target does not offer {}.");
   add("not-run", sum.cells(Coverage::not_run), "cell", "No input was answered in {}.");
   add("sampled", sum.cells(Coverage::sampled), "cell", "Only a sample of the inputs ran in {}.");
+  add_unreached_gap(report.results, summary.gaps);
   add("unanswered", sum.inputs.unchecked, "input", "A failing call left {} with no answer.");
   add("flags", sum.cells_without_flags, "cell", "Flags were not checked in {}.");
   add("sampled-flags", std::count_if(cells.begin(), cells.end(), has_sampled_flags), "cell",
@@ -124,6 +177,7 @@ Summary summarize(const Report& report) {
   Summary summary{
       .verdict = verdict(report), .is_final = !report.shard, .stale = stale_deviations(report)};
   summary.reason = reason_of(report, summary.verdict);
+  summary.advice = advice_for(report);
   if (!report.complete || summary.verdict == Verdict::incomplete)
     summary.unfinished = why_incomplete(report);
 

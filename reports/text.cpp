@@ -78,6 +78,14 @@ std::string suite_text(const Results& results, Suite suite) {
   return text + "; " + counts_text(sum.counts);
 }
 
+std::string group_to_line(const Results& results, const FindingGroup& group) {
+  const std::string title = title_of(results, group);
+  return fmt::format(
+      "FAIL  {:<40}  {}{}\n", printable(subject_of(group.front().key)),
+      group.front().finding->cause.fits() ? printable(headline(results, group)) + ": " : "",
+      printable(title, 400));
+}
+
 std::string script_rows(const FindingKey& key, const Witness& witness) {
   constexpr std::size_t kLongestLine = 200;
   std::string text;
@@ -177,20 +185,6 @@ std::string fact_rows(const Report& report) {
   return text + row("known", known_text(report));
 }
 
-std::string headline(const Results& results, const FindingKey& key, const Finding& finding) {
-  if (!has_answer(key.fault)) return fmt::format("{}: {}", name(key.fault), finding.witness.detail);
-  if (key.suite != Suite::conversion) return counted(finding.count, "wrong result");
-  const auto cell = results.cells.find(key.cell);
-  const Counts counts = cell == results.cells.end() ? Counts{} : cell->second.counts();
-  const char* what = "wrong";
-  if (key.fault == Fault::flags) what = "with wrong flags";
-  if (key.fault == Fault::accumulated_flags) what = "with wrong accumulated flags";
-  if (key.fault == Fault::position) what = "wrong in some positions";
-  return fmt::format("{} of {} {}, {}`{}`", with_commas(finding.count),
-                     counted(counts.answered(), "input"), what,
-                     finding.count == counts.mismatched ? "all " : "", name(key.case_class));
-}
-
 std::string where_text(const FindingKey& key, const Witness& witness) {
   std::string text;
   if (witness.call && key.suite == Suite::conversion) {
@@ -227,17 +221,19 @@ std::string stale_text(const Report& report, std::size_t deviation) {
 }
 
 std::string group_to_text(const Results& results, const FindingGroup& group) {
-  const auto& [key, finding] = *group.front();
+  const FindingKey& key = group.front().key;
+  const Finding& finding = *group.front().finding;
   return fmt::format("FAIL  {:<40}  {}\n", printable(subject_of(key)),
-                     printable(headline(results, key, finding))) +
+                     printable(headline(results, group))) +
          (key.suite == Suite::conversion ? input_rows(key, finding)
                                          : script_rows(key, finding.witness)) +
          row("where", where_text(key, finding.witness)) +
          row("inputs", is_failure_of_a_shape(key.fault, finding.witness)
                            ? ""
                            : intervals_text(key.cell.from, finding)) +
-         row("cause", cause_text(key, finding.cause)) + row("also", rest_of_group_text(group)) +
-         row("known", finding.known_note) + row("replay", finding.replay) +
+         row("cause", cause_text(group)) + row("or", rivals_text(group)) +
+         row("and", variants_text(group)) + row("also", rest_of_group_text(group)) +
+         row("known", results.at(whole_of(key)).known_note) + row("replay", finding.replay) +
          row("", finding.replay.empty() ? "" : replay_caveat(finding.witness));
 }
 
@@ -247,10 +243,8 @@ std::string report_to_text(const Report& report) {
   for (std::size_t i = 0; i < std::min(groups.size(), kFindingsShown); ++i) {
     text += group_to_text(report.results, groups[i]) + '\n';
   }
-  if (groups.size() > kFindingsShown) {
-    text += fmt::format("... and {} more kinds of finding; --out DIR records them all\n\n",
-                        with_commas(groups.size() - kFindingsShown));
-  }
+  for (std::size_t i = kFindingsShown; i < groups.size(); ++i)
+    text += group_to_line(report.results, groups[i]) + (i + 1 < groups.size() ? "" : "\n");
   const Summary summary = summarize(report);
   for (const std::size_t index : summary.stale) {
     text += fmt::format("FAIL  known deviation {} {}\n", index + 1, stale_text(report, index)) +
@@ -259,7 +253,7 @@ std::string report_to_text(const Report& report) {
   text += fact_rows(report);
   for (const Gap& gap : summary.gaps)
     text += row(&gap == summary.gaps.data() ? "gaps" : "", gap.text);
-  return text + verdict_line(summary) + '\n';
+  return text + row("advice", summary.advice) + verdict_line(summary) + '\n';
 }
 
 }  // namespace castcheck

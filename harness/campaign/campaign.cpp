@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/campaign/confirm.h"
+#include "harness/campaign/examine.h"
 #include "harness/campaign/journal_file.h"
 #include "harness/campaign/pool.h"
 #include "harness/campaign/progress.h"
@@ -160,7 +161,7 @@ Report run_undescribed(const Plan& plan, const TargetSpec& target, const Campaig
 
 Report run_campaign(const Plan& plan, const TargetSpec& target, const CampaignOptions& options) {
   Report report = run_undescribed(plan, target, options);
-  describe_findings(report);
+  describe_findings(report, [&] { examine_findings(report, plan, target, options.jobs); });
   confirm_replays(report, plan, target, options.jobs,
                   !options.folder.empty() || !plan.cases.empty());
   return report;

@@ -31,6 +31,12 @@ class Confirmation {
     const std::vector<bool> shown = cases_show(chosen, plan_.policy, target_, jobs_);
     try_each_call_twice(chosen, shown);
     for (std::size_t i = 0; i < chosen.size(); ++i) settle(chosen[i].first, shown[i]);
+    for (auto& [key, finding] : report_.results.findings) {
+      if (finding.parts.empty()) continue;
+      finding.witness = finding.parts.front().witness;
+      finding.replay = finding.parts.front().replay;
+      finding.cause = joined_cause(finding.parts);
+    }
   }
 
  private:
@@ -42,7 +48,7 @@ class Confirmation {
     for (const FindingKey& key : findings_to_save(report_.results)) {
       if (chosen.size() == most) break;
       if (key.suite == Suite::parser || (key.fault == Fault::hang && hangs_left-- <= 0)) continue;
-      chosen.emplace_back(key, report_.results.findings.at(key).witness);
+      chosen.emplace_back(key, report_.results.at(key).witness);
     }
     return chosen;
   }
@@ -60,22 +66,22 @@ class Confirmation {
     }
     const std::vector<bool> again = cases_show(twice, plan_.policy, target_, jobs_);
     for (std::size_t i = 0; i < twice.size(); ++i)
-      report_.results.findings.at(twice[i].first).witness.right_when_repeated = !again[i];
+      report_.results.at(twice[i].first).witness.right_when_repeated = !again[i];
   }
 
   void settle(const FindingKey& key, bool case_fails) {
-    Finding& finding = report_.results.findings.at(key);
+    Finding& finding = report_.results.at(key);
     Witness& witness = finding.witness;
     witness.replayed = case_fails ? Replayed::confirmed : Replayed::not_reproduced;
     if (key.suite != Suite::conversion) return;
     if (!case_fails && key.fault != Fault::hang && searches_left_-- > 0) {
-      if (std::optional<Witness> whole = earlier_calls_.complete(key, witness)) {
+      if (std::optional<Witness> whole = earlier_calls_.complete(whole_of(key), witness)) {
         witness = std::move(*whole);
         witness.replayed = Replayed::confirmed;
         case_fails = true;
       }
     }
-    describe_witness(report_, key, finding);
+    describe_witnesses(report_, key, finding);
     if (case_fails && (saves_cases_ || !witness.call)) return;
     if (const std::optional<Rerun> rerun = failing_rerun(key, witness, !case_fails)) {
       finding.replay = rerun_command(report_, key, *rerun);
@@ -138,7 +144,9 @@ class Confirmation {
 void confirm_replays(Report& report, const Plan& plan, const TargetSpec& target, unsigned jobs,
                      bool saves_cases) {
   for (auto& [key, finding] : report.results.findings) {
-    if (key.suite != Suite::parser) finding.witness.replayed = Replayed::not_tried;
+    if (key.suite == Suite::parser) continue;
+    finding.witness.replayed = Replayed::not_tried;
+    for (Finding& part : finding.parts) part.witness.replayed = Replayed::not_tried;
   }
   try {
     if (report.complete) Confirmation(report, plan, target, jobs, saves_cases).run();

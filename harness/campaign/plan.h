@@ -33,6 +33,11 @@ struct PairSlice {
   Format to = Format::f32;
   std::uint32_t slice = 0;
   std::uint32_t slices = 1;
+
+  std::span<const std::uint64_t> inputs_among(std::span<const std::uint64_t> all) const {
+    const std::size_t first = all.size() * slice / slices;
+    return all.subspan(first, all.size() * (slice + 1) / slices - first);
+  }
 };
 
 // Of all 2^32 inputs of one cell.

@@ -116,12 +116,12 @@ struct UnitRunner {
 
   Results run(const PairSlice& unit) {
     Pair& pair = pair_of(unit.from, unit.to);
-    const std::size_t first = pair.inputs.size() * unit.slice / unit.slices;
-    const std::size_t end = pair.inputs.size() * (unit.slice + 1) / unit.slices;
+    const std::span<const std::uint64_t> inputs = unit.inputs_among(pair.inputs);
+    const std::size_t first = inputs.data() - pair.inputs.data();
     Random identity{plan.seed, static_cast<std::uint64_t>(unit.from),
                     static_cast<std::uint64_t>(unit.to), unit.slice};
-    const Exercise work{pair.cells, pair.inputs.subspan(first, end - first), plan.policy,
-                        identity.next(), shapes_for(pair, unit.slice)};
+    const Exercise work{pair.cells, inputs, plan.policy, identity.next(),
+                        shapes_for(pair, unit.slice)};
     Results results = exercise_what_is_left(*target, work);
     // No input is tried between two units, so an interval may go on from the one before.
     for (auto* findings : {&results.findings, &results.excused}) {

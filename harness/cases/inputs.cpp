@@ -76,6 +76,14 @@ Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t se
   return codes;
 }
 
+const Codes& probe_inputs(Format from, Format to) {
+  thread_local std::optional<std::pair<Format, Format>> pair;
+  thread_local Codes inputs;
+  if (pair != std::pair(from, to)) inputs = thinned_inputs(from, to, kMatchSampleSize, 0);
+  pair = {from, to};
+  return inputs;
+}
+
 Codes level_inputs(Format from, Format to, Level level, std::uint64_t seed) {
   if (level == Level::quick)
     return joined(

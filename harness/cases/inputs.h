@@ -15,6 +15,10 @@ Codes level_inputs(Format from, Format to, Level level, std::uint64_t seed);
 // At most `limit` inputs, with an equal share for every kind of boundary that can fill one.
 Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t seed);
 
+// As many of those as diagnosis samples, whatever the seed. They hold until another pair's are
+// asked for.
+const Codes& probe_inputs(Format from, Format to);
+
 void sort_distinct(Codes& codes);
 
 }  // namespace castcheck

@@ -35,7 +35,9 @@ int verify(const Arguments& arguments) {
       return verify_folder(arguments, paths[0], report);
     const Conversion cell = read_cell(arguments);
     Answers answers = read_answers(arguments, cell.from, cell.to, paths);
-    judge_answers(answers, cell, report.policy, report.results);
+    SearchBudget budget;
+    judge_answers(answers, cell, report.policy, report.results, budget);
+    note_unreached_classes(cell, report.results.cells[cell]);
   };
   const std::string name = paths.back() == kStandardStream ? "standard input" : paths.back();
   return publish(report_on_files(name, policy, judge_files), arguments);

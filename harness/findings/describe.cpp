@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "harness/findings/diagnose.h"
+#include "harness/judge/causes/call_causes.h"
 #include "harness/text/values.h"
 #include "model/names.h"
 #include "reports/recorded.h"
@@ -31,6 +33,16 @@ void drop_evidence(std::map<FindingKey, Finding>& findings) {
     Finding& finding = entry.second;
     if (finding.count > kMismatchSampleSize) keep_sample(finding.mismatches, kReportedMismatches);
   }
+}
+
+void describe_witness(const Report& report, const FindingKey& key, Finding& finding) {
+  const Witness& witness = finding.witness;
+  finding.replay = usual_command(report, key, witness);
+  if (key.suite != Suite::conversion) return;
+  finding.input_text = value_text(key.cell.from, witness.answer.input);
+  finding.between = between_text(key.cell.from, key.cell.to, witness.answer.input);
+  finding.expected_text = value_text(key.cell.to, witness.expected);
+  if (has_answer(key.fault)) finding.got_text = value_text(key.cell.to, witness.answer.got);
 }
 
 }  // namespace
@@ -61,32 +73,38 @@ std::string target_and_policy_flags(const Report& report) {
   return flags;
 }
 
-void describe_witness(const Report& report, const FindingKey& key, Finding& finding) {
-  const Witness& witness = finding.witness;
-  finding.replay = usual_command(report, key, witness);
-  if (key.suite != Suite::conversion) return;
-  if (std::optional<Cause> cause = cause_in_the_call(key, witness))
-    finding.cause = std::move(*cause);
-  finding.input_text = value_text(key.cell.from, witness.answer.input);
-  finding.between = between_text(key.cell.from, key.cell.to, witness.answer.input);
-  finding.expected_text = value_text(key.cell.to, witness.expected);
-  if (has_answer(key.fault)) finding.got_text = value_text(key.cell.to, witness.answer.got);
+void describe_witnesses(const Report& report, const FindingKey& key, Finding& finding) {
+  if (finding.parts.empty()) learn_from_replay(key, finding.witness, finding.cause);
+  for (Finding& part : finding.parts) describe_witnesses(report, key, part);
+  if (!finding.parts.empty()) {
+    finding.witness = finding.parts.front().witness;
+    finding.cause = joined_cause(finding.parts);
+  }
+  describe_witness(report, key, finding);
 }
 
-void describe_findings(Report& report) {
+void describe_findings(Report& report, const std::function<void()>& examine) {
   Results& results = report.results;
   if (!report.shard) return_borrowed_inputs(results);
   settle_recorded(report);
+  if (examine) examine();
   diagnose(results, report.policy);
   describe_nearby_answers(report);
-  for (auto& [key, finding] : results.findings) describe_witness(report, key, finding);
+  for (auto& [key, finding] : results.findings) describe_witnesses(report, key, finding);
   // A shard keeps its evidence for the merge.
   if (report.shard) return;
-  for (auto& entry : results.excused)
-    entry.second.witness = {entry.second.witness.answer, entry.second.witness.expected,
-                            entry.second.witness.expected_flags};
+  for (auto& entry : results.excused) {
+    Finding& excused = entry.second;
+    excused.witness = {excused.witness.answer, excused.witness.expected,
+                       excused.witness.expected_flags};
+    excused.cause = {};
+    excused.parts.clear();
+  }
   for (auto* findings : {&results.findings, &results.excused}) {
-    for (auto& entry : *findings) join_intervals(entry.second);
+    for (auto& entry : *findings) {
+      join_intervals(entry.second);
+      for (Finding& part : entry.second.parts) join_intervals(part);
+    }
     drop_evidence(*findings);
   }
   for (auto& entry : results.cells) entry.second.matches.clear();

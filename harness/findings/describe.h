@@ -1,22 +1,19 @@
 // Turns merged results into findings that need no manual.
 #pragma once
 
+#include <functional>
+
 #include "reports/report.h"
 
 namespace castcheck {
 
-// Settles what known deviations cover. Then diagnoses each finding, fills in its values, neighbours
-// and replay command, and drops most of the evidence.
-void describe_findings(Report& report);
+// Settles what known deviations cover, and lets `examine` ask the target about what is left. Then
+// diagnoses the other findings, fills in values, neighbours and replay commands, and drops most of
+// the evidence.
+void describe_findings(Report& report, const std::function<void()>& examine = {});
 
-// What follows from the witness alone. Do it again for a new one.
-void describe_witness(const Report& report, const FindingKey& key, Finding& finding);
-
-// Sets the cause of each conversion finding that has a wrong answer.
-void diagnose(Results& results, const Policy& policy);
-
-// For a wrong answer that the input alone does not bring about; nothing for one that it does.
-std::optional<Cause> cause_in_the_call(const FindingKey& key, const Witness& witness);
+// What follows from the witness of a finding and of each of its parts. Do it again for a new one.
+void describe_witnesses(const Report& report, const FindingKey& key, Finding& finding);
 
 // Adds the values' texts for the most prominent findings, and drops the others' answers unless a
 // merge is still to come. A witness from a file, a sweep or a lone input has no neighbours yet, and

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/findings/describe.h"
+#include "harness/judge/causes/kept_answers.h"
 #include "harness/judge/tally.h"
 #include "harness/text/values.h"
 #include "model/format.h"
@@ -169,12 +170,17 @@ Report departures_from(const Conversion& cell, const Policy& policy,
                        const std::vector<Placed>& answers) {
   Report report{.target = {.from_files = true}, .policy = policy};
   Tally tally(cell, report.policy);
+  KeptAnswers kept(cell, report.policy, KeptAnswers::Order::any);
   for (const Placed& placed : answers) {
     if (placed.uncoded != nullptr) continue;
-    tally.add(under_policy(policy, cell, reference::conclude(cell, placed.x).result),
-              placed.answer);
+    const reference::Result expected =
+        under_policy(policy, cell, reference::conclude(cell, placed.x).result);
+    tally.add(expected, placed.answer);
+    kept.add(expected, placed.answer);
   }
   tally.finish(report.results);
+  SearchBudget budget;
+  kept.diagnose(report.results, budget);
   describe_findings(report);
   return report;
 }

@@ -1,8 +1,6 @@
 // The target's answers around a witness, which report.html plots.
 #include "harness/findings/describe.h"
 
-#include <set>
-
 #include "harness/judge/judge.h"
 #include "harness/text/values.h"
 #include "reports/prominent.h"
@@ -45,23 +43,18 @@ std::vector<NearbyAnswer> nearest_evidence(const Report& report, const Conversio
 }  // namespace
 
 void describe_nearby_answers(Report& report) {
-  std::set<const Finding*> plotted;
-  for (const FindingEntry* entry : by_prominence(group_findings(report.results))) {
-    const auto& [key, finding] = *entry;
-    if (plotted.size() < kPlottedFindings && key.suite == Suite::conversion &&
-        has_wrong_value(key.fault, finding.witness)) {
-      plotted.insert(&finding);
-    }
-  }
-  for (auto& [key, finding] : report.results.findings) {
-    std::vector<NearbyAnswer>& nearby = finding.witness.nearby;
-    if (!plotted.contains(&finding)) {
+  std::size_t plotted = 0;
+  for (const FindingEntry& entry : by_prominence(group_findings(report.results))) {
+    const FindingKey& key = entry.key;
+    Witness& witness = report.results.at(key).witness;
+    std::vector<NearbyAnswer>& nearby = witness.nearby;
+    if (key.suite != Suite::conversion || !has_wrong_value(key.fault, witness) ||
+        plotted++ >= kPlottedFindings) {
       if (!report.shard) nearby.clear();
       continue;
     }
-    if (nearby.size() < 2 && !report.shard) {
-      nearby = nearest_evidence(report, key.cell, finding.witness.answer);
-    }
+    if (nearby.size() < 2 && !report.shard)
+      nearby = nearest_evidence(report, key.cell, witness.answer);
     for (NearbyAnswer& answer : nearby) {
       answer.input_text = value_text(key.cell.from, answer.input);
       answer.expected_text = value_text(key.cell.to, answer.expected);

@@ -127,11 +127,12 @@ void write_report(const std::string& folder, const Report& report) {
 void point_replays_at_cases(const std::string& folder, Report& report) {
   if (report.target.from_files) return;
   for (const FindingKey& key : findings_to_save(report.results)) {
-    Finding& finding = report.results.findings.at(key);
+    Finding& finding = report.results.at(key);
     if (key.suite == Suite::conversion && !finding.witness.call) continue;
     if (finding.witness.replayed == Replayed::command_only) continue;
     finding.replay = "castcheck replay " + shell_quoted(folder + '/' + case_file_name(key)) +
                      target_and_policy_flags(report);
+    if (key.part == 1) report.results.at(whole_of(key)).replay = finding.replay;
   }
 }
 
@@ -139,7 +140,7 @@ void write_cases(const std::string& folder, const Results& results) {
   if (!results.findings.empty()) prepare_folder(folder, 0);
   OutputBatch batch;
   for (const FindingKey& key : findings_to_save(results)) {
-    write_file(folder + '/' + case_file_name(key), case_file_text(key, results.findings.at(key)));
+    write_file(folder + '/' + case_file_name(key), case_file_text(key, results.at(key)));
   }
   batch.commit();
 }

@@ -6,6 +6,7 @@
 
 #include "castcheck/reference.h"
 #include "harness/campaign/confirm.h"
+#include "harness/campaign/examine.h"
 #include "harness/findings/case_file.h"
 #include "harness/findings/describe.h"
 #include "harness/fuzzing/replay.h"
@@ -150,7 +151,7 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
     report.results.findings.emplace(key, std::move(finding));
   }
   add_board_counts(stage, plan, report.results);
-  describe_findings(report);
+  describe_findings(report, [&] { examine_findings(report, replay, target, options.jobs); });
   confirm_replays(report, replay, target, options.jobs, true);
   return report;
 }

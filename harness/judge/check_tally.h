@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "harness/judge/causes/device_explanations.h"
 #include "harness/judge/compare.h"
-#include "harness/judge/device_explanations.h"
 
 namespace castcheck {
 

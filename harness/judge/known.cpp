@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "harness/judge/device_explanations.h"
+#include "harness/judge/causes/device_explanations.h"
 #include "reports/recorded.h"
 
 namespace castcheck {

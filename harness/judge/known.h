@@ -4,7 +4,7 @@
 
 #include <bitset>
 
-#include "harness/judge/explanations.h"
+#include "harness/judge/causes/explanations.h"
 #include "harness/judge/judge.h"
 
 namespace castcheck {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "harness/judge/device_explanations.h"
+#include "harness/judge/causes/descriptions.h"
+#include "harness/judge/causes/device_explanations.h"
 #include "harness/judge/known.h"
 #include "harness/text/lines.h"
 #include "harness/text/toml_lines.h"
@@ -99,6 +100,11 @@ void read_cell_scope(const TomlTable& table, Deviation& deviation) {
   });
   if (digests > 0 && deviation.digests.empty())
     throw table.error("digests", "none of the digests lies in this scope");
+  if (is_id_without_prediction(deviation.cause)) {
+    throw table.error("cause",
+                      in_quotes(deviation.cause) +
+                          " cannot stand in a deviation; --write-known records such answers");
+  }
   if (!deviation.cause.empty() && explanations_named(deviation).empty()) {
     throw table.error("cause",
                       in_quotes(deviation.cause) + " is no cause that these cells can have");

@@ -26,6 +26,8 @@ function findingBody(finding) {
     "where": finding.where,
     "inputs": finding.intervals && h("code", {}, intervalsText(finding)),
     "cause": prose(finding.cause),
+    "or": prose(finding.rivals),
+    "and": prose(finding.variants),
     "known": prose(finding.known),
     "replay": finding.replay &&
       copyable(commandLine(finding.replay), "replay command", isExact("replay")),

@@ -1,6 +1,7 @@
 #include "harness/checks/device/checker.h"
 
 #include "harness/cases/shrink.h"
+#include "harness/judge/causes/check_diagnosis.h"
 #include "harness/judge/check_tally.h"
 #include "harness/judge/play.h"
 #include "harness/os/clock.h"
@@ -14,14 +15,16 @@ namespace {
 struct Reservoir {
   std::size_t capacity;
   std::uint64_t offered = 0;
-  std::vector<TriedScenario> kept;
+  std::vector<SampledScenario> kept;
 
-  void offer(const Scenario& scenario, std::size_t variant) {
+  void offer(const Scenario& scenario, std::size_t variant, std::uint64_t wrong = 0,
+             const std::string& difference = "") {
     ++offered;
     if (kept.size() < capacity) {
-      kept.push_back({scenario, variant});
-    } else if (const std::uint64_t place = mix(offered) % offered; place < capacity) {
-      kept[place] = {scenario, variant};
+      kept.push_back({{scenario, variant}, wrong, difference});
+    } else if (const std::uint64_t place = mix(offered) % offered; 0 < place && place < capacity) {
+      // The first stays: of the failing ones it is the witness.
+      kept[place] = {{scenario, variant}, wrong, difference};
     }
   }
 };
@@ -39,12 +42,11 @@ class Checker : public ScenarioSink {
   }
 
   void begin(const std::string& check) override {
-    constexpr std::size_t kFailingSample = 32;
-    constexpr std::size_t kPassingSample = 96;
     end_check();
     watch_ = {};
-    failing_ = {kFailingSample};
-    passing_ = {kPassingSample};
+    // A scalar scenario is one short step.
+    failing_ = {suite_ == Suite::scalar ? 4096U : 64U};
+    passing_ = {suite_ == Suite::scalar ? 512U : 96U};
     name_ = check;
     tally_.emplace(CheckKey{suite_, check}, policy_, &target_, results_);
     failures_left_ = kMostFailures;
@@ -81,7 +83,8 @@ class Checker : public ScenarioSink {
       const Playback playback =
           play(target_, failed.variant, policy_, scenario, reference_outcomes(scenario));
       if (!playback.supported || (playback.fault && !has_answer(*playback.fault))) return;
-      (playback.fault ? failing_ : passing_).offer(scenario, failed.variant);
+      (playback.fault ? failing_ : passing_)
+          .offer(scenario, failed.variant, 0, playback.difference);
     }
   }
 
@@ -91,9 +94,9 @@ class Checker : public ScenarioSink {
     if (suite_ == Suite::device && failing_.offered + passing_.offered == 1)
       try_under_every_setting();
     // A cause must fit the witness that it is shown with.
-    failing_.kept.front() = witness_;
-    results_.findings.at({.suite = suite_, .check = name_}).cause =
-        diagnose_check(target_, failing_.kept, passing_.kept);
+    Finding& finding = results_.findings.at({.suite = suite_, .check = name_});
+    failing_.kept.front() = {witness_, failing_.kept.front().wrong, finding.witness.detail};
+    diagnose_check(target_, {suite_, name_}, failing_.kept, passing_.kept, finding);
   }
 
   Mark judge_scenario(const Scenario& scenario) {
@@ -113,7 +116,8 @@ class Checker : public ScenarioSink {
       failed.scenario.steps.resize(playback.step + 1);
       const bool is_new =
           tally_->add(playback, failed, [&] { return shrunk_witness(failed, playback); });
-      if (is_new && has_answer(*playback.fault)) failing_.offer(failed.scenario, variant);
+      if (is_new && has_answer(*playback.fault))
+        failing_.offer(failed.scenario, variant, playback.counts.mismatched, playback.difference);
       return Mark::failed;
     }
     if (!playback.supported || playback.counts.total() == 0) {

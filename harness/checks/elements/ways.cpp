@@ -6,19 +6,6 @@
 #include "model/hash.h"
 
 namespace castcheck {
-namespace {
-
-// From the whole pair, whatever slice is being checked. The last pair's are kept.
-const Codes& probe_inputs(Format from, Format to) {
-  thread_local std::optional<std::pair<Format, Format>> pair;
-  thread_local Codes inputs;
-  if (pair != std::pair(from, to)) inputs = thinned_inputs(from, to, kMatchSampleSize, 0);
-  pair = {from, to};
-  return inputs;
-}
-
-}  // namespace
-
 Codes varied_inputs(Format from, Format to, std::span<const std::uint64_t> all) {
   Codes varied = probe_inputs(from, to);
   std::erase_if(varied, [&](std::uint64_t input) {

@@ -4,8 +4,10 @@
 
 #include <filesystem>
 
+#include "harness/cases/inputs.h"
 #include "harness/checks/files/input_digests.h"
 #include "harness/checks/files/logs.h"
+#include "harness/judge/causes/kept_answers.h"
 #include "harness/judge/check_tally.h"
 #include "harness/judge/tally.h"
 #include "harness/os/clock.h"
@@ -31,9 +33,12 @@ std::optional<FileSet> answered_files(const std::string& folder, const FileSet& 
 }  // namespace
 
 std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Policy& policy,
-                            Results& results) {
+                            Results& results, SearchBudget& budget) {
+  constexpr std::size_t kMostPlaces = 1 << 16;
   const Stopwatch watch;
   Tally tally(cell, policy);
+  KeptAnswers kept(cell, policy, KeptAnswers::Order::of_one_call);
+  std::map<Sample, std::string> places;  // of wrong answers, any of which may become a witness
   const Tally::Circumstances where = [&](Witness& witness) { witness.detail = answers.place(); };
   std::uint64_t count = 0;
   for (; const std::optional<FileAnswer> answer = answers.next(); ++count) {
@@ -41,6 +46,10 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
     const UnknownWords& unknown = answer->unknown;
     if (unknown.result.empty() && (unknown.flags.empty() || policy.ignore_flags)) {
       tally.add(expected, *answer, where);
+      kept.add(expected, *answer);
+      if (places.size() < kMostPlaces && judge(policy, cell, expected, *answer) &&
+          !places.contains(*answer))
+        places[*answer] = answers.place();
       continue;
     }
     // An open case may give any code, but x is none.
@@ -52,14 +61,29 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
     });
   }
   tally.finish(results);
+  for (const auto& entry : kept.diagnose(results, budget)) {
+    for (Finding& part : entry.second->parts) {
+      if (part.witness.detail.empty()) part.witness.detail = places[part.witness.answer];
+    }
+  }
   results.seconds[pair_of(cell)] += watch.seconds();
   return count;
+}
+
+void note_unreached_classes(const Conversion& cell, CellResult& result) {
+  std::set<CaseClass> unreached;
+  for (const std::uint64_t input : probe_inputs(cell.from, cell.to)) {
+    const CaseClass case_class = reference::convert(cell, input).case_class;
+    if (result.of(case_class).counts.total() == 0) unreached.insert(case_class);
+  }
+  result.unreached.assign(unreached.begin(), unreached.end());
 }
 
 std::vector<std::string> judge_folder(const std::string& folder, const Manifest& manifest,
                                       DumpLayout dump, bool padded, Report& report) {
   require_unchanged_inputs(folder, manifest);
   std::vector<std::string> unanswered;
+  SearchBudget budget;
   dump.packed = manifest.packed;
   report.level = manifest.level + (manifest.most ? fmt::format(" (--max {})", *manifest.most) : "");
   report.seed = manifest.seed;
@@ -73,7 +97,10 @@ std::vector<std::string> judge_folder(const std::string& folder, const Manifest&
     if (padded) dump.count = entry.count;
     Answers answers(entry.cell.from, entry.cell.to, file_source(files->inputs),
                     file_source(files->results), dump);
-    const std::uint64_t count = judge_answers(answers, entry.cell, report.policy, report.results);
+    const std::uint64_t count =
+        judge_answers(answers, entry.cell, report.policy, report.results, budget);
+    // A whole level has every class.
+    if (manifest.most) note_unreached_classes(entry.cell, report.results.cells[entry.cell]);
     const bool with_filler = manifest.packed && entry.count % 2 == 1 && count == entry.count + 1;
     if (count != entry.count && !with_filler) {
       throw file_error(files->results, "",

@@ -78,19 +78,59 @@ bool offer_correct_cells(castcheck_host* host, std::string_view name) {
   return false;
 }
 
-bool offer_wrong_cell(castcheck_host* host, std::string_view name) {
+const WrongTarget* wrong_target(std::string_view name) {
   const auto& targets = wrong_targets();
   const auto target = std::find_if(targets.begin(), targets.end(),
                                    [&](const WrongTarget& entry) { return entry.name == name; });
-  if (target == targets.end()) return false;
+  return target == targets.end() ? nullptr : &*target;
+}
+
+castcheck_convert_fn converter(const WrongTarget& target) {
   Converters converters = element_faults();
   converters.merge(call_faults());
   converters.merge(shape_faults());
-  int flags = CASTCHECK_NO_FLAGS;
-  if (target->kind == Kind::flag) {
-    flags = target->fault == Fault::flags ? CASTCHECK_ELEMENT_FLAGS : CASTCHECK_ACCUMULATED_FLAGS;
+  return converters.at(target.name);
+}
+
+int flags_of(const WrongTarget& target) {
+  if (target.kind != Kind::flag) return CASTCHECK_NO_FLAGS;
+  return target.fault == Fault::flags ? CASTCHECK_ELEMENT_FLAGS : CASTCHECK_ACCUMULATED_FLAGS;
+}
+
+std::array<castcheck_convert_fn, 2> both;
+
+// The second fault's results where they are wrong, and otherwise the first one's.
+int convert_with_both(const castcheck_call* call) {
+  const Conversion cell = cell_of(call);
+  const std::size_t size = element_size(cell.to);
+  auto* const output = static_cast<std::uint8_t*>(call->output);
+  const std::vector<std::uint8_t> before(output, output + call->count * size);
+  std::vector<std::uint8_t> right(before.size());
+  convert(cell, call->input, right.data(), call->count);
+  both[1](call);
+  const std::vector<std::uint8_t> second(output, output + before.size());
+  std::copy(before.begin(), before.end(), output);
+  both[0](call);
+  for (std::size_t i = 0; i < call->count; ++i) {
+    const std::uint64_t code = load_element(second.data(), size, i);
+    if (code != load_element(right.data(), size, i)) store_element(output, size, i, code);
   }
-  offer(host, target->cell, flags, converters.at(name));
+  return CASTCHECK_OK;
+}
+
+// One name, or two with a plus between them.
+bool offer_wrong_cells(castcheck_host* host, std::string_view names) {
+  const std::size_t plus = names.find('+');
+  const WrongTarget* const first = wrong_target(names.substr(0, plus));
+  const WrongTarget* const second = wrong_target(names.substr(plus + 1));
+  if (first == nullptr || second == nullptr) return false;
+  both = {converter(*first), converter(*second)};
+  if (first == second || first->cell != second->cell) {
+    offer(host, first->cell, flags_of(*first), both[0]);
+    if (first != second) offer(host, second->cell, flags_of(*second), both[1]);
+  } else {
+    offer(host, first->cell, CASTCHECK_NO_FLAGS, convert_with_both);
+  }
   return true;
 }
 
@@ -101,7 +141,7 @@ CASTCHECK_PLUGIN(host) {
   using namespace castcheck::catalogue;
   const char* const name = std::getenv("CASTCHECK_FAULT");
   if (name != nullptr && (offer_operations(host, name) || offer_correct_cells(host, name) ||
-                          offer_wrong_cell(host, name))) {
+                          offer_wrong_cells(host, name))) {
     host->set_name(host, name);
   } else {
     host->fail(host, "set CASTCHECK_FAULT to a name from harness/tests/catalogue/catalogue.h");

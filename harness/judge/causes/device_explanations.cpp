@@ -1,4 +1,4 @@
-#include "harness/judge/device_explanations.h"
+#include "harness/judge/causes/device_explanations.h"
 
 #include <fmt/format.h>
 
@@ -15,13 +15,6 @@ namespace castcheck {
 namespace {
 
 using reference::Device;
-
-struct DeviceExplanation {
-  std::string id;
-  std::string text;
-  // An element that it marks open may be anything.
-  std::function<Outcome(Device&, const Step&)> execute;
-};
 
 // The register holds what was written, but computing operations see `misread` of one bit.
 DeviceExplanation misreading(std::string id, std::string text, int bit,
@@ -140,6 +133,8 @@ std::vector<DeviceExplanation> list_device_explanations() {
   return list;
 }
 
+}  // namespace
+
 const std::vector<DeviceExplanation>& device_explanations() {
   static const std::vector<DeviceExplanation> list = list_device_explanations();
   return list;
@@ -156,35 +151,8 @@ bool accounts_for(const DeviceExplanation& explanation, Target& target,
           }).fault;
 }
 
-// Every explanation would fit such a fault.
 bool fails_only_when_strict(Target& target, const TriedScenario& failing) {
   return accounts_for({.execute = &Device::execute}, target, failing);
-}
-
-}  // namespace
-
-Cause diagnose_check(Target& target, std::span<const TriedScenario> failing,
-                     std::span<const TriedScenario> passing) {
-  Cause best{.mismatches = failing.size(), .matches = passing.size()};
-  if (fails_only_when_strict(target, failing.front())) return best;
-  for (const DeviceExplanation& explanation : device_explanations()) {
-    const auto count = [&](std::span<const TriedScenario> sample) -> std::uint64_t {
-      return std::count_if(sample.begin(), sample.end(), [&](const TriedScenario& tried) {
-        return accounts_for(explanation, target, tried);
-      });
-    };
-    if (count(failing.first(std::min<std::size_t>(failing.size(), 4))) == 0) continue;
-    const Cause candidate{explanation.id,
-                          explanation.text,
-                          failing.size(),
-                          count(failing),
-                          passing.size(),
-                          count(passing),
-                          is_exact_check_cause(explanation.id)};
-    if (candidate.is_better_than(best)) best = candidate;
-    if (best.fits()) break;
-  }
-  return best;
 }
 
 bool cause_explains(std::string_view id, Target& target, const TriedScenario& failing) {

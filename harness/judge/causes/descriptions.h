@@ -1,0 +1,31 @@
+// Explanations that name no mechanism, but say exactly what the answers are. Their numbers are
+// fitted to the answers.
+#pragma once
+
+#include "harness/judge/causes/evidence.h"
+
+namespace castcheck {
+
+// A row, and what the explanations so far make of it.
+struct Miss {
+  const Row* row;
+  reference::Result predicted;
+};
+
+// `others` are rows that are predicted rightly.
+Explanations descriptions_of(const Conversion& cell, Aspect aspect, std::span<const Miss> misses,
+                             std::span<const Miss> others);
+
+bool is_constant(const Explanation& explanation);
+
+// Whether only a description or a fault of calls has this id.
+bool is_id_without_prediction(std::string_view id);
+
+// scales.cpp
+void add_scales(const Conversion& cell, std::span<const Miss> misses, std::span<const Miss> others,
+                Explanations& list);
+
+Explanation description(std::string id, std::string text, std::function<bool(Trace&)> apply,
+                        int cost);
+
+}  // namespace castcheck

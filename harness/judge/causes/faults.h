@@ -1,0 +1,31 @@
+// The parts of the list of explanations, by where in a converter they lie.
+#pragma once
+
+#include "harness/judge/causes/explanations.h"
+
+namespace castcheck {
+
+// input_faults.cpp
+void add_misread_inputs(const Conversion& cell, Explanations& list);
+void add_detours(const Conversion& cell, Explanations& list);
+void add_lost_sticky_bits(const Conversion& cell, Explanations& list);
+
+// rounding_faults.cpp. `distance` is the number of settings that differ.
+void add_other_cells(const Conversion& cell, int distance, Explanations& list);
+void add_ties(Explanations& list);
+void add_subnormal_results(const Conversion& cell, Explanations& list);
+void add_range_faults(const Conversion& cell, Explanations& list);
+void add_integral_shortcuts(const Conversion& cell, Explanations& list);
+
+// result_faults.cpp
+void add_special_values(const Conversion& cell, Explanations& list);
+void add_wiring(const Conversion& cell, Explanations& list);
+void add_flags(Tininess tininess, Explanations& list);
+
+// Whether the cell's result follows from the input's value, so that Trace::read can take one.
+bool rounds_plain_values(const Conversion& cell);
+
+// The other formats with as many bits and the same kind of numbers, which people mix up.
+std::vector<Format> lookalikes(Format format);
+
+}  // namespace castcheck

@@ -1,0 +1,208 @@
+// Faults that change the input before it is rounded to the target.
+#include <fmt/format.h>
+
+#include "harness/judge/causes/faults.h"
+#include "model/standard.h"
+#include "model/text.h"
+#include "reference/decode.h"
+#include "reference/encode.h"
+#include "reference/ranks.h"
+
+namespace castcheck {
+namespace {
+
+// Which codes get a hidden one and an ordinary exponent.
+struct TakenAsNormal {
+  bool zero;
+  bool subnormals;
+  bool specials;
+};
+
+Explanation decoded_as_normal(const char* id, const char* what, TakenAsNormal taken) {
+  const auto apply = [taken](Trace& trace) {
+    const FormatInfo& source = info(trace.cell.from);
+    if (source.encoding != Encoding::fixed_field) return false;
+    const std::uint64_t hidden_one = std::uint64_t{1} << source.mantissa_bits;
+    const std::uint64_t unsigned_code = trace.input & code_mask(source.format) >> 1;
+    const bool applies = trace.x.kind > reference::Placement::Kind::zero ? taken.specials
+                         : unsigned_code == 0                            ? taken.zero
+                                              : taken.subnormals && unsigned_code < hidden_one;
+    const int exponent = static_cast<int>(unsigned_code >> source.mantissa_bits) - source.bias;
+    return applies && trace.read(reference::finite(unsigned_code != trace.input,
+                                                   {hidden_one + unsigned_code % hidden_one,
+                                                    exponent - source.mantissa_bits}));
+  };
+  return {id, what, apply, Explanation::Stage::value};
+}
+
+void add_codes_decoded_as_normal(const Conversion& cell, Explanations& list) {
+  if (info(cell.from).encoding != Encoding::fixed_field || !rounds_plain_values(cell)) return;
+  const char* const id = "decoded-as-normal";
+  list.push_back(decoded_as_normal(id, "decodes subnormals as normal numbers", {false, true}));
+  list.push_back(
+      decoded_as_normal(id, "decodes zero and subnormals as normal numbers", {true, true}));
+  if (!has_nan(cell.from)) return;
+  list.push_back(has_infinity(cell.from)
+                     ? decoded_as_normal(id, "decodes NaN and infinity as normal numbers",
+                                         {false, false, true})
+                     : decoded_as_normal("nan-to-number",
+                                         "turns NaN into a number, by decoding it as one",
+                                         {false, false, true}));
+  list.push_back(
+      decoded_as_normal(id, "decodes every code but zero as a normal number", {false, true, true}));
+  list.push_back(decoded_as_normal(id, "decodes every code as a normal number, even zero and NaN",
+                                   {true, true, true}));
+}
+
+// Code passes through a small float only on its way to a still smaller one.
+bool is_plausible_stop(const FormatInfo& via, Format to) {
+  return via.bits >= 16 ||
+         (via.encoding == Encoding::fixed_field && is_float(to) && via.bits > info(to).bits);
+}
+
+void add_detour(const Conversion& cell, std::string id, std::string text, const Conversion& first,
+                Explanations& list) {
+  Conversion second = cell;
+  second.from = first.to;
+  if (!exists(first) || !exists(second)) return;
+  // A trip through another float would leave out the rounding that such a cell is for.
+  if (rounds_to_integral(cell.from, cell.to) && is_float(first.to)) return;
+  const auto apply = [first](Trace& trace) {
+    if (trace.cell.from != first.from) return false;
+    const reference::Result between = reference::convert(first, trace.input);
+    trace.raised |= between.flags;
+    return trace.read(first.to, between.bits);
+  };
+  list.push_back({std::move(id), std::move(text), apply, Explanation::Stage::code});
+}
+
+// `step` gives the exponent of the lowest bit of a magnitude that is kept.
+template <class Step>
+Explanation cut_below(std::string id, std::string text, std::string_view family, Step step) {
+  const auto apply = [step](Trace& trace) {
+    if (trace.x.kind != reference::Placement::Kind::number) return false;
+    reference::Value value = reference::decode(trace.cell.from, trace.input);
+    if (!value.is_finite() || value.is_zero()) return false;
+    const int exponent = step(value.magnitude);
+    if (exponent <= value.magnitude.exponent) return false;
+    value.magnitude = {reference::whole_steps(value.magnitude, exponent), exponent};
+    return trace.read(value);
+  };
+  return {.id = std::move(id),
+          .text = std::move(text) + ", so it loses the sticky bit",
+          .apply = apply,
+          .stage = Explanation::Stage::value,
+          .cost = 14,
+          .family = family};
+}
+
+}  // namespace
+
+void add_misread_inputs(const Conversion& cell, Explanations& list) {
+  using Stage = Explanation::Stage;
+  if (cell.from == Format::e8m0) {
+    list.push_back({"e8m0-zero", "reads e8m0 code 00, which is 2^-127, as zero",
+                    [](Trace& trace) { return trace.input == 0 && trace.read(Format::boolean, 0); },
+                    Stage::code});
+  } else if (is_float(cell.from)) {
+    const auto flush = [](Trace& trace) {
+      const Format from = trace.cell.from;
+      const reference::Placement x = reference::place(from, from, trace.input);
+      return x.below_least_normal && trace.read(from, reference::encode(from, x.negative, 0));
+    };
+    list.push_back({"inputs-flushed", "flushes subnormal inputs to zero", flush, Stage::code});
+  }
+  add_codes_decoded_as_normal(cell, list);
+  for (const Format other : lookalikes(cell.from)) {
+    if (!rounds_plain_values(cell)) break;
+    list.push_back(
+        {.id = fmt::format("reads-as:{}", name(other)),
+         .text = fmt::format("reads its input as {}", name(other)),
+         .apply =
+             [other](Trace& trace) { return trace.read(reference::decode(other, trace.input)); },
+         .stage = Stage::value,
+         .reach = Explanation::Reach::whole,
+         .cost = 12});
+  }
+  if (element_size(cell.from) == 1) return;
+  const auto swap = [](Trace& trace) {
+    const Format from = trace.cell.from;
+    return trace.read(from, __builtin_bswap64(trace.input) >> (64 - info(from).bits));
+  };
+  list.push_back({"input-bytes-swapped", "reads its input in the other byte order", swap,
+                  Stage::code, Explanation::Claim::always, Explanation::Reach::whole});
+}
+
+void add_detours(const Conversion& cell, Explanations& list) {
+  const Format from = cell.from;
+  for (const FormatInfo& via : kStandardFormats) {
+    if (via.format == from || via.format == cell.to || via.bits < info(cell.to).bits / 2) continue;
+    const std::string id = fmt::format("through:{}", via.name);
+    if (is_float(via.format)) {
+      if (!is_plausible_stop(via, cell.to)) continue;
+      const std::string text = fmt::format("rounds twice, through {}", via.name);
+      add_detour(cell, id, text, {from, via.format}, list);
+      if (cell.round == Round::round)
+        add_detour(cell, id, text, {from, via.format, Round::round}, list);
+    } else if (via.bits >= 16 && (!is_float(from) || !is_float(cell.to) || from == cell.to)) {
+      add_detour(cell, id, fmt::format("goes through {}", via.name),
+                 {from, via.format, cell.round, is_float(from)}, list);
+    }
+  }
+  if (info(from).bits == 64) {
+    const auto high_word = [](Trace& trace) {
+      // Some test for NaN first; the others earn `nan-to-infinity`.
+      return !reference::is_nan_code(trace.cell.from, trace.input) &&
+             trace.read(trace.cell.from, trace.input >> 32 << 32);
+    };
+    list.push_back({"low-word-ignored",
+                    "ignores the low 32 bits of the input, so it loses the sticky bit", high_word,
+                    Explanation::Stage::code});
+  }
+  for (const Format via : {Format::f64, Format::f32, Format::f16, Format::bf16}) {
+    if (via == from || via == cell.to) continue;
+    add_detour(cell, fmt::format("truncated-through:{}", name(via)),
+               fmt::format("truncates to {} first, so it loses the sticky bit", name(via)),
+               {from, via, Round::trunc}, list);
+  }
+}
+
+// A shift can drop bits by their place in the input, in the normalised value, or in the result.
+void add_lost_sticky_bits(const Conversion& cell, Explanations& list) {
+  if (!rounds_plain_values(cell) || cell.to == Format::boolean) return;
+  const Format to = cell.to;
+  const int precision =
+      is_float(cell.from) ? info(cell.from).mantissa_bits + 1 : info(cell.from).bits;
+  if (info(cell.from).encoding == Encoding::unsigned_integer && is_float(to)) {
+    const auto halve = [from = cell.from](Trace& trace) {
+      return trace.cell.from == from && trace.input >> (info(from).bits - 1) != 0 &&
+             trace.read(from, trace.input >> 1 << 1);
+    };
+    list.push_back({"halved",
+                    "halves an input whose top bit is set, and so loses its lowest as a sticky bit",
+                    halve, Explanation::Stage::code});
+  }
+  for (int bits = 1; bits < precision; ++bits) {
+    list.push_back(cut_below(fmt::format("low-bits-ignored:{}", bits),
+                             bits == 1 ? "ignores the lowest bit of the input"
+                                       : fmt::format("ignores the low {} bits of the input", bits),
+                             "low bits",
+                             [bits](const reference::Exact& x) { return x.exponent + bits; }));
+  }
+  for (int bits = precision - 1; bits > 0; --bits) {
+    list.push_back(
+        cut_below(fmt::format("guard-bits:{}", bits),
+                  fmt::format("looks at only {} below the result's last", counted(bits, "bit")),
+                  "guard bits", [bits, to](const reference::Exact& x) {
+                    return reference::bracket(to, x).step_exponent - bits;
+                  }));
+  }
+  for (int bits = precision - 1; bits > info(to).mantissa_bits; --bits) {
+    list.push_back(cut_below(
+        fmt::format("leading-bits:{}", bits),
+        fmt::format("looks at only the leading {} of the input", counted(bits, "bit")),
+        "leading bits", [bits](const reference::Exact& x) { return binade(x) + 1 - bits; }));
+  }
+}
+
+}  // namespace castcheck

@@ -1,0 +1,186 @@
+// Faults that change a result or its flags once it is rounded.
+#include <fmt/format.h>
+
+#include "harness/judge/causes/faults.h"
+#include "model/names.h"
+#include "reference/decode.h"
+#include "reference/encode.h"
+#include "reports/report.h"
+
+namespace castcheck {
+namespace {
+
+using Claim = Explanation::Claim;
+using Reach = Explanation::Reach;
+
+Explanation of_results(std::string id, std::string text, std::function<bool(Trace&)> apply,
+                       Claim claim = Claim::sometimes, Reach reach = Reach::any) {
+  return {std::move(id), std::move(text), std::move(apply), Explanation::Stage::result, claim,
+          reach};
+}
+
+std::uint64_t top_bit(Format format) { return std::uint64_t{1} << (info(format).bits - 1); }
+
+bool has_nan_input(const Trace& trace) { return trace.result.case_class == CaseClass::nan; }
+
+bool keeps_nan(const Trace& trace) {
+  return has_nan_input(trace) && reference::is_nan_code(trace.cell.to, trace.result.bits);
+}
+
+void add_zeros(Format to, Explanations& list) {
+  const std::uint64_t sign = top_bit(to);
+  if (has_negative_zero(to)) {
+    list.push_back(of_results("zero-sign-lost", "loses the sign of zero",
+                              [=](Trace& t) { return t.result.bits == sign && t.give_bits(0); }));
+  } else if (has_nan(to) && to != Format::e8m0) {
+    list.push_back(of_results(
+        "zero-sign-kept", "keeps the sign of a zero result, which spells NaN in this format",
+        [=](Trace& t) { return t.x.negative && t.result.bits == 0 && t.give_bits(sign); }));
+  }
+  if (!is_float(to)) return;
+  list.push_back(
+      of_results("underflow-threshold",
+                 "gives zero for a value that rounds up to the least subnormal", [=](Trace& t) {
+                   const std::uint64_t zero = reference::encode(to, t.x.negative, 0);
+                   return t.x.below_least_normal && t.x.lower.code == zero && t.give_bits(zero);
+                 }));
+}
+
+// Where the target is the source's top bits, people add a bias and shift.
+void add_rounded_nans(const Conversion& cell, Explanations& list) {
+  const int shift = info(cell.from).bits - info(cell.to).bits;
+  if (!has_infinity(cell.from) || !has_infinity(cell.to) || shift <= 0 ||
+      shift != info(cell.from).mantissa_bits - info(cell.to).mantissa_bits) {
+    return;
+  }
+  for (const bool to_even : {true, false}) {
+    list.push_back(of_results(
+        "nan-rounded", "rounds a NaN's bits like a number's, which can give infinity or zero",
+        [=](Trace& t) {
+          const std::uint64_t half = std::uint64_t{1} << (shift - 1);
+          const std::uint64_t bias = to_even ? half - 1 + (t.input >> shift & 1) : half;
+          return has_nan_input(t) && t.give_bits((t.input + bias) >> shift & code_mask(cell.to));
+        }));
+  }
+}
+
+// These show only under --strict.
+void add_nan_codes(const Conversion& cell, Explanations& list) {
+  const Format to = cell.to;
+  if (!has_negative_zero(to) || !has_nan(to)) return;
+  list.push_back(of_results(
+      "nan-sign-lost", "loses the sign of NaN",
+      [=](Trace& t) { return keeps_nan(t) && t.give_bits(t.result.bits & ~top_bit(to)); },
+      Claim::always));
+  if (info(cell.from).specials != Specials::ieee || info(to).specials != Specials::ieee) return;
+  const int from_bits = info(cell.from).mantissa_bits;
+  const auto keep_payload = [=](Trace& t) {
+    const std::uint64_t payload = t.input << (64 - from_bits) >> (64 - info(to).mantissa_bits);
+    return t.cell.from == cell.from && keeps_nan(t) && t.give_bits(t.result.bits | payload);
+  };
+  list.push_back(
+      of_results("nan-payload-kept", "keeps the payload of a NaN", keep_payload, Claim::always));
+}
+
+void add_nans(const Conversion& cell, Explanations& list) {
+  const Format to = cell.to;
+  if (has_infinity(to)) {
+    list.push_back(of_results("nan-to-infinity", "turns NaN into infinity", [=](Trace& t) {
+      return has_nan_input(t) && t.give_bits(reference::infinity_code(to, t.x.negative));
+    }));
+  }
+  if (has_nan(to)) {
+    list.push_back(
+        of_results("nan-to-number", "turns NaN into a number", keeps_nan, Claim::some_number));
+  }
+  add_rounded_nans(cell, list);
+  add_nan_codes(cell, list);
+  if (to == Format::boolean || !has_nan(cell.from)) return;
+  const auto add_limit = [&](const char* which, std::optional<bool> negative) {
+    const auto apply = [=](Trace& t) {
+      return has_nan_input(t) &&
+             t.give_bits(reference::largest_code(to, negative.value_or(t.x.negative)));
+    };
+    list.push_back(of_results("nan-to-limit", fmt::format("turns NaN into the {}", which), apply,
+                              Claim::always, Reach::one_bug));
+  };
+  add_limit("upper limit, as a clamp by min and max can", false);
+  // An unsigned integer's lower limit is just zero.
+  if (reference::largest_rank(to, true) == 0) return;
+  add_limit("lower limit, as a clamp by min and max can", true);
+  add_limit("limit of its sign, as a clamp of the magnitude can", std::nullopt);
+}
+
+}  // namespace
+
+void add_special_values(const Conversion& cell, Explanations& list) {
+  add_zeros(cell.to, list);
+  add_nans(cell, list);
+  if (is_float(cell.from) && is_signed_integer(cell.to)) {
+    list.push_back(of_results(
+        "least-when-invalid", "gives the least integer for what is out of range, as x86 does",
+        [](Trace& t) {
+          return (t.result.flags & kInvalid) != 0 && t.give_bits(top_bit(t.cell.to));
+        },
+        Claim::sometimes, Reach::whole));
+  }
+  if (is_signed_integer(cell.from)) {
+    list.push_back(of_results(
+        "least-integer", "is wrong for the least integer alone, whose negation overflows",
+        [from = cell.from](Trace& t) { return t.cell.from == from && t.input == top_bit(from); },
+        Claim::something_wrong));
+  }
+}
+
+// Faults of the wiring, which leave no trace of the rounding.
+void add_wiring(const Conversion& cell, Explanations& list) {
+  list.push_back(of_results(
+      "all-zero", "gives zero for every input", [](Trace& t) { return t.give_bits(0); },
+      Claim::always, Reach::whole));
+  if (element_size(cell.to) > 1) {
+    const auto swap = [](Trace& t) {
+      return t.give_bits(__builtin_bswap64(t.result.bits) >> (64 - info(t.cell.to).bits));
+    };
+    list.push_back(of_results("bytes-swapped", "gives its results in the other byte order", swap,
+                              Claim::sometimes, Reach::whole));
+  }
+  for (const Format other : lookalikes(cell.to)) {
+    if (!rounds_plain_values(cell)) break;
+    const auto apply = [other](Trace& t) {
+      Conversion wrong = t.cell;
+      wrong.to = other;
+      return t.give(t.concluded(wrong, place(reference::decode(t.cell.from, t.input), other)));
+    };
+    list.push_back({.id = fmt::format("writes-as:{}", name(other)),
+                    .text = fmt::format("gives its results as {}", name(other)),
+                    .apply = apply,
+                    .reach = Reach::whole,
+                    .cost = 12});
+  }
+}
+
+void add_flags(Tininess tininess, Explanations& list) {
+  const Tininess other = tininess == Tininess::after ? Tininess::before : Tininess::after;
+  list.push_back({fmt::format("tininess:{}", name(other)),
+                  fmt::format("judges tininess {} rounding", name(other)),
+                  [other](Trace& trace) {
+                    trace.tininess = other;
+                    return trace.round(trace.x);
+                  },
+                  Explanation::Stage::cell});
+  for (const bool missing : {true, false}) {
+    for (const Flags flag : {kInexact, kUnderflow, kOverflow, kInvalid}) {
+      list.push_back(
+          of_results(fmt::format("flag-{}:{}", missing ? "missing" : "spurious", flag_names(flag)),
+                     missing ? fmt::format("fails to raise {}", flag_names(flag))
+                             : fmt::format("raises {} where it should not", flag_names(flag)),
+                     [=](Trace& trace) {
+                       Flags& flags = trace.result.flags;
+                       flags = missing ? flags & ~flag : flags | flag;
+                       return true;
+                     }));
+    }
+  }
+}
+
+}  // namespace castcheck

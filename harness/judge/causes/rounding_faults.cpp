@@ -1,0 +1,269 @@
+// Faults in the choice between two neighbours, and at the ends of the target's range.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/judge/causes/faults.h"
+#include "model/names.h"
+#include "reference/decode.h"
+#include "reference/device/signed.h"
+#include "reference/encode.h"
+#include "reference/ranks.h"
+
+namespace castcheck {
+namespace {
+
+using reference::Placement;
+using reference::Position;
+
+bool round_by(Round mode, Trace& trace) {
+  Conversion cell = trace.cell;
+  cell.round = mode;
+  return trace.give(trace.concluded(cell, trace.x));
+}
+
+reference::Result with_saturation(bool saturate, const Trace& trace) {
+  Conversion cell = trace.cell;
+  cell.saturate = saturate;
+  return trace.concluded(cell, trace.x);
+}
+
+bool overflow(Trace& trace) {
+  Placement x = trace.x;
+  x.lower.out_of_range = x.upper.out_of_range = true;
+  return trace.give(trace.concluded(trace.cell, x));
+}
+
+bool early_range_test(Trace& trace) {
+  return trace.x.upper.out_of_range && trace.x.position != Position::on_lower && overflow(trace);
+}
+
+int differences(const Conversion& a, const Conversion& b) {
+  return (a.round != b.round ? 1 : 0) + (a.saturate != b.saturate ? 1 : 0) +
+         (a.profile != b.profile ? 1 : 0);
+}
+
+Explanation other_cell(const Conversion& cell, const Conversion& other) {
+  // Only what differs is set, so that two of these combine.
+  const auto apply = [cell, other](Trace& trace) {
+    if (other.round != cell.round) trace.cell.round = other.round;
+    if (other.saturate != cell.saturate) trace.cell.saturate = other.saturate;
+    if (other.profile != cell.profile) trace.cell.profile = other.profile;
+    return trace.round(trace.x);
+  };
+  const int more = differences(cell, other) - 1;
+  Explanation joined{.apply = apply,
+                     .stage = Explanation::Stage::cell,
+                     .reach = more > 0 ? Explanation::Reach::whole : Explanation::Reach::any,
+                     .cost = (other.saturate != cell.saturate ? 9 : 10) + 9 * more};
+  const auto part = [&](const std::string& id, const std::string& text) {
+    joined.id += (joined.id.empty() ? "" : "+") + id;
+    joined.text += (joined.text.empty() ? "" : ", and ") + text;
+  };
+  if (other.round != cell.round) {
+    part(fmt::format("round:{}", name(other.round)),
+         fmt::format("rounds by {}", name(other.round)));
+  }
+  if (other.saturate != cell.saturate) {
+    if (is_integer(cell.to) && cell.saturate) {
+      part("wraps", "wraps where it should clamp");
+    } else {
+      part(fmt::format("sat:{}", on_off(other.saturate)),
+           other.saturate ? "saturates" : "does not saturate");
+    }
+  }
+  if (other.profile != cell.profile) {
+    part(fmt::format("profile:{}", name(other.profile)),
+         fmt::format("follows the {} profile", name(other.profile)));
+  }
+  return joined;
+}
+
+// The input, rounded by the cell's mode as if the target's exponent had no limits.
+reference::Value at_normal_precision(const Trace& trace) {
+  reference::Value value = reference::decode(trace.cell.from, trace.input);
+  if (!value.is_finite() || value.is_zero()) return value;
+  const int step = binade(value.magnitude) - info(trace.cell.to).mantissa_bits;
+  const reference::Integer lower = reference::whole_steps(value.magnitude, step);
+  const bool up =
+      reference::takes_upper(trace.cell.round, reference::position_in_step(value.magnitude, step),
+                             value.negative, bit_test(lower, 0));
+  value.magnitude = {lower + (up ? 1 : 0), step};
+  return value;
+}
+
+bool round_subnormals_twice(Trace& trace) {
+  if (!trace.x.below_least_normal) return false;
+  trace.raised |= trace.result.flags & kInexact;
+  return trace.read(at_normal_precision(trace));
+}
+
+bool wrap_exponent(Trace& trace) {
+  if (trace.result.case_class != CaseClass::overflow) return false;
+  const FormatInfo& to = info(trace.cell.to);
+  const reference::Value value = at_normal_precision(trace);
+  if (!value.is_finite()) return false;
+  const auto rank = static_cast<std::uint64_t>(
+      reference::bracket(to.format, value.magnitude).lower_rank & code_mask(to.format) >> 1);
+  return trace.give_bits(rank | (value.negative ? std::uint64_t{1} << (to.bits - 1) : 0));
+}
+
+void add_float_range(const Conversion& cell, Explanations& list) {
+  list.push_back(
+      {"range-test-before-rounding", "tests for overflow before rounding", early_range_test});
+  if (info(cell.to).encoding != Encoding::fixed_field) return;
+  const std::uint64_t mantissa = (std::uint64_t{1} << info(cell.to).mantissa_bits) - 1;
+  for (const bool before_rounding : {true, false}) {
+    list.push_back({"early-saturation", "treats the whole top binade as overflow", [=](Trace& t) {
+                      const std::uint64_t top = reference::largest_code(t.cell.to, t.x.negative);
+                      const std::uint64_t code = before_rounding ? t.x.lower.code : t.result.bits;
+                      return t.x.kind == Placement::Kind::number &&
+                             (code | mantissa) == (top | mantissa) && overflow(t);
+                    }});
+  }
+  list.push_back(
+      {"clamps-below-top-binade",
+       "clamps below the top binade, as if that held only NaN and infinity", [mantissa](Trace& t) {
+         const std::uint64_t top = reference::largest_code(t.cell.to, t.x.negative) & ~mantissa;
+         return t.result.case_class != CaseClass::nan && (t.result.bits & ~mantissa) == top &&
+                t.give_bits(top - 1);
+       }});
+  list.push_back({.id = "lost-carry",
+                  .text = "loses the carry from the mantissa into the exponent",
+                  .apply =
+                      [mantissa](Trace& t) {
+                        const std::uint64_t lower = t.x.lower.code;
+                        return (lower & mantissa) == mantissa && t.result.bits != lower &&
+                               t.give_bits(lower & ~mantissa);
+                      },
+                  .claim = Explanation::Claim::sometimes});
+  if (!rounds_plain_values(cell)) return;
+  list.push_back(
+      {"exponent-wraps", "does not test for overflow, so the exponent field wraps", wrap_exponent});
+}
+
+void add_integer_range(const Conversion& cell, Explanations& list) {
+  if (is_signed_integer(cell.to)) {
+    list.push_back({"symmetric-clamp",
+                    "clamps to a symmetric range, and so never gives the least integer",
+                    [](Trace& t) {
+                      const std::uint64_t least = reference::largest_code(t.cell.to, true);
+                      t.give(with_saturation(true, t));
+                      return t.give_bits(t.result.bits == least ? least + 1 : t.result.bits);
+                    }});
+  }
+  list.push_back({"wraps-after-rounding",
+                  "tests the range before rounding, so a value that rounds out of it wraps",
+                  [](Trace& t) {
+                    return t.x.kind == Placement::Kind::number && !t.x.lower.out_of_range &&
+                           t.give(with_saturation(false, t));
+                  }});
+  list.push_back({.id = "wraps",
+                  .text = "wraps where it should clamp",
+                  .apply =
+                      [](Trace& t) {
+                        return t.result.case_class == CaseClass::overflow &&
+                               t.give(with_saturation(false, t));
+                      },
+                  .claim = Explanation::Claim::sometimes});
+  list.push_back(
+      {"range-test-before-rounding", "tests the range before rounding", early_range_test});
+  // A C cast to a narrow integer compiles to a conversion to a wide one, and keeps the low bits.
+  for (const Format via : {Format::i32, Format::i64}) {
+    if (!is_float(cell.from) || info(via).bits <= info(cell.to).bits) continue;
+    const auto apply = [via](Trace& t) {
+      t.give(reference::convert({t.cell.from, via, t.cell.round}, t.input));
+      return t.give_bits((t.result.flags & kInvalid) != 0 ? 0
+                                                          : t.result.bits & code_mask(t.cell.to));
+    };
+    list.push_back(
+        {.id = fmt::format("wraps-through:{}", name(via)),
+         .text = fmt::format("keeps the low bits of x86's conversion to {}, where it should clamp",
+                             name(via)),
+         .apply = apply,
+         .reach = Explanation::Reach::whole});
+  }
+}
+
+Explanation half_added(Format from, const char* id, const char* formula, Round mode,
+                       bool copies_sign) {
+  const auto apply = [=](Trace& trace) {
+    if (trace.cell.from != from) return false;
+    const reference::Value x = reference::decode(from, trace.input);
+    const auto half = reference::finite(x.negative && copies_sign, {1, -1});
+    trace.cell.round = mode;
+    return trace.read(from, reference::round_to(from, reference::sum(x, half)).bits);
+  };
+  return {fmt::format("half-added:{}", id),
+          fmt::format("computes {} in {}, where the sum is rounded too", formula, name(from)),
+          apply, Explanation::Stage::code};
+}
+
+}  // namespace
+
+void add_other_cells(const Conversion& cell, int distance, Explanations& list) {
+  std::vector<Conversion> others = select_cells({{cell.from}, {cell.to}});
+  // Without negative values `floor` and `trunc` are one, and "truncates" is what people say.
+  std::stable_partition(others.begin(), others.end(),
+                        [](const Conversion& other) { return other.round != Round::floor; });
+  for (const Conversion& other : others) {
+    if (differences(cell, other) == distance) list.push_back(other_cell(cell, other));
+  }
+}
+
+void add_ties(Explanations& list) {
+  const auto add = [&](const char* id, const char* text, Round mode) {
+    list.push_back({id, text, [mode](Trace& trace) {
+                      return trace.x.position == Position::midpoint && round_by(mode, trace);
+                    }});
+  };
+  add("ties-toward-zero", "sends ties toward zero", Round::trunc);
+  add("ties-up", "sends ties toward +infinity", Round::ceil);
+  add("ties-down", "sends ties toward -infinity", Round::floor);
+  add("ties-to-odd", "sends ties to the odd neighbour", Round::odd);
+}
+
+void add_subnormal_results(const Conversion& cell, Explanations& list) {
+  if (!is_float(cell.to)) return;
+  // Some flush before rounding, some after.
+  for (const bool before : {false, true}) {
+    const auto flush = [before](Trace& t) {
+      const Format to = t.cell.to;
+      if (!(before ? t.x : reference::place(to, to, t.result.bits)).below_least_normal)
+        return false;
+      t.result.flags |= kUnderflow | kInexact;
+      return t.give_bits(reference::encode(to, t.x.negative, 0));
+    };
+    list.push_back({"results-flushed", "flushes subnormal results to zero", flush,
+                    Explanation::Stage::result});
+  }
+  list.push_back({"subnormals-truncated", "truncates subnormal results",
+                  [](Trace& t) { return t.x.below_least_normal && round_by(Round::trunc, t); }});
+  if (info(cell.to).encoding != Encoding::fixed_field || !rounds_plain_values(cell)) return;
+  list.push_back({"subnormals-rounded-twice",
+                  "rounds to the normal precision first, and then again to the subnormal grid",
+                  round_subnormals_twice});
+  list.push_back({"subnormals-rounded-then-cut",
+                  "rounds to the normal precision first, and then cuts to the subnormal grid",
+                  [](Trace& t) { return round_subnormals_twice(t) && round_by(Round::trunc, t); }});
+}
+
+void add_range_faults(const Conversion& cell, Explanations& list) {
+  if (is_float(cell.to)) add_float_range(cell, list);
+  if (is_integer(cell.to)) add_integer_range(cell, list);
+}
+
+void add_integral_shortcuts(const Conversion& cell, Explanations& list) {
+  const Format from = cell.from;
+  const bool same_format = rounds_to_integral(from, cell.to);
+  if (same_format) {
+    list.push_back({"copies", "copies its input, where this cell rounds to an integral value",
+                    [](Trace& trace) { return trace.give({.bits = trace.input}); }});
+  }
+  if (!rounds_to_integral(from, from) || !(same_format || is_integer(cell.to))) return;
+  list.push_back(half_added(from, "floor", "floor(x + 0.5)", Round::floor, false));
+  list.push_back(half_added(from, "trunc", "trunc(x + copysign(0.5, x))", Round::trunc, true));
+  list.push_back(half_added(from, "unsigned", "trunc(x + 0.5)", Round::trunc, false));
+}
+
+}  // namespace castcheck

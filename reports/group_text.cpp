@@ -1,0 +1,194 @@
+#include "reports/group_text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/names.h"
+#include "model/text.h"
+
+namespace castcheck {
+namespace {
+
+struct GroupCount {
+  std::uint64_t wrong = 0;
+  Bound bound = Bound::exact;
+  std::set<std::string> subjects;
+
+  std::string wrong_text() const {
+    constexpr std::array<const char*, 4> kWords = {"", "at least ", "up to ", "about "};
+    return kWords[static_cast<std::size_t>(bound)] + with_commas(wrong);
+  }
+};
+
+GroupCount count_of_group(const FindingGroup& group) {
+  GroupCount count;
+  for (const auto& [key, finding] : group) {
+    count.wrong += finding->count;
+    count.bound = count.bound | finding->bound;
+    count.subjects.insert(subject_of(key));
+  }
+  return count;
+}
+
+const char* how_wrong(const FindingGroup& group) {
+  const Fault fault = group.front().key.fault;
+  const auto is_another = [&](const FindingEntry& entry) { return entry.key.fault != fault; };
+  if (fault == Fault::value || std::any_of(group.begin(), group.end(), is_another)) return "wrong";
+  if (fault == Fault::position) return "wrong in some calls";
+  return fault == Fault::flags ? "with wrong flags" : "with wrong accumulated flags";
+}
+
+std::string conversion_headline(const Results& results, const FindingGroup& group) {
+  const GroupCount count = count_of_group(group);
+  std::set<Conversion> cells;
+  std::set<CaseClass> classes;
+  for (const FindingEntry& entry : group) {
+    cells.insert(entry.key.cell);
+    classes.insert(entry.key.case_class);
+  }
+  Counts counts;
+  for (const Conversion& cell : cells) {
+    if (results.cells.contains(cell)) counts += results.cells.at(cell).counts();
+  }
+  std::string text = fmt::format("{} of {} {}", count.wrong_text(),
+                                 counted(counts.answered(), "input"), how_wrong(group));
+  if (cells.size() > 1) text += ", summed over " + counted(cells.size(), "cell");
+  if (classes.size() == 1 && count.wrong == counts.mismatched)
+    return fmt::format("{}, all `{}`", text, name(*classes.begin()));
+  for (const CaseClass case_class : classes) text += fmt::format(", `{}`", name(case_class));
+  return text;
+}
+
+// One bug may show otherwise in another place or from another source. The first finding's words
+// are claimed only where they hold.
+bool is_told_by(const Cause& first, const Cause& other) {
+  if (other.text == first.text || other.joint || !first.fits()) return true;
+  return other.story != first.story && !first.story.ends_with(kToldApartByMarks) &&
+         std::count(other.alike.begin(), other.alike.end(), first.story) > 0;
+}
+
+std::string unknown_text(const Cause& cause, std::uint64_t tested, const char* unit) {
+  if (cause.nearly_fits()) {
+    return fmt::format(
+        "unknown: the best try, \"{}\", explains {} of {} wrong and {} of {} right {} sampled",
+        cause.text, cause.mismatches_explained, cause.mismatches,
+        with_commas(cause.matches_explained), with_commas(cause.matches), unit);
+  }
+  return fmt::format("unknown: no explanation fits the {} that {} tested{}", with_commas(tested),
+                     tested == 1 ? "was" : "were",
+                     cause.id.empty() && !cause.text.empty() ? "; " + cause.text : "");
+}
+
+}  // namespace
+
+std::string headline(const Results& results, const FindingGroup& group) {
+  const auto& [key, finding] = group.front();
+  const GroupCount count = count_of_group(group);
+  const bool of_cells = key.suite == Suite::conversion;
+  const std::string subjects = counted(count.subjects.size(), of_cells ? "cell" : "check");
+  if (!has_answer(key.fault)) {
+    return fmt::format("{}: {}{}", name(key.fault), finding->witness.detail,
+                       group.size() == 1
+                           ? ""
+                           : fmt::format("; {} in {}", counted(count.wrong, "failure"), subjects));
+  }
+  if (of_cells) return conversion_headline(results, group);
+  return fmt::format("{} wrong result{}{}", count.wrong_text(), count.wrong == 1 ? "" : "s",
+                     count.subjects.size() > 1 ? ", summed over " + subjects : "");
+}
+
+std::string cause_text(const FindingGroup& group) {
+  const Cause& cause = group.front().finding->cause;
+  if (cause.mismatches == 0) return cause.text;
+  const bool of_cells = group.front().key.suite == Suite::conversion;
+  std::uint64_t wrong = 0;
+  std::uint64_t counted_wrong = 0;
+  std::uint64_t jointly = 0;
+  std::map<std::string, std::uint64_t> matches;
+  for (const auto& [key, finding] : group) {
+    if (!is_told_by(cause, finding->cause)) continue;
+    counted_wrong += finding->count;
+    wrong += finding->cause.mismatches;
+    if (finding->cause.joint && !cause.joint) jointly += finding->cause.mismatches;
+    std::uint64_t& of_subject = matches[subject_of(key)];
+    of_subject = std::max(of_subject, finding->cause.matches);
+  }
+  const char* const unit = of_cells ? "answers" : "scenarios";
+  if (!cause.fits()) return unknown_text(cause, wrong, unit);
+  std::uint64_t right = 0;
+  for (const auto& entry : matches) right += entry.second;
+  const bool is_sample = !of_cells || wrong < counted_wrong;
+  return fmt::format(
+      "{} (explains {} {} wrong and {} right {}{}{})", cause.text, wrong == 1 ? "the" : "all",
+      with_commas(wrong), with_commas(right), unit, is_sample ? " sampled" : "",
+      jointly > 0 ? fmt::format("; {} together with another fault", with_commas(jointly)) : "");
+}
+
+std::string variants_text(const FindingGroup& group) {
+  constexpr std::size_t kShown = 2;
+  std::vector<const FindingEntry*> firsts;
+  std::map<std::string, std::uint64_t> counts;
+  for (const FindingEntry& entry : group) {
+    const Cause& cause = entry.finding->cause;
+    if (is_told_by(group.front().finding->cause, cause)) continue;
+    if (!counts.contains(cause.text)) firsts.push_back(&entry);
+    counts[cause.text] += entry.finding->count;
+  }
+  std::vector<std::string> texts;
+  for (const FindingEntry* entry : std::span(firsts).first(std::min(kShown, firsts.size()))) {
+    const std::string& text = entry->finding->cause.text;
+    texts.push_back(fmt::format("for {}, as in {}: {}", with_commas(counts[text]),
+                                family_of(entry->key), text));
+  }
+  if (firsts.size() > kShown) texts.push_back(counted(firsts.size() - kShown, "more such form"));
+  return fmt::format("{}", fmt::join(texts, "; "));
+}
+
+std::string rivals_text(const FindingGroup& group) {
+  constexpr std::size_t kShown = 3;
+  const std::vector<std::string>& rivals = group.front().finding->cause.rivals;
+  if (rivals.empty()) return "";
+  const std::span shown = std::span(rivals).first(std::min(kShown, rivals.size()));
+  return fmt::format(
+      "{}{}; the answers cannot tell", fmt::join(shown, "; or "),
+      rivals.size() > kShown ? fmt::format("; or {} more", rivals.size() - kShown) : "");
+}
+
+std::string title_of(const Results& results, const FindingGroup& group) {
+  const auto& [key, finding] = group.front();
+  if (!finding->cause.fits())
+    return (has_answer(key.fault) ? "cause unknown: " : "") + headline(results, group);
+  const std::size_t rivals = finding->cause.rivals.size();
+  return finding->cause.text +
+         (rivals == 0
+              ? ""
+              : fmt::format(" (or {} as well)", counted(rivals, "other cause") +
+                                                    (rivals == 1 ? " that fits" : " that fit")));
+}
+
+std::string rest_of_group_text(const FindingGroup& group) {
+  constexpr std::size_t kFamiliesShown = 6;
+  if (group.size() < 2) return "";
+  std::vector<std::string> families;
+  for (const FindingEntry& entry : group) {
+    const std::string family = family_of(entry.key);
+    if (std::find(families.begin(), families.end(), family) == families.end())
+      families.push_back(family);
+  }
+  const std::size_t subjects = count_of_group(group).subjects.size();
+  const char* const unit = group.front().key.suite == Suite::conversion ? "cell" : "check";
+  std::string text = counted(group.size() - 1, "more finding");
+  if (subjects == 1) return fmt::format("{} in this {}", text, unit);
+  text += fmt::format("; {} affected: ", counted(subjects, unit));
+  for (std::size_t i = 0; i < std::min(families.size(), kFamiliesShown); ++i) {
+    text += (i > 0 ? ", " : "") + families[i];
+  }
+  if (families.size() > kFamiliesShown)
+    text += fmt::format(" and {} more", families.size() - kFamiliesShown);
+  return text;
+}
+
+}  // namespace castcheck
