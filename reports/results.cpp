@@ -7,6 +7,7 @@
 
 #include "model/format.h"
 #include "model/hash.h"
+#include "reports/cause_ids.h"
 
 namespace castcheck {
 namespace {
@@ -127,22 +128,22 @@ void merge_part(Format source, std::vector<Finding>& parts, Finding part) {
 }  // namespace
 
 Cause joined_cause(const std::vector<Finding>& parts) {
-  Cause all{.examined = true, .remedy = parts.front().cause.remedy};
+  Cause all{.predicts_all = true, .examined = true, .remedy = parts.front().cause.remedy};
   std::vector<std::string> ids;
   for (const Finding& part : parts) {
     const Cause& cause = part.cause;
+    all.predicts_all = all.predicts_all && cause.predicts_all;
     all.examined = all.examined && cause.examined;
     all.mismatches += cause.mismatches;
     if (cause.remedy != all.remedy) all.remedy.clear();
     if (!cause.fits()) continue;
     all.mismatches_explained += cause.mismatches;
     all.matches = all.matches_explained = std::max(all.matches, cause.matches);
-    if (cause.joint && !ids.empty()) continue;
-    all.text += (ids.empty() ? "" : "; and ") + cause.text;
-    if (std::count(ids.begin(), ids.end(), cause.id) == 0)
-      all.id += (ids.empty() ? "" : "+") + cause.id;
+    all.text += (ids.empty() ? "" : "; and for other inputs, ") + cause.text;
     ids.push_back(cause.id);
   }
+  all.id = joined_id(ids);
+  all.predicts_all = all.predicts_all && names_a_cell(all.id);
   return all;
 }
 

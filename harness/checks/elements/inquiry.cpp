@@ -128,6 +128,7 @@ class CellInquiry {
       const auto code = [&](std::uint64_t rank) { return reference::encode(from, negative, rank); };
       Interval outside = {0, largest};
       for (const Row& row : evidence_.rows) {
+        if (row.x.negative != negative || !evidence_.binds(Aspect::values, row)) continue;
         if (row.rank < scope.ranks->first) outside.first = row.rank;
         if (row.rank > scope.ranks->last) outside.last = std::min(outside.last, row.rank);
       }

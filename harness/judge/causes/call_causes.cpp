@@ -1,5 +1,11 @@
 #include "harness/judge/causes/call_causes.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/text/values.h"
+#include "model/names.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -12,7 +18,47 @@ Cause call_cause(const char* id, const char* text) { return {.id = id, .text = t
 
 }  // namespace
 
-Cause varying_cause(const std::pair<std::string, std::string>& nature) {
+std::optional<Nature> evident_nature(const CellEvidence& evidence, std::span<const Row> wrong) {
+  const auto has_wrong_value = [&](const Row& row) {
+    return evidence.binds(Aspect::values, row) && !evidence.agrees(Aspect::values, row, row.right);
+  };
+  // An output starts as the complement of the right one.
+  const auto is_unwritten = [&](const Row& row) {
+    const std::uint64_t element = ~std::uint64_t{0} >> (64 - 8 * element_size(evidence.cell.to));
+    return row.answer.got == (~row.right.bits & element);
+  };
+  if (std::none_of(wrong.begin(), wrong.end(), has_wrong_value))
+    return Nature{"flags", "only the flags are wrong"};
+  // A byte is the complement by chance too often.
+  const bool is_enough = wrong.size() > 1 || element_size(evidence.cell.to) > 1;
+  if (is_enough && std::all_of(wrong.begin(), wrong.end(), is_unwritten))
+    return Nature{"unwritten", "some elements are left unwritten"};
+  return std::nullopt;
+}
+
+Nature nature_of(const CellEvidence& evidence, const Explanations& list,
+                 std::span<const Row> wrong) {
+  constexpr std::size_t kEnough = 8;
+  const Format to = evidence.cell.to;
+  const auto all = [&](auto test) { return std::all_of(wrong.begin(), wrong.end(), test); };
+  const std::uint64_t first = wrong.front().answer.got;
+  if (all([&](const Row& row) { return row.answer.got == first; }) && first <= code_mask(to)) {
+    return {value_text(to, first),
+            fmt::format("the wrong answer is {} ({})", hex_code(to, first), value_text(to, first))};
+  }
+  for (const Explanation& explanation : list) {
+    const auto gives = [&](const Row& row) {
+      Trace trace = evidence.trace_of(row);
+      return explanation.apply(trace) && evidence.agrees(Aspect::values, row, trace.result);
+    };
+    if (wrong.size() >= kEnough && explanation.names_one_answer() && all(gives))
+      return {explanation.id,
+              "the wrong answers are those of a converter that " + explanation.text};
+  }
+  return {};
+}
+
+Cause varying_cause(const Nature& nature) {
   const auto& [id, words] = nature;
   return {.id = std::string(kVaries),
           .text = std::string(kVariesText) + (words.empty() ? "" : "; " + words),

@@ -1,13 +1,24 @@
 // Causes that lie in the call, and not in the input.
 #pragma once
 
-#include "reports/results.h"
+#include "harness/judge/causes/evidence.h"
 
 namespace castcheck {
 
-// All that is known of a fault of position until it is shown to repeat. `nature` is an id and
-// words for what its wrong answers have in common, or empty.
-Cause varying_cause(const std::pair<std::string, std::string>& nature);
+// What the wrong answers of a fault of calls have in common.
+struct Nature {
+  std::string id;
+  std::string text;
+};
+
+// One that even a single answer shows.
+std::optional<Nature> evident_nature(const CellEvidence& evidence, std::span<const Row> wrong);
+// Any other; empty if they have nothing in common.
+Nature nature_of(const CellEvidence& evidence, const Explanations& list,
+                 std::span<const Row> wrong);
+
+// All that is known of a fault of position until it is shown to repeat.
+Cause varying_cause(const Nature& nature);
 
 Cause unrepeatable_cause();
 

@@ -46,7 +46,7 @@ void add_constants(Format to, std::span<const Miss> misses, Explanations& list) 
   for (const std::uint64_t code : magnitudes) {
     if (code == 0 && !has_negative_zero(to)) continue;
     list.push_back(description(
-        fmt::format("{}+-{}", kConstantId, value_text(to, code)),
+        fmt::format("{}signed:{}", kConstantId, value_text(to, code)),
         fmt::format("gives {} with the input's sign", value_text(to, code)),
         [=](Trace& trace) { return trace.give_bits(trace.x.negative ? code | sign : code); }, 16));
   }
@@ -92,7 +92,7 @@ void add_offsets(const Conversion& cell, std::span<const Miss> misses, Explanati
     if (step == 0) continue;
     const bool down = step > (code_mask(to) >> 1) + 1;
     const std::uint64_t size = down ? (0 - step) & code_mask(to) : step;
-    const std::string id = fmt::format("offset:{}{}", down ? '-' : '+', size);
+    const std::string id = fmt::format("offset:{}{}", down ? "-" : "", size);
     const std::string amount = fmt::format("{} too {}", size, down ? "low" : "high");
     list.push_back(description(
         id, "gives a code that is " + amount,
@@ -109,6 +109,13 @@ void add_offsets(const Conversion& cell, std::span<const Miss> misses, Explanati
     list.push_back(
         description(id, fmt::format("is {} before it clamps", amount), add_and_clamp, 24));
   }
+}
+
+std::string flags_in_words(Flags flags) {
+  std::string words;
+  for (const char c : flag_names(flags))
+    words += c == '+' ? std::string(" and ") : std::string(1, c);
+  return words;
 }
 
 void add_wrong_flags(std::span<const Miss> misses, Explanations& list) {
@@ -134,9 +141,9 @@ void add_wrong_flags(std::span<const Miss> misses, Explanations& list) {
       flags = (flags & ~missing) | spurious;
       return true;
     };
-    const std::string lost = flag_names(missing);
-    const std::string added = flag_names(spurious);
-    list.push_back(description(fmt::format("flags-swapped:{}:{}", lost, added),
+    const std::string lost = flags_in_words(missing);
+    const std::string added = flags_in_words(spurious);
+    list.push_back(description(fmt::format("flags-swapped:{:02X}:{:02X}", missing, spurious),
                                missing == 0 ? fmt::format("raises {}", added)
                                : spurious == 0
                                    ? fmt::format("fails to raise {}", lost)
@@ -149,6 +156,8 @@ void add_wrong_flags(std::span<const Miss> misses, Explanations& list) {
 
 Explanation description(std::string id, std::string text, std::function<bool(Trace&)> apply,
                         int cost) {
+  // A plus joins two ids.
+  std::erase(id, '+');
   return {std::move(id),
           std::move(text),
           std::move(apply),
@@ -179,6 +188,11 @@ Explanations descriptions_of(const Conversion& cell, Aspect aspect, std::span<co
 }
 
 bool is_constant(const Explanation& explanation) { return explanation.id.starts_with(kConstantId); }
+
+bool can_follow_a_pattern(const Explanation& explanation) {
+  return explanation.reach == Explanation::Reach::description &&
+         !explanation.id.starts_with("scaled:");
+}
 
 bool is_id_without_prediction(std::string_view id) {
   const std::set<std::string_view> kinds = {

@@ -17,6 +17,8 @@ Explanations descriptions_of(const Conversion& cell, Aspect aspect, std::span<co
                              std::span<const Miss> others);
 
 bool is_constant(const Explanation& explanation);
+// Faults of bits and codes may keep to a pattern of bits. Arithmetic does not.
+bool can_follow_a_pattern(const Explanation& explanation);
 
 // Whether only a description or a fault of calls has this id.
 bool is_id_without_prediction(std::string_view id);

@@ -6,6 +6,7 @@
 #include "harness/judge/causes/call_causes.h"
 #include "harness/judge/causes/term_cause.h"
 #include "harness/judge/judge.h"
+#include "reports/cause_ids.h"
 
 namespace castcheck {
 namespace {
@@ -16,7 +17,7 @@ struct Label {
 
   Kind kind = Kind::unknown;
   Aspect aspect = Aspect::values;
-  std::vector<std::size_t> indices;  // of the terms, or of the cluster
+  std::vector<std::size_t> indices;  // of the terms, the cluster or the cause of calls
 
   friend auto operator<=>(const Label&, const Label&) = default;
 };
@@ -40,13 +41,7 @@ class Attribution {
     for (const auto& [key, finding] : findings)
       members.push_back(members_of(key, *finding, findings));
     for (const Aspect aspect : {Aspect::values, Aspect::flags}) cluster_unknown(aspect, members);
-    std::vector<Row> of_calls;
-    for (const std::vector<Member>& of_one : members) {
-      for (const Member& member : of_one) {
-        if (member.label.kind == Label::Kind::call) of_calls.push_back(member.row);
-      }
-    }
-    if (!of_calls.empty()) call_cause_ = varying_cause(nature_of(evidence_, list_, of_calls));
+    describe_calls(members);
     remedy_ = remedy_for(evidence_);
     for (std::size_t i = 0; i < findings.size(); ++i)
       split(findings[i].first, *findings[i].second, members[i]);
@@ -159,6 +154,28 @@ class Attribution {
     }
   }
 
+  // A finding's own answers may say what its fault is. The others' are taken together, since a
+  // class alone seldom tells one mechanism from another.
+  void describe_calls(std::vector<std::vector<Member>>& members) {
+    call_causes_.resize(1);
+    std::vector<Row> pooled;
+    for (std::vector<Member>& of_one : members) {
+      std::vector<Row> rows;
+      for (const Member& member : of_one) {
+        if (member.label.kind == Label::Kind::call) rows.push_back(member.row);
+      }
+      const std::optional<Nature> own =
+          rows.empty() ? std::nullopt : evident_nature(evidence_, rows);
+      if (own) call_causes_.push_back(varying_cause(*own));
+      if (!own) pooled.insert(pooled.end(), rows.begin(), rows.end());
+      for (Member& member : of_one) {
+        if (member.label.kind == Label::Kind::call)
+          member.label.indices = {own ? call_causes_.size() - 1 : 0};
+      }
+    }
+    if (!pooled.empty()) call_causes_[0] = varying_cause(nature_of(evidence_, list_, pooled));
+  }
+
   const Cause& term_cause(Aspect aspect, std::size_t term) {
     const auto [entry, is_new] = term_causes_.try_emplace({aspect, term});
     if (!is_new) return entry->second;
@@ -173,7 +190,7 @@ class Attribution {
   Cause cause_of(const Label& label, std::span<const Member* const> members) {
     if (label.kind == Label::Kind::unrepeatable) return unrepeatable_cause();
     if (label.kind == Label::Kind::call) {
-      Cause cause = call_cause_;
+      Cause cause = call_causes_[label.indices.front()];
       const Unsteadiness& seen = basis_.unsteady;
       if (seen.follows_the_call && seen.in_one_call.inputs.empty() &&
           seen.between_calls.has(members.front()->row))
@@ -238,7 +255,8 @@ class Attribution {
       for (const Member* member : own) part.count += member->row.times;
       if (by_label.size() == 1 && label.kind == Label::Kind::terms && label.indices.size() == 1) {
         const Theory& theory = diagnosis_.theory(label.aspect);
-        part.cause.predicts_all = vouches_for(theory, theory.terms[label.indices[0]], key, finding);
+        part.cause.predicts_all =
+            vouches_for(theory, theory.terms[label.indices[0]].explanation, key, finding);
       }
     }
     if (balance_parts(finding.count, parts) && parts.size() > 1 && basis_.examined) {
@@ -254,6 +272,20 @@ class Attribution {
       cause.mismatches_explained = std::min(cause.mismatches_explained, cause.mismatches);
     }
     set_parts(finding, std::move(parts));
+    vouch_as_another_cell(key, finding);
+  }
+
+  // Several wrong settings are several bugs, but a known deviation can name them as one cause.
+  void vouch_as_another_cell(const FindingKey& key, Finding& finding) const {
+    const Cause& cause = finding.cause;
+    if (cause.predicts_all || !cause.fits() || !names_a_cell(cause.id)) return;
+    const Theory& theory =
+        diagnosis_.theory(key.fault == Fault::value ? Aspect::values : Aspect::flags);
+    finding.cause.predicts_all =
+        std::any_of(list_.begin(), list_.end(), [&](const Explanation& other) {
+          return other.id == cause.id && vouches_for(theory, other, key, finding);
+        });
+    for (Finding& part : finding.parts) part.cause.predicts_all = cause.predicts_all;
   }
 
   const Diagnosis& diagnosis_;
@@ -262,7 +294,7 @@ class Attribution {
   const Diagnosis::Basis& basis_;
   std::map<Aspect, std::vector<Cluster>> clusters_;
   std::map<std::pair<Aspect, std::size_t>, Cause> term_causes_;
-  Cause call_cause_;
+  std::vector<Cause> call_causes_;
   std::string remedy_;
   Codes counted_;
 };

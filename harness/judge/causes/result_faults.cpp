@@ -1,6 +1,8 @@
 // Faults that change a result or its flags once it is rounded.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/judge/causes/faults.h"
 #include "model/names.h"
 #include "reference/decode.h"
@@ -64,7 +66,7 @@ void add_rounded_nans(const Conversion& cell, Explanations& list) {
   }
 }
 
-// These show only under --strict.
+// By themselves these show only under --strict.
 void add_nan_codes(const Conversion& cell, Explanations& list) {
   const Format to = cell.to;
   if (!has_negative_zero(to) || !has_nan(to)) return;
@@ -74,12 +76,20 @@ void add_nan_codes(const Conversion& cell, Explanations& list) {
       Claim::always));
   if (info(cell.from).specials != Specials::ieee || info(to).specials != Specials::ieee) return;
   const int from_bits = info(cell.from).mantissa_bits;
-  const auto keep_payload = [=](Trace& t) {
-    const std::uint64_t payload = t.input << (64 - from_bits) >> (64 - info(to).mantissa_bits);
-    return t.cell.from == cell.from && keeps_nan(t) && t.give_bits(t.result.bits | payload);
-  };
-  list.push_back(
-      of_results("nan-payload-kept", "keeps the payload of a NaN", keep_payload, Claim::always));
+  for (const bool quiets : {true, false}) {
+    const auto keep_payload = [=](Trace& t) {
+      if (t.cell.from != cell.from || !keeps_nan(t)) return false;
+      const std::uint64_t payload = t.input << (64 - from_bits) >> (64 - info(to).mantissa_bits);
+      return t.give_bits(quiets ? t.result.bits | payload
+                                : reference::infinity_code(to, t.x.negative) |
+                                      std::max<std::uint64_t>(payload, 1));
+    };
+    // Before the faults of the wiring, which act on these bits too.
+    list.push_back({"nan-payload-kept",
+                    quiets ? "keeps the payload of a NaN"
+                           : "keeps the payload of a NaN, and does not make it quiet",
+                    keep_payload});
+  }
 }
 
 void add_nans(const Conversion& cell, Explanations& list) {

@@ -51,11 +51,10 @@ Explanation other_cell(const Conversion& cell, const Conversion& other) {
     if (other.profile != cell.profile) trace.cell.profile = other.profile;
     return trace.round(trace.x);
   };
-  const int more = differences(cell, other) - 1;
+  // Where `trunc` would do as well, it is saturation that people mean.
   Explanation joined{.apply = apply,
                      .stage = Explanation::Stage::cell,
-                     .reach = more > 0 ? Explanation::Reach::whole : Explanation::Reach::any,
-                     .cost = (other.saturate != cell.saturate ? 9 : 10) + 9 * more};
+                     .cost = other.saturate != cell.saturate ? 9 : 10};
   const auto part = [&](const std::string& id, const std::string& text) {
     joined.id += (joined.id.empty() ? "" : "+") + id;
     joined.text += (joined.text.empty() ? "" : ", and ") + text;

@@ -67,7 +67,8 @@ struct Factor {
 };
 
 // A power of two, or else whichever has the fewest digits of a decimal and its reciprocal.
-std::optional<Factor> plainest(const FactorRange& range) {
+// It may have been rounded to `own` before it was used.
+std::optional<Factor> plainest(const FactorRange& range, Format own) {
   const auto fits = [&](double value) { return range.least <= value && value <= range.most; };
   const double middle = range.least + (range.most - range.least) / 2;
   if (!std::isnormal(middle) || fits(1)) return std::nullopt;
@@ -83,11 +84,20 @@ std::optional<Factor> plainest(const FactorRange& range) {
       const double number = std::strtod(
           fmt::format("{:.{}g}", inverse ? 1 / middle : middle, digits).c_str(), nullptr);
       const double value = inverse ? 1 / number : number;
-      if (fits(value) && (!inverse || (number > 1 && number == std::floor(number))))
+      const bool is_half = own == Format::f16 || own == Format::bf16;
+      const reference::Result rounded = reference::convert(
+          {Format::f64, is_half ? own : Format::f32}, std::bit_cast<std::uint64_t>(value));
+      const bool fits_rounded = is_half && value != 1 && fits(approximate_value(own, rounded.bits));
+      if ((fits(value) || fits_rounded) &&
+          (!inverse || (number > 1 && number == std::floor(number))))
         return Factor{value, fmt::format("{}{:.{}g}", inverse ? "1/" : "", number, 15)};
     }
   }
   return std::nullopt;
+}
+
+bool is_power_of_two(double factor) {
+  return std::abs(factor) == std::ldexp(1.0, std::ilogb(factor));
 }
 
 // Both the factor and the product are rounded to `working`.
@@ -96,7 +106,7 @@ reference::Value scaled(const reference::Value& value, double factor, Format wor
     return reference::decode(working, reference::round_to(working, exact).bits);
   };
   const reference::Value by = reference::decode(Format::f64, std::bit_cast<std::uint64_t>(factor));
-  if (std::abs(factor) == std::ldexp(1.0, std::ilogb(factor))) return reference::product(value, by);
+  if (is_power_of_two(factor)) return reference::product(value, by);
   return rounded(reference::product(value, rounded(by)));
 }
 
@@ -120,7 +130,7 @@ void add_scale(const Conversion& cell, bool of_inputs, Round mode, const Factor&
     list.push_back(description(
         "scaled:" + factor.text,
         fmt::format("scales its {} by {}", of_inputs ? "inputs" : "results", factor.text), apply,
-        18));
+        is_power_of_two(factor.value) ? 18 : 26));
     if (of_inputs) list.back().stage = Explanation::Stage::value;
   }
 }
@@ -148,8 +158,9 @@ void add_scales(const Conversion& cell, std::span<const Miss> misses, std::span<
       if (!range || range->most < narrow.least || narrow.most < range->least) continue;
       narrow = {std::max(narrow.least, range->least), std::min(narrow.most, range->most)};
     }
-    const std::optional<Factor> first = plainest(*wide);
-    const std::optional<Factor> second = plainest(narrow);
+    const Format own = of_inputs ? cell.from : cell.to;
+    const std::optional<Factor> first = plainest(*wide, own);
+    const std::optional<Factor> second = plainest(narrow, own);
     if (first) add_scale(cell, of_inputs, mode, *first, list);
     if (second && (!first || first->value != second->value))
       add_scale(cell, of_inputs, mode, *second, list);

@@ -34,7 +34,8 @@ std::string ranks_text(Format format, const Interval& ranks) {
   const bool below = is_wide && last % 4 == 3 && last < reference::largest_rank(format);
   const std::string low =
       (above ? "above " : "at least ") + magnitude_text(format, first - (above ? 1 : 0));
-  if (last == ~std::uint64_t{0}) return "inputs of magnitude " + low;
+  if (last > reference::largest_rank(format, is_signed_integer(format)))
+    return "inputs of magnitude " + low;
   const std::string high =
       (below ? "below " : "at most ") + magnitude_text(format, last + (below ? 1 : 0));
   return "inputs of magnitude " +

@@ -52,7 +52,8 @@ struct Effect {
 struct ScopeFit {
   Scope scope;
   std::size_t mended = 0;
-  int cost = 0;  // of the explanation within the scope
+  std::uint64_t which = 0;  // a hash of the mended rows
+  int cost = 0;             // of the explanation within the scope
 };
 
 // The scopes that hold the most mended rows and no spoiled one, the cheapest first. The effects

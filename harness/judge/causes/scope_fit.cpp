@@ -6,6 +6,7 @@
 #include "harness/judge/causes/descriptions.h"
 #include "harness/judge/causes/regions.h"
 #include "harness/judge/causes/scope.h"
+#include "model/hash.h"
 
 namespace castcheck {
 namespace {
@@ -74,7 +75,7 @@ class ScopeFitter {
       if ((spoiled_regions >> region & 1) == 0) offer(scope, within);
     }
     try_interval(outer, within);
-    if (explanation_.reach != Reach::description || mended == within.size()) return;
+    if (!can_follow_a_pattern(explanation_) || mended == within.size()) return;
     for (const bool of_result : {true, false}) try_pattern(outer, of_result, within);
   }
 
@@ -136,6 +137,9 @@ class ScopeFitter {
     for (std::uint64_t bit = std::bit_floor(mask); bit != 0; bit >>= 1) {
       if ((mask & bit) != 0 && !is_contradicted(mask & ~bit)) mask &= ~bit;
     }
+    // Two stretches of inputs can be told as one pattern of many bits, but nobody would.
+    const bool spans_binades = is_float(cell_.from) && mask >> info(cell_.from).mantissa_bits != 0;
+    if (!of_result && spans_binades && std::popcount(mask) > 4) return;
     scope.pattern = {of_result, mask, *bits & mask};
     offer(scope, within);
   }
@@ -143,11 +147,13 @@ class ScopeFitter {
   void offer(const Scope& scope, std::span<const Effect> within) {
     constexpr std::size_t kVaried = 3;
     std::size_t mended = 0;
+    std::uint64_t which = 0;
     std::set<std::uint64_t> answers;
     std::set<std::uint64_t> replaced;
     for (const Effect& effect : within) {
       if (!effect.mends || !scope.holds(*effect.row, effect.result)) continue;
       ++mended;
+      which += mix(effect.row->answer.input + mix(effect.row->tail_width));
       if (answers.size() < kVaried) answers.insert(rank_of(cell_.to, effect.row->answer.got));
       if (replaced.size() < kVaried) replaced.insert(effect.result);
     }
@@ -157,6 +163,10 @@ class ScopeFitter {
     const bool names_inputs = scope.region || scope.is_tailored();
     if (is_constant(explanation_) && !names_inputs && replaced.size() < kVaried) return;
 
+    if (explanation_.reach == Reach::description && aspect_ == Aspect::values &&
+        !is_constant(explanation_) && answers.size() == 1 && replaced.size() == kVaried)
+      return;
+
     // Many mechanisms give one or two answers on some stretch; a constant says that more honestly.
     const bool far_fetched = scope.ranks || scope.pattern ||
                              (scope.region && explanation_.stage <= Explanation::Stage::value) ||
@@ -165,7 +175,7 @@ class ScopeFitter {
                           answers.size() < kVaried;
     if (mended > most_) fits_.clear();
     most_ = mended;
-    fits_.push_back({scope, mended, explanation_.cost + scope.cost() + (unproven ? 40 : 0)});
+    fits_.push_back({scope, mended, which, explanation_.cost + scope.cost() + (unproven ? 40 : 0)});
   }
 
   const Explanation& explanation_;

@@ -131,8 +131,13 @@ class TheorySearch {
       if (!agrees) candidate.spoiled.push_back(i);
     }
     const std::size_t spoiled = candidate.spoiled.size();
-    if (theory_.terms.empty() && first_ranking_ && spoiled > 0 && effects.size() > 2 * spoiled)
+    if (theory_.terms.empty() && &indices == &working_ && spoiled > 0 &&
+        effects.size() > 2 * spoiled) {
+      std::erase_if(near_misses_, [&](const NearMiss& near) {
+        return near.explanation.text == explanation.text;
+      });
       near_misses_.push_back({effects.size() - 2 * spoiled, explanation});
+    }
     candidate.fits = fit_scopes(explanation, theory_.aspect, theory_.evidence->cell, effects);
     return candidate.fits.empty() ? std::nullopt : std::optional(std::move(candidate));
   }
@@ -151,6 +156,8 @@ class TheorySearch {
     std::vector<std::pair<std::size_t, const Explanation*>> hits;
     for (const Explanations* source : {&list_, &std::as_const(described_).back()}) {
       for (const Explanation& explanation : *source) {
+        // Two settings that differ are two faults, and are found one by one.
+        if (explanation.id.find('+') != std::string::npos && source == &list_) continue;
         if (!has_time && !budget_.found.contains(explanation.id)) continue;
         if (count_mended(explanation, glance) == 0) continue;
         const std::pair hit(count_mended(explanation, missed), &explanation);
@@ -177,7 +184,6 @@ class TheorySearch {
       if (!best.empty() && candidate->mended() > best.front().mended()) best.clear();
       best.push_back(std::move(*candidate));
     }
-    first_ranking_ = false;
     // The shortlist's order is lost where two gave different numbers before they had a scope.
     const auto place = [&](const Candidate& candidate) {
       const Explanation* const own = candidate.explanation;
@@ -245,13 +251,15 @@ class TheorySearch {
 
   static Term term_of(const Candidate& best, const std::vector<Candidate>& rivals) {
     Term term{*best.explanation, best.fits.front().scope, best.fits.front().cost};
-    for (std::size_t i = 1; i < best.fits.size(); ++i)
-      term.alike.push_back({term.explanation, best.fits[i].scope, best.fits[i].cost});
-    for (const Candidate& rival : rivals) {
-      if (rival.explanation == best.explanation) continue;
-      for (const ScopeFit& fit : rival.fits)
-        term.alike.push_back({*rival.explanation, fit.scope, fit.cost});
-    }
+    const auto add_alike = [&](const Candidate& other, const ScopeFit& like) {
+      for (const ScopeFit& fit : other.fits) {
+        if (&fit != &best.fits.front() && fit.which == like.which)
+          term.alike.push_back({*other.explanation, fit.scope, fit.cost});
+      }
+    };
+    add_alike(best, best.fits.front());
+    // These were tried on the working set, and the first of them is the best again.
+    for (std::size_t i = 1; i < rivals.size(); ++i) add_alike(rivals[i], rivals[0].fits.front());
     std::stable_sort(term.alike.begin(), term.alike.end(),
                      [](const Term& a, const Term& b) { return a.cost < b.cost; });
     return term;
@@ -267,8 +275,30 @@ class TheorySearch {
   RowIndices working_;
   std::vector<Explanations> described_;  // candidates point into these
   std::vector<NearMiss> near_misses_;
-  bool first_ranking_ = true;
 };
+
+// No rule may say which inputs are wrong, and one description still give all of their answers.
+void describe_the_rest(Theory& theory) {
+  constexpr std::size_t kEnough = 8;
+  constexpr std::size_t kForFitting = 96;
+  std::vector<Miss> misses;
+  for (const Row& row : theory.evidence->rows) {
+    if (theory.is_wrong(row) && !theory.blame(row)) misses.push_back({&row, theory.predict(row)});
+  }
+  if (misses.size() < kEnough) return;
+  const std::span some = std::span(misses).first(std::min(kForFitting, misses.size()));
+  for (Explanation& explanation : descriptions_of(theory.evidence->cell, theory.aspect, some, {})) {
+    const Scope patchy{.patchy = true};
+    const Term term{std::move(explanation), patchy, patchy.cost()};
+    const auto is_given = [&](const Miss& miss) {
+      return theory.agrees(*miss.row, theory.predict(*miss.row, &term));
+    };
+    if (can_follow_a_pattern(term.explanation) &&
+        std::all_of(misses.begin(), misses.end(), is_given)) {
+      return theory.add(term);
+    }
+  }
+}
 
 }  // namespace
 
@@ -291,6 +321,7 @@ Theory find_theory(const CellEvidence& evidence, Aspect aspect, const Explanatio
     best = std::move(other);
     fewest = unexplained;
   }
+  if (fewest > 0) describe_the_rest(best);
   for (const Term& term : best.terms) budget.found.insert(term.explanation.id);
   return best;
 }

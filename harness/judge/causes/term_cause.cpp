@@ -4,13 +4,16 @@
 
 #include "harness/judge/causes/descriptions.h"
 #include "harness/judge/causes/diagnosis.h"
+#include "reports/cause_ids.h"
 
 namespace castcheck {
 namespace {
 
 std::string text_of(const Term& term, const Conversion& cell) {
   const std::string& text = term.explanation.text;
-  const bool is_blanket = is_constant(term.explanation) || term.scope.pattern;
+  const bool is_blanket =
+      (is_constant(term.explanation) && !term.scope.patchy) || term.scope.pattern;
+  if (term.explanation.claim == Explanation::Claim::something_wrong) return text;
   if (term.scope.is_whole()) return is_blanket ? text + " for every input" : text;
   return text + (is_blanket ? " for all " : ", only for ") + scope_text(term.scope, cell);
 }
@@ -66,15 +69,14 @@ Cause joint_cause(std::span<const Cause> causes) {
   joint.joint = true;
   joint.rivals.clear();
   for (std::size_t i = causes.size() - 1; i-- > 0;) {
-    joint.id = causes[i].id + '+' + joint.id;
+    joint.id = joined_id({causes[i].id, joint.id});
     joint.text = causes[i].text + "; and then " + joint.text;
   }
   return joint;
 }
 
-bool vouches_for(const Theory& theory, const Term& term, const FindingKey& key,
+bool vouches_for(const Theory& theory, const Explanation& explanation, const FindingKey& key,
                  const Finding& finding) {
-  const Explanation& explanation = term.explanation;
   const CellEvidence& evidence = *theory.evidence;
   // A cause that hits only some of the inputs that it could says nothing of the others.
   const bool has_evidence =

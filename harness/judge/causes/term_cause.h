@@ -11,9 +11,9 @@ Cause cause_of_term(const Theory& theory, std::size_t term, std::span<const std:
 // For answers that need all of these. It goes with the last one's bug.
 Cause joint_cause(std::span<const Cause> causes);
 
-// Whether the term's id alone, with no scope, gives every answer of the finding's class, and so
+// Whether the explanation alone, with no scope, gives every answer of the finding's class, and so
 // can stand in a known deviation.
-bool vouches_for(const Theory& theory, const Term& term, const FindingKey& key,
+bool vouches_for(const Theory& theory, const Explanation& explanation, const FindingKey& key,
                  const Finding& finding);
 
 }  // namespace castcheck

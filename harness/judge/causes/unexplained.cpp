@@ -1,16 +1,11 @@
 #include "harness/judge/causes/unexplained.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <set>
 
-#include "harness/text/values.h"
 #include "model/hash.h"
-#include "model/names.h"
-#include "reference/encode.h"
 
 namespace castcheck {
 namespace {
@@ -160,41 +155,6 @@ std::vector<std::uint32_t> marks_of(const CellEvidence& evidence, const Scope& s
   if (has_high || !has_low)
     marks.push_back(mark(MarkKind::high_end, {binade_of(from, claimed.back())}));
   return marks;
-}
-
-std::pair<std::string, std::string> nature_of(const CellEvidence& evidence,
-                                              const Explanations& list,
-                                              std::span<const Row> wrong) {
-  constexpr std::size_t kEnough = 8;
-  const Format to = evidence.cell.to;
-  const auto all = [&](auto test) { return std::all_of(wrong.begin(), wrong.end(), test); };
-  if (all([&](const Row& row) {
-        return !evidence.binds(Aspect::values, row) ||
-               evidence.agrees(Aspect::values, row, row.right);
-      })) {
-    return {"flags", "only the flags are wrong"};
-  }
-  // An output starts as the complement of the right one.
-  if (all([&](const Row& row) {
-        return ((row.answer.got ^ ~row.right.bits) & code_mask(to)) == 0;
-      }))
-    return {"unwritten", "some elements are left unwritten"};
-  const std::uint64_t first = wrong.front().answer.got;
-  if (all([&](const Row& row) { return row.answer.got == first; }) && first <= code_mask(to)) {
-    return {value_text(to, first),
-            fmt::format("the wrong answer is {} ({})", hex_code(to, first), value_text(to, first))};
-  }
-  for (const Explanation& explanation : list) {
-    if (wrong.size() < kEnough || !explanation.names_one_answer()) continue;
-    if (all([&](const Row& row) {
-          Trace trace = evidence.trace_of(row);
-          return explanation.apply(trace) && evidence.agrees(Aspect::values, row, trace.result);
-        })) {
-      return {explanation.id,
-              "the wrong answers are those of a converter that " + explanation.text};
-    }
-  }
-  return {};
 }
 
 }  // namespace castcheck

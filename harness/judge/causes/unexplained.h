@@ -20,8 +20,4 @@ std::vector<Cluster> clusters_of(const CellEvidence& evidence, Aspect aspect,
 std::vector<std::uint32_t> marks_of(const CellEvidence& evidence, const Scope& scope,
                                     std::span<const Row> claimed);
 
-// What the wrong answers of a fault of calls have in common: an id, and the same in words.
-std::pair<std::string, std::string> nature_of(const CellEvidence& evidence,
-                                              const Explanations& list, std::span<const Row> wrong);
-
 }  // namespace castcheck

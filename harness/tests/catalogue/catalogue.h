@@ -1,5 +1,6 @@
 // Targets that are wrong on purpose, and some that are right in unusual ways. They are all in the
-// plug-in castcheck_catalogue, which plays the one named by the variable CASTCHECK_FAULT.
+// plug-in castcheck_catalogue, which plays the one named by the variable CASTCHECK_FAULT, or two
+// conversions named as "first+second".
 #pragma once
 
 #include <optional>
@@ -55,7 +56,7 @@ inline const std::vector<WrongTarget>& wrong_targets() {
     {"top_binade_clamped", value, {f32, e4m3fn, rne, true}, "early-saturation", wrong, "early saturation"},
     {"subnormals_chopped", value, {f32, e2m1, rne, true}, "subnormals-truncated", wrong, "subnormal result truncated"},
     {"denormals_are_zero", value, {f32, bf16}, "inputs-flushed", wrong, "subnormal flushed"},
-    {"narrow_exponent", value, kHif8, "", wrong, "tiny input misread"},
+    {"narrow_exponent", value, kHif8, "constant:signed:inf", wrong, "tiny input misread"},
     {"early_underflow", value, kHif8, "underflow-threshold", wrong, "underflow threshold"},
     {"nan_chopped", value, {f32, bf16}, "nan-to-infinity", wrong, "NaN becomes infinity"},
     {"nan_decoded", value, {e4m3fn, f32}, "nan-to-number", wrong, "NaN becomes a number"},
@@ -76,13 +77,13 @@ inline const std::vector<WrongTarget>& wrong_targets() {
     {"bias_without_parity", value, {f32, bf16}, "ties-toward-zero"},
     {"floor_of_plus_half", value, {f32, i32, rne, true}, "ties-up"},
     {"bad_table_rows", value, {f32, f16}, ""},
-    {"scalar_tail_chops", value, {f32, bf16}, "position", Fault::position},
+    {"scalar_tail_chops", value, {f32, bf16}, "round:trunc", Fault::position},
     {"nan_spreads", value, {f32, f16}, "position", Fault::position},
 
     {"tiny_before_rounding", Kind::flag, {f32, f16}, "tininess:before", Fault::flags},
     {"never_inexact", Kind::flag, {f32, i32, rne, true}, "flag-missing:inexact", Fault::flags},
     {"every_nan_signals", Kind::flag, {f32, f16}, "flag-spurious:invalid", Fault::flags},
-    {"tail_flags_dropped", Kind::flag, {f32, f16}, "position", Fault::position},
+    {"tail_flags_dropped", Kind::flag, {f32, f16}, "flags-none", Fault::position},
     {"overflow_not_sticky", Kind::flag, {f16, e5m2}, "flag-missing:overflow", Fault::accumulated_flags},
 
     {"last_tile_lost", value, kHalf, "position", place},
@@ -109,7 +110,7 @@ inline const std::vector<WrongTarget>& wrong_targets() {
     {"thread_flags_lost", Kind::flag, kHalf, "position", place},
     {"long_calls_raise_nothing", Kind::flag, kHalf, "position", place},
     {"invalid_left_open", Kind::flag, {f32, i32}, "flag-missing:invalid", Fault::flags},
-    {"subnormal_binade", value, {f64, f32}, ""},
+    {"subnormal_binade", value, {f64, f32}, "constant:inf"},
     {"rounds_as_the_host", value, {f64, f32}, "host-mode", place, "", "host-rounding"},
     {"flushes_as_the_host", value, {f64, f32}, "host-mode", place, "", "host-flushing"},
 

@@ -5,8 +5,25 @@
 
 #include "harness/tests/catalogue/catalogue.h"
 #include "harness/tests/catalogue/parts.h"
+#include "model/hash.h"
 
 namespace castcheck::catalogue {
+
+// A call for one element is slow, and the long calls repeat their inputs.
+Answer right_answer(const Conversion& cell, std::uint64_t input) {
+  struct Remembered {
+    std::optional<Conversion> cell;
+    std::uint64_t input = 0;
+    Answer answer;
+  };
+  static std::vector<Remembered> memory(1 << 16);
+  Remembered& slot = memory[mix(input + static_cast<std::uint64_t>(cell.to)) % memory.size()];
+  if (slot.cell != cell || slot.input != input) {
+    slot = {cell, input};
+    convert_with_flags(cell, &input, &slot.answer.bits, &slot.answer.flags, 1);
+  }
+  return slot.answer;
+}
 
 int convert_correctly(const castcheck_call* call) {
   const Conversion cell = cell_of(call);

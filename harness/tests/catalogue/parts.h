@@ -22,11 +22,7 @@ struct Answer {
 };
 
 // The built-in library's answer.
-inline Answer right_answer(const Conversion& cell, std::uint64_t input) {
-  Answer answer;
-  convert_with_flags(cell, &input, &answer.bits, &answer.flags, 1);
-  return answer;
-}
+Answer right_answer(const Conversion& cell, std::uint64_t input);
 
 // The built-in library, with whichever flags the call wants.
 int convert_correctly(const castcheck_call* call);

@@ -1,0 +1,15 @@
+// The id of several causes at once.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace castcheck {
+
+// Each once, with `+` between them. Settings come first, in the order that deviation files use.
+std::string joined_id(const std::vector<std::string>& ids);
+
+// Whether it only says that another cell's settings were used.
+bool names_a_cell(std::string_view id);
+
+}  // namespace castcheck
