@@ -23,7 +23,7 @@ Level examined_level(const Plan& plan) {
 
 // A call that fails would cost a restart each time, or a timeout.
 std::vector<Conversion> cells_to_examine(Results& results, const Plan& plan) {
-  const std::size_t most = examined_level(plan) == Level::quick ? 256 : 96;
+  const std::size_t most = examined_level(plan) == Level::quick ? 192 : 64;
   std::set<Conversion> with_failed_calls;
   for (const auto* findings : {&results.findings, &results.excused}) {
     for (const auto& entry : *findings) {

@@ -38,67 +38,6 @@ Report gate(const TargetSpec& target, const std::string& known, const Codes& inp
 const std::string kNoneKnown = "version = 1";
 const std::string kEntry = "version = 1\n[[deviation]]\nreason = 'old'\nfrom = 'f32'\nto = 'f16'\n";
 
-TEST(Diagnosis, OneCauseAcrossCellsIsShownOnce) {
-  const Plan plan{{kToHalf, {Format::f32, Format::bf16}}, Level::quick, 1, {.ignore_flags = true}};
-  const Report report = run_campaign(plan, tampered(round_ties_away), {2});
-  EXPECT_EQ(group_findings(report.results).size(), 1U);
-  EXPECT_THAT(report_to_text(report),
-              HasSubstr("cause     rounds by round (explains all 64 wrong"));
-}
-
-TEST(Diagnosis, ACauseThatTheMatchesContradictIsNotNamed) {
-  const TargetSpec once = on_input(0x3F801000, [](const Call& call, std::size_t i) {
-    store_element(call.output, 2, i, 0x3C01);
-  });
-  const Report report = gate(once, kNoneKnown, {0x3F801000});
-  const Cause& cause = report.results.findings.begin()->second.cause;
-  EXPECT_EQ(cause.mismatches_explained, 1U);
-  EXPECT_FALSE(cause.fits());
-  EXPECT_THAT(report_to_text(report), HasSubstr("unknown: the best try"));
-}
-
-TEST(Diagnosis, NamesWellKnownShortcuts) {
-  struct Example {
-    std::string cell, vectors, cause;
-  };
-  for (const auto& [cell, vectors, cause] : std::vector<Example>{
-           {"--from f32 --to bf16", "7F800001 7F80\n7FFFFFFF 8000\nFFFFFFFF 0000",
-            "rounds a NaN's"},
-           {"--from f16 --to e5m2", "7C01 7C\n7FFF 80", "rounds a NaN's"},
-           {"--from f32 --to f32", "3FC00000 3FC00000\n3FA00000 3FA00000", "copies its input"},
-           {"--from f32 --to i8", "3EFFFFFF 01\n3F000000 01\n3FE00000 02\n40100000 02\nBFC00000 FF",
-            "computes floor(x + 0.5) in f32"},
-           {"--from f32 --to i8 --round round",
-            "3EFFFFFF 01\nBEFFFFFF FF\n3FA00000 01\n40100000 02",
-            "computes trunc(x + copysign(0.5, x)) in f32"},
-           {"--from f32 --to i32 --sat on", "7F800000 80000000\n50000000 80000000",
-            "gives the least integer"},
-           {"--from f32 --to i8 --sat on", "C3000000 81\nC4000000 81\nFF800000 81",
-            "clamps to a symmetric"},
-           {"--from f32 --to i8", "C0000000 FF\nBFE00000 FF\n3FE00000 02",
-            "computes trunc(x + 0.5) in f32"},
-           {"--from f32 --to e4m3fn --sat on", "43800000 77\nC4000000 F7", "clamps below the top"},
-           {"--from f32 --to bf16", "3F800000 803F\n40490FDB 4940",
-            "gives its results in the other"},
-           {"--from f32 --to bf16", "3F800000 0000\n7FC00000 0000", "gives zero for every input"},
-           {"--from f32 --to i16 --sat on", "47800080 0001\n4F000001 0000\n7F800000 0000",
-            "keeps the low bits of x86's conversion to i32"}}) {
-    const test::Scratch scratch;
-    scratch.write("v.txt", vectors + '\n');
-    const std::string out = scratch.sh("castcheck verify v.txt " + cell).out;
-    EXPECT_THAT(out, HasSubstr("cause     " + cause));
-    EXPECT_THAT(out, testing::Not(HasSubstr("unknown")));
-  }
-}
-
-TEST(Diagnosis, BlamesNoDetourThatNobodyWouldTake) {
-  const test::Scratch scratch;
-  scratch.write("v.txt", "00000000 1\n80000000 1\n3F800000 1\n");
-  const std::string out = scratch.sh("castcheck verify v.txt --from f32 --to bool").out;
-  EXPECT_THAT(out, HasSubstr("cause     unknown"));
-  EXPECT_THAT(out, testing::Not(HasSubstr("rounds twice")));
-}
-
 TEST(Known, AWrittenFileGatesOnAnySeedAndCountsAsKnown) {
   const Report first = gate(tampered(round_ties_away), kNoneKnown);
   const std::string file = deviations_to_toml(deviations_for(first));

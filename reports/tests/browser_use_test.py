@@ -50,7 +50,8 @@ class PageInUse(BrowserCase):
         report["findings"] = device["findings"] + [
             model | {"class": name, "cell": model["cell"] | {"round": mode},
                      "replay": f"{REPLAY}{mode}{name}",
-                     "cause": model["cause"] | {"id": mode + name, "text": f"{mode} in `{name}`"}}
+                     "cause": model["cause"] | {"id": mode + name, "text": f"{mode} in `{name}`",
+                                                "story": mode + name, "alike": []}}
             for mode in ("rint", "floor", "ceil") for name in
             ("nan", "infinity", "zero", "overflow", "tiny", "tie", "rounded", "exact")][:CAUSES - 1]
         report["checks"] = device["checks"]

@@ -304,6 +304,9 @@ class Attribution {
 Diagnosis::Diagnosis(const CellEvidence& evidence, SearchBudget& budget)
     : evidence_(evidence), list_(explanations_for(evidence.cell, evidence.policy)) {
   theories_[0] = find_theory(evidence, Aspect::values, list_, budget);
+  theories_[1] = {&evidence, Aspect::flags};
+  const auto has_wrong_flags = [&](const Row& row) { return theories_[1].is_wrong(row); };
+  if (std::none_of(evidence.rows.begin(), evidence.rows.end(), has_wrong_flags)) return;
   // What makes the values wrong is the likeliest reason for wrong flags.
   Explanations for_flags = list_;
   for (Explanation& explanation : for_flags) {

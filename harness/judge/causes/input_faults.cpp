@@ -36,7 +36,10 @@ Explanation decoded_as_normal(const char* id, const char* what, TakenAsNormal ta
 }
 
 void add_codes_decoded_as_normal(const Conversion& cell, Explanations& list) {
-  if (info(cell.from).encoding != Encoding::fixed_field || !rounds_plain_values(cell)) return;
+  // Into bool it would be a far-fetched way to say that zero gives true.
+  if (info(cell.from).encoding != Encoding::fixed_field || !rounds_plain_values(cell) ||
+      cell.to == Format::boolean)
+    return;
   const char* const id = "decoded-as-normal";
   list.push_back(decoded_as_normal(id, "decodes subnormals as normal numbers", {false, true}));
   list.push_back(

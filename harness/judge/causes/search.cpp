@@ -48,6 +48,7 @@ class TheorySearch {
       std::optional<Term> term = next_term();
       if (!term) break;
       theory_.add(std::move(*term));
+      if (budget_.predictions_left <= 0 && theory_.terms.size() >= 2) break;
     }
     return std::move(theory_);
   }
@@ -229,7 +230,7 @@ class TheorySearch {
         its_rivals = std::move(ranked);
       }
       const bool is_repeat = !tried.emplace(top.id, top.text, fit.cost).second;
-      if (!has_learnt || (is_repeat && has_held)) break;
+      if (!has_learnt || (is_repeat && has_held) || budget_.predictions_left <= 0) break;
     }
     // A piece that small, cut to measure, is no step toward a theory.
     constexpr std::size_t kSmallShare = 8;

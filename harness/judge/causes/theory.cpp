@@ -24,7 +24,8 @@ struct Standing {
 struct Hearing {
   std::vector<Standing> standings;
   std::size_t unexplained = 0;
-  std::bitset<kCaseClassCount> unexplained_classes;
+  std::size_t right = 0;
+  std::array<std::size_t, kCaseClassCount> unexplained_in{};
 };
 
 bool acts_on(const Theory& theory, const Term& term, const Row& row) {
@@ -54,12 +55,13 @@ Hearing hear(const Theory& theory) {
       if (standing.right_results.size() < 3) standing.right_results.insert(row.right.bits);
     } else if (now.wrong || !theory.agrees(row, theory.predict(row))) {
       hearing.unexplained += now.wrong ? 1 : 0;
-      if (now.wrong) hearing.unexplained_classes.set(case_class);
+      hearing.unexplained_in[case_class] += now.wrong ? 1 : 0;
       for (std::size_t i = 0; i < theory.terms.size(); ++i) {
         if (!acts_on(theory, theory.terms[i], row)) continue;
         ++(now.wrong ? hearing.standings[i].contested : hearing.standings[i].contradicted);
       }
     }
+    hearing.right += now.wrong ? 0 : 1;
     Last& last = lasts[(row.x.negative ? 2 : 0) + (row.tail_width == 1 ? 1 : 0)];
     if (now.term && last.term != now.term) ++hearing.standings[*now.term].stretches;
     if (now.wrong && last.wrong && now.got == last.got && !now.term != !last.term)
@@ -90,12 +92,19 @@ std::vector<bool> untenable_terms(const Theory& theory, const Hearing& hearing) 
   std::vector<bool> untenable;
   for (std::size_t i = 0; i < theory.terms.size(); ++i) {
     const Standing& standing = hearing.standings[i];
-    const bool among_unexplained = (standing.classes & hearing.unexplained_classes).any();
+    const Term& term = theory.terms[i];
+    std::size_t unexplained_beside = 0;
+    for (std::size_t c = 0; c < kCaseClassCount; ++c)
+      unexplained_beside += standing.classes[c] ? hearing.unexplained_in[c] : 0;
+    // Pieces of a mess fit one thing or another.
+    const bool is_minor = standing.claimed < hearing.unexplained;
+    const bool is_piece = (weak[i] && (unexplained_beside > 0 || is_patchwork)) ||
+                          (term.scope.is_tailored() && standing.claimed < unexplained_beside) ||
+                          (is_minor && hearing.unexplained > hearing.right);
     // The same wrong answer on the next input shows that the fault is wider than the term says.
     untenable.push_back(standing.claimed == 0 || standing.contradicted > 0 ||
                         4 * standing.contested > standing.claimed ||
-                        4 * standing.run_on > standing.stretches ||
-                        (weak[i] && (among_unexplained || is_patchwork)));
+                        4 * standing.run_on > standing.stretches || is_piece);
   }
   return untenable;
 }

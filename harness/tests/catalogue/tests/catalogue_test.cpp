@@ -8,9 +8,12 @@
 #include <sstream>
 
 #include "harness/findings/case_file.h"
+#include "harness/judge/causes/explanations.h"
 #include "harness/tests/support.h"
+#include "model/hash.h"
 #include "model/names.h"
 #include "reports/json.h"
+#include "reports/text.h"
 
 namespace castcheck::catalogue {
 
@@ -62,6 +65,9 @@ TEST_P(Wrong, IsCaughtDiagnosedReplayedAndRecorded) {
         << "the best was " << finding.cause.id;
     EXPECT_EQ(name(finding.witness.replayed), "confirmed");
   }
+  if (has_answer(report.results.findings.begin()->first.fault)) {
+    EXPECT_EQ(group_findings(report.results).size(), 1U) << report_to_text(report);
+  }
   const auto& [key, finding] = *report.results.findings.rbegin();
   EXPECT_EQ(with_fault(scratch, target.name, finding.replay).status, 1) << finding.replay;
   // The built-in stands for the mended target.
@@ -78,6 +84,94 @@ TEST_P(Wrong, IsCaughtDiagnosedReplayedAndRecorded) {
 const auto kTargetName = [](const auto& test) { return std::string(test.param.name); };
 
 INSTANTIATE_TEST_SUITE_P(Catalogue, Wrong, testing::ValuesIn(targets_of_this_build()), kTargetName);
+
+TEST(Catalogue, NineInTenWrongAnswersHaveACause) {
+  std::size_t with_answers = 0;
+  std::size_t named = 0;
+  for (const WrongTarget& target : wrong_targets()) {
+    with_answers += has_answer(target.fault.value_or(Fault::value)) ? 1 : 0;
+    named += target.cause.empty() ? 0 : 1;
+  }
+  EXPECT_GE(10 * named, 9 * with_answers);
+}
+
+using Pair = std::array<const WrongTarget*, 2>;
+
+// Every other pair shares a cell, where the two faults overlap. State would mix them up.
+std::vector<Pair> random_pairs(std::size_t count) {
+  std::vector<const WrongTarget*> steady;
+  for (const WrongTarget& target : wrong_targets()) {
+    if (target.kind <= Kind::flag && target.fault && target.also.empty() &&
+        target.cause != "unrepeatable")
+      steady.push_back(&target);
+  }
+  Random random{count};
+  std::vector<Pair> pairs;
+  while (pairs.size() < count) {
+    const Pair pair = {steady[random.below(steady.size())], steady[random.below(steady.size())]};
+    const bool overlap = pair[0]->kind == Kind::value && pair[1]->kind == Kind::value &&
+                         pair[0]->cause != pair[1]->cause;
+    if (pairs.size() % 2 == 0 ? pair[0]->cell != pair[1]->cell
+                              : pair[0]->cell == pair[1]->cell && overlap)
+      pairs.push_back(pair);
+  }
+  return pairs;
+}
+
+// A mechanism must be one that was planted, and give the witness. A description that is not the
+// planted one must hold for the witness too.
+void expect_true_cause(const Pair& pair, const FindingEntry& entry) {
+  const Cause& cause = entry.finding->cause;
+  const Witness& witness = entry.finding->witness;
+  const Conversion& cell = entry.key.cell;
+  const auto is_planted = [&](const WrongTarget* target) {
+    return target->cell == cell && !target->cause.empty() &&
+           cause.id.find(target->cause) != std::string::npos;
+  };
+  if (cause.id == "offset:-8" && std::none_of(pair.begin(), pair.end(), is_planted)) {
+    EXPECT_EQ(witness.answer.got + 8, witness.expected);
+  } else if (cause.id == "constant:signed:0.0") {
+    EXPECT_EQ(witness.answer.got & code_mask(cell.to) >> 1, 0U);
+  } else {
+    EXPECT_TRUE(std::any_of(pair.begin(), pair.end(), is_planted)) << cause.text;
+  }
+  std::optional<bool> gives_witness;
+  for (const Explanation& explanation : explanations_for(cell, {})) {
+    const Fault fault = witness.answer.got == witness.expected ? Fault::flags : Fault::value;
+    if (explanation.id == cause.id)
+      gives_witness =
+          gives_witness == true || predicts(explanation, {}, cell, fault, witness.answer) == true;
+  }
+  EXPECT_NE(gives_witness, false) << cause.text;
+}
+
+TEST(Catalogue, RandomPairsGetTrueCausesAndAnEntryEach) {
+#ifdef NDEBUG
+  const std::vector<Pair> pairs = random_pairs(40);
+#else
+  const std::vector<Pair> pairs = random_pairs(2);
+#endif
+  std::size_t entries = 0;
+  std::size_t named = 0;
+  for (const Pair& pair : pairs) {
+    const std::string both = std::string(pair[0]->name) + '+' + std::string(pair[1]->name);
+    SCOPED_TRACE(both);
+    const Report report = run_on(both, "", 1);
+    const std::vector<FindingGroup> groups = group_findings(report.results);
+    // In one cell a fault may cover the other up; and two of calls may look the same.
+    const bool are_distinct = pair[0]->cell != pair[1]->cell && pair[0]->cause != pair[1]->cause;
+    EXPECT_THAT(groups.size(), testing::AllOf(testing::Ge(are_distinct ? 2U : 1U), testing::Le(2U)))
+        << report_to_text(report);
+    for (const FindingGroup& group : groups) {
+      ++entries;
+      named += group.front().finding->cause.fits() ? 1 : 0;
+      for (const FindingEntry& entry : group) {
+        if (entry.finding->cause.fits()) expect_true_cause(pair, entry);
+      }
+    }
+  }
+  EXPECT_GE(10 * named, 9 * entries);
+}
 
 class Correct : public testing::TestWithParam<CorrectTarget> {};
 
