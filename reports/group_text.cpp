@@ -36,7 +36,13 @@ GroupCount count_of_group(const FindingGroup& group) {
 const char* how_wrong(const FindingGroup& group) {
   const Fault fault = group.front().key.fault;
   const auto is_another = [&](const FindingEntry& entry) { return entry.key.fault != fault; };
-  if (fault == Fault::value || std::any_of(group.begin(), group.end(), is_another)) return "wrong";
+  const auto has_right_value = [](const FindingEntry& entry) {
+    return entry.key.fault != Fault::value &&
+           !has_wrong_value(entry.key.fault, entry.finding->witness);
+  };
+  if (std::any_of(group.begin(), group.end(), is_another))
+    return std::all_of(group.begin(), group.end(), has_right_value) ? "with wrong flags" : "wrong";
+  if (fault == Fault::value) return "wrong";
   if (fault == Fault::position) return "wrong in some calls";
   return fault == Fault::flags ? "with wrong flags" : "with wrong accumulated flags";
 }

@@ -108,7 +108,10 @@ class Links {
     if (key.suite != Suite::conversion) return {failure + " in " + family_of(key)};
     if (is_failure_of_a_shape(key.fault, entry.finding->witness)) return {failure + " by shape"};
     if (failing_classes_.at(failure_in_cell(entry)) >= kManyClasses) return {failure + " anywhere"};
-    return {fmt::format("{} on {}", failure, name(key.case_class))};
+    // Whatever cannot take a large number cannot take infinity either.
+    const CaseClass kind =
+        key.case_class == CaseClass::infinity ? CaseClass::overflow : key.case_class;
+    return {fmt::format("{} on {}", failure, name(kind))};
   }
 
   Stories stories_;

@@ -19,7 +19,9 @@ Counts all_counts(const Results& results) {
 }
 
 std::string reason_of(const Report& report, Verdict verdict) {
-  const std::size_t findings = report.results.findings.size();
+  std::size_t findings = 0;
+  for (const auto& entry : report.results.findings)
+    findings += std::max<std::size_t>(entry.second.parts.size(), 1);
   if (verdict == Verdict::incomplete) return std::string(why_incomplete(report));
   if (verdict == Verdict::fail) {
     if (findings == 0) return "the known deviations are out of date";
@@ -56,8 +58,12 @@ std::string advice_for(const Report& report) {
   if (!remedy.empty() && all([&](const FindingKey&, const Finding& finding) {
         return finding.cause.remedy == remedy;
       })) {
+    const bool is_all_tested = all([](const FindingKey&, const Finding& finding) {
+      return finding.cause.mismatches >= finding.count;
+    });
     const bool names_a_cell = !remedy.starts_with("--tininess") && !remedy.starts_with("--ignore");
-    return fmt::format("{} would explain every finding{}.", remedy,
+    return fmt::format("{} would explain every {}{}.", remedy,
+                       is_all_tested ? "finding" : "wrong answer that was sampled",
                        names_a_cell && !report.target.from_files
                            ? "; if that is meant, have the target declare it"
                            : "");

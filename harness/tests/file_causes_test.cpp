@@ -112,6 +112,34 @@ TEST(Diagnosis, EachPartOfAFindingHasItsOwnLine) {
   EXPECT_THAT(out, HasSubstr("cause     rounds by trunc (explains all"));
 }
 
+TEST(Diagnosis, FindsWhereInADumpTheWrongAnswersLie) {
+  const auto in_a_hole = [](float x, std::size_t i) { return i / 64 == 5 ? 0 : to_half(x); };
+  EXPECT_THAT(verified(kHalfCell, dump(2000, 4, in_a_hole)),
+              HasSubstr("gives 0000 (0.0) for all elements from 320 to 383"));
+  const auto in_a_lane = [](float x, std::size_t i) {
+    return to_half(x, i % 8 == 7 ? Round::trunc : Round::rint);
+  };
+  EXPECT_THAT(verified(kHalfCell, dump(2000, 4, in_a_lane)),
+              HasSubstr("rounds by trunc, only for elements in lane 7 of 8"));
+}
+
+TEST(Diagnosis, FitsAFactorOrABiasOfManyDigits) {
+  const auto scaled = [](float x, std::size_t) { return to_half(x * 0.70710678F); };
+  EXPECT_THAT(
+      verified(kHalfCell, dump(20000, 4, scaled)),
+      testing::AllOf(HasSubstr("scales its inputs by about 0.7071"), HasSubstr("in 1 entry")));
+  const auto biased = [](float x, std::size_t) { return to_half(x + 0.3F); };
+  EXPECT_THAT(verified(kHalfCell, dump(2000, 4, biased)), HasSubstr("adds 0.3 to its inputs ("));
+}
+
+TEST(Diagnosis, FindsOneOtherAnswerAmongMoreThanItKeeps) {
+  const std::string out = verified(kHalfCell, dump(700'000, 4, [](float x, std::size_t i) {
+                                     return i == 690'000 ? 0x1234 : to_half(x, Round::trunc);
+                                   }));
+  EXPECT_THAT(out, HasSubstr("for element 690000"));
+  EXPECT_THAT(out, Not(HasSubstr("advice")));
+}
+
 TEST(Diagnosis, NamesTheRivalsThatAFileCannotRuleOut) {
   const std::string tie = "3F801000 3C01\n";
   EXPECT_THAT(verified(kHalfCell, tie), testing::ContainsRegex("  or  .*rounds by ceil"));

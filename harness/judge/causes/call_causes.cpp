@@ -6,6 +6,7 @@
 
 #include "harness/text/values.h"
 #include "model/names.h"
+#include "model/text.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -22,10 +23,8 @@ std::optional<Nature> evident_nature(const CellEvidence& evidence, std::span<con
   const auto has_wrong_value = [&](const Row& row) {
     return evidence.binds(Aspect::values, row) && !evidence.agrees(Aspect::values, row, row.right);
   };
-  // An output starts as the complement of the right one.
   const auto is_unwritten = [&](const Row& row) {
-    const std::uint64_t element = ~std::uint64_t{0} >> (64 - 8 * element_size(evidence.cell.to));
-    return row.answer.got == (~row.right.bits & element);
+    return row.answer.got == unwritten_code(evidence.cell.to, row.right.bits);
   };
   if (std::none_of(wrong.begin(), wrong.end(), has_wrong_value))
     return Nature{"flags", "only the flags are wrong"};
@@ -64,6 +63,14 @@ Cause varying_cause(const Nature& nature) {
           .text = std::string(kVariesText) + (words.empty() ? "" : "; " + words),
           .story = std::string(kVaries) + ':' + id,
           .alike = {"position:" + id, "unrepeatable", "earlier-calls", "host-mode"}};
+}
+
+Cause inconsistent_file_cause(std::size_t inputs) {
+  return {.id = std::string(kVaries),
+          .text = fmt::format("the answers do not follow from the inputs: {} different answers in "
+                              "different places",
+                              inputs == 1 ? "one input has" : with_commas(inputs) + " inputs have"),
+          .story = std::string(kVaries)};
 }
 
 Cause unrepeatable_cause() {

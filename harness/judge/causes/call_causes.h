@@ -20,6 +20,7 @@ Nature nature_of(const CellEvidence& evidence, const Explanations& list,
 // All that is known of a fault of position until it is shown to repeat.
 Cause varying_cause(const Nature& nature);
 
+Cause inconsistent_file_cause(std::size_t inputs);
 Cause unrepeatable_cause();
 
 // Of a varying one: it has been seen to follow the call.

@@ -61,14 +61,14 @@ void add_bit_faults(Format to, std::uint64_t mask, Explanations& list) {
                                ? fmt::format("bit {}", std::countr_zero(mask))
                                : "the bits " + hex_code(to, mask);
   list.push_back(description(
+      "bits-flipped:" + id, fmt::format("flips {} of the result", what),
+      [mask](Trace& trace) { return trace.give_bits(trace.result.bits ^ mask); }, 20));
+  list.push_back(description(
       "bits-cleared:" + id, fmt::format("has {} of the result stuck at 0", what),
       [mask](Trace& trace) { return trace.give_bits(trace.result.bits & ~mask); }, 22));
   list.push_back(description(
       "bits-set:" + id, fmt::format("has {} of the result stuck at 1", what),
       [mask](Trace& trace) { return trace.give_bits(trace.result.bits | mask); }, 22));
-  list.push_back(description(
-      "bits-flipped:" + id, fmt::format("flips {} of the result", what),
-      [mask](Trace& trace) { return trace.give_bits(trace.result.bits ^ mask); }, 20));
 }
 
 void add_wrong_bits(Format to, std::span<const Miss> misses, Explanations& list) {
@@ -167,12 +167,19 @@ Explanation description(std::string id, std::string text, std::function<bool(Tra
           cost};
 }
 
-Explanations descriptions_of(const Conversion& cell, Aspect aspect, std::span<const Miss> misses,
-                             std::span<const Miss> others) {
+Explanations descriptions_of(const CellEvidence& evidence, Aspect aspect,
+                             std::span<const Miss> misses, std::span<const Miss> others) {
+  const Conversion& cell = evidence.cell;
   Explanations list;
   if (aspect == Aspect::flags) {
     add_wrong_flags(misses, list);
     return list;
+  }
+  if (evidence.is_of_calls) {
+    const auto leave = [](Trace& t) {
+      return t.give_bits(unwritten_code(t.cell.to, t.result.bits));
+    };
+    list.push_back(description("unwritten", "leaves the output unwritten", leave, 12));
   }
   add_constants(cell.to, misses, list);
   if (cell.to == Format::boolean) {
@@ -181,7 +188,7 @@ Explanations descriptions_of(const Conversion& cell, Aspect aspect, std::span<co
         [](Trace& trace) { return trace.give_bits(trace.result.bits ^ 1); }, 20));
     return list;
   }
-  add_scales(cell, misses, others, list);
+  add_scales_and_biases(cell, misses, others, list);
   add_wrong_bits(cell.to, misses, list);
   add_offsets(cell, misses, list);
   return list;
@@ -189,16 +196,20 @@ Explanations descriptions_of(const Conversion& cell, Aspect aspect, std::span<co
 
 bool is_constant(const Explanation& explanation) { return explanation.id.starts_with(kConstantId); }
 
+bool is_fitted_amount(const Explanation& explanation) {
+  return explanation.reach == Explanation::Reach::description && explanation.cost == kFittedCost;
+}
+
 bool can_follow_a_pattern(const Explanation& explanation) {
   return explanation.reach == Explanation::Reach::description &&
-         !explanation.id.starts_with("scaled:");
+         !explanation.id.starts_with("scaled:") && !explanation.id.starts_with("biased:");
 }
 
 bool is_id_without_prediction(std::string_view id) {
   const std::set<std::string_view> kinds = {
-      "constant",     "inverted",      "scaled",     "bits-cleared", "bits-set",
-      "bits-flipped", "offset",        "flags-none", "position",     "varies",
-      "unrepeatable", "earlier-calls", "host-mode",  "flags-swapped"};
+      "biased",       "unwritten",     "constant",  "inverted",     "scaled",   "bits-cleared",
+      "bits-set",     "bits-flipped",  "offset",    "flags-none",   "position", "varies",
+      "unrepeatable", "earlier-calls", "host-mode", "flags-swapped"};
   return kinds.contains(id.substr(0, id.find(':')));
 }
 

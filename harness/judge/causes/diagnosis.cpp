@@ -108,7 +108,8 @@ class Attribution {
       const auto sample = sampled.find(input);
       const bool is_sample = sample != sampled.end() && sample->second == row.answer;
       if (is_sample) found.insert(input);
-      if (is_sample || (!is_listed && sample == sampled.end() && !elsewhere.contains(input)))
+      const bool is_its_own = row.index || (sample == sampled.end() && !elsewhere.contains(input));
+      if (is_sample || (!is_listed && is_its_own))
         members.push_back({row, label_of(key, row, key.fault != Fault::position)});
     }
     for (const auto& [input, sample] : sampled) {
@@ -157,6 +158,7 @@ class Attribution {
   // A finding's own answers may say what its fault is. The others' are taken together, since a
   // class alone seldom tells one mechanism from another.
   void describe_calls(std::vector<std::vector<Member>>& members) {
+    if (!evidence_.is_of_calls) return;
     call_causes_.resize(1);
     std::vector<Row> pooled;
     for (std::vector<Member>& of_one : members) {
@@ -189,6 +191,8 @@ class Attribution {
 
   Cause cause_of(const Label& label, std::span<const Member* const> members) {
     if (label.kind == Label::Kind::unrepeatable) return unrepeatable_cause();
+    if (label.kind == Label::Kind::call && !evidence_.is_of_calls)
+      return inconsistent_file_cause(basis_.unsteady.between_calls.inputs.size());
     if (label.kind == Label::Kind::call) {
       Cause cause = call_causes_[label.indices.front()];
       const Unsteadiness& seen = basis_.unsteady;
@@ -277,15 +281,27 @@ class Attribution {
 
   // Several wrong settings are several bugs, but a known deviation can name them as one cause.
   void vouch_as_another_cell(const FindingKey& key, Finding& finding) const {
-    const Cause& cause = finding.cause;
-    if (cause.predicts_all || !cause.fits() || !names_a_cell(cause.id)) return;
+    if (finding.cause.predicts_all || !finding.cause.fits() || !names_a_cell(finding.cause.id))
+      return;
+    std::vector<std::string> ids = {finding.cause.id};
+    for (const Term& term : diagnosis_.theory(Aspect::values).terms) {
+      if (term.scope.is_whole() && names_a_cell(term.explanation.id))
+        ids.push_back(term.explanation.id);
+    }
+    const std::string id = joined_id(ids);
     const Theory& theory =
         diagnosis_.theory(key.fault == Fault::value ? Aspect::values : Aspect::flags);
-    finding.cause.predicts_all =
-        std::any_of(list_.begin(), list_.end(), [&](const Explanation& other) {
-          return other.id == cause.id && vouches_for(theory, other, key, finding);
-        });
-    for (Finding& part : finding.parts) part.cause.predicts_all = cause.predicts_all;
+    if (std::none_of(list_.begin(), list_.end(), [&](const Explanation& other) {
+          return other.id == id && vouches_for(theory, other, key, finding);
+        })) {
+      return;
+    }
+    const auto vouch = [&](Cause& cause) {
+      cause.id = id;
+      cause.predicts_all = true;
+    };
+    vouch(finding.cause);
+    for (Finding& part : finding.parts) vouch(part.cause);
   }
 
   const Diagnosis& diagnosis_;

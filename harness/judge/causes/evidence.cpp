@@ -20,6 +20,10 @@ double as_double(const reference::Exact& x) {
 
 }  // namespace
 
+std::uint64_t unwritten_code(Format format, std::uint64_t right) {
+  return ~right & ~std::uint64_t{0} >> (64 - 8 * element_size(format));
+}
+
 double approximate_value(Format format, std::uint64_t code) {
   const reference::Value value = reference::decode(format, code);
   if (value.is_nan()) return NAN;
@@ -51,7 +55,9 @@ Row CellEvidence::row_of(const CountedAnswer& observed) const {
 
 void CellEvidence::add(std::span<const Row> more) {
   rows.insert(rows.end(), more.begin(), more.end());
-  const auto order = [](const Row& row) { return std::tie(row.rank, row.answer, row.tail_width); };
+  const auto order = [](const Row& row) {
+    return std::tie(row.rank, row.answer, row.tail_width, row.index);
+  };
   std::sort(rows.begin(), rows.end(),
             [&](const Row& a, const Row& b) { return order(a) < order(b); });
   std::size_t kept = 0;

@@ -13,6 +13,7 @@ struct CountedAnswer {
   std::uint32_t times = 0;  // that the run counted it; 0 if it was asked only to test a cause
   // The narrowest vector that leaves it to a loop's tail; 0 if none does.
   std::uint32_t tail_width = 0;
+  std::optional<std::uint64_t> index;  // among a file's answers
 };
 
 // Values are explained first, and then the flags of the values that are right.
@@ -30,13 +31,14 @@ struct Row : CountedAnswer {
 struct CellEvidence {
   Conversion cell;
   const Policy& policy;
-  std::vector<Row> rows;  // by rank
+  std::vector<Row> rows;    // by rank
+  bool is_of_calls = true;  // whose outputs start as the complement of the right ones
 
   Row row_of(const CountedAnswer& observed) const;
   void add(std::span<const Row> more);
 
   Trace trace_of(const Row& row) const {
-    return {cell, policy.tininess, row.answer.input, row.x, row.right};
+    return {cell, policy.tininess, row.answer.input, row.x, row.right, 0, row.answer.got};
   }
   // Whether the row says anything of that aspect.
   bool binds(Aspect aspect, const Row& row) const;
@@ -49,6 +51,9 @@ void uncount_known(const CellEvidence& evidence, std::span<Row> rows, Fault of_f
 // At most `limit` of the rows' indices, with an equal share for each class, sign and place.
 std::vector<std::size_t> spread_of(const CellEvidence& evidence,
                                    std::span<const std::size_t> indices, std::size_t limit);
+
+// What an output holds before a call.
+std::uint64_t unwritten_code(Format format, std::uint64_t right);
 
 // Of a code, to the precision of a double.
 double approximate_value(Format format, std::uint64_t code);

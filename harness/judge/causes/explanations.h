@@ -18,6 +18,8 @@ struct Trace {
   reference::Placement x;
   reference::Result result;
   Flags raised = 0;  // by earlier conversions
+  // For a description that is exact only to within the rounding of some hidden arithmetic.
+  std::optional<std::uint64_t> observed;
 
   static Trace of(const Conversion& cell, Tininess tininess, std::uint64_t input);
 
@@ -46,7 +48,8 @@ struct Explanation {
   // How it may be narrowed down to some of the inputs.
   enum class Reach : std::uint8_t {
     any,
-    whole,       // not at all, since its words speak of every input
+    whole,       // to a place in a call at most, since its words speak of every input
+    everywhere,  // not at all
     one_bug,     // as `any`, and what differs in scope alone is the same bug
     description  // it only says what the answers are, so it must hold on all of its scope
   };
@@ -60,6 +63,7 @@ struct Explanation {
   int cost = 10;  // of two that fit, the cheaper is named
   // Those of one family follow each other, and each changes more answers than the one before.
   std::string_view family;
+  std::string story;  // if the id differs between the cells of one bug
 
   bool names_one_answer() const { return claim <= Claim::sometimes; }
   // For one that does not.

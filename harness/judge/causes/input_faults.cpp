@@ -1,6 +1,8 @@
 // Faults that change the input before it is rounded to the target.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "harness/judge/causes/faults.h"
 #include "model/standard.h"
 #include "model/text.h"
@@ -55,6 +57,35 @@ void add_codes_decoded_as_normal(const Conversion& cell, Explanations& list) {
       decoded_as_normal(id, "decodes every code but zero as a normal number", {false, true, true}));
   list.push_back(decoded_as_normal(id, "decodes every code as a normal number, even zero and NaN",
                                    {true, true, true}));
+}
+
+void add_mishandled_signs(const Conversion& cell, Explanations& list) {
+  using Kind = reference::Placement::Kind;
+  if (reference::largest_rank(cell.from, true) == 0 || cell.from == Format::e8m0) return;
+  const auto add = [&](const char* id, const char* text, std::function<bool(Trace&)> apply) {
+    list.push_back({id, text, std::move(apply), Explanation::Stage::code,
+                    Explanation::Claim::always, Explanation::Reach::whole, 12});
+  };
+  const auto is_negative = [](const Trace& t) {
+    return t.x.negative && t.x.kind <= Kind::infinity;
+  };
+  add("negatives-to-zero", "takes negative inputs as zero, as a ReLU does",
+      [=](Trace& t) { return is_negative(t) && t.read(Format::boolean, 0); });
+  if (has_negative_zero(cell.from)) {
+    add("negatives-to-zero", "takes inputs below zero as zero, as a ReLU does", [=](Trace& t) {
+      return is_negative(t) && t.x.kind != Kind::zero && t.read(Format::boolean, 0);
+    });
+  }
+  if (has_nan(cell.from)) {
+    add("negatives-to-zero", "takes whatever is not above zero as zero, NaN too", [](Trace& t) {
+      return (t.x.negative || t.x.kind > Kind::infinity) && t.read(Format::boolean, 0);
+    });
+  }
+  if (!rounds_plain_values(cell) || is_float(cell.to)) return;
+  add("sign-ignored", "ignores the sign of its input", [](Trace& t) {
+    reference::Value value = reference::decode(t.cell.from, t.input);
+    return std::exchange(value.negative, false) && t.read(value);
+  });
 }
 
 // Code passes through a small float only on its way to a still smaller one.
@@ -116,6 +147,7 @@ void add_misread_inputs(const Conversion& cell, Explanations& list) {
     list.push_back({"inputs-flushed", "flushes subnormal inputs to zero", flush, Stage::code});
   }
   add_codes_decoded_as_normal(cell, list);
+  add_mishandled_signs(cell, list);
   for (const Format other : lookalikes(cell.from)) {
     if (!rounds_plain_values(cell)) break;
     list.push_back(

@@ -9,11 +9,11 @@ namespace castcheck {
 
 class KeptAnswers {
  public:
-  // In the order of one call, the last answers may have come from a loop's tail.
+  // In the order of one call, a fault may keep to some elements, a lane or a loop's tail.
   enum class Order : std::uint8_t { of_one_call, any };
 
   KeptAnswers(const Conversion& cell, const Policy& policy, Order order)
-      : cell_(cell), policy_(policy), order_(order) {}
+      : first_answers_{cell, policy, {}, false}, order_(order) {}
 
   void add(const reference::Result& expected, const Sample& answer);
 
@@ -21,22 +21,28 @@ class KeptAnswers {
   CellFindings diagnose(Results& results, SearchBudget& budget);
 
  private:
-  // Of one class, right or wrong. Once it is full, it takes only inputs with a low hash.
+  // Of one class, right or wrong. Once it is full, it takes only indices with a low hash.
   struct Shelf {
     std::vector<CountedAnswer> answers;
     std::uint64_t highest_hash = ~std::uint64_t{0};
   };
 
   struct Latest {
-    Sample answer;
+    CountedAnswer counted;
     std::size_t shelf;
   };
 
   void shelve(const Latest& latest);
-  std::vector<Row> take_rows(const CellEvidence& evidence);
+  void form_first_theory();
+  bool sets_aside(const CountedAnswer& wrong);
+  std::vector<Row> rows() const;
 
-  Conversion cell_;
-  const Policy& policy_;
+  // Before any wrong answer is dropped, those so far are diagnosed. From then on each that this
+  // does not predict is kept, so that a rare second fault is not lost among a common one's.
+  CellEvidence first_answers_;
+  std::optional<Diagnosis> first_diagnosis_;
+  std::vector<CountedAnswer> surprises_;
+
   Order order_;
   std::array<Shelf, 2 * kCaseClassCount> shelves_;
   std::deque<Latest> latest_;

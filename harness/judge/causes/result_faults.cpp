@@ -146,13 +146,27 @@ void add_special_values(const Conversion& cell, Explanations& list) {
 void add_wiring(const Conversion& cell, Explanations& list) {
   list.push_back(of_results(
       "all-zero", "gives zero for every input", [](Trace& t) { return t.give_bits(0); },
-      Claim::always, Reach::whole));
+      Claim::always, Reach::everywhere));
   if (element_size(cell.to) > 1) {
     const auto swap = [](Trace& t) {
       return t.give_bits(__builtin_bswap64(t.result.bits) >> (64 - info(t.cell.to).bits));
     };
     list.push_back(of_results("bytes-swapped", "gives its results in the other byte order", swap,
                               Claim::sometimes, Reach::whole));
+  }
+  for (const bool down : {true, false}) {
+    if (info(cell.to).encoding != Encoding::fixed_field) break;
+    const std::uint64_t field = (std::uint64_t{1} << info(cell.to).mantissa_bits) - 1;
+    const auto shift = [=](Trace& t) {
+      const std::uint64_t mantissa = t.result.bits & field;
+      return !has_nan_input(t) && t.give_bits((t.result.bits & ~field) |
+                                              ((down ? mantissa >> 1 : mantissa << 1) & field));
+    };
+    list.push_back(of_results(
+        down ? "mantissa-shifted:right" : "mantissa-shifted:left",
+        fmt::format("has the result's mantissa one bit too far to the {}", down ? "right" : "left"),
+        shift, Claim::always));
+    list.back().cost = 24;
   }
   for (const Format other : lookalikes(cell.to)) {
     if (!rounds_plain_values(cell)) break;

@@ -35,7 +35,7 @@ std::string ranks_text(Format format, const Interval& ranks) {
   const std::string low =
       (above ? "above " : "at least ") + magnitude_text(format, first - (above ? 1 : 0));
   if (last > reference::largest_rank(format, is_signed_integer(format)))
-    return "inputs of magnitude " + low;
+    return first == 0 ? "inputs other than NaN" : "inputs of magnitude " + low;
   const std::string high =
       (below ? "below " : "at most ") + magnitude_text(format, last + (below ? 1 : 0));
   return "inputs of magnitude " +
@@ -67,6 +67,8 @@ bool Scope::holds(const Row& row, std::uint64_t result) const {
   if (place != Place::anywhere && in_tail != (place == Place::tail)) return false;
   if (negative && *negative != row.x.negative) return false;
   if (region) return (row.regions >> *region & 1) != 0;
+  if (indices && row.index) return indices->first <= *row.index && *row.index <= indices->last;
+  if (lane && row.index) return *row.index % lane->width == lane->index;
   if (ranks) return !row.is_nan() && ranks->first <= row.rank && row.rank <= ranks->last;
   return !pattern ||
          ((pattern->of_result ? result : row.answer.input) & pattern->mask) == pattern->bits;
@@ -74,6 +76,7 @@ bool Scope::holds(const Row& row, std::uint64_t result) const {
 
 int Scope::cost() const {
   return (place != Place::anywhere ? 10 : 0) + (negative ? 10 : 0) + (region ? 10 : 0) +
+         (lane ? 15 : 0) + (indices ? (indices->first == indices->last ? 20 : 45) : 0) +
          (patchy ? 25 : 0) + (ranks ? 30 : 0) + (pattern ? 32 + std::popcount(pattern->mask) : 0);
 }
 
@@ -81,6 +84,14 @@ std::string scope_text(const Scope& scope, const Conversion& cell) {
   std::string text = scope.region ? kRegions[*scope.region].noun : "inputs";
   if (scope.ranks) text = ranks_text(cell.from, *scope.ranks);
   if (scope.pattern) text = pattern_text(*scope.pattern, cell);
+  if (scope.lane)
+    text = fmt::format("elements in lane {} of {}", scope.lane->index, scope.lane->width);
+  if (scope.indices) {
+    const auto [first, last] = *scope.indices;
+    text = first == last               ? fmt::format("element {}", first)
+           : last == ~std::uint64_t{0} ? fmt::format("elements from {} on", first)
+                                       : fmt::format("elements from {} to {}", first, last);
+  }
   if (scope.negative) {
     const std::string sign = *scope.negative ? "negative" : "positive";
     text = text.starts_with("results") ? fmt::format("{}, of {} inputs", text, sign)
@@ -98,6 +109,8 @@ std::string scope_story(const Scope& scope) {
     story += scope.place == Scope::Place::body ? "@body" : "@tail";
   if (scope.negative) story += *scope.negative ? "@negative" : "@positive";
   if (scope.region) story += std::string("@") + kRegions[*scope.region].name;
+  if (scope.lane) story += fmt::format("@lane{}/{}", scope.lane->index, scope.lane->width);
+  if (scope.indices) story += fmt::format("@{}", scope.indices->first);
   if (scope.patchy) story += "@some";
   return scope.ranks || scope.pattern ? story + kToldApartByMarks : story;
 }

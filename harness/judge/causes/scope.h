@@ -14,6 +14,11 @@ struct Scope {
     std::uint64_t bits = 0;
   };
 
+  struct Lane {
+    std::uint64_t width = 0;
+    std::uint64_t index = 0;
+  };
+
   Place place = Place::anywhere;
   std::uint32_t width = 0;  // of the vectors, with a place
   std::optional<bool> negative;
@@ -22,13 +27,15 @@ struct Scope {
   std::optional<std::size_t> region;  // a named set of inputs, such as a class
   std::optional<Interval> ranks;      // of magnitudes
   std::optional<Pattern> pattern;
-  bool patchy = false;  // no rule says which inputs
+  std::optional<Interval> indices;  // of a file's answers
+  std::optional<Lane> lane;         // likewise
+  bool patchy = false;              // no rule says which inputs
 
   // `result` is what the converter has so far.
   bool holds(const Row& row, std::uint64_t result) const;
   bool is_whole() const { return cost() == 0; }
   // Whether it was cut to measure, and so could be made to fit nearly anything.
-  bool is_tailored() const { return ranks || pattern || patchy; }
+  bool is_tailored() const { return ranks || pattern || indices || patchy; }
   int cost() const;
 };
 

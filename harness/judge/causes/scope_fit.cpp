@@ -1,6 +1,7 @@
 // Finds the scopes within which an explanation is never contradicted.
 #include <algorithm>
 #include <bit>
+#include <bitset>
 #include <set>
 
 #include "harness/judge/causes/descriptions.h"
@@ -28,9 +29,11 @@ class ScopeFitter {
     for (const Effect& effect : effects_) widths.insert(effect.row->tail_width);
     widths.erase(0);
     try_signs({});
+    if (!spoils_nothing_ && !effects_.empty() && effects_.front().row->index)
+      try_places_in_a_file();
     for (const std::uint32_t width : widths) {
       // A place is believed only where the other one contradicts the explanation.
-      if (spoils_nothing_) break;
+      if (spoils_nothing_ || explanation_.reach == Reach::everywhere) break;
       for (const Scope::Place place : {Scope::Place::body, Scope::Place::tail})
         try_signs({place, width});
     }
@@ -42,9 +45,21 @@ class ScopeFitter {
  private:
   using Reach = Explanation::Reach;
 
+  bool is_about_all_inputs() const {
+    return explanation_.reach == Reach::whole || explanation_.reach == Reach::everywhere;
+  }
+
+  // A mechanism shows on few of its inputs, so its true ends lie further out, and are likely round.
+  Interval widened(const Interval& hull, const Interval& room) const {
+    if (is_constant(explanation_)) return hull;
+    const bool has_end = room.last != ~std::uint64_t{0};
+    return {roundest(room.first, hull.first),
+            has_end ? roundest(hull.last + 1, room.last + 1) - 1 : room.last};
+  }
+
   void try_signs(Scope scope) {
     try_inputs(scope);
-    if (explanation_.reach == Reach::whole || !explanation_.names_one_answer()) return;
+    if (is_about_all_inputs() || !explanation_.names_one_answer()) return;
     for (const bool negative : {false, true}) {
       scope.negative = negative;
       try_inputs(scope);
@@ -65,7 +80,7 @@ class ScopeFitter {
       spoils_nothing_ = spoils_nothing_ || outer.is_whole();
       offer(outer, within);
     }
-    if (explanation_.reach == Reach::whole) return;
+    if (is_about_all_inputs()) return;
     if (explanation_.claim != Explanation::Claim::always && outer.is_whole())
       offer({.patchy = true}, within);
     if (!explanation_.names_one_answer()) return;
@@ -74,9 +89,44 @@ class ScopeFitter {
       scope.region = region;
       if ((spoiled_regions >> region & 1) == 0) offer(scope, within);
     }
-    try_interval(outer, within);
+    if (!is_fitted_amount(explanation_)) try_interval(outer, within);
     if (!can_follow_a_pattern(explanation_) || mended == within.size()) return;
     for (const bool of_result : {true, false}) try_pattern(outer, of_result, within);
+  }
+
+  void try_places_in_a_file() {
+    constexpr std::uint64_t kWidest = 64;
+    if (is_about_all_inputs() || !explanation_.names_one_answer()) return;
+    std::vector<Effect> in_order(effects_.begin(), effects_.end());
+    std::sort(in_order.begin(), in_order.end(),
+              [](const Effect& a, const Effect& b) { return a.row->index < b.row->index; });
+    std::span<const Effect> longest;
+    for (auto first = in_order.begin(); first != in_order.end();) {
+      const auto end =
+          std::find_if(first, in_order.end(), [](const Effect& e) { return !e.mends; });
+      if (end - first > std::ssize(longest)) longest = {first, end};
+      first = end == first ? end + 1 : end;
+    }
+    if (longest.empty()) return;
+    const auto index = [](const Effect& effect) { return effect.row->index.value_or(0); };
+    const Interval hull = {index(longest.front()), index(longest.back())};
+    const Interval room = {longest.data() == in_order.data() ? 0 : index(*(longest.data() - 1)) + 1,
+                           &longest.back() == &in_order.back() ? ~std::uint64_t{0}
+                                                               : index(*(&longest.back() + 1)) - 1};
+    if (!is_fitted_amount(explanation_))
+      offer({.indices = longest.size() == 1 ? hull : widened(hull, room)}, longest);
+    for (std::uint64_t width = 2; width <= kWidest; width *= 2) {
+      std::bitset<kWidest> spoiled;
+      std::array<std::size_t, kWidest> mended{};
+      for (const Effect& effect : in_order) {
+        effect.mends ? void(++mended[index(effect) % width])
+                     : void(spoiled.set(index(effect) % width));
+      }
+      for (std::uint64_t lane = 0; lane < width; ++lane) {
+        if (!spoiled[lane] && mended[lane] >= std::max<std::size_t>(most_, 8))
+          offer({.lane = Scope::Lane{width, lane}}, in_order);
+      }
+    }
   }
 
   void try_interval(Scope scope, std::span<const Effect> within) {
@@ -103,15 +153,7 @@ class ScopeFitter {
     }
     if (open.mended > best.mended) best = open;
     if (best.mended == 0) return;
-    // A mechanism shows on few of its inputs, so its true ends lie further out, and are likely
-    // round.
-    scope.ranks = best.hull;
-    if (!is_constant(explanation_)) {
-      const bool has_end = best.room.last != ~std::uint64_t{0};
-      scope.ranks = {
-          roundest(best.room.first, best.hull.first),
-          has_end ? roundest(best.hull.last + 1, best.room.last + 1) - 1 : best.room.last};
-    }
+    scope.ranks = widened(best.hull, best.room);
     offer(scope, within);
   }
 
@@ -153,14 +195,15 @@ class ScopeFitter {
     for (const Effect& effect : within) {
       if (!effect.mends || !scope.holds(*effect.row, effect.result)) continue;
       ++mended;
-      which += mix(effect.row->answer.input + mix(effect.row->tail_width));
+      which +=
+          mix(effect.row->answer.input + mix(effect.row->index.value_or(effect.row->tail_width)));
       if (answers.size() < kVaried) answers.insert(rank_of(cell_.to, effect.row->answer.got));
       if (replaced.size() < kVaried) replaced.insert(effect.result);
     }
     if (mended == 0 || mended < most_) return;
     if (scope.pattern && mended < 4U + 2 * std::popcount(scope.pattern->mask)) return;
-    if (scope.width > 1 && mended < kVaried) return;
-    const bool names_inputs = scope.region || scope.is_tailored();
+    if (scope.width > 1 && mended < 2) return;
+    const bool names_inputs = scope.region || scope.lane || scope.is_tailored();
     if (is_constant(explanation_) && !names_inputs && replaced.size() < kVaried) return;
 
     if (explanation_.reach == Reach::description && aspect_ == Aspect::values &&
@@ -168,9 +211,10 @@ class ScopeFitter {
       return;
 
     // Many mechanisms give one or two answers on some stretch; a constant says that more honestly.
-    const bool far_fetched = scope.ranks || scope.pattern ||
-                             (scope.region && explanation_.stage <= Explanation::Stage::value) ||
-                             explanation_.reach == Reach::description;
+    const bool far_fetched =
+        scope.ranks || scope.pattern || scope.indices ||
+        ((scope.region || scope.negative) && explanation_.stage <= Explanation::Stage::value) ||
+        explanation_.reach == Reach::description;
     const bool unproven = aspect_ == Aspect::values && !is_constant(explanation_) && far_fetched &&
                           answers.size() < kVaried;
     if (mended > most_) fits_.clear();

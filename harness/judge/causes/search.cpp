@@ -150,7 +150,7 @@ class TheorySearch {
     std::vector<Miss> others;
     for (const std::size_t i : working_)
       (is_missed(i) ? misses : others).push_back({&rows_[i], predicted_[i]});
-    described_.push_back(descriptions_of(theory_.evidence->cell, theory_.aspect, misses, others));
+    described_.push_back(descriptions_of(*theory_.evidence, theory_.aspect, misses, others));
 
     const RowIndices glance = spread(missed, kGlance);
     const bool has_time = budget_.predictions_left > 0;
@@ -280,15 +280,16 @@ class TheorySearch {
 
 // No rule may say which inputs are wrong, and one description still give all of their answers.
 void describe_the_rest(Theory& theory) {
-  constexpr std::size_t kEnough = 8;
+  // A byte has few values, and so fits by chance more easily.
+  const std::size_t enough = element_size(theory.evidence->cell.to) == 1 ? 8 : 4;
   constexpr std::size_t kForFitting = 96;
   std::vector<Miss> misses;
   for (const Row& row : theory.evidence->rows) {
     if (theory.is_wrong(row) && !theory.blame(row)) misses.push_back({&row, theory.predict(row)});
   }
-  if (misses.size() < kEnough) return;
+  if (misses.size() < enough) return;
   const std::span some = std::span(misses).first(std::min(kForFitting, misses.size()));
-  for (Explanation& explanation : descriptions_of(theory.evidence->cell, theory.aspect, some, {})) {
+  for (Explanation& explanation : descriptions_of(*theory.evidence, theory.aspect, some, {})) {
     const Scope patchy{.patchy = true};
     const Term term{std::move(explanation), patchy, patchy.cost()};
     const auto is_given = [&](const Miss& miss) {

@@ -11,22 +11,31 @@ namespace {
 
 std::string text_of(const Term& term, const Conversion& cell) {
   const std::string& text = term.explanation.text;
-  const bool is_blanket =
-      (is_constant(term.explanation) && !term.scope.patchy) || term.scope.pattern;
+  const Scope& scope = term.scope;
+  const bool is_blanket = (is_constant(term.explanation) && !scope.patchy) || scope.pattern;
   if (term.explanation.claim == Explanation::Claim::something_wrong) return text;
-  if (term.scope.is_whole()) return is_blanket ? text + " for every input" : text;
-  return text + (is_blanket ? " for all " : ", only for ") + scope_text(term.scope, cell);
+  if (scope.is_whole()) return is_blanket ? text + " for every input" : text;
+  const bool is_one = scope.indices && scope.indices->first == scope.indices->last;
+  return text +
+         (is_one       ? " for "
+          : is_blanket ? " for all "
+                       : ", only for ") +
+         scope_text(scope, cell);
 }
 
 std::string story_of(const Term& term) {
   const bool has_scope = term.explanation.reach != Explanation::Reach::one_bug;
-  return term.explanation.id + (has_scope ? scope_story(term.scope) : "");
+  const Explanation& explanation = term.explanation;
+  return (explanation.story.empty() ? explanation.id : explanation.story) +
+         (has_scope ? scope_story(term.scope) : "");
 }
 
 // A cell may lack the inputs that would show a scope, or tell two mechanisms apart.
 std::vector<std::string> alike_stories(const Term& term) {
   constexpr std::size_t kMost = 10;
   std::vector<std::string> stories = {story_of(term)};
+  // What a C cast does on x86, into a narrow and into a wide integer.
+  if (term.explanation.id.starts_with("wraps-through:")) stories.emplace_back("least-when-invalid");
   for (const Term& other : term.alike) {
     const bool is_tailored = other.scope.ranks || other.scope.pattern;
     const std::string story = story_of(other);
@@ -46,6 +55,24 @@ std::vector<Row> rows_claimed_by(const Theory& theory, std::size_t term) {
   return claimed;
 }
 
+// Keeping an input's top bits is one bug, which both truncates and turns some NaNs into infinity.
+const Term* truncation_behind(const Theory& theory, const Term& term,
+                              std::span<const Row> claimed) {
+  const Conversion& cell = theory.evidence->cell;
+  const int shift = info(cell.from).bits - info(cell.to).bits;
+  const auto has_top_bits = [&](const Row& row) {
+    return row.answer.got == row.answer.input >> shift;
+  };
+  if (term.explanation.id != "nan-to-infinity" || shift <= 0 ||
+      !std::all_of(claimed.begin(), claimed.end(), has_top_bits)) {
+    return nullptr;
+  }
+  const auto found = std::find_if(theory.terms.begin(), theory.terms.end(), [](const Term& other) {
+    return other.explanation.id == "round:trunc";
+  });
+  return found == theory.terms.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 Cause cause_of_term(const Theory& theory, std::size_t term, std::span<const std::uint64_t> probes) {
@@ -60,6 +87,8 @@ Cause cause_of_term(const Theory& theory, std::size_t term, std::span<const std:
     cause.rivals.push_back(text_of(*rival.term, cell));
   if (chosen.scope.is_whole()) return cause;
   const std::vector<Row> claimed = rows_claimed_by(theory, term);
+  if (const Term* const truncation = truncation_behind(theory, chosen, claimed))
+    cause.story = story_of(*truncation);
   if (!claimed.empty()) cause.marks = marks_of(*theory.evidence, chosen.scope, claimed);
   return cause;
 }

@@ -14,17 +14,20 @@ namespace {
 struct Standing {
   std::size_t claimed = 0;
   std::size_t contradicted = 0;  // by right answers
+  std::size_t needs_cover = 0;   // right answers that only another term makes right again
   std::size_t contested = 0;     // it acts, and the answer is wrong in another way
   std::size_t stretches = 0;     // of neighbouring inputs
   std::size_t run_on = 0;        // stretches whose answer goes on where it is unexplained
   std::bitset<kCaseClassCount> classes;
   std::set<std::uint64_t> right_results;  // a few
+  std::set<std::uint64_t> magnitudes;     // of its answers; likewise
 };
 
 struct Hearing {
   std::vector<Standing> standings;
   std::size_t unexplained = 0;
   std::size_t right = 0;
+  std::map<std::uint64_t, std::size_t> unexplained_magnitudes;
   std::array<std::size_t, kCaseClassCount> unexplained_in{};
 };
 
@@ -41,6 +44,7 @@ Hearing hear(const Theory& theory) {
     std::uint64_t got = 0;
   };
   Hearing hearing{std::vector<Standing>(theory.terms.size())};
+  const Format to = theory.evidence->cell.to;
   std::array<Last, 4> lasts;  // by sign and place
   for (const Row& row : theory.evidence->rows) {
     if (!theory.evidence->binds(theory.aspect, row)) continue;
@@ -52,15 +56,20 @@ Hearing hear(const Theory& theory) {
       Standing& standing = hearing.standings[blame->term];
       ++standing.claimed;
       standing.classes.set(case_class);
+      if (standing.magnitudes.size() < 2) standing.magnitudes.insert(rank_of(to, row.answer.got));
       if (standing.right_results.size() < 3) standing.right_results.insert(row.right.bits);
     } else if (now.wrong || !theory.agrees(row, theory.predict(row))) {
       hearing.unexplained += now.wrong ? 1 : 0;
+      if (now.wrong) ++hearing.unexplained_magnitudes[rank_of(to, row.answer.got)];
       hearing.unexplained_in[case_class] += now.wrong ? 1 : 0;
       for (std::size_t i = 0; i < theory.terms.size(); ++i) {
         if (!acts_on(theory, theory.terms[i], row)) continue;
         ++(now.wrong ? hearing.standings[i].contested : hearing.standings[i].contradicted);
       }
     }
+    for (std::size_t i = 0; !now.wrong && theory.terms.size() > 1 && i < theory.terms.size(); ++i)
+      hearing.standings[i].needs_cover +=
+          theory.agrees(row, theory.predict_by(theory.terms[i], row)) ? 0 : 1;
     hearing.right += now.wrong ? 0 : 1;
     Last& last = lasts[(row.x.negative ? 2 : 0) + (row.tail_width == 1 ? 1 : 0)];
     if (now.term && last.term != now.term) ++hearing.standings[*now.term].stretches;
@@ -82,6 +91,13 @@ bool is_weak(const Term& term, const Standing& standing) {
          standing.claimed < (term.scope.is_tailored() ? kFewForATailoredScope : kFew);
 }
 
+// It has one answer, which more inputs of its classes get for no known reason.
+bool is_outnumbered(const Theory& theory, const Standing& standing, const Hearing& hearing) {
+  if (theory.aspect != Aspect::values || standing.magnitudes.size() != 1) return false;
+  const auto others = hearing.unexplained_magnitudes.find(*standing.magnitudes.begin());
+  return others != hearing.unexplained_magnitudes.end() && others->second > standing.claimed;
+}
+
 std::vector<bool> untenable_terms(const Theory& theory, const Hearing& hearing) {
   constexpr std::size_t kMostWeakTerms = 3;
   std::vector<bool> weak;
@@ -89,6 +105,8 @@ std::vector<bool> untenable_terms(const Theory& theory, const Hearing& hearing) 
     weak.push_back(is_weak(theory.terms[i], hearing.standings[i]));
   const bool is_patchwork =
       std::count(weak.begin(), weak.end(), true) > std::ptrdiff_t{kMostWeakTerms};
+  const auto tailored = std::count_if(theory.terms.begin(), theory.terms.end(),
+                                      [](const Term& term) { return term.scope.is_tailored(); });
   std::vector<bool> untenable;
   for (std::size_t i = 0; i < theory.terms.size(); ++i) {
     const Standing& standing = hearing.standings[i];
@@ -101,10 +119,15 @@ std::vector<bool> untenable_terms(const Theory& theory, const Hearing& hearing) 
     const bool is_piece = (weak[i] && (unexplained_beside > 0 || is_patchwork)) ||
                           (term.scope.is_tailored() && standing.claimed < unexplained_beside) ||
                           (is_minor && hearing.unexplained > hearing.right);
+    // Words that are cut to measure must hold by themselves, and not as each other's corrections.
+    const bool is_contrived =
+        (tailored > 0 && 8 * standing.needs_cover > standing.claimed) ||
+        (term.scope.is_tailored() && tailored > std::ptrdiff_t{kMostWeakTerms});
     // The same wrong answer on the next input shows that the fault is wider than the term says.
     untenable.push_back(standing.claimed == 0 || standing.contradicted > 0 ||
                         4 * standing.contested > standing.claimed ||
-                        4 * standing.run_on > standing.stretches || is_piece);
+                        4 * standing.run_on > standing.stretches || is_piece || is_contrived ||
+                        (unexplained_beside > 0 && is_outnumbered(theory, standing, hearing)));
   }
   return untenable;
 }
@@ -127,7 +150,8 @@ int Theory::cost() const {
 void Theory::act(const Term& term, const Row& row, Trace& trace) const {
   if (!term.scope.holds(row, trace.result.bits)) return;
   const Explanation& explanation = term.explanation;
-  if (!term.scope.patchy && explanation.names_one_answer()) {
+  const bool lacks_its_place = (term.scope.indices || term.scope.lane) && !row.index;
+  if (!term.scope.patchy && !lacks_its_place && explanation.names_one_answer()) {
     explanation.apply(trace);
     return;
   }
@@ -141,13 +165,26 @@ void Theory::act(const Term& term, const Row& row, Trace& trace) const {
 
 reference::Result Theory::predict(const Row& row, const Term* more, const Term* without) const {
   Trace trace = evidence->trace_of(row);
+  const Term* waiting = more;
   for (const Term& term : terms) {
-    if (more != nullptr && term.explanation.stage > more->explanation.stage)
-      act(*std::exchange(more, nullptr), row, trace);
+    if (waiting != nullptr && term.explanation.stage > waiting->explanation.stage)
+      act(*std::exchange(waiting, nullptr), row, trace);
     if (&term != without) act(term, row, trace);
   }
-  if (more != nullptr) act(*more, row, trace);
-  return trace.result;
+  if (waiting != nullptr) act(*waiting, row, trace);
+  if (terms.size() + (more != nullptr ? 1 : 0) < 2 || agrees(row, trace.result) ||
+      agrees(row, row.right)) {
+    return trace.result;
+  }
+  // One mechanism may also return before another is reached. A description allows no exception.
+  std::optional<reference::Result> early;
+  for (std::size_t i = 0; i <= terms.size(); ++i) {
+    const Term* const term = i < terms.size() ? &terms[i] : more;
+    if (term == nullptr || term == without) continue;
+    if (term->explanation.reach == Explanation::Reach::description) return trace.result;
+    if (const reference::Result alone = predict_by(*term, row); agrees(row, alone)) early = alone;
+  }
+  return early.value_or(trace.result);
 }
 
 reference::Result Theory::predict_by(const Term& alone, const Row& row) const {

@@ -76,7 +76,7 @@ inline const std::vector<WrongTarget>& wrong_targets() {
     {"zero_shortcut", value, {f32, e5m2}, "zero-sign-lost"},
     {"bias_without_parity", value, {f32, bf16}, "ties-toward-zero"},
     {"floor_of_plus_half", value, {f32, i32, rne, true}, "ties-up"},
-    {"bad_table_rows", value, {f32, f16}, ""},
+    {"bad_table_rows", value, {f32, f16}, "mantissa-shifted:right"},
     {"scalar_tail_chops", value, {f32, bf16}, "round:trunc", Fault::position},
     {"nan_spreads", value, {f32, f16}, "position", Fault::position},
 

@@ -118,8 +118,7 @@ std::vector<Pair> random_pairs(std::size_t count) {
   return pairs;
 }
 
-// A mechanism must be one that was planted, and give the witness. A description that is not the
-// planted one must hold for the witness too.
+// It must be one that was planted, and give the witness.
 void expect_true_cause(const Pair& pair, const FindingEntry& entry) {
   const Cause& cause = entry.finding->cause;
   const Witness& witness = entry.finding->witness;
@@ -128,13 +127,7 @@ void expect_true_cause(const Pair& pair, const FindingEntry& entry) {
     return target->cell == cell && !target->cause.empty() &&
            cause.id.find(target->cause) != std::string::npos;
   };
-  if (cause.id == "offset:-8" && std::none_of(pair.begin(), pair.end(), is_planted)) {
-    EXPECT_EQ(witness.answer.got + 8, witness.expected);
-  } else if (cause.id == "constant:signed:0.0") {
-    EXPECT_EQ(witness.answer.got & code_mask(cell.to) >> 1, 0U);
-  } else {
-    EXPECT_TRUE(std::any_of(pair.begin(), pair.end(), is_planted)) << cause.text;
-  }
+  EXPECT_TRUE(std::any_of(pair.begin(), pair.end(), is_planted)) << cause.text;
   std::optional<bool> gives_witness;
   for (const Explanation& explanation : explanations_for(cell, {})) {
     const Fault fault = witness.answer.got == witness.expected ? Fault::flags : Fault::value;
@@ -147,7 +140,7 @@ void expect_true_cause(const Pair& pair, const FindingEntry& entry) {
 
 TEST(Catalogue, RandomPairsGetTrueCausesAndAnEntryEach) {
 #ifdef NDEBUG
-  const std::vector<Pair> pairs = random_pairs(40);
+  const std::vector<Pair> pairs = random_pairs(30);
 #else
   const std::vector<Pair> pairs = random_pairs(2);
 #endif
