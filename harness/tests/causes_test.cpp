@@ -109,6 +109,12 @@ std::vector<Story> stories() {
        {{f64, f16}},
        [=](E e) { return flushed(through_float(e)); },
        {"rounds twice, through f32", "flushes subnormal results"}},
+      {"TwiceAndTruncated",
+       {{f64, f16}},
+       [](E e) {
+         return e.by({f32, f16, Round::trunc}, e.by({f64, f32}, e.input));
+       },
+       {"rounds twice, through f32", "rounds by trunc"}},
       {"TwoSettings",
        half,
        [](E e) {

@@ -61,11 +61,11 @@ void CellEvidence::add(std::span<const Row> more) {
   std::sort(rows.begin(), rows.end(),
             [&](const Row& a, const Row& b) { return order(a) < order(b); });
   std::size_t kept = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (kept > 0 && order(rows[kept - 1]) == order(rows[i])) {
-      rows[kept - 1].times += rows[i].times;
+  for (const Row& row : rows) {
+    if (kept > 0 && order(rows[kept - 1]) == order(row)) {
+      rows[kept - 1].times += row.times;
     } else {
-      rows[kept++] = rows[i];
+      rows[kept++] = row;
     }
   }
   rows.resize(kept);

@@ -112,7 +112,8 @@ void add_detour(const Conversion& cell, std::string id, std::string text, const 
 
 // `step` gives the exponent of the lowest bit of a magnitude that is kept.
 template <class Step>
-Explanation cut_below(std::string id, std::string text, std::string_view family, Step step) {
+Explanation cut_below(const std::string& id, const std::string& text, std::string_view family,
+                      Step step) {
   const auto apply = [step](Trace& trace) {
     if (trace.x.kind != reference::Placement::Kind::number) return false;
     reference::Value value = reference::decode(trace.cell.from, trace.input);
@@ -122,8 +123,8 @@ Explanation cut_below(std::string id, std::string text, std::string_view family,
     value.magnitude = {reference::whole_steps(value.magnitude, exponent), exponent};
     return trace.read(value);
   };
-  return {.id = std::move(id),
-          .text = std::move(text) + ", so it loses the sticky bit",
+  return {.id = id,
+          .text = text + ", so it loses the sticky bit",
           .apply = apply,
           .stage = Explanation::Stage::value,
           .cost = 14,

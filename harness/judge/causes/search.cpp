@@ -50,6 +50,7 @@ class TheorySearch {
       theory_.add(std::move(*term));
       if (budget_.predictions_left <= 0 && theory_.terms.size() >= 2) break;
     }
+    drop_needless_terms();
     return std::move(theory_);
   }
 
@@ -72,6 +73,18 @@ class TheorySearch {
     for (const std::size_t i : binding_) {
       predicted_[i] = theory_.predict(rows_[i]);
       if (is_missed(i)) missed_.push_back(i);
+    }
+  }
+
+  // A later term may do all that an earlier one did.
+  void drop_needless_terms() {
+    for (std::size_t t = theory_.terms.size(); t-- > 0 && theory_.terms.size() > 1;) {
+      const auto needs_it = [&](std::size_t i) {
+        return theory_.agrees(rows_[i], theory_.predict(rows_[i])) &&
+               !theory_.agrees(rows_[i], theory_.predict(rows_[i], nullptr, &theory_.terms[t]));
+      };
+      if (std::none_of(binding_.begin(), binding_.end(), needs_it))
+        theory_.terms.erase(theory_.terms.begin() + static_cast<std::ptrdiff_t>(t));
     }
   }
 
@@ -278,6 +291,28 @@ class TheorySearch {
   std::vector<NearMiss> near_misses_;
 };
 
+// Adds a description of the rest. A term whose fewer answers it gives as well is a part of that.
+void drop_what_it_covers(Theory& theory, const Term& rest, std::size_t count) {
+  std::vector<std::size_t> claimed(theory.terms.size());
+  std::vector<bool> is_covered(theory.terms.size(), true);
+  for (const Row& row : theory.evidence->rows) {
+    const auto blame = theory.is_wrong(row) ? theory.blame(row) : std::nullopt;
+    if (!blame) continue;
+    ++claimed[blame->term];
+    if (!theory.agrees(row, theory.predict_by(rest, row))) is_covered[blame->term] = false;
+  }
+  Theory fewer{theory.evidence, theory.aspect};
+  for (std::size_t i = 0; i < theory.terms.size(); ++i) {
+    if (claimed[i] == 0 || !is_covered[i] || claimed[i] > count) fewer.add(theory.terms[i]);
+  }
+  fewer.add(rest);
+  const auto& rows = theory.evidence->rows;
+  const bool holds = std::all_of(rows.begin(), rows.end(), [&](const Row& row) {
+    return !theory.evidence->binds(theory.aspect, row) || fewer.agrees(row, fewer.predict(row));
+  });
+  if (holds) theory = std::move(fewer);
+}
+
 // No rule may say which inputs are wrong, and one description still give all of their answers.
 void describe_the_rest(Theory& theory) {
   // A byte has few values, and so fits by chance more easily.
@@ -297,7 +332,7 @@ void describe_the_rest(Theory& theory) {
     };
     if (can_follow_a_pattern(term.explanation) &&
         std::all_of(misses.begin(), misses.end(), is_given)) {
-      return theory.add(term);
+      return drop_what_it_covers(theory, term, misses.size());
     }
   }
 }

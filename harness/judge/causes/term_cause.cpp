@@ -68,7 +68,7 @@ const Term* truncation_behind(const Theory& theory, const Term& term,
     return nullptr;
   }
   const auto found = std::find_if(theory.terms.begin(), theory.terms.end(), [](const Term& other) {
-    return other.explanation.id == "round:trunc";
+    return other.explanation.id == "round:trunc" && other.scope.is_whole();
   });
   return found == theory.terms.end() ? nullptr : &*found;
 }

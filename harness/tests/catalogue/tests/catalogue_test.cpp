@@ -130,7 +130,7 @@ void expect_true_cause(const Pair& pair, const FindingEntry& entry) {
   EXPECT_TRUE(std::any_of(pair.begin(), pair.end(), is_planted)) << cause.text;
   std::optional<bool> gives_witness;
   for (const Explanation& explanation : explanations_for(cell, {})) {
-    const Fault fault = witness.answer.got == witness.expected ? Fault::flags : Fault::value;
+    const Fault fault = has_wrong_value(entry.key.fault, witness) ? Fault::value : Fault::flags;
     if (explanation.id == cause.id)
       gives_witness =
           gives_witness == true || predicts(explanation, {}, cell, fault, witness.answer) == true;
