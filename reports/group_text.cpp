@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "model/names.h"
@@ -15,7 +16,6 @@ namespace {
 struct GroupCount {
   std::uint64_t wrong = 0;
   Bound bound = Bound::exact;
-  std::set<std::string> subjects;
 
   std::string wrong_text() const {
     constexpr std::array<const char*, 4> kWords = {"", "at least ", "up to ", "about "};
@@ -23,13 +23,39 @@ struct GroupCount {
   }
 };
 
-GroupCount count_of_group(const FindingGroup& group) {
-  GroupCount count;
-  for (const auto& [key, finding] : group) {
-    count.wrong += finding->count;
-    count.bound = count.bound | finding->bound;
-    count.subjects.insert(subject_of(key));
+// An input that is wrong both by itself and by position may be in two findings.
+template <class CountOf>
+std::uint64_t distinct_sum(const Results& results, const FindingGroup& group, CountOf count_of) {
+  std::uint64_t sum = 0;
+  std::map<std::pair<Conversion, CaseClass>, std::vector<std::uint64_t>> by_class;
+  for (const FindingEntry& entry : group) {
+    const FindingKey& key = entry.key;
+    if (key.suite == Suite::conversion && results.cells.contains(key.cell)) {
+      by_class[{key.cell, key.case_class}].push_back(count_of(entry));
+    } else {
+      sum += count_of(entry);
+    }
   }
+  for (const auto& [place, counts] : by_class) {
+    const ClassResult& all =
+        results.cells.at(place.first).classes[static_cast<std::size_t>(place.second)];
+    sum +=
+        std::min(std::reduce(counts.begin(), counts.end()),
+                 std::max(all.counts.mismatched, *std::max_element(counts.begin(), counts.end())));
+  }
+  return sum;
+}
+
+std::size_t subjects_in(const FindingGroup& group) {
+  std::set<std::string> subjects;
+  for (const FindingEntry& entry : group) subjects.insert(subject_of(entry.key));
+  return subjects.size();
+}
+
+GroupCount count_of_group(const Results& results, const FindingGroup& group) {
+  GroupCount count{
+      distinct_sum(results, group, [](const FindingEntry& e) { return e.finding->count; })};
+  for (const FindingEntry& entry : group) count.bound = count.bound | entry.finding->bound;
   return count;
 }
 
@@ -48,7 +74,7 @@ const char* how_wrong(const FindingGroup& group) {
 }
 
 std::string conversion_headline(const Results& results, const FindingGroup& group) {
-  const GroupCount count = count_of_group(group);
+  const GroupCount count = count_of_group(results, group);
   std::set<Conversion> cells;
   std::set<CaseClass> classes;
   for (const FindingEntry& entry : group) {
@@ -92,9 +118,9 @@ std::string unknown_text(const Cause& cause, std::uint64_t tested, const char* u
 
 std::string headline(const Results& results, const FindingGroup& group) {
   const auto& [key, finding] = group.front();
-  const GroupCount count = count_of_group(group);
+  const GroupCount count = count_of_group(results, group);
   const bool of_cells = key.suite == Suite::conversion;
-  const std::string subjects = counted(count.subjects.size(), of_cells ? "cell" : "check");
+  const std::string subjects = counted(subjects_in(group), of_cells ? "cell" : "check");
   if (!has_answer(key.fault)) {
     return fmt::format("{}: {}{}", name(key.fault), finding->witness.detail,
                        group.size() == 1
@@ -103,21 +129,21 @@ std::string headline(const Results& results, const FindingGroup& group) {
   }
   if (of_cells) return conversion_headline(results, group);
   return fmt::format("{} wrong result{}{}", count.wrong_text(), count.wrong == 1 ? "" : "s",
-                     count.subjects.size() > 1 ? ", summed over " + subjects : "");
+                     subjects_in(group) > 1 ? ", summed over " + subjects : "");
 }
 
-std::string cause_text(const FindingGroup& group) {
+std::string cause_text(const Results& results, const FindingGroup& group) {
   const Cause& cause = group.front().finding->cause;
   if (cause.mismatches == 0) return cause.text;
   const bool of_cells = group.front().key.suite == Suite::conversion;
-  std::uint64_t wrong = 0;
-  std::uint64_t counted_wrong = 0;
+  FindingGroup told = group;
+  std::erase_if(
+      told, [&](const FindingEntry& entry) { return !is_told_by(cause, entry.finding->cause); });
+  const std::uint64_t wrong = distinct_sum(
+      results, told, [](const FindingEntry& e) { return e.finding->cause.mismatches; });
   std::uint64_t jointly = 0;
   std::map<std::string, std::uint64_t> matches;
-  for (const auto& [key, finding] : group) {
-    if (!is_told_by(cause, finding->cause)) continue;
-    counted_wrong += finding->count;
-    wrong += finding->cause.mismatches;
+  for (const auto& [key, finding] : told) {
     if (finding->cause.joint && !cause.joint) jointly += finding->cause.mismatches;
     std::uint64_t& of_subject = matches[subject_of(key)];
     of_subject = std::max(of_subject, finding->cause.matches);
@@ -126,7 +152,7 @@ std::string cause_text(const FindingGroup& group) {
   if (!cause.fits()) return unknown_text(cause, wrong, unit);
   std::uint64_t right = 0;
   for (const auto& entry : matches) right += entry.second;
-  const bool is_sample = !of_cells || wrong < counted_wrong;
+  const bool is_sample = !of_cells || wrong < count_of_group(results, told).wrong;
   return fmt::format(
       "{} (explains {} {} wrong and {} right {}{}{})", cause.text, wrong == 1 ? "the" : "all",
       with_commas(wrong), with_commas(right), unit, is_sample ? " sampled" : "",
@@ -184,7 +210,7 @@ std::string rest_of_group_text(const FindingGroup& group) {
     if (std::find(families.begin(), families.end(), family) == families.end())
       families.push_back(family);
   }
-  const std::size_t subjects = count_of_group(group).subjects.size();
+  const std::size_t subjects = subjects_in(group);
   const char* const unit = group.front().key.suite == Suite::conversion ? "cell" : "check";
   std::string text = counted(group.size() - 1, "more finding");
   if (subjects == 1) return fmt::format("{} in this {}", text, unit);

@@ -10,7 +10,7 @@ std::string headline(const Results& results, const FindingGroup& group);
 
 // "rounds twice, through f32 (explains all 3,877 wrong and 990 right answers)", or that the cause
 // is unknown. Empty for a fault with no answer.
-std::string cause_text(const FindingGroup& group);
+std::string cause_text(const Results& results, const FindingGroup& group);
 
 // The other forms that the cause takes in the group; empty if there are none.
 std::string variants_text(const FindingGroup& group);

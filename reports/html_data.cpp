@@ -192,7 +192,7 @@ Json page_finding(const Results& results, const FindingGroup& group) {
   json["place"] = place_of(key);
   put_page_text(json, "subject", subject_of(key));
   put_page_text(json, "headline", headline(results, group));
-  put_page_text(json, "cause", cause_text(group));
+  put_page_text(json, "cause", cause_text(results, group));
   put_page_text(json, "variants", variants_text(group));
   put_page_text(json, "rivals", rivals_text(group));
   put_copyable(json, "replay", finding.replay);

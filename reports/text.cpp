@@ -231,7 +231,7 @@ std::string group_to_text(const Results& results, const FindingGroup& group) {
          row("inputs", is_failure_of_a_shape(key.fault, finding.witness)
                            ? ""
                            : intervals_text(key.cell.from, finding)) +
-         row("cause", cause_text(group)) + row("or", rivals_text(group)) +
+         row("cause", cause_text(results, group)) + row("or", rivals_text(group)) +
          row("and", variants_text(group)) + row("also", rest_of_group_text(group)) +
          row("known", results.at(whole_of(key)).known_note) + row("replay", finding.replay) +
          row("", finding.replay.empty() ? "" : replay_caveat(finding.witness));

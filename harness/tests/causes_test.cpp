@@ -35,10 +35,11 @@ struct Element {
     return result;
   }
   Code by(Round mode) const { return by({cell.from, cell.to, mode, cell.saturate}, input); }
-  double value() const { return std::bit_cast<double>(by({cell.from, Format::f64}, input)); }
-  double size() const {
-    return std::abs(cell.from == Format::f64 ? std::bit_cast<double>(input) : value());
+  double value() const {
+    return std::bit_cast<double>(cell.from == Format::f64 ? input
+                                                          : by({cell.from, Format::f64}, input));
   }
+  double size() const { return std::abs(value()); }
   Code of(double value) const { return by({Format::f64, cell.to}, std::bit_cast<Code>(value)); }
   bool in_tail() const { return index >= count / 8 * 8; }
 };
@@ -115,6 +116,20 @@ std::vector<Story> stories() {
          return e.by({f32, f16, Round::trunc}, e.by({f64, f32}, e.input));
        },
        {"rounds twice, through f32", "rounds by trunc"}},
+      {"TwiceAndSubnormalsUp",
+       {{f64, e8m0}, {f32, e8m0}},
+       [](E e) {
+         const Code single = e.cell.from == f32 ? e.input : e.by({f64, f32}, e.input);
+         return e.by({f32, e8m0, single >> 23 == 0 ? Round::ceil : Round::rint}, single);
+       },
+       {"rounds twice, through f32", "gives 01"}},
+      {"ClampWithAnotherTail",
+       {{f32, i8, Round::rint, true, Profile::ascend}},
+       [](E e) {
+         const bool signals = (e.input & 0x400000) == 0;
+         return !std::isnan(e.size()) ? e.right : e.in_tail() && signals ? 0x80 : 0x7F;
+       },
+       {"turns NaN into the upper limit"}},
       {"TwoSettings",
        half,
        [](E e) {
@@ -167,7 +182,10 @@ std::vector<Story> stories() {
        half,
        [](E e) { return e.in_tail() ? ~e.right : e.right; },
        {"leaves the output unwritten, only for inputs in the tail"}},
-      {"Scaled", half, [](E e) { return e.of(e.value() * 0.98); }, {"scales its inputs by 0.98"}},
+      {"Scaled",
+       {kToHalf, {f64, f16}},
+       [](E e) { return e.of(e.value() * 0.98); },
+       {"scales its inputs by 0.98"}},
       {"StuckBit", halves, [](E e) { return e.right | 8; }, {"has bit 3 of the result stuck at 1"}},
       {"FlippedOnAPattern",
        {kToHalf, {i16, f16}, {i32, f16}},
@@ -196,6 +214,17 @@ std::vector<Story> stories() {
   };
 }
 
+// Under the sanitizers each takes seconds, so there a spread does.
+std::vector<Story> stories_of_this_build() {
+  std::vector<Story> all = stories();
+#ifndef NDEBUG
+  constexpr std::size_t kStride = 5;
+  std::erase_if(
+      all, [i = std::size_t{0}](const Story& /*story*/) mutable { return ++i % kStride != 0; });
+#endif
+  return all;
+}
+
 class Planted : public testing::TestWithParam<Story> {};
 
 TEST_P(Planted, GetsOneEntryForEachBug) {
@@ -205,7 +234,9 @@ TEST_P(Planted, GetsOneEntryForEachBug) {
   std::uint64_t counted = 0;
   for (const FindingGroup& group : group_findings(report.results)) {
     titles.push_back(title_of(report.results, group));
-    for (const FindingEntry& entry : group) counted += entry.finding->count;
+    std::string number = headline(report.results, group);
+    std::erase(number, ',');
+    counted += std::stoull(number.substr(number.find_first_of("0123456789")));
   }
   std::vector<testing::Matcher<std::string>> causes;
   for (const std::string& cause : story.causes) causes.push_back(HasSubstr(cause));
@@ -213,7 +244,7 @@ TEST_P(Planted, GetsOneEntryForEachBug) {
   EXPECT_EQ(counted, totals(report.results).inputs.mismatched);
 }
 
-INSTANTIATE_TEST_SUITE_P(Causes, Planted, testing::ValuesIn(stories()),
+INSTANTIATE_TEST_SUITE_P(Causes, Planted, testing::ValuesIn(stories_of_this_build()),
                          [](const auto& test) { return std::string(test.param.name); });
 
 Code away_and_flushed(const Element& e) { return flushed(e.by(Round::round)); }

@@ -143,10 +143,9 @@ bool conclude_from(const reference::Value& value, const AmountUse& how, Trace& t
   return trace.give_bits(trace.concluded(again, reference::place(value, format)).bits);
 }
 
-// With `working`, both the amount and the outcome are rounded to that. Without, the outcome may be
-// off by the slack, unless nothing can have been rounded.
+// With `working`, both the amount and the outcome are rounded to that.
 bool apply_amount(const AmountUse& how, double amount, std::optional<Format> working,
-                  Trace& trace) {
+                  bool has_slack, Trace& trace) {
   const auto rounded = [&](const reference::Value& exact) {
     return working ? reference::decode(*working, reference::round_to(*working, exact).bits) : exact;
   };
@@ -158,7 +157,7 @@ bool apply_amount(const AmountUse& how, double amount, std::optional<Format> wor
   if (value.is_nan()) return false;
   const Trace before = trace;
   conclude_from(value, how, trace);
-  if (working || (!how.adds && is_power_of_two(amount))) return true;
+  if (working || !has_slack) return true;
   for (const double off : {1 - slack_of(trace.cell.to), 1 + slack_of(trace.cell.to)}) {
     if (trace.result.bits == trace.observed) break;
     Trace nudged = before;
@@ -172,16 +171,20 @@ void add_amount(const Conversion& cell, const AmountUse& how, const Amount& amou
                 Explanations& list) {
   const bool is_exact = !how.adds && is_power_of_two(amount.value);
   std::vector<std::optional<Format>> workings = {std::nullopt};
-  if (!is_exact) workings.emplace_back(Format::f32);
+  if (!is_exact) workings.insert(workings.end(), {Format::f64, Format::f32});
   if (!is_exact && is_half(how.operand_format(cell)))
     workings.emplace_back(how.operand_format(cell));
+  // Slack could bend any tie, of which a plain amount or a scaled result makes many.
+  const bool has_slack = how.of_inputs && (!amount.is_plain || amount.text.starts_with("1/"));
   const std::string number = (amount.is_plain ? "" : "about ") + amount.text;
   for (const std::optional<Format> working : workings) {
     list.push_back(description(
         (how.adds ? "biased:" : "scaled:") + amount.text,
         how.adds ? fmt::format("adds {} to its inputs", number)
                  : fmt::format("scales its {} by {}", how.of_inputs ? "inputs" : "results", number),
-        [=, by = amount.value](Trace& trace) { return apply_amount(how, by, working, trace); },
+        [=, by = amount.value](Trace& trace) {
+          return apply_amount(how, by, working, has_slack, trace);
+        },
         is_exact ? 18 : kFittedCost));
     // A coarse target settles less of the amount.
     list.back().story = how.adds ? fmt::format("biased:2^{:.0f}", std::log2(std::abs(amount.value)))

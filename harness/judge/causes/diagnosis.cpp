@@ -108,9 +108,15 @@ class Attribution {
       const auto sample = sampled.find(input);
       const bool is_sample = sample != sampled.end() && sample->second == row.answer;
       if (is_sample) found.insert(input);
-      const bool is_its_own = row.index || (sample == sampled.end() && !elsewhere.contains(input));
-      if (is_sample || (!is_listed && is_its_own))
+      if (is_sample || (!is_listed && (row.index || sample == sampled.end())))
         members.push_back({row, label_of(key, row, key.fault != Fault::position)});
+    }
+    // An input that is wrong by position too may or may not be counted here as well.
+    if (members.size() > finding.count) {
+      std::erase_if(members, [&](const Member& member) {
+        return elsewhere.contains(member.row.answer.input) &&
+               !sampled.contains(member.row.answer.input);
+      });
     }
     for (const auto& [input, sample] : sampled) {
       if (found.contains(input)) continue;

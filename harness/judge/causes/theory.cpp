@@ -1,6 +1,7 @@
 #include "harness/judge/causes/theory.h"
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 namespace castcheck {
@@ -47,12 +48,17 @@ reference::Result Theory::predict(const Row& row, const Term* more, const Term* 
       agrees(row, row.right)) {
     return trace.result;
   }
-  // One mechanism may also return before another is reached. A description allows no exception.
+  // One mechanism may also return before another stage is reached. Within a stage it takes a scope
+  // to say which of two acts, and a description allows no exception.
   std::optional<reference::Result> early;
+  std::bitset<8> stages;
   for (std::size_t i = 0; i <= terms.size(); ++i) {
     const Term* const term = i < terms.size() ? &terms[i] : more;
     if (term == nullptr || term == without) continue;
-    if (term->explanation.reach == Explanation::Reach::description) return trace.result;
+    const auto stage = static_cast<std::size_t>(term->explanation.stage);
+    if (term->explanation.reach == Explanation::Reach::description || stages[stage])
+      return trace.result;
+    stages.set(stage);
     if (const reference::Result alone = predict_by(*term, row); agrees(row, alone)) early = alone;
   }
   return early.value_or(trace.result);

@@ -139,11 +139,7 @@ void expect_true_cause(const Pair& pair, const FindingEntry& entry) {
 }
 
 TEST(Catalogue, RandomPairsGetTrueCausesAndAnEntryEach) {
-#ifdef NDEBUG
   const std::vector<Pair> pairs = random_pairs(30);
-#else
-  const std::vector<Pair> pairs = random_pairs(2);
-#endif
   std::size_t entries = 0;
   std::size_t named = 0;
   for (const Pair& pair : pairs) {
