@@ -161,9 +161,11 @@ Report run_undescribed(const Plan& plan, const TargetSpec& target, const Campaig
 
 Report run_campaign(const Plan& plan, const TargetSpec& target, const CampaignOptions& options) {
   Report report = run_undescribed(plan, target, options);
+  const Stopwatch watch;
   describe_findings(report, [&] { examine_findings(report, plan, target, options.jobs); });
   confirm_replays(report, plan, target, options.jobs,
                   !options.folder.empty() || !plan.cases.empty());
+  report.seconds += watch.seconds();
   return report;
 }
 
