@@ -74,7 +74,7 @@ std::string target_and_policy_flags(const Report& report) {
 }
 
 void describe_witnesses(const Report& report, const FindingKey& key, Finding& finding) {
-  if (finding.parts.empty()) learn_from_replay(key, finding.witness, finding.cause);
+  if (finding.parts.empty()) learn_from_replay(report.results, key, finding.witness, finding.cause);
   for (Finding& part : finding.parts) describe_witnesses(report, key, part);
   if (!finding.parts.empty()) {
     finding.witness = finding.parts.front().witness;

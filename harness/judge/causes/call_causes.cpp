@@ -17,6 +17,16 @@ constexpr std::string_view kVariesText = "gives one input different answers in d
 
 Cause call_cause(const char* id, const char* text) { return {.id = id, .text = text, .story = id}; }
 
+bool varies_in_one_call(const Results& results, const Conversion& cell) {
+  const auto is_unrepeatable = [](const Finding& one) { return one.cause.id == "unrepeatable"; };
+  return std::any_of(results.findings.begin(), results.findings.end(), [&](const auto& entry) {
+    const auto& [key, finding] = entry;
+    return key.suite == Suite::conversion && key.cell == cell &&
+           (is_unrepeatable(finding) ||
+            std::any_of(finding.parts.begin(), finding.parts.end(), is_unrepeatable));
+  });
+}
+
 }  // namespace
 
 std::optional<Nature> evident_nature(const CellEvidence& evidence, std::span<const Row> wrong) {
@@ -88,13 +98,16 @@ void blame_position(Cause& cause) {
   cause.alike.clear();
 }
 
-void learn_from_replay(const FindingKey& key, const Witness& witness, Cause& cause) {
-  // Random answers from a fixed seed depend on earlier calls too, but that is not the point.
+void learn_from_replay(const Results& results, const FindingKey& key, const Witness& witness,
+                       Cause& cause) {
   if (key.suite != Suite::conversion || !has_answer(key.fault) || cause.id == "unrepeatable")
     return;
   const bool examined = cause.examined;
   if (!witness.earlier.empty()) {
-    cause = call_cause("earlier-calls", "the result depends on earlier calls");
+    // Random answers from a fixed seed depend on earlier calls too, but that is not the point.
+    cause = varies_in_one_call(results, key.cell)
+                ? unrepeatable_cause()
+                : call_cause("earlier-calls", "the result depends on earlier calls");
   } else if (key.fault != Fault::position) {
     return;
   } else if (witness.right_when_repeated || witness.replayed == Replayed::not_reproduced ||

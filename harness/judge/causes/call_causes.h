@@ -27,6 +27,7 @@ Cause unrepeatable_cause();
 void blame_position(Cause& cause);
 
 // Takes in what replaying the witness has shown.
-void learn_from_replay(const FindingKey& key, const Witness& witness, Cause& cause);
+void learn_from_replay(const Results& results, const FindingKey& key, const Witness& witness,
+                       Cause& cause);
 
 }  // namespace castcheck
