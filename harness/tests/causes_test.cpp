@@ -7,6 +7,7 @@
 #include "harness/campaign/campaign.h"
 #include "harness/cases/inputs.h"
 #include "harness/findings/describe.h"
+#include "harness/judge/causes/call_causes.h"
 #include "harness/judge/known_file.h"
 #include "harness/tests/tampered.h"
 #include "model/hash.h"
@@ -157,6 +158,58 @@ std::vector<Story> stories() {
        {{u64, f64}},
        [](E e) { return e.input >> 63 == 0 ? e.right : e.by(e.cell, e.input & ~Code{1}); },
        {"halves an input whose top bit is set"}},
+      {"GapInTheStickyMask",
+       half,
+       [](E e) { return std::isnan(e.size()) ? e.right : e.by(e.cell, e.input & ~Code{32}); },
+       {"ignores bit 5 of the input"}},
+      {"TiesByTheWrongBit",
+       halves,
+       [](E e) {
+         const Code away = e.by(Round::round);
+         const Code before = e.of(std::nextafter(e.value(), 0));
+         return away == before || e.size() == 0 ? e.right : (before & 2) != 0 ? away : before;
+       },
+       {"breaks ties by bit 1"}},
+      {"TiesTowardZero",
+       halves,
+       [](E e) { return std::isnormal(e.size()) ? e.of(std::nextafter(e.value(), 0)) : e.right; },
+       {"sends ties toward zero"}},
+      {"MagicNumber",
+       {{f32, i32}, {f32, f32}},
+       [](E e) {
+         const float sum = static_cast<float>(e.value()) + 0x1.8p23F;
+         return std::isfinite(sum) ? e.of(sum - 0x1.8p23F) : e.right;
+       },
+       {"rounds by adding 1.5 * 2^23"}},
+      {"SignedThenCorrected",
+       {{u32, f32}, {u64, f64}},
+       [](E e) {
+         const int bits = info(e.cell.from).bits;
+         const Code as_signed = e.by({bits == 32 ? i32 : i64, e.cell.to}, e.input);
+         const double value = Element{{e.cell.to, f64}, as_signed}.value();
+         return value < 0 ? e.of(value + std::ldexp(1, bits)) : e.right;
+       },
+       {"converts its input as signed"}},
+      {"InHalves",
+       {{i64, f32}},
+       [](E e) {
+         const auto high = static_cast<float>(static_cast<std::int32_t>(e.input >> 32));
+         return e.of(high * 0x1p32F + static_cast<float>(e.input & 0xFFFFFFFF));
+       },
+       {"the two halves"}},
+      {"FieldsMoved",
+       half,
+       [](E e) { return (e.input >> 16 & 0x8000) | (((e.input >> 13) - 0x1C000) & 0x7FFF); },
+       {"rounds by trunc", "bias for all inputs with no test"}},
+      {"OverlongShift",
+       {{f32, f16, Round::trunc}},
+       [](E e) {
+         const Code exponent = e.input >> 23 & 0xFF;
+         if (exponent == 0 || exponent > 112) return e.right;
+         const Code shifted = ((e.input & 0x7FFFFF) | 0x800000) >> ((126 - exponent) % 32);
+         return ((e.input >> 16 & 0x8000) | shifted) & 0xFFFF;
+       },
+       {"taken modulo 32"}},
       {"DecodedAsNormal",
        {{e4m3fn, f16}},
        [](E e) { return (e.input & 0x80) << 8 | (((e.input & 0x7F) << 7) + 0x2000); },
@@ -191,10 +244,6 @@ std::vector<Story> stories() {
        {kToHalf, {i16, f16}, {i32, f16}},
        [](E e) { return (e.right & 7) == 5 ? e.right ^ 1 : e.right; },
        {"flips bit 0 of the result for all results that end in binary 101"}},
-      {"Random",
-       half,
-       [random = Random{1}](E e) mutable { return e.right ^ (random.below(4) == 0 ? 2 : 0); },
-       {"the answers vary from call to call"}},
       {"OneUnknownBug",
        halves,
        [](E e) { return (e.right & 0x7C00) == 0x6400 ? scrambled(e.right) : e.right; },
@@ -206,6 +255,10 @@ std::vector<Story> stories() {
          return exponent == 0x6400 || exponent == 0x1000 ? scrambled(e.right) : e.right;
        },
        {"cause unknown", "cause unknown"}},
+      {"Random",
+       half,
+       [random = Random{1}](E e) mutable { return e.right ^ (random.below(4) == 0 ? 2 : 0); },
+       {"the answers vary from call to call"}},
       {"KnownAndUnknown",
        half,
        [](E e) { return (e.right & 0x7C00) == 0x6400 ? scrambled(e.right) : e.by(Round::round); },
@@ -292,6 +345,19 @@ TEST(Causes, WhatIsRecordedOfSeveralFaultsPasses) {
     plan.policy.known = parse_deviations(deviations_to_toml(deviations_for(first)));
     plan.seed = seed;
     EXPECT_EQ(exit_status(run_campaign(plan, planted(fault), {2})), 0);
+  }
+}
+
+TEST(Causes, AClassTooSmallToShowRandomnessJoinsThatOfItsCell) {
+  constexpr Conversion kOther{Format::f64, Format::f16};
+  Results results;
+  results.findings[{.cell = kToHalf}].cause = unrepeatable_cause();
+  Witness after_another;
+  after_another.earlier.resize(1);
+  for (const Conversion& cell : {kToHalf, kOther}) {
+    Cause cause;
+    learn_from_replay(results, {.cell = cell, .case_class = CaseClass::zero}, after_another, cause);
+    EXPECT_EQ(cause.id, cell == kToHalf ? "unrepeatable" : "earlier-calls");
   }
 }
 

@@ -65,11 +65,11 @@ std::vector<Format> lookalikes(Format format) {
 Explanations explanations_for(const Conversion& cell, const Policy& policy) {
   Explanations list;
   add_other_cells(cell, 1, list);
-  add_ties(list);
+  add_ties(cell, list);
   add_misread_inputs(cell, list);
   add_subnormal_results(cell, list);
   add_range_faults(cell, list);
-  add_integral_shortcuts(cell, list);
+  add_shortcuts(cell, list);
   add_detours(cell, list);
   add_other_cells(cell, 2, list);
   add_other_cells(cell, 3, list);

@@ -12,10 +12,12 @@ void add_lost_sticky_bits(const Conversion& cell, Explanations& list);
 
 // rounding_faults.cpp. `distance` is the number of settings that differ.
 void add_other_cells(const Conversion& cell, int distance, Explanations& list);
-void add_ties(Explanations& list);
+void add_ties(const Conversion& cell, Explanations& list);
 void add_subnormal_results(const Conversion& cell, Explanations& list);
 void add_range_faults(const Conversion& cell, Explanations& list);
-void add_integral_shortcuts(const Conversion& cell, Explanations& list);
+
+// shortcuts.cpp
+void add_shortcuts(const Conversion& cell, Explanations& list);
 
 // result_faults.cpp
 void add_special_values(const Conversion& cell, Explanations& list);

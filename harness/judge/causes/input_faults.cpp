@@ -131,6 +131,21 @@ Explanation cut_below(const std::string& id, const std::string& text, std::strin
           .family = family};
 }
 
+Explanation one_bit_ignored(Format from, int bit) {
+  const auto apply = [=](Trace& trace) {
+    if (trace.cell.from != from || trace.x.kind != reference::Placement::Kind::number) return false;
+    reference::Value value = reference::decode(from, trace.input);
+    if (!bit_test(value.magnitude.significand, bit)) return false;
+    bit_unset(value.magnitude.significand, bit);
+    return trace.read(value);
+  };
+  return {.id = fmt::format("bit-ignored:{}", bit),
+          .text = fmt::format("ignores bit {} of the input's magnitude", bit),
+          .apply = apply,
+          .stage = Explanation::Stage::value,
+          .cost = 18};
+}
+
 }  // namespace
 
 void add_misread_inputs(const Conversion& cell, Explanations& list) {
@@ -239,6 +254,7 @@ void add_lost_sticky_bits(const Conversion& cell, Explanations& list) {
         fmt::format("looks at only the leading {} of the input", counted(bits, "bit")),
         "leading bits", [bits](const reference::Exact& x) { return binade(x) + 1 - bits; }));
   }
+  for (int bit = 1; bit < precision - 1; ++bit) list.push_back(one_bit_ignored(cell.from, bit));
 }
 
 }  // namespace castcheck

@@ -6,7 +6,6 @@
 #include "harness/judge/causes/faults.h"
 #include "model/names.h"
 #include "reference/decode.h"
-#include "reference/device/signed.h"
 #include "reference/encode.h"
 #include "reference/ranks.h"
 
@@ -20,6 +19,10 @@ bool round_by(Round mode, Trace& trace) {
   Conversion cell = trace.cell;
   cell.round = mode;
   return trace.give(trace.concluded(cell, trace.x));
+}
+
+bool is_tie_in_range(const Trace& trace) {
+  return trace.x.position == Position::midpoint && !trace.x.lower.out_of_range;
 }
 
 reference::Result with_saturation(bool saturate, const Trace& trace) {
@@ -184,20 +187,6 @@ void add_integer_range(const Conversion& cell, Explanations& list) {
   }
 }
 
-Explanation half_added(Format from, const char* id, const char* formula, Round mode,
-                       bool copies_sign) {
-  const auto apply = [=](Trace& trace) {
-    if (trace.cell.from != from) return false;
-    const reference::Value x = reference::decode(from, trace.input);
-    const auto half = reference::finite(x.negative && copies_sign, {1, -1});
-    trace.cell.round = mode;
-    return trace.read(from, reference::round_to(from, reference::sum(x, half)).bits);
-  };
-  return {fmt::format("half-added:{}", id),
-          fmt::format("computes {} in {}, where the sum is rounded too", formula, name(from)),
-          apply, Explanation::Stage::code};
-}
-
 }  // namespace
 
 void add_other_cells(const Conversion& cell, int distance, Explanations& list) {
@@ -210,8 +199,13 @@ void add_other_cells(const Conversion& cell, int distance, Explanations& list) {
   }
 }
 
-void add_ties(Explanations& list) {
+void add_ties(const Conversion& cell, Explanations& list) {
   const auto add = [&](const char* id, const char* text, Round mode) {
+    // What is beyond a float's range either way mostly overflows before any tie is looked at.
+    if (is_float(cell.to)) {
+      list.push_back(
+          {id, text, [mode](Trace& t) { return is_tie_in_range(t) && round_by(mode, t); }});
+    }
     list.push_back({id, text, [mode](Trace& trace) {
                       return trace.x.position == Position::midpoint && round_by(mode, trace);
                     }});
@@ -220,6 +214,16 @@ void add_ties(Explanations& list) {
   add("ties-up", "sends ties toward +infinity", Round::ceil);
   add("ties-down", "sends ties toward -infinity", Round::floor);
   add("ties-to-odd", "sends ties to the odd neighbour", Round::odd);
+  if (cell.round != Round::rint || info(cell.to).mantissa_bits < 2 || !rounds_plain_values(cell))
+    return;
+  list.push_back({.id = "ties-by-wrong-bit",
+                  .text = "breaks ties by bit 1 of the result, where bit 0 should decide",
+                  .apply =
+                      [](Trace& t) {
+                        return is_tie_in_range(t) &&
+                               round_by((t.x.lower.code & 2) != 0 ? Round::round : Round::trunc, t);
+                      },
+                  .cost = 12});
 }
 
 void add_subnormal_results(const Conversion& cell, Explanations& list) {
@@ -250,19 +254,6 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
 void add_range_faults(const Conversion& cell, Explanations& list) {
   if (is_float(cell.to)) add_float_range(cell, list);
   if (is_integer(cell.to)) add_integer_range(cell, list);
-}
-
-void add_integral_shortcuts(const Conversion& cell, Explanations& list) {
-  const Format from = cell.from;
-  const bool same_format = rounds_to_integral(from, cell.to);
-  if (same_format) {
-    list.push_back({"copies", "copies its input, where this cell rounds to an integral value",
-                    [](Trace& trace) { return trace.give({.bits = trace.input}); }});
-  }
-  if (!rounds_to_integral(from, from) || !(same_format || is_integer(cell.to))) return;
-  list.push_back(half_added(from, "floor", "floor(x + 0.5)", Round::floor, false));
-  list.push_back(half_added(from, "trunc", "trunc(x + copysign(0.5, x))", Round::trunc, true));
-  list.push_back(half_added(from, "unsigned", "trunc(x + 0.5)", Round::trunc, false));
 }
 
 }  // namespace castcheck
