@@ -81,7 +81,7 @@ class Confirmation {
         case_fails = true;
       }
     }
-    describe_witnesses(report_, key, finding);
+    describe_witnesses(report_, replays_, key, finding);
     if (case_fails && (saves_cases_ || !witness.call)) return;
     if (const std::optional<Rerun> rerun = failing_rerun(key, witness, !case_fails)) {
       finding.replay = rerun_command(report_, key, *rerun);
@@ -135,6 +135,7 @@ class Confirmation {
   bool saves_cases_;
   std::vector<Conversion> offered_;
   EarlierCalls earlier_calls_;
+  ReplayReader replays_{report_.results};
   int searches_left_ = 32;
   std::map<std::string, std::set<Fault>> faults_;  // that each command finds
 };

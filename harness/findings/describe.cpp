@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "harness/findings/diagnose.h"
-#include "harness/judge/causes/call_causes.h"
 #include "harness/text/values.h"
 #include "model/names.h"
 #include "reports/recorded.h"
@@ -73,9 +72,10 @@ std::string target_and_policy_flags(const Report& report) {
   return flags;
 }
 
-void describe_witnesses(const Report& report, const FindingKey& key, Finding& finding) {
-  if (finding.parts.empty()) learn_from_replay(report.results, key, finding.witness, finding.cause);
-  for (Finding& part : finding.parts) describe_witnesses(report, key, part);
+void describe_witnesses(const Report& report, const ReplayReader& replays, const FindingKey& key,
+                        Finding& finding) {
+  if (finding.parts.empty()) replays.learn(key, finding.witness, finding.cause);
+  for (Finding& part : finding.parts) describe_witnesses(report, replays, key, part);
   if (!finding.parts.empty()) {
     finding.witness = finding.parts.front().witness;
     finding.cause = joined_cause(finding.parts);
@@ -90,7 +90,8 @@ void describe_findings(Report& report, const std::function<void()>& examine) {
   if (examine) examine();
   diagnose(results, report.policy);
   describe_nearby_answers(report);
-  for (auto& [key, finding] : results.findings) describe_witnesses(report, key, finding);
+  const ReplayReader replays(results);
+  for (auto& [key, finding] : results.findings) describe_witnesses(report, replays, key, finding);
   // A shard keeps its evidence for the merge.
   if (report.shard) return;
   for (auto& entry : results.excused) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "harness/judge/causes/call_causes.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -13,7 +14,8 @@ namespace castcheck {
 void describe_findings(Report& report, const std::function<void()>& examine = {});
 
 // What follows from the witness of a finding and of each of its parts. Do it again for a new one.
-void describe_witnesses(const Report& report, const FindingKey& key, Finding& finding);
+void describe_witnesses(const Report& report, const ReplayReader& replays, const FindingKey& key,
+                        Finding& finding);
 
 // Adds the values' texts for the most prominent findings, and drops the others' answers unless a
 // merge is still to come. A witness from a file, a sweep or a lone input has no neighbours yet, and

@@ -263,6 +263,10 @@ std::vector<Story> stories() {
        half,
        [](E e) { return (e.right & 0x7C00) == 0x6400 ? scrambled(e.right) : e.by(Round::round); },
        {"rounds by round", "cause unknown"}},
+      {"RarelyRandom",
+       half,
+       [random = Random{1}](E e) mutable { return e.right ^ (random.below(200) == 0 ? 1 : 0); },
+       {"the answers vary from call to call"}},
       {"Noise", half, [](E e) { return mix(e.input >> 20) & 0x7BFF; }, {"cause unknown"}},
   };
 }
@@ -348,17 +352,25 @@ TEST(Causes, WhatIsRecordedOfSeveralFaultsPasses) {
   }
 }
 
-TEST(Causes, AClassTooSmallToShowRandomnessJoinsThatOfItsCell) {
-  constexpr Conversion kOther{Format::f64, Format::f16};
+// Zero pads many calls, so a call that is wrong for it at random is soon wrong again.
+TEST(Causes, WhereAnswersAreRandomAReplayProvesNothingOfTheCall) {
   Results results;
   results.findings[{.cell = kToHalf}].cause = unrepeatable_cause();
-  Witness after_another;
-  after_another.earlier.resize(1);
-  for (const Conversion& cell : {kToHalf, kOther}) {
-    Cause cause;
-    learn_from_replay(results, {.cell = cell, .case_class = CaseClass::zero}, after_another, cause);
-    EXPECT_EQ(cause.id, cell == kToHalf ? "unrepeatable" : "earlier-calls");
-  }
+  const auto learnt = [&](const Conversion& cell, bool examined, std::size_t earlier_calls) {
+    Witness witness;
+    witness.replayed = Replayed::confirmed;
+    witness.earlier.resize(earlier_calls);
+    Cause cause = varying_cause({});
+    cause.examined = examined;
+    ReplayReader(results).learn({.cell = cell, .fault = Fault::position}, witness, cause);
+    return cause.id;
+  };
+  constexpr Conversion kOther{Format::f64, Format::f16};
+  EXPECT_EQ(learnt(kToHalf, true, 0), "varies");
+  EXPECT_EQ(learnt(kToHalf, true, 1), "unrepeatable");
+  EXPECT_EQ(learnt(kOther, true, 0), "position");
+  EXPECT_EQ(learnt(kOther, true, 1), "earlier-calls");
+  EXPECT_EQ(learnt(kOther, false, 0), "varies");
 }
 
 TEST(Causes, EveryBugIsListedHoweverManyThereAre) {

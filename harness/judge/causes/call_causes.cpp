@@ -17,16 +17,6 @@ constexpr std::string_view kVariesText = "gives one input different answers in d
 
 Cause call_cause(const char* id, const char* text) { return {.id = id, .text = text, .story = id}; }
 
-bool varies_in_one_call(const Results& results, const Conversion& cell) {
-  const auto is_unrepeatable = [](const Finding& one) { return one.cause.id == "unrepeatable"; };
-  return std::any_of(results.findings.begin(), results.findings.end(), [&](const auto& entry) {
-    const auto& [key, finding] = entry;
-    return key.suite == Suite::conversion && key.cell == cell &&
-           (is_unrepeatable(finding) ||
-            std::any_of(finding.parts.begin(), finding.parts.end(), is_unrepeatable));
-  });
-}
-
 }  // namespace
 
 std::optional<Nature> evident_nature(const CellEvidence& evidence, std::span<const Row> wrong) {
@@ -98,21 +88,31 @@ void blame_position(Cause& cause) {
   cause.alike.clear();
 }
 
-void learn_from_replay(const Results& results, const FindingKey& key, const Witness& witness,
-                       Cause& cause) {
+ReplayReader::ReplayReader(const Results& results) {
+  const auto is_unrepeatable = [](const Finding& one) { return one.cause.id == "unrepeatable"; };
+  for (const auto& [key, finding] : results.findings) {
+    if (is_unrepeatable(finding) ||
+        std::any_of(finding.parts.begin(), finding.parts.end(), is_unrepeatable))
+      random_cells_.insert(key.cell);
+  }
+}
+
+void ReplayReader::learn(const FindingKey& key, const Witness& witness, Cause& cause) const {
+  // Random answers from a fixed seed depend on earlier calls too, but that is not the point.
   if (key.suite != Suite::conversion || !has_answer(key.fault) || cause.id == "unrepeatable")
     return;
   const bool examined = cause.examined;
+  // Then a call can fail again by chance, which says nothing of its shape.
+  const bool may_be_random = examined ? random_cells_.contains(key.cell) : !random_cells_.empty();
   if (!witness.earlier.empty()) {
-    // Random answers from a fixed seed depend on earlier calls too, but that is not the point.
-    cause = varies_in_one_call(results, key.cell)
-                ? unrepeatable_cause()
-                : call_cause("earlier-calls", "the result depends on earlier calls");
-  } else if (key.fault != Fault::position) {
-    return;
-  } else if (witness.right_when_repeated || witness.replayed == Replayed::not_reproduced ||
-             witness.replayed == Replayed::command_only) {
+    cause = may_be_random ? unrepeatable_cause()
+                          : call_cause("earlier-calls", "the result depends on earlier calls");
+  } else if (key.fault == Fault::position &&
+             (witness.right_when_repeated || witness.replayed == Replayed::not_reproduced ||
+              witness.replayed == Replayed::command_only)) {
     cause = unrepeatable_cause();
+  } else if (key.fault != Fault::position || may_be_random) {
+    return;
   } else if (witness.call && witness.call->host != HostMode::usual) {
     cause = call_cause("host-mode", "the result depends on the host's rounding mode or flushing");
   } else if (witness.replayed == Replayed::confirmed || witness.replayed == Replayed::case_only) {

@@ -1,6 +1,8 @@
 // Causes that lie in the call, and not in the input.
 #pragma once
 
+#include <set>
+
 #include "harness/judge/causes/evidence.h"
 
 namespace castcheck {
@@ -26,8 +28,16 @@ Cause unrepeatable_cause();
 // Of a varying one: it has been seen to follow the call.
 void blame_position(Cause& cause);
 
-// Takes in what replaying the witness has shown.
-void learn_from_replay(const Results& results, const FindingKey& key, const Witness& witness,
-                       Cause& cause);
+// Takes in what replaying a witness has shown.
+class ReplayReader {
+ public:
+  // Of results that are diagnosed.
+  explicit ReplayReader(const Results& results);
+
+  void learn(const FindingKey& key, const Witness& witness, Cause& cause) const;
+
+ private:
+  std::set<Conversion> random_cells_;
+};
 
 }  // namespace castcheck
