@@ -30,6 +30,7 @@ class Confirmation {
     const std::vector<std::pair<FindingKey, Witness>> chosen = choose();
     const std::vector<bool> shown = cases_show(chosen, plan_.policy, target_, jobs_);
     try_each_call_twice(chosen, shown);
+    look_for_chance(chosen, shown);
     for (std::size_t i = 0; i < chosen.size(); ++i) settle(chosen[i].first, shown[i]);
     for (auto& [key, finding] : report_.results.findings) {
       if (finding.parts.empty()) continue;
@@ -69,6 +70,22 @@ class Confirmation {
       report_.results.at(twice[i].first).witness.right_when_repeated = !again[i];
   }
 
+  // Nor is a random one, though its call may fail whenever it is made.
+  void look_for_chance(const std::vector<std::pair<FindingKey, Witness>>& chosen,
+                       const std::vector<bool>& shown) {
+    std::vector<std::pair<FindingKey, Witness>> doubtful;
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      const auto& [key, witness] = chosen[i];
+      const bool blames_calls = key.fault == Fault::position || !witness.earlier.empty();
+      if (shown[i] && blames_calls && witness.call && has_wrong_value(key.fault, witness))
+        doubtful.push_back(chosen[i]);
+    }
+    const std::vector<bool> repeated = cases_repeat(doubtful, plan_.policy, target_, jobs_);
+    for (std::size_t i = 0; i < doubtful.size(); ++i) {
+      if (!repeated[i]) report_.results.at(doubtful[i].first).witness.right_when_repeated = true;
+    }
+  }
+
   void settle(const FindingKey& key, bool case_fails) {
     Finding& finding = report_.results.at(key);
     Witness& witness = finding.witness;
@@ -79,6 +96,7 @@ class Confirmation {
         witness = std::move(*whole);
         witness.replayed = Replayed::confirmed;
         case_fails = true;
+        look_for_chance({{key, witness}}, {true});
       }
     }
     describe_witnesses(report_, replays_, key, finding);

@@ -37,6 +37,19 @@ bool script_shows(const FindingKey& key, const Witness& witness, const Policy& p
                      [&](const auto& entry) { return entry.first.fault == key.fault; });
 }
 
+template <class Ask>
+std::vector<std::string> ask_in_new_processes(std::size_t count, const TargetSpec& target,
+                                              unsigned jobs, const Ask& ask) {
+  std::vector<std::size_t> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<std::string> answers(count);
+  if (!run_in_workers(all, {jobs, target.watched_seconds(), true}, ask,
+                      [&](std::size_t i, const std::string& answer) { answers[i] = answer; })) {
+    throw Interrupted();
+  }
+  return answers;
+}
+
 }  // namespace
 
 std::vector<bool> cases_show(const std::vector<std::pair<FindingKey, Witness>>& findings,
@@ -51,15 +64,26 @@ std::vector<bool> cases_show(const std::vector<std::pair<FindingKey, Witness>>& 
                            : script_shows(key, witness, bare, target);
     return shown ? "shown" : "";
   };
-  std::vector<std::size_t> all(findings.size());
-  std::iota(all.begin(), all.end(), 0);
-  std::vector<bool> shown(findings.size());
-  if (!run_in_workers(
-          all, {jobs, target.watched_seconds(), true}, ask,
-          [&](std::size_t i, const std::string& answer) { shown[i] = !answer.empty(); })) {
-    throw Interrupted();
-  }
+  std::vector<bool> shown;
+  for (const std::string& answer : ask_in_new_processes(findings.size(), target, jobs, ask))
+    shown.push_back(!answer.empty());
   return shown;
+}
+
+std::vector<bool> cases_repeat(const std::vector<std::pair<FindingKey, Witness>>& findings,
+                               const Policy& policy, const TargetSpec& target, unsigned jobs) {
+  const auto ask = [&](std::size_t i) -> std::string {
+    const auto& [key, witness] = findings[i / 2];
+    const std::optional<std::uint64_t> places =
+        places_of_answer(*open_target(target), case_of(key, witness), policy, witness.answer);
+    return places ? std::to_string(*places) : "";
+  };
+  const std::vector<std::string> places =
+      ask_in_new_processes(2 * findings.size(), target, jobs, ask);
+  std::vector<bool> repeated;
+  for (std::size_t i = 0; i < places.size(); i += 2)
+    repeated.push_back(!places[i].empty() && places[i] == places[i + 1]);
+  return repeated;
 }
 
 bool EarlierCalls::shows(const FindingKey& key, const Witness& witness) const {

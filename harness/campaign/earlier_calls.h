@@ -12,6 +12,11 @@ struct Interrupted {};
 std::vector<bool> cases_show(const std::vector<std::pair<FindingKey, Witness>>& findings,
                              const Policy& policy, const TargetSpec& target, unsigned jobs);
 
+// Whether two new processes both give the witness's wrong value, in the same places of its call.
+// Random answers can show in a long call every time, but not in the same places.
+std::vector<bool> cases_repeat(const std::vector<std::pair<FindingKey, Witness>>& findings,
+                               const Policy& policy, const TargetSpec& target, unsigned jobs);
+
 class EarlierCalls {
  public:
   // `offered` are the plan's cells that the target has.

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <bit>
+#include <chrono>
 #include <cmath>
 
 #include "harness/campaign/campaign.h"
@@ -371,6 +372,26 @@ TEST(Causes, WhereAnswersAreRandomAReplayProvesNothingOfTheCall) {
   EXPECT_EQ(learnt(kOther, true, 0), "position");
   EXPECT_EQ(learnt(kOther, true, 1), "earlier-calls");
   EXPECT_EQ(learnt(kOther, false, 0), "varies");
+}
+
+TEST(Causes, ALongCallThatAlwaysFailsAtRandomPlacesIsNoFaultOfPosition) {
+  // Too long a call for the questions of the diagnosis, so only the replays can tell.
+  const auto causes_with = [](const std::function<std::size_t()>& place) {
+    const TargetSpec target = tampered([=](const Call& call) {
+      if (call.count < 10'000) return;
+      for (std::size_t i = 0; i < call.count; i += 1 + place() % 16) {
+        store_element(call.output, 2, i, load_element(call.output, 2, i) ^ 1);
+      }
+    });
+    std::set<std::string> ids;
+    const Report report = run_campaign(plan_for({{Format::i4, Format::f16}}), target, {2});
+    for (const auto& entry : report.results.findings) ids.insert(entry.second.cause.id);
+    return ids;
+  };
+  EXPECT_THAT(causes_with([] { return 0; }), testing::ElementsAre("position"));
+  EXPECT_THAT(
+      causes_with([] { return mix(std::chrono::steady_clock::now().time_since_epoch().count()); }),
+      testing::ElementsAre("unrepeatable"));
 }
 
 TEST(Causes, EveryBugIsListedHoweverManyThereAre) {

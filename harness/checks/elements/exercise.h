@@ -55,6 +55,11 @@ Results exercise_case(Target& target, const ConversionCase& saved, const Policy&
 bool case_shows(Target& target, const ConversionCase& saved, const Policy& policy, Fault fault,
                 const Sample& answer);
 
+// A hash of the places in the case's last call at which the input gets these bits, if there are
+// any.
+std::optional<std::uint64_t> places_of_answer(Target& target, const ConversionCase& saved,
+                                              const Policy& policy, const Sample& answer);
+
 // The same as exercise_case, with the witness of each wrong answer made as small as it can be.
 Results exercise_and_shrink(Target& target, const ConversionCase& saved, const Policy& policy);
 

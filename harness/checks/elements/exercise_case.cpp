@@ -4,6 +4,7 @@
 #include "harness/cases/inputs.h"
 #include "harness/cases/shrink.h"
 #include "harness/checks/elements/ways.h"
+#include "model/hash.h"
 
 namespace castcheck {
 namespace {
@@ -12,24 +13,34 @@ Layout layout_of(const SavedCall& call, std::size_t variant, FlagsMode mode) {
   return {variant, mode, call.offset, call.output_offset, call.edge, call.host};
 }
 
-// Their answers are not judged: they may have faults of their own.
-void make_earlier_calls(Target& target, const ConversionCase& saved, std::size_t variant) {
-  for (const SavedCall& call : saved.earlier) {
-    const Support support = target.support(call.cell);
-    if (!support.values) continue;
-    const Codes period = call.period();
-    const Bytes inputs = to_bytes(call.cell.from, period);
-    const Bytes outputs(period.size() * element_size(call.cell.to));
-    const FlagsMode mode = support.has(call.flags_mode) ? call.flags_mode : FlagsMode::none;
-    try {
-      for (std::uint64_t i = 0; i < call.times; ++i) {
-        CallBuffers::of_this_thread().call(target, call.cell, layout_of(call, variant, mode),
-                                           inputs, outputs, call.count());
-      }
-    } catch (const TargetFailure&) {
-      // It may have left the state that matters all the same.
+std::size_t variant_of(const Target& target, const ConversionCase& saved) {
+  const std::vector<std::string> variants = target.variants();
+  const auto named = std::find(variants.begin(), variants.end(), saved.variant);
+  return named == variants.end() ? 0 : named - variants.begin();
+}
+
+// Its answers are not judged. False if it fails.
+bool make_call(Target& target, const SavedCall& call, std::size_t variant, std::uint64_t expected) {
+  const Support support = target.support(call.cell);
+  if (!support.values) return false;
+  const Codes period = call.period();
+  const Bytes inputs = to_bytes(call.cell.from, period);
+  const Bytes outputs = to_bytes(call.cell.to, Codes(period.size(), expected));
+  const FlagsMode mode = support.has(call.flags_mode) ? call.flags_mode : FlagsMode::none;
+  try {
+    for (std::uint64_t i = 0; i < call.times; ++i) {
+      CallBuffers::of_this_thread().call(target, call.cell, layout_of(call, variant, mode), inputs,
+                                         outputs, call.count());
     }
+  } catch (const TargetFailure&) {
+    return false;
   }
+  return true;
+}
+
+// They may have faults of their own, and still leave the state that matters.
+void make_earlier_calls(Target& target, const ConversionCase& saved, std::size_t variant) {
+  for (const SavedCall& call : saved.earlier) make_call(target, call, variant, 0);
 }
 
 Codes distinct(Codes codes) {
@@ -53,9 +64,7 @@ class CaseTrial {
 
   void check_as_saved() {
     if (saved_.is_lone_input()) return check_lone_input(trial_, ways_, saved_.offset);
-    const std::vector<std::string> variants = target_.variants();
-    const auto named = std::find(variants.begin(), variants.end(), saved_.variant);
-    const std::size_t variant = named == variants.end() ? 0 : named - variants.begin();
+    const std::size_t variant = variant_of(target_, saved_);
     make_earlier_calls(target_, saved_, variant);
     check(layout_of(saved_, variant,
                     support_.has(saved_.flags_mode) ? saved_.flags_mode : FlagsMode::none));
@@ -144,6 +153,24 @@ bool case_shows(Target& target, const ConversionCase& saved, const Policy& polic
   if (!has_answer(fault)) run.trial().blame_nothing();
   run.check_as_saved();
   return run.trial().shows(fault, answer);
+}
+
+std::optional<std::uint64_t> places_of_answer(Target& target, const ConversionCase& saved,
+                                              const Policy& policy, const Sample& answer) {
+  const std::size_t variant = variant_of(target, saved);
+  make_earlier_calls(target, saved, variant);
+  if (!make_call(target, saved, variant, expected_result(policy, saved.cell, answer.input).bits))
+    return std::nullopt;
+  const std::uint8_t* const output = CallBuffers::of_this_thread().output();
+  const Codes period = saved.period();
+  const std::size_t count = saved.count();
+  std::optional<std::uint64_t> hash;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (period[i % period.size()] == answer.input &&
+        load_element(output, element_size(saved.cell.to), i) == answer.got)
+      hash = mix(hash.value_or(0) + i + 1);
+  }
+  return hash;
 }
 
 Results exercise_and_shrink(Target& target, const ConversionCase& saved, const Policy& policy) {

@@ -105,8 +105,9 @@ void ReplayReader::learn(const FindingKey& key, const Witness& witness, Cause& c
   // Then a call can fail again by chance, which says nothing of its shape.
   const bool may_be_random = examined ? random_cells_.contains(key.cell) : !random_cells_.empty();
   if (!witness.earlier.empty()) {
-    cause = may_be_random ? unrepeatable_cause()
-                          : call_cause("earlier-calls", "the result depends on earlier calls");
+    cause = may_be_random || witness.right_when_repeated
+                ? unrepeatable_cause()
+                : call_cause("earlier-calls", "the result depends on earlier calls");
   } else if (key.fault == Fault::position &&
              (witness.right_when_repeated || witness.replayed == Replayed::not_reproduced ||
               witness.replayed == Replayed::command_only)) {
