@@ -123,7 +123,7 @@ struct Witness {
   std::string script;              // for the device and scalar suites, in place of an input
   std::vector<NearbyAnswer> nearby;
   Replayed replayed = Replayed::unstated;
-  bool right_when_repeated = false;  // its call, made twice in a new process
+  bool right_when_repeated = false;  // its call, made twice or in another new process
 };
 
 inline constexpr std::size_t kNearbyEachSide = 6;

@@ -6,6 +6,7 @@
 #include <bit>
 #include <set>
 
+#include "harness/judge/causes/faults.h"
 #include "harness/text/values.h"
 #include "model/names.h"
 #include "reference/decode.h"
@@ -31,7 +32,7 @@ std::vector<std::uint64_t> commonest_among(std::span<const Miss> misses, std::si
 }
 
 void add_constants(Format to, std::span<const Miss> misses, Explanations& list) {
-  const std::uint64_t sign = std::uint64_t{1} << (info(to).bits - 1);
+  const std::uint64_t sign = top_bit(to);
   std::set<std::uint64_t> magnitudes;
   for (const std::uint64_t code :
        commonest_among(misses, 4, [](const Miss& miss) { return miss.row->answer.got; })) {
@@ -53,8 +54,7 @@ void add_constants(Format to, std::span<const Miss> misses, Explanations& list) 
 }
 
 void add_bit_faults(Format to, std::uint64_t mask, Explanations& list) {
-  const bool is_sign =
-      mask == std::uint64_t{1} << (info(to).bits - 1) && is_float(to) && to != Format::e8m0;
+  const bool is_sign = mask == top_bit(to) && is_float(to) && to != Format::e8m0;
   const std::string id = is_sign ? "sign" : hex_digits(mask, 1);
   const std::string what = is_sign ? "the sign bit"
                            : std::has_single_bit(mask)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/judge/causes/explanations.h"
+#include "model/format.h"
 
 namespace castcheck {
 
@@ -23,6 +24,8 @@ void add_shortcuts(const Conversion& cell, Explanations& list);
 void add_special_values(const Conversion& cell, Explanations& list);
 void add_wiring(const Conversion& cell, Explanations& list);
 void add_flags(Tininess tininess, Explanations& list);
+
+inline std::uint64_t top_bit(Format format) { return std::uint64_t{1} << (info(format).bits - 1); }
 
 // Whether the cell's result follows from the input's value, so that Trace::read can take one.
 bool rounds_plain_values(const Conversion& cell);

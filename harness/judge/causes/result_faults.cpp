@@ -21,8 +21,6 @@ Explanation of_results(std::string id, std::string text, std::function<bool(Trac
           reach};
 }
 
-std::uint64_t top_bit(Format format) { return std::uint64_t{1} << (info(format).bits - 1); }
-
 bool has_nan_input(const Trace& trace) { return trace.result.case_class == CaseClass::nan; }
 
 bool keeps_nan(const Trace& trace) {

@@ -107,7 +107,7 @@ bool wrap_exponent(Trace& trace) {
   if (!value.is_finite()) return false;
   const auto rank = static_cast<std::uint64_t>(
       reference::bracket(to.format, value.magnitude).lower_rank & code_mask(to.format) >> 1);
-  return trace.give_bits(rank | (value.negative ? std::uint64_t{1} << (to.bits - 1) : 0));
+  return trace.give_bits(rank | (value.negative ? top_bit(to.format) : 0));
 }
 
 void add_float_range(const Conversion& cell, Explanations& list) {

@@ -127,7 +127,7 @@ std::uint64_t shifted_down(const Trace& trace, std::uint64_t magnitude, int shif
 }
 
 std::uint64_t sign_of_result(const Trace& trace) {
-  return trace.x.negative ? std::uint64_t{1} << (info(trace.cell.to).bits - 1) : 0;
+  return trace.x.negative ? top_bit(trace.cell.to) : 0;
 }
 
 void add_moved_fields(const Conversion& cell, Explanations& list) {
