@@ -4,6 +4,7 @@ project(castcheck VERSION 0.1.0 LANGUAGES C CXX
 
 option(CASTCHECK_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CASTCHECK_WERROR "Treat compiler warnings as errors" OFF)
+option(CASTCHECK_UNITY "Compile the program's sources in batches, which is quicker" ON)
 option(CASTCHECK_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage (clang only)" OFF)
 option(CASTCHECK_COVERAGE "Count the lines that run in reference/ and impl/ (g++ only)" OFF)
 set(CASTCHECK_TESTS_WITHOUT "" CACHE STRING "Leave out the tests that need these: fp16, browser")
@@ -43,6 +44,9 @@ target_include_directories(castcheck_plugin
 
 if(CASTCHECK_MISSING_PACKAGES)
   return()
+endif()
+if(CASTCHECK_UNITY AND NOT CASTCHECK_SANITIZE)
+  include(cmake/Unity.cmake)
 endif()
 add_subdirectory(reports)
 add_subdirectory(harness)

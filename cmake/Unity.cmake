@@ -1,7 +1,9 @@
-# The sanitizers and clang-tidy spend their time in library headers, so they read each target as a
-# few unity files. The release build compiles each source alone, and so checks its includes.
+# Compilers and clang-tidy spend their time in library headers, so they read each target that is
+# declared from here on as a few unity files.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+# g++ takes a source in a unity file for a header, which must not have file-local types.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 
 # A Highway source includes itself once for each instruction set, so it must stand alone.
 function(keep_highway_sources_apart directory)
