@@ -82,6 +82,18 @@ TEST(Diagnosis, BlamesNoDetourThatNobodyWouldTake) {
               HasSubstr("cause     gives 01 (1) for all zeros"));
 }
 
+TEST(Diagnosis, ClaimsNoOpenAnswerThatIsOtherwise) {
+  const auto with_minus_one_as = [](const char* answer) {
+    return verified("--from f32 --to e8m0",
+                    fmt::format("3E800000 7D\n3F000000 33\n3F800000 33\n40000000 33\n40800000 33\n"
+                                "41000000 82\nBF800000 {}\n",
+                                answer));
+  };
+  const std::string claim = "for all inputs of magnitude at least 0.5 and at most 4.0";
+  EXPECT_THAT(with_minus_one_as("33"), HasSubstr(claim + " (explains"));
+  EXPECT_THAT(with_minus_one_as("FF"), HasSubstr(claim + ", except where the result is open"));
+}
+
 TEST(Diagnosis, AScaledDumpIsNoFaultOfTies) {
   const std::string out =
       verified(kHalfCell, dump(3000, 4, [](float x, std::size_t) { return to_half(x * 0.98F); }));

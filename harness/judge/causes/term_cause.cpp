@@ -4,23 +4,38 @@
 
 #include "harness/judge/causes/descriptions.h"
 #include "harness/judge/causes/diagnosis.h"
+#include "harness/judge/judge.h"
 #include "reports/cause_ids.h"
 
 namespace castcheck {
 namespace {
 
-std::string text_of(const Term& term, const Conversion& cell) {
+// A scope is fitted to the answers that bind, so an open one may lie in it and be anything.
+bool has_open_exception(const Theory& theory, const Term& term) {
+  const CellEvidence& evidence = *theory.evidence;
+  return std::any_of(evidence.rows.begin(), evidence.rows.end(), [&](const Row& row) {
+    if (!is_open(evidence.policy, row.right) || !term.scope.holds(row, row.right.bits))
+      return false;
+    const reference::Result predicted = theory.predict_by(term, row);
+    return theory.aspect == Aspect::values ? !theory.agrees(row, predicted)
+                                           : row.answer.flags != predicted.flags;
+  });
+}
+
+std::string text_of(const Theory& theory, const Term& term) {
   const std::string& text = term.explanation.text;
   const Scope& scope = term.scope;
   const bool is_blanket = (is_constant(term.explanation) && !scope.patchy) || scope.pattern;
   if (term.explanation.claim == Explanation::Claim::something_wrong) return text;
-  if (scope.is_whole()) return is_blanket ? text + " for every input" : text;
+  const char* const exception =
+      is_blanket && has_open_exception(theory, term) ? ", except where the result is open" : "";
+  if (scope.is_whole()) return is_blanket ? text + " for every input" + exception : text;
   const bool is_one = scope.indices && scope.indices->first == scope.indices->last;
   return text +
          (is_one       ? " for "
           : is_blanket ? " for all "
                        : ", only for ") +
-         scope_text(scope, cell);
+         scope_text(scope, theory.evidence->cell) + exception;
 }
 
 std::string story_of(const Term& term) {
@@ -79,12 +94,12 @@ Cause cause_of_term(const Theory& theory, std::size_t term, std::span<const std:
   const Term& chosen = theory.terms[term];
   const Conversion& cell = theory.evidence->cell;
   Cause cause{.id = chosen.explanation.id,
-              .text = text_of(chosen, cell),
+              .text = text_of(theory, chosen),
               .scope = chosen.scope.is_whole() ? "" : scope_text(chosen.scope, cell),
               .story = story_of(chosen),
               .alike = alike_stories(chosen)};
   for (const Rival& rival : rivals_of(theory, term, probes))
-    cause.rivals.push_back(text_of(*rival.term, cell));
+    cause.rivals.push_back(text_of(theory, *rival.term));
   if (chosen.scope.is_whole()) return cause;
   const std::vector<Row> claimed = rows_claimed_by(theory, term);
   if (const Term* const truncation = truncation_behind(theory, chosen, claimed))
