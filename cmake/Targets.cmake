@@ -22,9 +22,8 @@ endif()
 # Internal headers are included by their path from the repository root.
 function(castcheck_source_settings target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  # In a unity file, one source may shadow a name of another.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
-                         $<$<NOT:$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wshadow>
+                         $<$<NOT:$<BOOL:${CASTCHECK_SANITIZE}>>:-Wshadow>
                          $<$<BOOL:${CASTCHECK_WERROR}>:-Werror>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
     # It prints pages about a copy in Boost.Multiprecision that cannot happen.
