@@ -13,11 +13,7 @@ namespace castcheck {
 namespace {
 
 void require_valid(const Conversion& cell, InstructionSet set) {
-  if (static_cast<std::size_t>(std::max(cell.from, cell.to)) >= kFormats.size() ||
-      static_cast<std::size_t>(cell.round) >= kRoundCount ||
-      static_cast<std::size_t>(cell.profile) >= kProfileCount) {
-    throw std::invalid_argument("the conversion has an unknown format, round mode or profile");
-  }
+  if (!is_standard(cell)) throw std::invalid_argument("the kernels lack " + describe(cell));
   require_exists(cell);
   const auto supported = supported_instruction_sets();
   if (std::find(supported.begin(), supported.end(), set) == supported.end()) {
@@ -52,6 +48,13 @@ void convert_with_flags(const Conversion& conversion, const void* input, void* o
   require_valid(conversion, set);
   const impl::DefaultFloatEnvironment environment;
   impl::Pipeline(conversion, flags != nullptr, set, count).run(input, output, 0, count, flags);
+}
+
+void convert_stochastic(const Conversion& conversion, const void* /*input*/,
+                        const std::uint32_t* /*random*/, void* /*output*/, Flags* /*flags*/,
+                        std::size_t /*count*/, InstructionSet set) {
+  require_given_bits(conversion);
+  require_valid(conversion, set);
 }
 
 Flags convert_accumulating_flags(const Conversion& conversion, const void* input, void* output,

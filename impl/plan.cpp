@@ -8,11 +8,9 @@ namespace {
 
 constexpr std::uint64_t bit(int index) { return std::uint64_t{1} << index; }
 
-constexpr bool is_fixed_field(Format format) {
-  return info(format).encoding == Encoding::fixed_field;
-}
+constexpr bool is_fixed_field(Format format) { return is_plain_float(format); }
 
-constexpr bool is_ieee(Format format) { return info(format).specials == Specials::ieee; }
+constexpr bool is_ieee(Format format) { return has_ieee_nans(format); }
 
 constexpr bool is_f32_or_f64(Format format) {
   return format == Format::f32 || format == Format::f64;
@@ -29,18 +27,18 @@ constexpr std::uint64_t magnitude_mask(Format format) {
 
 // In a format that has infinity or NaN, the next rank is what lies beyond the finite values.
 constexpr std::uint64_t largest_rank(Format format) {
-  switch (info(format).specials) {
-    case Specials::ieee: return magnitude_mask(format) - bit(info(format).mantissa_bits);
-    case Specials::nan_all_ones: return magnitude_mask(format) - 1;
-    case Specials::tapered: return (15 + kHif8Bias) << kHif8RankBits;
+  if (format == Format::hif8) return (15 + kHif8Bias) << kHif8RankBits;
+  switch (info(format).nan) {
+    case NanKind::ieee: return magnitude_mask(format) - bit(info(format).mantissa_bits);
+    case NanKind::ones: return magnitude_mask(format) - 1;
     default: return magnitude_mask(format);
   }
 }
 
 constexpr std::uint64_t canonical_nan(Format format) {
-  switch (info(format).specials) {
-    case Specials::ieee: return largest_rank(format) + 1 + bit(info(format).mantissa_bits - 1);
-    case Specials::nan_all_ones: return magnitude_mask(format);
+  switch (info(format).nan) {
+    case NanKind::ieee: return largest_rank(format) + 1 + bit(info(format).mantissa_bits - 1);
+    case NanKind::ones: return magnitude_mask(format);
     default: return sign_bit(format);
   }
 }
@@ -206,9 +204,9 @@ IntegerTarget describe_integer_target(const Conversion& cell) {
 
 Widening describe_widening(Format from) {
   const std::uint64_t magnitude = magnitude_mask(from);
-  switch (info(from).specials) {
-    case Specials::ieee: return {.nan_mask = magnitude, .nan_above = largest_rank(from) + 1};
-    case Specials::nan_negative_zero:  // flipping the magnitude makes NaN the greatest code
+  switch (info(from).nan) {
+    case NanKind::ieee: return {.nan_mask = magnitude, .nan_above = largest_rank(from) + 1};
+    case NanKind::negzero:  // flipping the magnitude makes NaN the greatest code
       return {.nan_mask = code_mask(from), .nan_flip = magnitude, .nan_above = code_mask(from) - 1};
     default: return {.nan_mask = magnitude, .nan_above = largest_rank(from)};
   }

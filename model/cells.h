@@ -5,16 +5,30 @@
 #include <vector>
 
 #include "model/standard.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 
-// Of the registry, which may grow.
-inline constexpr std::size_t kRoundCount = 7;
-inline constexpr std::size_t kProfileCount = 2;
 inline constexpr std::size_t kCaseClassCount = 8;
 
 // Throws std::invalid_argument, with the reason, unless the cell exists.
 void require_exists(const Conversion& cell);
+// The same, and unless it is one for `convert`, or for `convert_stochastic`.
+void require_no_random_bits(const Conversion& cell);
+void require_given_bits(const Conversion& cell);
+
+// What seeds and digests take in place of a number, so that they do not depend on the order in
+// which names were met. What is standard keeps its number.
+std::uint64_t stable_key(Format format);
+std::uint64_t stable_key(Profile profile);
+
+// For sets and maps of formats or profiles that must come in the same order in every process.
+struct StableOrder {
+  template <class Named>
+  bool operator()(Named a, Named b) const {
+    return std::is_lt(detail::stable_order(a, b));
+  }
+};
 
 // An empty list allows all that is standard.
 struct CellFilter {
@@ -25,6 +39,8 @@ struct CellFilter {
   std::vector<Profile> profile;
 
   bool matches(const Conversion& cell) const;
+  // For a cell that something else has named: an empty list allows anything.
+  bool admits(const Conversion& cell) const;
   bool empty() const;
 };
 

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace castcheck {
 
@@ -19,6 +20,9 @@ std::string printable(std::string_view text, std::size_t most = std::string::npo
 
 // A user's text for a one-line message: printable, shortened, and in quotes.
 std::string in_quotes(std::string_view text);
+
+// What stands between spaces.
+std::vector<std::string_view> words_of(std::string_view text);
 
 // As a shell would need it.
 std::string shell_quoted(const std::string& word);

@@ -12,27 +12,27 @@ std::uint64_t field(std::uint64_t code, int lowest_bit, int width) {
 }
 
 Value decode_fixed_field(const FormatInfo& format, std::uint64_t code) {
-  const bool negative = field(code, format.bits - 1, 1) != 0;
-  const int exponent = static_cast<int>(field(code, format.mantissa_bits, format.exponent_bits));
-  const std::uint64_t mantissa = field(code, 0, format.mantissa_bits);
+  const int mantissa_bits = format.mantissa_bits;
+  const bool negative = has_sign(format) && field(code, format.bits - 1, 1) != 0;
+  const std::uint64_t rank = field(code, format.padding_bits, format.exponent_bits + mantissa_bits);
+  const int exponent = static_cast<int>(rank >> mantissa_bits);
+  const std::uint64_t mantissa = field(rank, 0, mantissa_bits);
 
   if (is_nan_code(format.format, code)) {
-    const bool quiet =
-        format.specials != Specials::ieee || field(code, format.mantissa_bits - 1, 1) != 0;
+    if (format.nan != NanKind::ieee)
+      return {Value::Kind::quiet_nan, negative && has_negative_zero(format.format)};
+    const bool quiet = field(mantissa, mantissa_bits - 1, 1) != 0;
     return {quiet ? Value::Kind::quiet_nan : Value::Kind::signalling_nan,
-            negative && has_negative_zero(format.format)};
+            negative,
+            {},
+            mantissa << (64 - mantissa_bits)};
   }
-  if (format.specials == Specials::ieee && exponent == (1 << format.exponent_bits) - 1) {
-    return {Value::Kind::infinity, negative};
-  }
-  if (exponent == 0) return finite(negative, {mantissa, 1 - format.bias - format.mantissa_bits});
-  const std::uint64_t hidden_one = std::uint64_t{1} << format.mantissa_bits;
-  return finite(negative, {hidden_one + mantissa, exponent - format.bias - format.mantissa_bits});
-}
-
-Value decode_exponent_only(const FormatInfo& format, std::uint64_t code) {
-  if (is_nan_code(format.format, code)) return {Value::Kind::quiet_nan};
-  return finite(false, {1, static_cast<int>(code) - format.bias});
+  if (rank > largest_rank(format.format)) return {Value::Kind::infinity, negative};
+  if (exponent == 0 && format.low == Low::subnormal)
+    return finite(negative, {mantissa, 1 - format.bias - mantissa_bits});
+  if (rank == 0 && format.low == Low::zero) return finite(negative, {0});
+  const std::uint64_t hidden_one = std::uint64_t{1} << mantissa_bits;
+  return finite(negative, {hidden_one + mantissa, exponent - format.bias - mantissa_bits});
 }
 
 Value decode_hif8(std::uint64_t code) {
@@ -69,7 +69,6 @@ Value decode(Format format, std::uint64_t code) {
   code &= code_mask(format);
   switch (info(format).encoding) {
     case Encoding::fixed_field: return decode_fixed_field(info(format), code);
-    case Encoding::exponent_only: return decode_exponent_only(info(format), code);
     case Encoding::tapered: return decode_hif8(code);
     default: return decode_integer(info(format), code);
   }

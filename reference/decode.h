@@ -8,7 +8,7 @@
 
 namespace castcheck::reference {
 
-// Bits above the format's width are ignored.
+// Bits above the format's width are ignored, and so is padding.
 Value decode(Format format, std::uint64_t code);
 
 }  // namespace castcheck::reference

@@ -8,12 +8,20 @@ namespace {
 
 std::uint64_t top_bit(Format format) { return std::uint64_t{1} << (info(format).bits - 1); }
 
-std::uint64_t with_sign(Format format, bool negative, std::uint64_t unsigned_code) {
-  return negative ? top_bit(format) | unsigned_code : unsigned_code;
+// The code of a float whose bits between the sign and the padding are `middle`.
+std::uint64_t assemble(Format format, bool negative, std::uint64_t middle) {
+  const std::uint64_t sign = negative && has_sign(format) ? top_bit(format) : 0;
+  return sign | (middle << info(format).padding_bits);
 }
 
-std::uint64_t ieee_infinity(Format format) {
-  return ((std::uint64_t{1} << info(format).exponent_bits) - 1) << info(format).mantissa_bits;
+// Of a format with fixed fields, whatever it stands for.
+std::uint64_t highest_rank(const FormatInfo& row) {
+  return (std::uint64_t{1} << (row.exponent_bits + row.mantissa_bits)) - 1;
+}
+
+std::uint64_t largest_finite_rank(const FormatInfo& row) {
+  if (row.nan == NanKind::ieee) return highest_rank(row) - (std::uint64_t{1} << row.mantissa_bits);
+  return highest_rank(row) - (row.nan == NanKind::ones ? 1 : 0) - (row.infinity ? 1 : 0);
 }
 
 std::uint64_t hif8_code_of_rank(std::uint64_t rank) {
@@ -35,10 +43,7 @@ std::uint64_t hif8_code_of_rank(std::uint64_t rank) {
 std::uint64_t largest_rank(Format format, bool negative) {
   const std::uint64_t below_sign = top_bit(format) - 1;
   switch (info(format).encoding) {
-    case Encoding::fixed_field:
-      if (info(format).specials == Specials::ieee) return ieee_infinity(format) - 1;
-      return info(format).specials == Specials::nan_all_ones ? below_sign - 1 : below_sign;
-    case Encoding::exponent_only: return code_mask(format) - 1;
+    case Encoding::fixed_field: return largest_finite_rank(info(format));
     case Encoding::tapered: return below_sign - 1;
     case Encoding::signed_integer: return negative ? below_sign + 1 : below_sign;
     default: return negative ? 0 : code_mask(format);
@@ -48,9 +53,8 @@ std::uint64_t largest_rank(Format format, bool negative) {
 std::uint64_t encode(Format format, bool negative, std::uint64_t rank) {
   const bool shows_sign = negative && (rank != 0 || has_negative_zero(format));
   switch (info(format).encoding) {
-    case Encoding::fixed_field: return with_sign(format, shows_sign, rank);
-    case Encoding::exponent_only: return rank;
-    case Encoding::tapered: return with_sign(format, shows_sign, hif8_code_of_rank(rank));
+    case Encoding::fixed_field: return assemble(format, shows_sign, rank);
+    case Encoding::tapered: return assemble(format, shows_sign, hif8_code_of_rank(rank));
     default: return (negative ? 0 - rank : rank) & code_mask(format);
   }
 }
@@ -60,27 +64,29 @@ std::uint64_t largest_code(Format format, bool negative) {
 }
 
 std::uint64_t infinity_code(Format format, bool negative) {
-  return with_sign(format, negative,
-                   format == Format::hif8 ? hif8::kInfinity : ieee_infinity(format));
+  return assemble(format, negative,
+                  format == Format::hif8 ? hif8::kInfinity : largest_rank(format) + 1);
 }
 
-std::uint64_t nan_code(Format format, bool negative) {
-  switch (info(format).specials) {
-    case Specials::ieee: {
-      const std::uint64_t quiet_bit = std::uint64_t{1} << (info(format).mantissa_bits - 1);
-      return with_sign(format, negative, ieee_infinity(format) | quiet_bit);
+std::uint64_t nan_code(Format format, bool negative, std::uint64_t payload) {
+  const FormatInfo& row = info(format);
+  switch (row.nan) {
+    case NanKind::ieee: {
+      const std::uint64_t quiet = payload | std::uint64_t{1} << 63;
+      const std::uint64_t top_exponent = largest_finite_rank(row) + 1;
+      return assemble(format, negative, top_exponent | quiet >> (64 - row.mantissa_bits));
     }
-    case Specials::nan_all_ones:
-      return with_sign(format, negative || format == Format::e8m0, top_bit(format) - 1);
+    case NanKind::ones: return assemble(format, negative, highest_rank(row));
     default: return top_bit(format);
   }
 }
 
 bool is_nan_code(Format format, std::uint64_t code) {
-  if (!has_nan(format)) return false;
-  if (info(format).specials == Specials::ieee) {
-    return (code & (top_bit(format) - 1)) > ieee_infinity(format);
-  }
+  const FormatInfo& row = info(format);
+  if (row.nan == NanKind::none) return false;
+  if (row.nan == NanKind::ieee)
+    return ((code >> row.padding_bits) & highest_rank(row)) > largest_finite_rank(row) + 1;
+  code &= ~padding_mask(format);
   return code == nan_code(format, false) || code == nan_code(format, true);
 }
 

@@ -18,7 +18,8 @@ std::uint64_t largest_code(Format format, bool negative);
 
 // Only for formats that have them.
 std::uint64_t infinity_code(Format format, bool negative);
-std::uint64_t nan_code(Format format, bool negative);
+// A quiet NaN. Where the format has IEEE NaNs, its mantissa takes the top bits of `payload`.
+std::uint64_t nan_code(Format format, bool negative, std::uint64_t payload = 0);
 
 bool is_nan_code(Format format, std::uint64_t code);
 

@@ -39,7 +39,8 @@ struct Value {
 
   Kind kind = Kind::finite;
   bool negative = false;
-  Exact magnitude;  // of a finite value
+  Exact magnitude;            // of a finite value
+  std::uint64_t payload = 0;  // the mantissa of an IEEE NaN, from the top bit down
 
   bool is_finite() const { return kind == Kind::finite; }
   bool is_infinity() const { return kind == Kind::infinity; }

@@ -1,4 +1,4 @@
-#include "model/format.h"
+#include "model/cells.h"
 #include "reference/decode.h"
 #include "reference/encode.h"
 #include "reference/placement.h"
@@ -20,14 +20,17 @@ Placement::Kind kind_of(const Value& value) {
 Neighbour neighbour_at(Format to, bool negative, const Integer& rank) {
   const bool out_of_range = rank > largest_rank(to, negative);
   if (out_of_range && is_float(to)) return {0, true};
-  return {encode(to, negative, static_cast<std::uint64_t>(rank & code_mask(to))), out_of_range};
+  return {encode(to, negative, static_cast<std::uint64_t>(rank & code_mask(to))), out_of_range,
+          out_of_range && rank > largest_rank(Format::i32, negative)};
 }
 
 Position approach_to_normal(Format to, const Exact& x) {
   const int least = least_normal_exponent(to);
   const int precision = mantissa_bits_in_binade(to, least) + 1;
-  const bool in_last_step = whole_steps(x, least - precision) + 1 == power_of_two(precision);
-  return in_last_step ? position_in_step(x, least - precision) : Position::on_lower;
+  // Below a power of two the steps are half as long.
+  const int step = least - precision + (in_first_gap(to, x) ? 1 : 0);
+  const bool in_last_step = whole_steps(x, step) + 1 == whole_steps(least_normal(to), step);
+  return in_last_step ? position_in_step(x, step) : Position::on_lower;
 }
 
 bool reaches_hybrid_threshold(Format from, const Exact& x, const Bracket& around) {
@@ -63,10 +66,8 @@ void place_among_integers(Format format, const Exact& x, Placement& placed) {
   placed.upper = integer(around.lower_rank + 1);
 }
 
-}  // namespace
-
-Placement place(const Value& value, Format to) {
-  Placement placed{.kind = kind_of(value), .negative = value.negative};
+Placement place_value(const Value& value, Format to, bool with_fraction) {
+  Placement placed{.payload = value.payload, .kind = kind_of(value), .negative = value.negative};
   if (!value.is_finite()) return placed;
 
   const Exact& x = value.magnitude;
@@ -75,17 +76,23 @@ Placement place(const Value& value, Format to) {
   placed.lower_rank_is_odd = bit_test(around.lower_rank, 0);
   placed.lower = neighbour_at(to, value.negative, around.lower_rank);
   placed.upper = neighbour_at(to, value.negative, around.lower_rank + 1);
-  if (is_float(to) && !value.is_zero() && binade(x) < least_normal_exponent(to)) {
+  if (with_fraction) placed.fraction = fraction_of_step(to, x, around);
+  if (is_float(to) && !value.is_zero() && is_below_least_normal(to, x)) {
     placed.below_least_normal = true;
     placed.approach_to_normal = approach_to_normal(to, x);
   }
   return placed;
 }
 
+}  // namespace
+
+Placement place(const Value& value, Format to) { return place_value(value, to, true); }
+
 Placement place(Format from, Format to, std::uint64_t input) {
   const Value value = decode(from, input);
-  Placement placed = place(value, to);
+  Placement placed = place_value(value, to, exists({from, to, Round::stochastic}));
   if (placed.kind != Placement::Kind::number) return placed;
+  placed.subnormal_input = is_float(from) && is_below_least_normal(from, value.magnitude);
   if (rounds_to_integral(from, to)) place_among_integers(to, value.magnitude, placed);
   if (exists({from, to, Round::hybrid, false, Profile::ascend})) {
     place_for_hybrid(from, value.magnitude, placed);

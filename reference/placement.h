@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "castcheck/reference.h"
+#include "model/rules.h"
 #include "reference/round.h"
 
 namespace castcheck::reference {
@@ -14,6 +15,7 @@ struct Value;
 struct Neighbour {
   std::uint64_t code = 0;  // with the input's sign; the low bits of an out-of-range integer
   bool out_of_range = false;
+  bool out_of_i32 = false;  // of an integer
 };
 
 enum class HybridRule : std::uint8_t { flush, as_round, threshold };
@@ -23,12 +25,18 @@ struct Placement {
 
   Neighbour lower;
   Neighbour upper;
+  std::uint64_t fraction = 0;  // see fraction_of_step; only for a pair with stochastic modes
+  std::uint64_t payload = 0;   // of a NaN, as in Value
+  // For the caller to set: R, of which N bits count. Under `stochastic`, 0 takes the lower
+  // neighbour and anything else the upper.
+  std::uint32_t random = 0;
   Kind kind = Kind::number;
   bool negative = false;
   Position position = Position::on_lower;
   bool lower_rank_is_odd = false;
   HybridRule hybrid_rule = HybridRule::flush;
   bool hybrid_takes_upper = false;
+  bool subnormal_input = false;
   bool below_least_normal = false;
   // Between the least normal and its lower neighbour under an unbounded exponent; `on_lower` for
   // a magnitude below that neighbour too.
@@ -46,6 +54,11 @@ struct Conclusion {
   const char* rule;  // the rule that decided, in words
 };
 
-Conclusion conclude(const Conversion& conversion, const Placement& input);
+// `rules` stand in for the conversion's profile.
+Conclusion conclude(const Conversion& conversion, const Rules& rules, const Placement& input);
+
+inline Conclusion conclude(const Conversion& conversion, const Placement& input) {
+  return conclude(conversion, rules_of(conversion), input);
+}
 
 }  // namespace castcheck::reference

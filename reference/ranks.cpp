@@ -22,6 +22,17 @@ Bracket in_even_steps(const Exact& x, int step_exponent, const Integer& origin) 
           position_in_step(x, step_exponent)};
 }
 
+bool has_uneven_first_step(Format format) {
+  return info(format).low == Low::zero && info(format).mantissa_bits > 0;
+}
+
+Position position_in_first_gap(Format format, const Exact& x) {
+  if (x.significand.is_zero()) return Position::on_lower;
+  const Exact middle = midpoint({0}, least_normal(format));
+  if (x < middle) return Position::below_midpoint;
+  return middle < x ? Position::above_midpoint : Position::midpoint;
+}
+
 }  // namespace
 
 Position position_in_step(const Exact& x, int step_exponent) {
@@ -36,7 +47,40 @@ Position position_in_step(const Exact& x, int step_exponent) {
 
 int least_normal_exponent(Format format) {
   if (format == Format::hif8) return hif8::kLeastNormalExponent;
-  return format == Format::e8m0 ? -info(format).bias : 1 - info(format).bias;
+  const bool field_0_is_normal = !has_zero(format) || has_uneven_first_step(format);
+  return (field_0_is_normal ? 0 : 1) - info(format).bias;
+}
+
+Exact least_normal(Format format) {
+  if (!has_uneven_first_step(format)) return {1, least_normal_exponent(format)};
+  const int mantissa_bits = info(format).mantissa_bits;
+  return {power_of_two(mantissa_bits) + 1, least_normal_exponent(format) - mantissa_bits};
+}
+
+bool is_below_least_normal(Format format, const Exact& magnitude) {
+  if (magnitude.significand.is_zero()) return true;
+  const int above = binade(magnitude) - least_normal_exponent(format);
+  return above < 0 || (above == 0 && magnitude < least_normal(format));
+}
+
+bool in_first_gap(Format format, const Exact& magnitude) {
+  return has_uneven_first_step(format) && is_below_least_normal(format, magnitude);
+}
+
+std::uint64_t fraction_of_step(Format format, const Exact& magnitude, const Bracket& around) {
+  if (around.position == Position::on_lower) return 0;
+  if (!in_first_gap(format, magnitude)) {
+    const int unit = around.step_exponent - 64;
+    const bool cut = position_in_step(magnitude, unit) != Position::on_lower;
+    return static_cast<std::uint64_t>(whole_steps(magnitude, unit) & ~std::uint64_t{0}) |
+           (cut ? 1 : 0);
+  }
+  const Exact step = least_normal(format);
+  const int unit = step.exponent - 64;
+  const Integer units = whole_steps(magnitude, unit);
+  const bool cut =
+      position_in_step(magnitude, unit) != Position::on_lower || units % step.significand != 0;
+  return static_cast<std::uint64_t>(units / step.significand) | (cut ? 1 : 0);
 }
 
 int mantissa_bits_in_binade(Format format, int exponent) {
@@ -47,8 +91,9 @@ Bracket bracket(Format format, const Exact& magnitude) {
   if (!is_float(format)) return in_even_steps(magnitude, 0, 0);
 
   const int least = format == Format::hif8 ? hif8::kLeastExponent : least_normal_exponent(format);
+  if (in_first_gap(format, magnitude)) return {0, least, position_in_first_gap(format, magnitude)};
   if (magnitude.significand.is_zero() || binade(magnitude) < least) {
-    if (format == Format::e8m0) return {0, least, Position::on_lower};
+    if (!has_zero(format)) return {0, least, Position::on_lower};
     return in_even_steps(magnitude, least - mantissa_bits_in_binade(format, least), 0);
   }
 
@@ -64,18 +109,19 @@ Bracket bracket(Format format, const Exact& magnitude) {
 
 Exact value_at_rank(Format format, const Integer& rank) {
   if (!is_float(format)) return {rank};
-  if (format == Format::e8m0) return {1, static_cast<int>(rank) - info(format).bias};
+  if (rank.is_zero() && has_zero(format)) return {0};
   if (format == Format::hif8) {
-    if (rank.is_zero()) return {0};
     int exponent = hif8::kLeastExponent;
     while (hif8_first_rank(exponent + 1) <= rank) ++exponent;
     const int mantissa_bits = hif8::mantissa_bits(exponent);
     return {rank - hif8_first_rank(exponent) + (1 << mantissa_bits), exponent - mantissa_bits};
   }
   const int mantissa_bits = info(format).mantissa_bits;
-  const int binades_above_least = std::max(static_cast<int>(rank >> mantissa_bits) - 1, 0);
-  return {rank - (Integer(binades_above_least) << mantissa_bits),
-          least_normal_exponent(format) + binades_above_least - mantissa_bits};
+  const int field = static_cast<int>(rank >> mantissa_bits);
+  const bool subnormal = field == 0 && info(format).low == Low::subnormal;
+  const Integer mantissa = rank - (Integer(field) << mantissa_bits);
+  return {subnormal ? mantissa : mantissa + power_of_two(mantissa_bits),
+          (subnormal ? 1 : field) - info(format).bias - mantissa_bits};
 }
 
 }  // namespace castcheck::reference

@@ -30,9 +30,10 @@ struct SavedCall {
   Edge edge = Edge::none;
   FlagsMode flags_mode = FlagsMode::none;
   HostMode host = HostMode::usual;
-  std::vector<std::size_t> repeats;  // of each input in a row; empty if all stand once
-  std::size_t length = 0;            // to which all that is repeated; 0 to leave it
-  std::uint64_t times = 1;           // that an earlier call is made
+  std::vector<std::size_t> repeats;    // of each input in a row; empty if all stand once
+  std::size_t length = 0;              // to which all that is repeated; 0 to leave it
+  std::uint64_t times = 1;             // that an earlier call is made
+  std::vector<std::uint32_t> randoms;  // the R of each input, in a mode with given bits
 
   // The inputs with their repeats, and the number of elements that they are cycled to.
   std::vector<std::uint64_t> period() const;

@@ -55,18 +55,19 @@ std::vector<Choice> choices_in(const Results& results, Choice Conversion::*field
 }
 
 Json page_formats(const std::vector<Format>& formats) {
-  constexpr std::array kEncodings = {"fixed", "exponent", "tapered", "signed", "unsigned", "bool"};
-  constexpr std::array kSpecials = {"none", "ieee", "all-ones", "negative-zero", "tapered"};
+  constexpr std::array kEncodings = {"fixed", "tapered", "signed", "unsigned", "bool"};
+  constexpr std::array kSpecials = {"none", "ieee", "all-ones", "negative-zero"};
   Json list = Json::array();
   for (const Format format : formats) {
     const FormatInfo& row = info(format);
     Json entry;
     entry["name"] = row.name;
     entry["bits"] = row.bits;
-    entry["encoding"] = kEncodings.at(static_cast<std::size_t>(row.encoding));
+    entry["encoding"] =
+        format == Format::e8m0 ? "exponent" : kEncodings.at(static_cast<std::size_t>(row.encoding));
     entry["exponentBits"] = row.exponent_bits;
     entry["bias"] = row.bias;
-    entry["specials"] = kSpecials.at(static_cast<std::size_t>(row.specials));
+    entry["specials"] = kSpecials.at(static_cast<std::size_t>(row.nan));
     list.push_back(std::move(entry));
   }
   return list;

@@ -2,8 +2,10 @@
 
 #include <charconv>
 
+#include "model/profiles.h"
 #include "reports/json_findings.h"
 #include "reports/json_policy.h"
+#include "reports/json_profiles.h"
 #include "reports/summary.h"
 
 namespace castcheck {
@@ -210,6 +212,7 @@ Report read_report(const Json& json) {
     throw std::runtime_error("its version, " + dump(json.at("version")) +
                              ", is newer than this castcheck reads");
   }
+  adopt_profiles(json);
   Report report;
   report.castcheck_version = text_at(json, "castcheck_version");
   report.command = text_at(json, "command");
@@ -253,6 +256,14 @@ Report read_report(const Json& json) {
   return report;
 }
 
+ProfileSet profiles_in(const Report& report) {
+  ProfileSet profiles;
+  for (const auto& entry : report.results.cells) profiles.insert(entry.first.profile);
+  for (const Deviation& deviation : report.policy.known)
+    profiles.insert(deviation.cells.profile.begin(), deviation.cells.profile.end());
+  return profiles;
+}
+
 template <class Read>
 auto read_json(std::string_view text, Read read) {
   const auto unreadable = [](const std::exception& cause) {
@@ -265,6 +276,8 @@ auto read_json(std::string_view text, Read read) {
     throw unreadable(error);
   } catch (const std::runtime_error& error) {
     throw unreadable(error);
+  } catch (const ForeignProfile& error) {
+    throw std::runtime_error(error.what());
   } catch (const std::invalid_argument& error) {
     throw unreadable(error);
   }
@@ -297,6 +310,7 @@ std::string report_to_json(const Report& report) {
   head["target"]["variants"] = report.target.variants;
   head["target"]["from_files"] = report.target.from_files;
   head["policy"] = write_policy(report.policy);
+  put_profiles(head, profiles_in(report));
   put_if_any(head["target"], "digest", report.target.digest);
   put_if_any(head, "plan_digest", report.plan_digest);
   if (report.shard) {

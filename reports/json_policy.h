@@ -82,7 +82,9 @@ inline Json write_policy(const Policy& policy) {
   Json json;
   json["strict"] = policy.strict;
   json["ignore_flags"] = policy.ignore_flags;
-  json["tininess"] = name(policy.tininess);
+  // Both standard profiles judge it after rounding, and the first release wrote that.
+  json["tininess"] = name(policy.tininess.value_or(Tininess::after));
+  if (policy.tininess == Tininess::after) json["tininess_given"] = true;
   put_names(json, "known", policy.known, write_deviation);
   return json;
 }
@@ -90,6 +92,8 @@ inline Json write_policy(const Policy& policy) {
 inline Policy read_policy(const Json& json) {
   Policy policy{json.at("strict").get<bool>(), json.at("ignore_flags").get<bool>(),
                 parse_tininess(text_at(json, "tininess"))};
+  if (policy.tininess == Tininess::after && !json.value("tininess_given", false))
+    policy.tininess.reset();
   for (const Json& entry : list_at(json, "known")) policy.known.push_back(read_deviation(entry));
   return policy;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/rules.h"
 #include "reports/results.h"
 
 namespace castcheck {
@@ -38,14 +39,21 @@ struct Deviation {
   }
 };
 
-enum class Tininess : std::uint8_t { after, before };
+inline constexpr int kDefaultBiasBits = 8;
 
 struct Policy {
   bool strict = false;  // open results and NaN codes must be the built-in ones
   bool ignore_flags = false;
-  Tininess tininess = Tininess::after;
+  std::optional<Tininess> tininess;  // in place of the profile's
   std::vector<Deviation> known;
+  int bias_bits = kDefaultBiasBits;  // under `stochastic`, a share may be off by 2^-bias_bits
 };
+
+inline Rules rules_under(const Policy& policy, const Conversion& cell) {
+  Rules rules = rules_of(cell);
+  rules.tininess = policy.tininess.value_or(rules.tininess);
+  return rules;
+}
 
 // "tininess before rounding, flags ignored". Empty for the defaults.
 std::string policy_text(const Policy& policy);

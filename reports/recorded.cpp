@@ -194,15 +194,15 @@ std::vector<std::string> digest_lines(const Deviation& deviation) {
 
 std::pair<FindingKey, AnswerSum> parse_digest_line(const Deviation& deviation,
                                                    std::string_view line) {
-  const auto words_of = [](std::string_view text) {
+  const auto split_words = [](std::string_view text) {
     std::istringstream stream{std::string(text)};
     return std::vector<std::string>(std::istream_iterator<std::string>(stream), {});
   };
   const std::size_t colon = line.rfind(": ");
   const std::string_view subject = line.substr(0, colon);
-  const std::vector<std::string> names = words_of(subject);
+  const std::vector<std::string> names = split_words(subject);
   const std::vector<std::string> sum =
-      words_of(colon == std::string_view::npos ? "" : line.substr(colon + 1));
+      split_words(colon == std::string_view::npos ? "" : line.substr(colon + 1));
   const bool of_check = !deviation.check.empty();
   const bool has_words = sum.size() == 2 && (of_check ? names.size() > 1 : names.size() == 6);
   const auto count = has_words ? whole_number<std::uint64_t>(sum[0]) : std::nullopt;

@@ -14,7 +14,7 @@ namespace {
 
 std::tuple<int, std::uint64_t, std::uint64_t> complexity(Format format, std::uint64_t code) {
   const FormatInfo& fields = info(format);
-  if (fields.encoding == Encoding::fixed_field) {
+  if (is_plain_float(fields.format)) {
     const std::uint64_t unsigned_code = code & (code_mask(format) >> 1);
     const int exponent = static_cast<int>(unsigned_code >> fields.mantissa_bits) - fields.bias;
     const std::uint64_t mantissa = code & ((std::uint64_t{1} << fields.mantissa_bits) - 1);

@@ -35,6 +35,7 @@ struct Sample {
   std::uint64_t input = 0;
   std::uint64_t got = 0;
   std::optional<Flags> flags;
+  std::uint32_t random = 0;  // R, in a mode with given bits
 
   std::uint32_t hash() const { return answer_hash(input, got, flags ? *flags : kNoFlags); }
   friend auto operator<=>(const Sample&, const Sample&) = default;

@@ -2,6 +2,7 @@
 
 #include "harness/judge/known_file.h"
 #include "model/digest.h"
+#include "model/profiles.h"
 #include "model/text.h"
 
 namespace castcheck {
@@ -12,9 +13,16 @@ std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
     ((hash = mix(hash ^ static_cast<std::uint64_t>(parts))), ...);
   };
   add(plan.level, plan.seed, plan.device_suite, plan.scalar_suite, plan.policy.strict,
-      plan.policy.ignore_flags, plan.policy.tininess, plan.cells.size(), plan.inputs.size());
-  for (const Conversion& cell : plan.cells)
-    add(cell.from, cell.to, cell.round, cell.saturate, cell.profile);
+      plan.policy.ignore_flags, plan.policy.tininess == Tininess::before, plan.cells.size(),
+      plan.inputs.size());
+  std::set<Profile, StableOrder> profiles;
+  for (const Conversion& cell : plan.cells) {
+    add(stable_key(cell.from), stable_key(cell.to), cell.round, cell.saturate,
+        stable_key(cell.profile));
+    if (!is_standard(cell.profile)) profiles.insert(cell.profile);
+  }
+  for (const Profile profile : profiles)
+    add(definition_digest(profile), plan.policy.tininess.has_value());
   for (const std::uint64_t input : plan.inputs) add(input);
   for (const ExtraCall extra : plan.extra_calls) add(extra);
   for (const Unit& unit : units) {
@@ -23,7 +31,7 @@ std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
     if (const auto* sweep = std::get_if<SweepSlice>(&unit.work)) {
       part = {sweep->cell.from, sweep->cell.to, sweep->slice, SweepSlice::kSlices};
     }
-    add(part.from, part.to, part.slice, part.slices, unit.weight);
+    add(stable_key(part.from), stable_key(part.to), part.slice, part.slices, unit.weight);
   }
   return hex_digits(hash, 16);
 }

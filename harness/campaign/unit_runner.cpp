@@ -118,8 +118,7 @@ struct UnitRunner {
     Pair& pair = pair_of(unit.from, unit.to);
     const std::span<const std::uint64_t> inputs = unit.inputs_among(pair.inputs);
     const std::size_t first = inputs.data() - pair.inputs.data();
-    Random identity{plan.seed, static_cast<std::uint64_t>(unit.from),
-                    static_cast<std::uint64_t>(unit.to), unit.slice};
+    Random identity{plan.seed, stable_key(unit.from), stable_key(unit.to), unit.slice};
     const Exercise work{pair.cells, inputs, plan.policy, identity.next(),
                         shapes_for(pair, unit.slice)};
     Results results = exercise_what_is_left(*target, work);

@@ -199,7 +199,7 @@ class BoundaryMaker {
 
   Codes nans() const {
     Codes codes;
-    if (info(from_).specials != Specials::ieee) return codes;
+    if (!has_ieee_nans(from_)) return codes;
     for (const bool negative : {false, true}) {
       for (int bit = 0; bit < info(from_).mantissa_bits; ++bit) {
         codes.push_back(reference::infinity_code(from_, negative) | std::uint64_t{1} << bit);

@@ -23,13 +23,19 @@ std::vector<T> read_list(const Arguments& arguments, const char* option,
 
 }  // namespace
 
+Option profiles_option() { return {"--profiles", "FILE", "Your own profiles, in TOML"}; }
+
 Options cell_options() {
   return {
       {"--from", "FORMAT", "The source format (see `castcheck list formats`)"},
       {"--to", "FORMAT", "The target format"},
-      {"--round", "MODE", "rint (the default), round, floor, ceil, trunc, odd or hybrid"},
+      {"--round", "MODE",
+       "rint (the default), round, floor, ceil, trunc, odd, hybrid, sr-a:N and others (see "
+       "`castcheck list modes`)"},
       {"--sat", "on|off", "Saturation; off by default"},
-      {"--profile", "ieee|ascend", "Whose rules settle NaN and overflow; ieee by default"},
+      {"--profile", "NAME+OPTION...",
+       "Whose rules settle NaN and overflow; ieee by default (see `castcheck list profiles`)"},
+      profiles_option(),
       {"--ctrl", "HEX",
        "Take profile and saturation from this CTRL value (0x1000000000000008 at reset); --sat is "
        "then the instruction's own argument"},
@@ -81,11 +87,13 @@ Conversion read_cell(const Arguments& arguments) {
 
 Options filter_options() {
   return {
-      {"--from", "FORMATS", "Source formats, separated by commas. A filter left out means all"},
+      {"--from", "FORMATS",
+       "Source formats, separated by commas. A filter left out means all that are standard"},
       {"--to", "FORMATS", "Target formats"},
       {"--round", "MODES", "Round modes"},
       {"--sat", "on,off", "Saturation settings"},
-      {"--profile", "ieee,ascend", "Profiles"},
+      {"--profile", "PROFILES", "Profiles, each with its options, such as riscv or arm+fz"},
+      profiles_option(),
   };
 }
 

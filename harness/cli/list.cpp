@@ -31,7 +31,7 @@ void list_formats() {
 }
 
 void list_modes() {
-  constexpr std::array<std::string_view, kRoundCount> kTakes = {
+  constexpr std::array<std::string_view, kStandardRounds.size()> kTakes = {
       "the nearer; on a tie the even one",
       "the nearer; on a tie the larger magnitude",
       "the one toward -infinity",
@@ -41,7 +41,7 @@ void list_modes() {
       "by the input's low bits; to hif8 in ascend"};
   constexpr const char* kRow = "{:<7} {:<43} {}\n";
   fmt::print(kRow, "mode", "of two neighbours, takes", "also called");
-  for (std::size_t i = 0; i < kRoundCount; ++i) {
+  for (std::size_t i = 0; i < kStandardRounds.size(); ++i) {
     const auto mode = static_cast<Round>(i);
     fmt::print(kRow, name(mode), kTakes[i], aliases(mode).empty() ? "-" : aliases(mode));
   }

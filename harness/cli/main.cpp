@@ -6,6 +6,7 @@
 #include "harness/cli/output.h"
 #include "harness/os/file.h"
 #include "harness/os/startup.h"
+#include "harness/text/profile_file.h"
 #include "model/text.h"
 
 namespace castcheck::cli {
@@ -152,6 +153,9 @@ int dispatch(const std::vector<std::string>& words) {
   const Command& command =
       commands[parse_choice("command", app.get_subcommands().at(0)->get_name(), names)];
   const auto lock = claim_output(command, arguments);
+  if (arguments.has("--profiles")) {
+    for (const std::string& path : arguments.given.at("--profiles")) load_profile_file(path);
+  }
   if (command.name != "gen" || !lock) return command.run(arguments);
   OutputBatch batch;
   const int status = command.run(arguments);

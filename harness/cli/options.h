@@ -12,6 +12,9 @@
 
 namespace castcheck::cli {
 
+// main() loads the files before the command runs.
+Option profiles_option();
+
 // ---- CELL and CELLS ----
 
 Options cell_options();

@@ -12,13 +12,14 @@ Options policy_options() {
        "Known deviations, in TOML: what they cover counts as known, not as failed"},
       {"--ignore-flags", "", "Judge values only"},
       {"--tininess", "before|after",
-       "Whether underflow is judged before or after (default) rounding"},
+       "Whether underflow is judged before or after rounding; by default, as the profile says"},
   };
 }
 
 Policy read_policy(const Arguments& arguments) {
+  const std::optional<std::string> tininess = arguments.text_if_any("--tininess");
   return {arguments.has("--strict"), arguments.has("--ignore-flags"),
-          parse_tininess(arguments.text_or("--tininess", "after")),
+          tininess ? std::optional(parse_tininess(*tininess)) : std::nullopt,
           arguments.has("--known") ? read_deviations(arguments.text("--known"))
                                    : std::vector<Deviation>()};
 }

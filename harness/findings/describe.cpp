@@ -68,7 +68,7 @@ std::string target_and_policy_flags(const Report& report) {
   if (!report.target.flags.empty())
     flags = ' ' + report.target.flags + (report.policy.strict ? " --strict" : "");
   if (report.policy.ignore_flags) flags += " --ignore-flags";
-  if (report.policy.tininess == Tininess::before) flags += " --tininess before";
+  if (report.policy.tininess) flags.append(" --tininess ").append(name(*report.policy.tininess));
   return flags;
 }
 

@@ -34,7 +34,7 @@ std::vector<Conversion> nearest_cells(Format from, Format to, const std::vector<
     for (const Placed& placed : answers) {
       const reference::Result expected = reference::conclude(cell, placed.x).result;
       if (placed.uncoded == nullptr &&
-          same_result(kLenient, to, expected.bits, placed.answer.got)) {
+          same_result(kLenient, cell, expected.bits, placed.answer.got)) {
         continue;
       }
       ++(expected.open ? distance.second : distance.first);
@@ -173,8 +173,7 @@ Report departures_from(const Conversion& cell, const Policy& policy,
   KeptAnswers kept(cell, report.policy, KeptAnswers::Order::any);
   for (const Placed& placed : answers) {
     if (placed.uncoded != nullptr) continue;
-    const reference::Result expected =
-        under_policy(policy, cell, reference::conclude(cell, placed.x).result);
+    const reference::Result expected = expected_result(policy, cell, placed.x);
     tally.add(expected, placed.answer);
     kept.add(expected, placed.answer);
   }

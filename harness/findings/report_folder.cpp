@@ -8,6 +8,7 @@
 #include "harness/findings/describe.h"
 #include "harness/os/file.h"
 #include "harness/text/lines.h"
+#include "model/definitions.h"
 #include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
@@ -24,6 +25,8 @@ constexpr std::array kRenderedForms = {"junit.xml", "report.md", "report.html"};
 // Those that exist. Only the report tells its cases from files that the user keeps beside them.
 std::vector<fs::path> saved_cases_of(const fs::path& folder) {
   std::vector<fs::path> names;
+  // The next run may define an earlier report's profiles differently.
+  const TemporaryDefinitions of_that_report;
   try {
     const bool has_any = fs::is_directory(folder / "cases") && !fs::is_empty(folder / "cases");
     const Report report = has_any ? read_report(folder) : Report{};

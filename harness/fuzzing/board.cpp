@@ -36,7 +36,7 @@ std::shared_ptr<Seat> map_seat(const std::string& path, bool create) {
 
 FuzzReach reach_of(const Board& board) {
   std::bitset<kCellSlots / kSlotsPerPair> pairs;
-  std::bitset<kRoundCount * 2 * kCaseClassCount> combinations;
+  std::bitset<kStandardRounds.size() * 2 * kCaseClassCount> combinations;
   FuzzReach reach;
   for (std::size_t slot = 0; slot < kCellSlots; ++slot) {
     bool reached = false;
@@ -44,7 +44,7 @@ FuzzReach reach_of(const Board& board) {
       if (board.cells[slot].classes[i].load().total() == 0) continue;
       reached = true;
       ++reach.cell_classes;
-      combinations[slot % kSlotsPerPair / kProfileCount * kCaseClassCount + i] = true;
+      combinations[slot % kSlotsPerPair / kStandardProfiles.size() * kCaseClassCount + i] = true;
     }
     if (!reached) continue;
     ++reach.cells;

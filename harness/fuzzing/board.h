@@ -21,14 +21,16 @@ inline constexpr std::size_t kSuiteCount = 4;
 inline constexpr std::size_t kLongestFuzzInput = 4096;
 
 // Every combination of the registry's choices has a slot, whether or not the cell exists.
-inline constexpr std::size_t kSlotsPerPair = kRoundCount * 2 * kProfileCount;
-inline constexpr std::size_t kCellSlots = kFormats.size() * kFormats.size() * kSlotsPerPair;
+inline constexpr std::size_t kSlotsPerPair = kStandardRounds.size() * 2 * kStandardProfiles.size();
+inline constexpr std::size_t kCellSlots =
+    kStandardFormats.size() * kStandardFormats.size() * kSlotsPerPair;
 
 // Slots ascend as cells do, so those that differ only in their profile are adjacent.
 constexpr std::size_t slot_of(const Conversion& cell) {
   const auto index = [](auto choice) { return static_cast<std::size_t>(choice); };
-  return (index(cell.from) * kFormats.size() + index(cell.to)) * kSlotsPerPair +
-         (index(cell.round) * 2 + index(cell.saturate)) * kProfileCount + index(cell.profile);
+  return (index(cell.from) * kStandardFormats.size() + index(cell.to)) * kSlotsPerPair +
+         (index(cell.round) * 2 + index(cell.saturate)) * kStandardProfiles.size() +
+         index(cell.profile);
 }
 
 // Mismatches are left to triage, which counts only those that it can reproduce.
@@ -54,7 +56,7 @@ struct Board {
 
   bool strict;
   bool ignore_flags;
-  Tininess tininess;
+  std::optional<Tininess> tininess;
   bool minimizing;  // then every input runs, in an abandoned cell too
   std::array<std::atomic<std::uint64_t>, kSuiteCount> executions;
   std::array<SharedCounts, kSuiteCount> elements;  // of the device and scalar suites

@@ -180,7 +180,7 @@ void FuzzSession::check_call(ConversionCase saved, std::span<std::uint8_t> count
   const CellResult& result = results.cells.at(saved.cell);
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
     if (result.classes[i].counts.total() > 0)
-      counters[slot_of(saved.cell) / kProfileCount * kCaseClassCount + i] = 1;
+      counters[slot_of(saved.cell) / kStandardProfiles.size() * kCaseClassCount + i] = 1;
   }
   record(results);
 }

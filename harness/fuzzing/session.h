@@ -11,7 +11,8 @@ namespace castcheck {
 
 // The kernels are branch-free, so edges say little. These counters tell libFuzzer what is new.
 // Of (pair, mode, saturation, case class):
-inline constexpr std::size_t kConversionCounters = kCellSlots / kProfileCount * kCaseClassCount;
+inline constexpr std::size_t kConversionCounters =
+    kCellSlots / kStandardProfiles.size() * kCaseClassCount;
 // Hashed, of (CTRL setting, check, refused), and of (scalar check, answer):
 inline constexpr std::size_t kScenarioCounters = 1 << 15;
 

@@ -29,7 +29,7 @@ void compare_codes(const Policy& policy, std::string_view label, Format format,
     if (is_open(i)) {
       ++comparison.counts.open;
       if (got[i] != expected[i]) comparison.open_hash += answer_hash(i, got[i], kNoFlags);
-    } else if (same_result(policy, format, expected[i], got[i])) {
+    } else if (same_result(policy, {format, format}, expected[i], got[i])) {
       ++comparison.counts.passed;
     } else {
       comparison.wrong_hash += answer_hash(i, got[i], kNoFlags);

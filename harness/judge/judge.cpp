@@ -1,39 +1,63 @@
 #include "harness/judge/judge.h"
 
+#include <tuple>
+
 #include "model/format.h"
 #include "reference/encode.h"
 
 namespace castcheck {
 
-reference::Result under_policy(const Policy& policy, const Conversion& cell,
-                               reference::Result exact) {
-  // The class `tiny` is tininess before rounding.
-  if (policy.tininess == Tininess::before && exact.case_class == CaseClass::tiny &&
-      (exact.flags & kInexact) != 0 && !rounds_to_integral(cell.from, cell.to)) {
-    exact.flags |= kUnderflow;
-  }
-  return exact;
+namespace {
+
+bool is_any_nan(const Conversion& cell, std::uint64_t expected) {
+  return reference::is_nan_code(cell.to, expected) && rules_of(cell).nan == NanRule::any;
 }
 
-bool same_result(const Policy& policy, Format format, std::uint64_t expected, std::uint64_t got) {
+}  // namespace
+
+reference::Result expected_result(const Policy& policy, const Conversion& cell,
+                                  const Sample& answer) {
+  if (cell.round != Round::stochastic)
+    return expected_result(policy, cell, answer.input, answer.random);
+  reference::Placement placed = reference::place(cell.from, cell.to, answer.input);
+  placed.random = placed.position >= reference::Position::midpoint ? 1 : 0;
+  const reference::Result nearer = expected_result(policy, cell, placed);
+  placed.random ^= 1;
+  const reference::Result farther = expected_result(policy, cell, placed);
+  // Saturation can give both the same bits, and then the flags tell.
+  const auto fit = [&](const reference::Result& result) {
+    const std::optional<Fault> fault = judge(policy, cell, result, answer);
+    return std::tuple(fault != Fault::value, !fault, !is_open(policy, result));
+  };
+  return fit(farther) > fit(nearer) ? farther : nearer;
+}
+
+bool same_result(const Policy& policy, const Conversion& cell, std::uint64_t expected,
+                 std::uint64_t got) {
   if (got == expected) return true;
-  return !policy.strict && got <= code_mask(format) && reference::is_nan_code(format, expected) &&
-         reference::is_nan_code(format, got);
+  if (policy.strict || got > code_mask(cell.to)) return false;
+  return (got ^ expected) <= padding_mask(cell.to) ||
+         (reference::is_nan_code(cell.to, got) && is_any_nan(cell, expected));
 }
 
-std::optional<CodeRange> same_results(const Policy& policy, Format format, std::uint64_t expected) {
-  if (policy.strict || !reference::is_nan_code(format, expected)) return std::nullopt;
-  const std::uint64_t sign = (code_mask(format) >> 1) + 1;
+std::optional<CodeRange> same_results(const Policy& policy, const Conversion& cell,
+                                      std::uint64_t expected) {
+  if (policy.strict) return std::nullopt;
+  const Format format = cell.to;
+  const std::uint64_t padding = padding_mask(format);
+  if (!is_any_nan(cell, expected)) {
+    return padding == 0 ? std::nullopt : std::optional(CodeRange{~padding, expected, expected});
+  }
   const std::uint64_t nan = reference::nan_code(format, false);
-  if (info(format).specials == Specials::ieee)
-    return CodeRange{~sign, reference::infinity_code(format, false) + 1, sign - 1};
-  return CodeRange{nan == reference::nan_code(format, true) ? ~std::uint64_t{0} : ~sign, nan, nan};
+  const std::uint64_t mask = ~(padding | (nan ^ reference::nan_code(format, true)));
+  if (!has_ieee_nans(format)) return CodeRange{mask, nan, nan};
+  return CodeRange{mask, reference::infinity_code(format, false) + 1, code_mask(format) & mask};
 }
 
 std::optional<Fault> judge(const Policy& policy, const Conversion& cell,
                            const reference::Result& expected, const Sample& answer) {
   const bool open = is_open(policy, expected);
-  if (!open && !same_result(policy, cell.to, expected.bits, answer.got)) return Fault::value;
+  if (!open && !same_result(policy, cell, expected.bits, answer.got)) return Fault::value;
   if (policy.ignore_flags || !answer.flags) return std::nullopt;
   const Flags bound = open ? never_open_flags(cell, expected.flags) : 0xFF;
   return ((*answer.flags ^ expected.flags) & bound) != 0 ? std::optional(Fault::flags)

@@ -4,22 +4,34 @@
 #include <functional>
 #include <optional>
 
-#include "castcheck/reference.h"
+#include "reference/placement.h"
 #include "reports/report.h"
 
 namespace castcheck {
 
-// The reference's result, with its flags as the policy wants them. Everything below takes this.
-reference::Result under_policy(const Policy& policy, const Conversion& cell,
-                               reference::Result exact);
-
+// The reference's result under the policy. Everything below takes this. A loop over a cell's inputs
+// is quicker with rules_under() and conclude().
 inline reference::Result expected_result(const Policy& policy, const Conversion& cell,
-                                         std::uint64_t input) {
-  return under_policy(policy, cell, reference::convert(cell, input));
+                                         const reference::Placement& placed) {
+  return reference::conclude(cell, rules_under(policy, cell), placed).result;
 }
 
-// Whether two codes count as the same result: equal bits, or two NaNs unless strict.
-bool same_result(const Policy& policy, Format format, std::uint64_t expected, std::uint64_t got);
+inline reference::Result expected_result(const Policy& policy, const Conversion& cell,
+                                         std::uint64_t input, std::uint32_t random = 0) {
+  reference::Placement placed = reference::place(cell.from, cell.to, input);
+  placed.random = random;
+  return expected_result(policy, cell, placed);
+}
+
+// What this answer is judged against. Under `stochastic` that is the neighbour that it took, or the
+// nearer one if it took neither.
+reference::Result expected_result(const Policy& policy, const Conversion& cell,
+                                  const Sample& answer);
+
+// Whether two codes count as the same result. Unless strict, padding is ignored, and any NaN will
+// do for another where the profile allows it.
+bool same_result(const Policy& policy, const Conversion& cell, std::uint64_t expected,
+                 std::uint64_t got);
 
 // The codes whose bits under `mask` lie from `least` to `most`.
 struct CodeRange {
@@ -30,7 +42,8 @@ struct CodeRange {
 
 // The rule of same_result for a vector loop: the codes that pass for `expected`, unless it is
 // alone.
-std::optional<CodeRange> same_results(const Policy& policy, Format format, std::uint64_t expected);
+std::optional<CodeRange> same_results(const Policy& policy, const Conversion& cell,
+                                      std::uint64_t expected);
 
 // Answers of one case class among consecutive inputs. They are counted at once, and only a few are
 // looked at.

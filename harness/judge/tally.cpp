@@ -55,7 +55,7 @@ void Tally::add(const reference::Result& expected, const Sample& answer,
 void Tally::open(const reference::Result& expected, const Sample& answer) {
   ClassResult& of_class = result_.of(expected.case_class);
   ++of_class.counts.open;
-  const bool same_bits = same_result(policy_, cell_.to, expected.bits, answer.got);
+  const bool same_bits = same_result(policy_, cell_, expected.bits, answer.got);
   if (!same_bits) note_open_differing(expected.case_class, 1, answer);
   if (answer.got != expected.bits ||
       (!policy_.ignore_flags && answer.flags && *answer.flags != expected.flags))

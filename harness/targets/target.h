@@ -39,6 +39,7 @@ struct Call {
   // Receives such answers, whose outputs stay unwritten. Without it they fail the call.
   std::vector<UncodedAnswer>* uncoded = nullptr;
   HostMode host = HostMode::usual;
+  const std::uint32_t* random = nullptr;  // an R for each input, if the mode takes random bits
 };
 
 // A call that gave no answer. The target can be called again afterwards.
@@ -56,6 +57,9 @@ class Target {
   // The instruction sets that it can be asked to use, the best first; none if there is no choice.
   virtual std::vector<std::string> variants() const { return {}; }
   virtual Support support(const Conversion& cell) const = 0;
+  // The cells beyond the standard ones that it has declared by name, ascending. A campaign checks
+  // them unasked.
+  virtual std::vector<Conversion> named_cells() const { return {}; }
   virtual void convert(const Call& call) = 0;
 
   // Gives each element a call of its own with accumulated flags, which go to its byte of `flags`.

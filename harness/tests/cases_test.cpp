@@ -8,7 +8,7 @@
 #include "harness/cases/curated.h"
 #include "harness/cases/inputs.h"
 #include "harness/text/values.h"
-#include "model/format.h"
+#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -39,7 +39,7 @@ TEST(Curated, BothEnginesGiveEveryVectorAndQuickRunsIt) {
 }
 
 TEST(Inputs, QuickHasEveryValueMidpointAndExponentForSmallTargets) {
-  for (const FormatInfo& to : kFormats) {
+  for (const FormatInfo& to : kStandardFormats) {
     if (to.bits > 8) continue;
     SCOPED_TRACE(to.name);
     const Codes inputs = level_inputs(Format::f32, to.format, Level::quick, 1);

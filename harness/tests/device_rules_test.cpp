@@ -143,8 +143,8 @@ TEST_P(DeviceRules, PathTables) {
   int astypes = 0;
   int with_argument = 0;
   int vcasts = 0;
-  for (const FormatInfo& from : kFormats) {
-    for (const FormatInfo& to : kFormats) {
+  for (const FormatInfo& from : kStandardFormats) {
+    for (const FormatInfo& to : kStandardFormats) {
       const Astype plain = astype_of(from.format, to.format);
       astypes += !execute(plain).refusal;
       with_argument += !execute(with(plain, &Astype::saturate, true)).refusal;

@@ -12,7 +12,7 @@
 #include "harness/findings/describe.h"
 #include "harness/judge/judge.h"
 #include "harness/tests/tampered.h"
-#include "model/format.h"
+#include "model/standard.h"
 #include "reports/deviations.h"
 #include "reports/html.h"
 #include "reports/json.h"
@@ -49,7 +49,7 @@ TEST(Sweep, TheBuiltInPassesAroundEveryThresholdOfEveryCell) {
   constexpr std::uint32_t kCount = 256;
   const auto target = open_target({});
   const Policy strict{.strict = true};
-  for (const FormatInfo& to : kFormats) {
+  for (const FormatInfo& to : kStandardFormats) {
     for (const Format from : {Format::f32, Format::i32, Format::u32}) {
       const Codes inputs = thinned_inputs(from, to.format, 96, 1);
       const std::vector<Conversion> cells = select_cells({{from}, {to.format}});
@@ -272,14 +272,14 @@ TEST(Sweep, EveryFormSaysThatAKnownCrashLeftInputsUnchecked) {
 }
 
 TEST(Sweep, ItsRangesOfCodesAreTheJudgesRuleForNans) {
-  for (const FormatInfo& row : kFormats) {
+  for (const FormatInfo& row : kStandardFormats) {
     if (row.bits > 16 || !has_nan(row.format)) continue;
     const std::uint64_t nan = reference::convert({Format::f32, row.format}, 0xFFC00000).bits;
-    EXPECT_FALSE(same_results({.strict = true}, row.format, nan));
-    const CodeRange range = same_results({}, row.format, nan).value();
+    EXPECT_FALSE(same_results({.strict = true}, {Format::f32, row.format}, nan));
+    const CodeRange range = same_results({}, {Format::f32, row.format}, nan).value();
     for (std::uint64_t got = 0; got <= code_mask(row.format); ++got) {
       ASSERT_EQ(range.least <= (got & range.mask) && (got & range.mask) <= range.most,
-                same_result({}, row.format, nan, got))
+                same_result({}, {Format::f32, row.format}, nan, got))
           << row.name << ' ' << got;
     }
   }

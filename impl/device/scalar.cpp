@@ -5,6 +5,7 @@
 #include "impl/device/integers.h"
 #include "impl/device/refusal.h"
 #include "impl/device/soft_float.h"
+#include "model/standard.h"
 
 namespace castcheck::impl {
 namespace {
@@ -17,7 +18,7 @@ std::uint64_t convert_one(const Conversion& conversion, std::uint64_t code, Inst
 
 // Exact for every float. An integer that f64 lacks is cut toward zero.
 SoftFloat as_soft_float(Format format, std::uint64_t code, InstructionSet set) {
-  if (info(format).specials == Specials::ieee) return unpack_ieee(format, code);
+  if (has_ieee_nans(format)) return unpack_ieee(format, code);
   return unpack_ieee(Format::f64, convert_one({format, Format::f64, Round::trunc}, code, set));
 }
 
@@ -43,14 +44,14 @@ ClosedRange closed_range(Format format) {
       convert_one({Format::f64, format, Round::trunc, true}, kLargestF64, set);
   const SoftFloat greatest = as_soft_float(format, code, set);
   const Int128 whole = convert_one({format, Format::u64, Round::trunc, true}, code, set);
-  if (info(format).encoding == Encoding::exponent_only) return {{}, greatest, 0, whole};
+  if (!has_sign(format)) return {{}, greatest, 0, whole};
   return {-greatest, greatest, -whole, whole};
 }
 
 bool real_overflows(Format from, std::uint64_t code, Format to, InstructionSet set) {
   static const auto ranges = [] {
-    std::array<ClosedRange, kFormats.size()> all;
-    for (std::size_t i = 0; i < all.size(); ++i) all[i] = closed_range(kFormats[i].format);
+    std::array<ClosedRange, kStandardFormats.size()> all;
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = closed_range(kStandardFormats[i].format);
     return all;
   }();
   const ClosedRange& range = ranges[static_cast<std::size_t>(to)];

@@ -169,7 +169,7 @@ TEST(Results, IntegersAndBool) {
 
 TEST(Agreement, InstructionSetsAndEntryPointsInEveryCell) {
   std::vector<Bytes> inputs;
-  for (const FormatInfo& from : kFormats) {
+  for (const FormatInfo& from : kStandardFormats) {
     inputs.push_back(sample_inputs(from.format, from.bits <= 6 ? 64 : 256));
   }
   for (const Conversion& cell : standard_cells()) {
@@ -195,10 +195,10 @@ TEST(Agreement, TablesAndDirectKernels) {
     for (std::size_t i = 0; i < kCount; i += 256) all.insert(all.end(), bytes.begin(), bytes.end());
     return all;
   };
-  for (const FormatInfo& from : kFormats) {
+  for (const FormatInfo& from : kStandardFormats) {
     if (from.bits > 8) continue;
     const Bytes codes = sample_inputs(from.format, 256);
-    for (const FormatInfo& to : kFormats) {
+    for (const FormatInfo& to : kStandardFormats) {
       const Conversion cell{from.format, to.format, Round::ceil};
       const Outputs direct = convert_every_way(cell, codes, best_instruction_set());
       const Bytes results = repeated(direct.plain);

@@ -93,7 +93,7 @@ constexpr IntegerLimits kIntegerLimits[] = {
     {u64, 0, 0xFFFFFFFFFFFFFFFF, 0, 18446744073709551615U},
 };
 
-static_assert(std::size(kFloatLimits) + std::size(kIntegerLimits) + 1 == kFormats.size(),
+static_assert(std::size(kFloatLimits) + std::size(kIntegerLimits) + 1 == kStandardFormats.size(),
               "every format but bool needs a row");
 
 TEST(Limits, OfEachFloat) {

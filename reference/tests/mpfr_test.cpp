@@ -77,16 +77,16 @@ void expect_mpfr_agrees(Format from, Format to, int count) {
 }
 
 TEST(Mpfr, AgreesFromEveryFormatIntoEveryFixedFieldFloat) {
-  for (const FormatInfo& from : kFormats) {
-    for (const FormatInfo& to : kFormats) {
-      if (to.encoding == Encoding::fixed_field) expect_mpfr_agrees(from.format, to.format, 200);
+  for (const FormatInfo& from : kStandardFormats) {
+    for (const FormatInfo& to : kStandardFormats) {
+      if (is_plain_float(to.format)) expect_mpfr_agrees(from.format, to.format, 200);
     }
   }
 }
 
 TEST(Mpfr, AgreesFromEveryFormatIntoEveryIntegerAndBool) {
-  for (const FormatInfo& from : kFormats) {
-    for (const FormatInfo& to : kFormats) {
+  for (const FormatInfo& from : kStandardFormats) {
+    for (const FormatInfo& to : kStandardFormats) {
       if (!is_float(to.format)) expect_mpfr_agrees(from.format, to.format, 200);
     }
   }

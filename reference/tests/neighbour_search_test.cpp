@@ -130,7 +130,7 @@ void expect_hybrid_agrees(Format from, const std::vector<std::uint64_t>& inputs)
 TEST(NeighbourSearch, AgreesFromEveryFormatIntoEverySmallFloat) {
   for (const SmallTarget& target : kSmallTargets) {
     const std::vector<Real> values = list_values(target);
-    for (const FormatInfo& from : kFormats) {
+    for (const FormatInfo& from : kStandardFormats) {
       expect_search_agrees(from.format, target.format, values,
                            sample_inputs(from.format, target.format, 200));
     }

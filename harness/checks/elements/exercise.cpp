@@ -66,8 +66,7 @@ class CellExercise {
         fillings_(trial, key_, varied),
         // Seeded by the cell, so that it meets the same calls whatever else is checked.
         seed_(Random{work.seed, static_cast<std::uint64_t>(trial.cell().round),
-                     trial.cell().saturate ? 1U : 0U,
-                     static_cast<std::uint64_t>(trial.cell().profile)}
+                     trial.cell().saturate ? 1U : 0U, stable_key(trial.cell().profile)}
                   .next()),
         random_{seed_} {}
 
@@ -254,8 +253,9 @@ Results exercise(Target& target, const Exercise& work) {
   for (const Conversion& cell : work.cells.subspan(work.cells_done)) {
     std::vector<reference::Result> expected;
     expected.reserve(placements.size());
+    const Rules rules = rules_under(work.policy, cell);
     for (const reference::Placement& placed : placements)
-      expected.push_back(under_policy(work.policy, cell, reference::conclude(cell, placed).result));
+      expected.push_back(reference::conclude(cell, rules, placed).result);
     Trial trial(target, cell, work.policy, inputs, std::move(expected), work.shapes.log);
     CellExercise calls(trial, target, work, order, of_every_kind);
     calls.run();

@@ -142,7 +142,7 @@ Manifest write_vector_folder(const std::string& folder, const std::vector<Conver
   Manifest manifest{.level = std::string(name(options.level)),
                     .seed = options.seed,
                     .most = options.most,
-                    .tininess = options.policy.tininess,
+                    .tininess = options.policy.tininess.value_or(Tininess::after),
                     .packed = options.packed};
   add_cells(folder, cells, options, manifest);
   for (const Suite suite : script_suites) add_scripts(folder, suite, options, manifest);

@@ -57,7 +57,7 @@ bool StretchSorter::mark_differing() {
   has_other_flags_ = got_flags != nullptr && std::memcmp(expected_flags, got_flags, count) != 0;
   if (!has_other_flags_ && std::memcmp(expected, got, count * size_) == 0) return false;
   const bool constant = piece->rule == Piece::Rule::constant;
-  if (const auto codes = constant ? same_results(policy_, cell_.to, piece->base) : std::nullopt) {
+  if (const auto codes = constant ? same_results(policy_, cell_, piece->base) : std::nullopt) {
     loops_.mark_outside(*codes, got, count, differing_.data());
   } else {
     loops_.mark_different(expected, got, count, differing_.data());

@@ -99,10 +99,12 @@ class Sweeper {
 
   std::array<Flags, 3> flags_of(const Piece& piece) const {
     std::array<Flags, 3> flags{};
-    for (std::size_t i = 0; i < flags.size(); ++i)
-      flags[i] = under_policy(policy_, work_.cell,
-                              {.flags = piece.flags[i], .case_class = piece.classes[i]})
-                     .flags;
+    for (std::size_t i = 0; i < flags.size(); ++i) {
+      const bool underflows =
+          policy_.tininess == Tininess::before && piece.classes[i] == CaseClass::tiny &&
+          (piece.flags[i] & kInexact) != 0 && !rounds_to_integral(work_.cell.from, work_.cell.to);
+      flags[i] = piece.flags[i] | (underflows ? kUnderflow : 0);
+    }
     return flags;
   }
 
@@ -122,8 +124,8 @@ class Sweeper {
         const std::uint64_t right = load_element(stretch.expected, size_, i);
         const std::uint64_t other =
             load_element(output_with_flags_.data, size_, stretch.first - first + i);
-        if (!same_result(policy_, work_.cell.to, right, other) &&
-            same_result(policy_, work_.cell.to, right, load_element(stretch.got, size_, i))) {
+        if (!same_result(policy_, work_.cell, right, other) &&
+            same_result(policy_, work_.cell, right, load_element(stretch.got, size_, i))) {
           look_.suspect_input(stretch.first + i);
         }
       }

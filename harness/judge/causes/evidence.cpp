@@ -38,7 +38,7 @@ std::uint64_t rank_of(Format format, std::uint64_t code) {
   const std::uint64_t below_sign = code_mask(format) >> 1;
   code &= code_mask(format);
   if (reference::is_nan_code(format, code)) return ~std::uint64_t{0};
-  if (info(format).encoding == Encoding::fixed_field) return code & below_sign;
+  if (is_plain_float(format)) return code & below_sign;
   if (is_signed_integer(format) && code > below_sign) return (0 - code) & code_mask(format);
   if (format != Format::hif8) return code;
   const reference::Value value = reference::decode(format, code);
@@ -80,7 +80,7 @@ bool CellEvidence::binds(Aspect aspect, const Row& row) const {
 }
 
 bool CellEvidence::agrees(Aspect aspect, const Row& row, const reference::Result& predicted) const {
-  if (aspect == Aspect::values) return same_result(policy, cell.to, predicted.bits, row.answer.got);
+  if (aspect == Aspect::values) return same_result(policy, cell, predicted.bits, row.answer.got);
   const Flags differing = row.answer.flags.value_or(0) ^ predicted.flags;
   if (is_open(policy, row.right)) return (differing & never_open_flags(cell, row.right.flags)) == 0;
   return differing == 0 && agrees(Aspect::values, row, predicted);

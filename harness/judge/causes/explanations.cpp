@@ -6,7 +6,7 @@
 
 namespace castcheck {
 
-Trace Trace::of(const Conversion& cell, Tininess tininess, std::uint64_t input) {
+Trace Trace::of(const Conversion& cell, std::optional<Tininess> tininess, std::uint64_t input) {
   Trace trace{cell, tininess};
   trace.read(cell.from, input);
   return trace;
@@ -14,8 +14,7 @@ Trace Trace::of(const Conversion& cell, Tininess tininess, std::uint64_t input) 
 
 reference::Result Trace::concluded(const Conversion& other,
                                    const reference::Placement& placed) const {
-  reference::Result exact =
-      under_policy({.tininess = tininess}, other, reference::conclude(other, placed).result);
+  reference::Result exact = expected_result({.tininess = tininess}, other, placed);
   exact.flags |= raised;
   return exact;
 }
@@ -76,7 +75,7 @@ Explanations explanations_for(const Conversion& cell, const Policy& policy) {
   add_special_values(cell, list);
   add_wiring(cell, list);
   add_lost_sticky_bits(cell, list);
-  add_flags(policy.tininess, list);
+  add_flags(rules_under(policy, cell).tininess, list);
   return list;
 }
 
@@ -86,8 +85,7 @@ std::optional<bool> predicts(const Explanation& explanation, const Policy& polic
   const std::uint64_t right = trace.result.bits;
   if (!explanation.apply(trace)) return std::nullopt;
   if (!explanation.names_one_answer()) {
-    return !same_result(policy, cell.to, right, answer.got) &&
-           explanation.allows(cell.to, answer.got);
+    return !same_result(policy, cell, right, answer.got) && explanation.allows(cell.to, answer.got);
   }
   const reference::Result& predicted = trace.result;
   const bool on_flags =
@@ -95,7 +93,7 @@ std::optional<bool> predicts(const Explanation& explanation, const Policy& polic
   // An open answer is wrong in the one flag that binds it, whatever its bits and other flags.
   if (on_flags && explanation.id.starts_with("flag-") && is_open(policy, predicted))
     return ((*answer.flags ^ predicted.flags) & kInvalid) == 0;
-  return same_result(policy, cell.to, predicted.bits, answer.got) &&
+  return same_result(policy, cell, predicted.bits, answer.got) &&
          (!on_flags || *answer.flags == predicted.flags);
 }
 
@@ -104,7 +102,7 @@ bool predicts_exactly(const Explanation& explanation, const Policy& policy, cons
   Trace trace = Trace::of(cell, policy.tininess, answer.input);
   const Flags right = trace.result.flags;
   if (!explanation.apply(trace) || !explanation.names_one_answer() ||
-      !same_result(policy, cell.to, trace.result.bits, answer.got)) {
+      !same_result(policy, cell, trace.result.bits, answer.got)) {
     return false;
   }
   return policy.ignore_flags || !answer.flags || *answer.flags == trace.result.flags ||

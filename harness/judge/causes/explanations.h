@@ -13,7 +13,7 @@ namespace castcheck {
 // of them combine.
 struct Trace {
   Conversion cell;
-  Tininess tininess = Tininess::after;
+  std::optional<Tininess> tininess;
   std::uint64_t input = 0;  // a code of `cell.from`
   reference::Placement x;
   reference::Result result;
@@ -21,7 +21,7 @@ struct Trace {
   // For a description that is exact only to within the rounding of some hidden arithmetic.
   std::optional<std::uint64_t> observed;
 
-  static Trace of(const Conversion& cell, Tininess tininess, std::uint64_t input);
+  static Trace of(const Conversion& cell, std::optional<Tininess> tininess, std::uint64_t input);
 
   reference::Result concluded(const Conversion& other, const reference::Placement& placed) const;
 

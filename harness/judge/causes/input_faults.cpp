@@ -23,7 +23,7 @@ struct TakenAsNormal {
 Explanation decoded_as_normal(const char* id, const char* what, TakenAsNormal taken) {
   const auto apply = [taken](Trace& trace) {
     const FormatInfo& source = info(trace.cell.from);
-    if (source.encoding != Encoding::fixed_field) return false;
+    if (!is_plain_float(source.format)) return false;
     const std::uint64_t hidden_one = std::uint64_t{1} << source.mantissa_bits;
     const std::uint64_t unsigned_code = trace.input & code_mask(source.format) >> 1;
     const bool applies = trace.x.kind > reference::Placement::Kind::zero ? taken.specials
@@ -39,8 +39,7 @@ Explanation decoded_as_normal(const char* id, const char* what, TakenAsNormal ta
 
 void add_codes_decoded_as_normal(const Conversion& cell, Explanations& list) {
   // Into bool it would be a far-fetched way to say that zero gives true.
-  if (info(cell.from).encoding != Encoding::fixed_field || !rounds_plain_values(cell) ||
-      cell.to == Format::boolean)
+  if (!is_plain_float(cell.from) || !rounds_plain_values(cell) || cell.to == Format::boolean)
     return;
   const char* const id = "decoded-as-normal";
   list.push_back(decoded_as_normal(id, "decodes subnormals as normal numbers", {false, true}));
@@ -90,8 +89,7 @@ void add_mishandled_signs(const Conversion& cell, Explanations& list) {
 
 // Code passes through a small float only on its way to a still smaller one.
 bool is_plausible_stop(const FormatInfo& via, Format to) {
-  return via.bits >= 16 ||
-         (via.encoding == Encoding::fixed_field && is_float(to) && via.bits > info(to).bits);
+  return via.bits >= 16 || (is_plain_float(via.format) && is_float(to) && via.bits > info(to).bits);
 }
 
 void add_detour(const Conversion& cell, std::string id, std::string text, const Conversion& first,

@@ -38,8 +38,9 @@ std::vector<Remedy> other_cells_of(const CellEvidence& evidence) {
 }  // namespace
 
 std::string remedy_for(const CellEvidence& evidence) {
-  const Tininess tininess =
-      evidence.policy.tininess == Tininess::after ? Tininess::before : Tininess::after;
+  const Tininess tininess = rules_under(evidence.policy, evidence.cell).tininess == Tininess::after
+                                ? Tininess::before
+                                : Tininess::after;
   std::vector<Remedy> remedies = other_cells_of(evidence);
   const std::size_t cells = remedies.size();
   for (std::size_t i = 0; i < cells; ++i) {
@@ -65,8 +66,7 @@ std::string remedy_for(const CellEvidence& evidence) {
   }
   for (const Remedy& remedy : remedies) {
     const auto fails = [&](const Row& row) {
-      const reference::Result exact = reference::conclude(remedy.cell, row.x).result;
-      const reference::Result expected = under_policy(remedy.policy, remedy.cell, exact);
+      const reference::Result expected = expected_result(remedy.policy, remedy.cell, row.x);
       // An answer that is merely left open has not been explained.
       const bool is_dodged = is_open(remedy.policy, expected) &&
                              !evidence.agrees(Aspect::values, row, expected) &&

@@ -72,7 +72,7 @@ void add_nan_codes(const Conversion& cell, Explanations& list) {
       "nan-sign-lost", "loses the sign of NaN",
       [=](Trace& t) { return keeps_nan(t) && t.give_bits(t.result.bits & ~top_bit(to)); },
       Claim::always));
-  if (info(cell.from).specials != Specials::ieee || info(to).specials != Specials::ieee) return;
+  if (!has_ieee_nans(cell.from) || !has_ieee_nans(to)) return;
   const int from_bits = info(cell.from).mantissa_bits;
   for (const bool quiets : {true, false}) {
     const auto keep_payload = [=](Trace& t) {
@@ -153,7 +153,7 @@ void add_wiring(const Conversion& cell, Explanations& list) {
                               Claim::sometimes, Reach::whole));
   }
   for (const bool down : {true, false}) {
-    if (info(cell.to).encoding != Encoding::fixed_field) break;
+    if (!is_plain_float(cell.to)) break;
     const std::uint64_t field = (std::uint64_t{1} << info(cell.to).mantissa_bits) - 1;
     const auto shift = [=](Trace& t) {
       const std::uint64_t mantissa = t.result.bits & field;

@@ -113,7 +113,7 @@ bool wrap_exponent(Trace& trace) {
 void add_float_range(const Conversion& cell, Explanations& list) {
   list.push_back(
       {"range-test-before-rounding", "tests for overflow before rounding", early_range_test});
-  if (info(cell.to).encoding != Encoding::fixed_field) return;
+  if (!is_plain_float(cell.to)) return;
   const std::uint64_t mantissa = (std::uint64_t{1} << info(cell.to).mantissa_bits) - 1;
   for (const bool before_rounding : {true, false}) {
     list.push_back({"early-saturation", "treats the whole top binade as overflow", [=](Trace& t) {
@@ -242,7 +242,7 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
   }
   list.push_back({"subnormals-truncated", "truncates subnormal results",
                   [](Trace& t) { return t.x.below_least_normal && round_by(Round::trunc, t); }});
-  if (info(cell.to).encoding != Encoding::fixed_field || !rounds_plain_values(cell)) return;
+  if (!is_plain_float(cell.to) || !rounds_plain_values(cell)) return;
   list.push_back({"subnormals-rounded-twice",
                   "rounds to the normal precision first, and then again to the subnormal grid",
                   round_subnormals_twice});

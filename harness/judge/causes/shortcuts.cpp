@@ -133,7 +133,7 @@ std::uint64_t sign_of_result(const Trace& trace) {
 void add_moved_fields(const Conversion& cell, Explanations& list) {
   const FormatInfo& from = info(cell.from);
   const FormatInfo& to = info(cell.to);
-  if (to.encoding != Encoding::fixed_field || from.exponent_bits <= to.exponent_bits ||
+  if (!is_plain_float(to.format) || from.exponent_bits <= to.exponent_bits ||
       from.mantissa_bits < to.mantissa_bits) {
     return;
   }
@@ -167,8 +167,7 @@ void add_moved_fields(const Conversion& cell, Explanations& list) {
 void add_overlong_shifts(const Conversion& cell, Explanations& list) {
   const Format from = cell.from;
   const Format to = cell.to;
-  if (info(from).bits < 16 || !(is_integer(to) || info(to).encoding == Encoding::fixed_field))
-    return;
+  if (info(from).bits < 16 || !(is_integer(to) || is_plain_float(to))) return;
   for (const int width : {32, 64}) {
     if (width < info(from).bits) continue;
     const auto apply = [=](Trace& t) {
@@ -196,7 +195,7 @@ void add_shortcuts(const Conversion& cell, Explanations& list) {
   add_integral_shortcuts(cell, list);
   if (!rounds_plain_values(cell)) return;
   add_conversions_in_pieces(cell, list);
-  if (info(cell.from).encoding != Encoding::fixed_field) return;
+  if (!is_plain_float(cell.from)) return;
   add_moved_fields(cell, list);
   add_overlong_shifts(cell, list);
 }

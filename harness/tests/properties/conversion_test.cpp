@@ -286,8 +286,7 @@ RC_GTEST_PROP(Conversion, SaturatedResultsStayInRange, ()) {
 // Whether `via` holds the quarter steps of `to`, up to the step past the largest value. It is
 // enough to look at both ends of the range and at 1, where `hif8` is finest.
 bool has_two_more_bits(Format via, Format to) {
-  if (info(via).encoding != Encoding::fixed_field || !has_negative_zero(via) ||
-      to == Format::boolean) {
+  if (!is_plain_float(via) || !has_negative_zero(via) || to == Format::boolean) {
     return false;
   }
   const std::uint64_t top = host::largest_rank(to);
@@ -304,10 +303,11 @@ bool has_two_more_bits(Format via, Format to) {
 
 std::vector<Format> stops_between(Format from, Format to) {
   static const auto kFiner = [] {
-    std::array<std::vector<Format>, kFormats.size()> finer;
-    for (std::size_t i = 0; i < kFormats.size(); ++i) {
-      for (const FormatInfo& via : kFormats) {
-        if (has_two_more_bits(via.format, kFormats[i].format)) finer[i].push_back(via.format);
+    std::array<std::vector<Format>, kStandardFormats.size()> finer;
+    for (std::size_t i = 0; i < kStandardFormats.size(); ++i) {
+      for (const FormatInfo& via : kStandardFormats) {
+        if (has_two_more_bits(via.format, kStandardFormats[i].format))
+          finer[i].push_back(via.format);
       }
     }
     return finer;

@@ -35,4 +35,10 @@ void convert_with_flags(const Conversion& conversion, const void* input, void* o
 Flags convert_accumulating_flags(const Conversion& conversion, const void* input, void* output,
                                  std::size_t count, InstructionSet set = best_instruction_set());
 
+// For sr-a:N, sr-b:N and sr-c:N, which the three above refuse. Each input takes the lowest N bits
+// of its element of `random`. `flags` gets one byte for each element, and may be null.
+void convert_stochastic(const Conversion& conversion, const void* input,
+                        const std::uint32_t* random, void* output, Flags* flags, std::size_t count,
+                        InstructionSet set = best_instruction_set());
+
 }  // namespace castcheck

@@ -17,7 +17,10 @@ struct Result {
 };
 
 // Input bits above the source's width are ignored.
-// Throws std::invalid_argument for a cell that does not exist.
+// Throws std::invalid_argument for a cell that does not exist, or has a stochastic mode.
 Result convert(const Conversion& conversion, std::uint64_t input);
+
+// For sr-a:N, sr-b:N and sr-c:N only. Bits of `random` above its lowest N are ignored.
+Result convert_stochastic(const Conversion& conversion, std::uint64_t input, std::uint32_t random);
 
 }  // namespace castcheck::reference
