@@ -14,11 +14,12 @@ from __future__ import annotations
 
 import inspect
 import os
+import re
 import shlex
 import struct
 import sys
 import traceback
-from typing import Any, BinaryIO, Callable, Iterable, Literal, NamedTuple, TypeVar
+from typing import Any, BinaryIO, Callable, Iterable, Literal, Mapping, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,12 +37,17 @@ _TYPE_NAMES = {
     "i32": "int32", "u32": "uint32", "i64": "int64", "u64": "uint64", "bool": "bool",
 }
 _FORMATS = list(_TYPE_NAMES)
-_FORMAT_OF_TYPE = {type_name: name for name, type_name in _TYPE_NAMES.items()}
-_INTEGERS = _FORMATS[_FORMATS.index("i4"):]
+_FORMAT_OF_TYPE = {type_name: name for name, type_name in _TYPE_NAMES.items()} | {
+    # These have no number in the protocol.
+    "float8_e3m4": "e3m4", "float8_e4m3": "e4m3ieee", "float8_e4m3b11fnuz": "e4m3b11fnuz",
+    "int2": "i2", "uint2": "u2",
+}
 _ROUNDS = ["rint", "round", "floor", "ceil", "trunc", "odd", "hybrid"]
 _PROFILES = ["ieee", "ascend"]
-_VERSION = 1
+_VERSION = 2
 _REQUEST = struct.Struct("<8B2I")
+_NAMED_REQUEST = 2
+_UNNUMBERED = 0xFE
 _ERROR = 0xFF
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -61,8 +67,17 @@ class _Target(NamedTuple):
     declaration: str
     function: Callable[..., Any]
     takes_codes: bool
-    takes_cell: bool
+    parameters: Mapping[str, inspect.Parameter]
     gives_flags: bool
+
+
+class _Request(NamedTuple):
+    target: _Target
+    cell: Cell
+    inputs: NDArray[Any]
+    random: NDArray[np.uint32] | None
+    result_size: int
+    wants_flags: bool
 
 
 _targets: list[_Target] = []
@@ -80,8 +95,9 @@ def target(
 ) -> Callable[[_Function], _Function]:
     """Declare that the decorated function converts in every combination of these choices.
 
-    It is given a one-dimensional array of values (float32 for a float format that NumPy lacks)
-    or of unsigned codes, and the Cell if it has a parameter named `cell`. It returns as many
+    It is given a one-dimensional array of values (in a wider type for a format that NumPy lacks)
+    or of unsigned codes, and the Cell if it has a parameter named `cell`. In the modes sr-a:N,
+    sr-b:N and sr-c:N, its parameter `random` gets each input's random bits. It returns as many
     codes or rounded values; with `flags`, a pair of those and each element's flags.
     """
     if takes not in ("values", "codes"):
@@ -94,8 +110,11 @@ def target(
     words += ["flags"] * bool(flags) + ["widen"] * (takes == "values")
 
     def register(function: _Function) -> _Function:
-        _targets.append(
-            _Target(" ".join(words), function, takes == "codes", _takes_cell(function), flags))
+        parameters = _parameters(function)
+        if "random" not in parameters and "sr-" in words[2].lower():
+            raise ValueError(f"a function for {words[2]} needs a parameter named `random`; for one "
+                             "that draws its own bits, declare round='stochastic'")
+        _targets.append(_Target(" ".join(words), function, takes == "codes", parameters, flags))
         return function
 
     return register
@@ -110,11 +129,12 @@ def serve(name: str | None = None) -> None:
         sys.exit(2)
     requests, replies = _take_standard_streams()
     lines = [" ".join((name or "").split()), *(each.declaration for each in _targets)]
-    _send(replies, b"\x89CASTCHK" + struct.pack("<I", _VERSION), _utf8("\n".join(lines)))
+    version = 1 if os.environ["CASTCHECK_PROTOCOL"] == "1" else _VERSION
+    _send(replies, b"\x89CASTCHK" + struct.pack("<I", version), _utf8("\n".join(lines)))
     # Overflows and NaNs are what the inputs are for.
     with requests, replies, np.errstate(all="ignore"):
         while header := requests.read(_REQUEST.size):
-            kind, payload = _answer(header, requests)
+            kind, payload = _answer(_read_request(header, requests))
             _send(replies, b"\x89RE" + bytes([kind]), payload)
 
 
@@ -125,11 +145,11 @@ def _word(choice: str | Iterable[str]) -> str:
     return "".join(",".join(names).split())
 
 
-def _takes_cell(function: Callable[..., Any]) -> bool:
+def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
     try:
-        return "cell" in inspect.signature(function).parameters
+        return inspect.signature(function).parameters
     except ValueError:  # compiled functions may have no signature
-        return False
+        return {}
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -152,23 +172,49 @@ def _send(replies: BinaryIO, header: bytes, payload: bytes) -> None:
     replies.flush()
 
 
-def _answer(header: bytes, requests: BinaryIO) -> tuple[int, bytes]:
-    _, source, to, mode, saturate, profile, want_flags, sent, index, count = _REQUEST.unpack(header)
-    cell = Cell(_FORMATS[source], _FORMATS[to], _ROUNDS[mode], bool(saturate), _PROFILES[profile])
+def _read_request(header: bytes, requests: BinaryIO) -> _Request:
+    kind, source, to, mode, saturate, profile, flags, sent, index, count = _REQUEST.unpack(header)
+    if kind == _NAMED_REQUEST:
+        words = requests.readline().decode().split()
+        cell = Cell(words[0], words[1], words[2], bool(saturate), words[4])
+        size, result_size = int(words[5]), int(words[6])
+    else:
+        cell = Cell(_FORMATS[source], _FORMATS[to], _ROUNDS[mode], bool(saturate),
+                    _PROFILES[profile])
+        size, result_size = _size(_FORMATS[sent]), _size(cell.to)
     chosen = _targets[index]
-    size = _size(_FORMATS[sent])
     dtype = f"u{size}" if chosen.takes_codes else _TYPE_NAMES[_FORMATS[sent]]
     inputs = np.frombuffer(requests.read(count * size), dtype).copy()
+    random = None
+    if cell.round.startswith("sr-"):
+        random = np.frombuffer(requests.read(count * 4), np.uint32).copy()
+    return _Request(chosen, cell, inputs, random, result_size, bool(flags))
+
+
+def _keywords(request: _Request) -> dict[str, Any]:
+    parameters = request.target.parameters
+    keywords: dict[str, Any] = {"cell": request.cell} if "cell" in parameters else {}
+    # In a mode without random bits, `random` keeps its default, and is None if it has none. The
+    # first parameter takes the inputs, whatever its name.
+    if "random" in list(parameters)[1:] and (
+            request.random is not None or parameters["random"].default is inspect.Parameter.empty):
+        keywords["random"] = request.random
+    return keywords
+
+
+def _answer(request: _Request) -> tuple[int, bytes]:
+    chosen, count = request.target, request.inputs.size
     try:
-        result = chosen.function(inputs, **({"cell": cell} if chosen.takes_cell else {}))
+        result = chosen.function(request.inputs, **_keywords(request))
         if chosen.gives_flags != isinstance(result, tuple):
             raise TypeError("a function returns (results, flags) if and only if it has flags=True")
         result, flags = result if chosen.gives_flags else (result, None)
-        name, elements = _elements(_flat(result, count, "results"), cell.to)
+        name, elements = _elements(
+            _flat(result, count, "results"), request.cell.to, request.result_size)
         payload = elements.tobytes()
-        if want_flags:
+        if request.wants_flags:
             payload += _codes(_flat(flags, count, "flags"), 1).tobytes()
-        return _FORMATS.index(name), payload
+        return _FORMATS.index(name) if name in _FORMATS else _UNNUMBERED, payload
     except Exception as error:
         return _ERROR, _utf8(_describe(error))
 
@@ -188,11 +234,13 @@ def _flat(result: Any, count: int, what: str) -> NDArray[Any]:
     return array.ravel()
 
 
-def _elements(result: NDArray[Any], to: str) -> tuple[str, NDArray[Any]]:
+def _elements(result: NDArray[Any], to: str, size: int) -> tuple[str, NDArray[Any]]:
     """The results and the format they are in. castcheck itself tests that values fit `to`."""
-    if result.dtype.kind == "u" or (result.dtype.kind == "i" and to not in _INTEGERS):
-        return to, _codes(result, _size(to))
-    if name := _FORMAT_OF_TYPE.get(result.dtype.type.__name__.rstrip("_")):
+    to_integer = re.fullmatch(r"[iu]\d+|int1|bool", to)
+    if result.dtype.kind == "u" or (result.dtype.kind == "i" and not to_integer):
+        return to, _codes(result, size)
+    name = _FORMAT_OF_TYPE.get(result.dtype.type.__name__.rstrip("_"), "")
+    if name == to or name in _FORMATS:
         return name, result
     if result.dtype.kind == "i":
         return "i64", result.astype(np.int64)

@@ -225,9 +225,9 @@ void fuzz_reply(std::string_view text) {
   const Bytes inputs(count * element_size(cell.from));
   Bytes results(count * element_size(cell.to));
   std::vector<Flags> flags(with_flags ? count : 0);
-  protocol::store_reply(whole_message(protocol::parse_reply(text, count, with_flags)),
-                        {cell, 0, inputs.data(), results.data(), count,
-                         with_flags ? FlagsMode::per_element : FlagsMode::none, flags.data()});
+  const FlagsMode mode = with_flags ? FlagsMode::per_element : FlagsMode::none;
+  const Call call{cell, 0, inputs.data(), results.data(), count, mode, flags.data()};
+  protocol::store_reply(whole_message(protocol::parse_reply(text, call)), call);
 }
 
 // Option: format.

@@ -7,6 +7,7 @@
 
 #include "harness/targets/guard.h"
 #include "harness/text/values.h"
+#include "model/cells.h"
 
 namespace castcheck {
 namespace {
@@ -81,7 +82,8 @@ void CallBuffers::note_bad_access(const void* address, Access access) {
   if (buffers_in_call == nullptr) return;
   for (const auto& [buffer, what] : {std::pair(&buffers_in_call->input_, "input"),
                                      {&buffers_in_call->output_, "output"},
-                                     {&buffers_in_call->flags_, "flags"}}) {
+                                     {&buffers_in_call->flags_, "flags"},
+                                     {&buffers_in_call->random_, "random bits"}}) {
     const bool before = buffer->memory.is_before(address);
     if (!before && !buffer->memory.is_after(address)) continue;
     note_overrun({kVerbs[static_cast<std::size_t>(access)],
@@ -91,7 +93,7 @@ void CallBuffers::note_bad_access(const void* address, Access access) {
 
 void CallBuffers::call(Target& target, const Conversion& cell, const Layout& layout,
                        std::span<const std::uint8_t> input, std::span<const std::uint8_t> expected,
-                       std::size_t count) {
+                       std::size_t count, std::span<const std::uint32_t> random) {
   const std::size_t input_size = element_size(cell.from);
   const std::size_t output_size = element_size(cell.to);
   const bool per_element = layout.flags_mode == FlagsMode::per_element;
@@ -106,6 +108,17 @@ void CallBuffers::call(Target& target, const Conversion& cell, const Layout& lay
   cycle(output_.data, expected.size(), output_.size);
   std::memset(flags_.data, per_element ? 0xFF : 0, flags_.size);
   uncoded_.clear();
+  const bool with_random = takes_random_bits(cell.round);
+  const std::span random_bytes(reinterpret_cast<const std::uint8_t*>(random.data()),
+                               random.size_bytes());
+  if (with_random) {
+    if (random.size() * input_size != input.size())
+      throw std::logic_error(describe(cell) + " needs random bits with each input");
+    constexpr std::size_t kSize = sizeof(std::uint32_t);
+    random_.place(layout.output_offset * kSize, count * kSize, count, layout.edge);
+    std::copy(random_bytes.begin(), random_bytes.end(), random_.data);
+    cycle(random_.data, random_bytes.size(), random_.size);
+  }
 
   if (overruns_are_noted()) watch_for_bad_access(note_bad_access);
   buffers_in_call = this;
@@ -113,12 +126,17 @@ void CallBuffers::call(Target& target, const Conversion& cell, const Layout& lay
   {
     const CallGuard guard;
     target.convert({cell, layout.variant, input_.data, output_.data, count, layout.flags_mode,
-                    flags, &uncoded_, layout.host});
+                    flags, &uncoded_, layout.host,
+                    with_random ? reinterpret_cast<const std::uint32_t*>(random_.data) : nullptr});
   }
   output_.require_guards_intact("output");
   flags_.require_guards_intact("flags");
   input_.require_guards_intact("input");
   if (!repeats(input_.data, input_.size, input)) throw BufferDamage("changed its input");
+  if (!with_random) return;
+  random_.require_guards_intact("random bits");
+  if (!repeats(random_.data, random_.size, random_bytes))
+    throw BufferDamage("changed its random bits");
 }
 
 }  // namespace castcheck

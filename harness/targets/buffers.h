@@ -43,10 +43,11 @@ class CallBuffers {
  public:
   // Cycles the inputs to `count` elements. The output starts as the complement of `expected`, so an
   // element left unwritten is wrong. Throws TargetFailure if the call fails, goes outside its
-  // buffers or changes its input.
+  // buffers or changes its input. A mode that takes random bits needs an R for each input in
+  // `random`, which is cycled with them; other modes ignore it.
   void call(Target& target, const Conversion& cell, const Layout& layout,
             std::span<const std::uint8_t> input, std::span<const std::uint8_t> expected,
-            std::size_t count);
+            std::size_t count, std::span<const std::uint32_t> random = {});
 
   // These hold until the next call.
   const std::uint8_t* output() const { return output_.data; }
@@ -63,6 +64,7 @@ class CallBuffers {
   GuardedBuffer input_;
   GuardedBuffer output_;
   GuardedBuffer flags_;
+  GuardedBuffer random_;
   std::vector<UncodedAnswer> uncoded_;
 };
 

@@ -1,7 +1,10 @@
 #include "harness/targets/builtin.h"
 
-#include "castcheck/convert.h"
+#include <functional>
+#include <numeric>
+
 #include "harness/targets/float_controls.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 
@@ -20,6 +23,10 @@ void BuiltinTarget::convert(const Call& call) {
     scope.emplace();
     set_host_mode(call.host);
   }
+  if (is_stochastic(call.cell.round)) {
+    convert_stochastically(call, set);
+    return;
+  }
   switch (call.flags_mode) {
     case FlagsMode::none:
       castcheck::convert(call.cell, call.input, call.output, call.count, set);
@@ -31,6 +38,27 @@ void BuiltinTarget::convert(const Call& call) {
       *call.flags = convert_accumulating_flags(call.cell, call.input, call.output, call.count, set);
       break;
   }
+}
+
+void BuiltinTarget::convert_stochastically(const Call& call, InstructionSet set) {
+  Conversion cell = call.cell;
+  const std::uint32_t* random = call.random;
+  if (cell.round == Round::stochastic) {
+    constexpr int kSrC = 2;
+    cell.round = with_given_bits(kSrC, kMostRandomBits);
+    drawn_.resize(call.count);
+    for (std::uint32_t& bits : drawn_) bits = static_cast<std::uint32_t>(generator_.next());
+    random = drawn_.data();
+  }
+  if (call.flags_mode != FlagsMode::accumulated) {
+    Flags* const flags = call.flags_mode == FlagsMode::none ? nullptr : call.flags;
+    convert_stochastic(cell, call.input, random, call.output, flags, call.count, set);
+    return;
+  }
+  element_flags_.resize(call.count);
+  convert_stochastic(cell, call.input, random, call.output, element_flags_.data(), call.count, set);
+  *call.flags =
+      std::accumulate(element_flags_.begin(), element_flags_.end(), Flags{0}, std::bit_or<Flags>());
 }
 
 bool BuiltinTarget::start_device(const DeviceSetup& setup, std::size_t variant) {

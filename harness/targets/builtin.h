@@ -1,8 +1,10 @@
 // The optimized library as a target, with one variant for each instruction set.
 #pragma once
 
+#include "castcheck/convert.h"
 #include "harness/targets/target.h"
 #include "impl/device/device.h"
+#include "model/hash.h"
 
 namespace castcheck {
 
@@ -16,7 +18,12 @@ class BuiltinTarget : public Target {
   std::optional<Outcome> execute(const Step& step) override { return device_.execute(step); }
 
  private:
+  void convert_stochastically(const Call& call, InstructionSet set);
+
   impl::Device device_;
+  Random generator_{0};  // for the mode `stochastic`; it runs on from call to call
+  std::vector<std::uint32_t> drawn_;
+  std::vector<Flags> element_flags_;
 };
 
 }  // namespace castcheck

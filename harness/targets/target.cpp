@@ -9,6 +9,7 @@ void Target::convert_singly(const Call& call) {
   for (std::size_t i = 0; i < call.count; ++i) {
     one.input = static_cast<const std::uint8_t*>(call.input) + i * element_size(call.cell.from);
     one.output = static_cast<std::uint8_t*>(call.output) + i * element_size(call.cell.to);
+    if (call.random != nullptr) one.random = call.random + i;
     one.flags = call.flags + i;
     *one.flags = 0;
     convert(one);

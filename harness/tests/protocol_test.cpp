@@ -37,7 +37,7 @@ TEST(Protocol, AGreetingDeclaresProductsAfterAnyBanner) {
 
 TEST(Protocol, BadGreetingsAreNamed) {
   const std::map<std::string, std::string> cases = {
-      {sized("\211CASTCHK\2\0\0\0"s, ""), "version 2"},
+      {sized("\211CASTCHK\3\0\0\0"s, ""), "version 3"},
       {"\211CASTCHK\1\0\0\0\377\377\377\377"s, "limit"},
       {std::string(kLongestText + 1, 'y'), "no greeting"},
       {greeting_of("\nf32 f16 rint"), "expected FROM TO"},
@@ -56,24 +56,24 @@ TEST(Protocol, ARequestHasTheDocumentedBytes) {
                   .input = &input,
                   .count = 1,
                   .flags_mode = FlagsMode::per_element};
-  EXPECT_EQ(request(call, {7}), "\1\3\21\4\1\1\1\3\7\0\0\0\1\0\0\0\x81\x7F"s);
-  EXPECT_EQ(request(call, {7, true, true}), "\1\3\21\4\1\1\1\1\7\0\0\0\1\0\0\0\0\0\x81\x7F"s);
+  EXPECT_EQ(request(call, Profile::ascend, {7}), "\1\3\21\4\1\1\1\3\7\0\0\0\1\0\0\0\x81\x7F"s);
+  EXPECT_EQ(request(call, Profile::ascend, {7, true, true}),
+            "\1\3\21\4\1\1\1\1\7\0\0\0\1\0\0\0\0\0\x81\x7F"s);
 }
 
 TEST(Protocol, AReplyIsWholeOnlyAtItsLastByte) {
   const std::string bytes = sized("\211RE\17", "\xF8\x07\x10\x01");
-  for (std::size_t size = 0; size < bytes.size(); ++size) {
-    EXPECT_FALSE(parse_reply(bytes.substr(0, size), 2, true)) << size;
-  }
   Bytes output(2);
   Bytes flags(2);
-  store_reply(parse_reply(bytes, 2, true).value(), {{Format::i8, Format::i4},
-                                                    0,
-                                                    nullptr,
-                                                    output.data(),
-                                                    2,
-                                                    FlagsMode::per_element,
-                                                    flags.data()});
+  const Call call{.cell = {Format::i8, Format::i4},
+                  .output = output.data(),
+                  .count = 2,
+                  .flags_mode = FlagsMode::per_element,
+                  .flags = flags.data()};
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_FALSE(parse_reply(bytes.substr(0, size), call)) << size;
+  }
+  store_reply(parse_reply(bytes, call).value(), call);
   EXPECT_EQ(output, (Bytes{8, 7}));
   EXPECT_EQ(flags, (Bytes{kInvalid, kInexact}));
 }
@@ -87,7 +87,7 @@ TEST(Protocol, BadRepliesAreNamed) {
       {"\1\2", "starting 01 02"},
   };
   for (const auto& bad : cases) {
-    EXPECT_THAT([&] { parse_reply(bad.first, 2, false); },
+    EXPECT_THAT([&] { parse_reply(bad.first, {.count = 2}); },
                 ThrowsMessage<TargetFailure>(HasSubstr(bad.second)));
   }
 }

@@ -19,7 +19,7 @@ extern "C" {
 #define CASTCHECK_EXPORT __attribute__((visibility("default")))
 #endif
 
-#define CASTCHECK_ABI_VERSION 1
+#define CASTCHECK_ABI_VERSION 2
 
 /* clang-format off */
 enum { /* formats */
@@ -56,22 +56,25 @@ enum { /* what a plug-in's functions return; any other number is an error too */
 
 /* ---- Conversion ---- */
 
-/* Members left out of an initializer mean rint, saturation off, ieee. */
+/* Members left out of an initializer mean rint, saturation off, ieee. What has no constant above
+ * gets its number from castcheck_host's format_named, round_named or profile_named. */
 typedef struct castcheck_cell {
   int32_t from, to, round, saturate, profile;
 } castcheck_cell;
 
-/* The buffers do not overlap, and are aligned for one element. A format under 8 bits takes the low
- * bits of a byte; an i4 result may also be sign-extended. */
+/* The buffers do not overlap, and are aligned for one element. A code takes the low bits of 1, 2,
+ * 4 or 8 bytes; a signed integer's result may also be sign-extended. */
 typedef struct castcheck_call {
-  void* context; /* as given with the offer */
-  castcheck_cell cell;
+  void* context;       /* as given with the offer */
+  castcheck_cell cell; /* as offered */
   const void* input;
   void* output;
   size_t count;
   /* At most one of these is not null, and only one that the offer named. */
   uint8_t* element_flags;     /* write `count` bytes */
   uint8_t* accumulated_flags; /* one byte, zero on entry: the union over the call */
+  /* Since version 2. For sr-a:N, sr-b:N and sr-c:N, each input's R, below 2^N; otherwise null. */
+  const uint32_t* random;
 } castcheck_call;
 
 typedef int (*castcheck_convert_fn)(const castcheck_call* call);
@@ -159,6 +162,12 @@ struct castcheck_host {
                           void* context);
   /* The plug-in cannot start. castcheck prints the reason and exits with status 2. */
   void (*fail)(castcheck_host* host, const char* reason);
+  /* Since version 2. The number for a castcheck_cell of any name that the command line takes, such
+   * as "e5m6:nan=ieee", "sr-a:16" or "arm+fz". One thing gets one number, which is its constant if
+   * it has one. An unknown name gives -1, and acts as `fail`. */
+  int32_t (*format_named)(castcheck_host* host, const char* name);
+  int32_t (*round_named)(castcheck_host* host, const char* name);
+  int32_t (*profile_named)(castcheck_host* host, const char* name);
 };
 
 #ifdef __cplusplus

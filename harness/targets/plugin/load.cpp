@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "harness/os/sanitizers.h"
+#include "harness/targets/declared.h"
 #include "model/cells.h"
 #include "model/text.h"
 
@@ -18,23 +19,52 @@ void require_within(const char* what, int value, int last) {
   }
 }
 
-Conversion checked_cell(const castcheck_cell& raw) {
-  require_within("`from`", raw.from, CASTCHECK_BOOL);
-  require_within("`to`", raw.to, CASTCHECK_BOOL);
-  require_within("`round`", raw.round, CASTCHECK_HYBRID);
-  require_within("`saturate`", raw.saturate, CASTCHECK_SAT_ON);
-  require_within("`profile`", raw.profile, CASTCHECK_ASCEND);
-  const Conversion cell{static_cast<Format>(raw.from), static_cast<Format>(raw.to),
-                        static_cast<Round>(raw.round), raw.saturate != 0,
-                        static_cast<Profile>(raw.profile)};
-  require_exists(cell);
-  return cell;
-}
+// The numbers by which one plug-in knows formats, modes or profiles. What is standard has its
+// constant, and the rest are numbered as it asks for them, whatever else this process has met.
+template <class Named>
+class PluginNumbers {
+ public:
+  PluginNumbers(int last_constant, int first_given)
+      : last_constant_(last_constant), first_given_(first_given) {}
+
+  int number_of(Named named) {
+    if (is_standard(named)) return static_cast<int>(named);
+    const auto index = std::find(given_.begin(), given_.end(), named) - given_.begin();
+    if (index == std::ssize(given_)) given_.push_back(named);
+    return first_given_ + static_cast<int>(index);
+  }
+
+  Named meaning_of(const char* member, int number) const {
+    if (number >= first_given_ && number - first_given_ < std::ssize(given_))
+      return given_[number - first_given_];
+    require_within(member, number, last_constant_);
+    return static_cast<Named>(number);
+  }
+
+ private:
+  int last_constant_;
+  int first_given_;
+  std::vector<Named> given_;
+};
 
 struct PluginHost : castcheck_host {
   LoadedPlugin plugin;
   std::string first_error;
+  // The ranges lie apart, so that a number in the wrong member is refused.
+  PluginNumbers<Format> formats{CASTCHECK_BOOL, 1000};
+  PluginNumbers<Round> rounds{CASTCHECK_HYBRID, 2000};
+  PluginNumbers<Profile> profiles{CASTCHECK_ASCEND, 3000};
 };
+
+Conversion checked_cell(const PluginHost& host, const castcheck_cell& raw) {
+  require_within("`saturate`", raw.saturate, CASTCHECK_SAT_ON);
+  const Conversion cell{host.formats.meaning_of("`from`", raw.from),
+                        host.formats.meaning_of("`to`", raw.to),
+                        host.rounds.meaning_of("`round`", raw.round), raw.saturate != 0,
+                        host.profiles.meaning_of("`profile`", raw.profile)};
+  require_exists(cell);
+  return cell;
+}
 
 // An exception must not pass through the plug-in's frames, so it is kept for later.
 template <class Action>
@@ -57,12 +87,12 @@ void set_plugin_name(castcheck_host* host, const char* text) {
 void offer_plugin_cell(castcheck_host* host, castcheck_cell raw, int flags,
                        castcheck_convert_fn convert, void* context) {
   on_host(host, "bad offer of a cell: ", [&](LoadedPlugin& plugin) {
-    const Conversion cell = checked_cell(raw);
+    const Conversion cell = checked_cell(*static_cast<PluginHost*>(host), raw);
     require_within("`flags`", flags, CASTCHECK_ELEMENT_FLAGS | CASTCHECK_ACCUMULATED_FLAGS);
     if (convert == nullptr) throw std::invalid_argument(describe(cell) + " has no function");
     const Support support{true, (flags & CASTCHECK_ELEMENT_FLAGS) != 0,
                           (flags & CASTCHECK_ACCUMULATED_FLAGS) != 0};
-    if (!plugin.cells.emplace(cell, OfferedCell{support, convert, context}).second) {
+    if (!plugin.cells.emplace(cell, OfferedCell{raw, support, convert, context}).second) {
       throw std::invalid_argument(describe(cell) + " is offered twice");
     }
   });
@@ -84,6 +114,16 @@ void fail_plugin(castcheck_host* host, const char* reason) {
   on_host(host, "cannot start: ", [&](LoadedPlugin& /*plugin*/) {
     throw std::runtime_error(reason != nullptr ? reason : "no reason given");
   });
+}
+
+template <auto numbers, auto parse>
+std::int32_t number_by_name(castcheck_host* host, const char* text) {
+  std::int32_t number = -1;
+  on_host(host, "cannot start: ", [&](LoadedPlugin& /*plugin*/) {
+    const auto named = parse(text != nullptr ? text : "");
+    number = (static_cast<PluginHost*>(host)->*numbers).number_of(named);
+  });
+  return number;
 }
 
 template <class Function>
@@ -133,9 +173,12 @@ LoadedPlugin load_library(const std::string& path) {
                     CASTCHECK_ABI_VERSION));
   }
   const auto make_offers = entry_point<void(castcheck_host*)>(library, "castcheck_plugin");
-  PluginHost host{{CASTCHECK_ABI_VERSION, set_plugin_name, offer_plugin_cell,
-                   offer_plugin_operation, fail_plugin},
-                  {.name = path.substr(slash + 1)}};
+  PluginHost host{
+      {CASTCHECK_ABI_VERSION, set_plugin_name, offer_plugin_cell, offer_plugin_operation,
+       fail_plugin, number_by_name<&PluginHost::formats, parse_format>,
+       number_by_name<&PluginHost::rounds, parse_round>,
+       number_by_name<&PluginHost::profiles, parse_declared_profile>},
+      {.name = path.substr(slash + 1)}};
   try {
     make_offers(&host);
   } catch (...) {

@@ -12,6 +12,7 @@
 namespace castcheck {
 
 struct OfferedCell {
+  castcheck_cell numbers;  // as the plug-in gave them
   Support support;
   castcheck_convert_fn convert = nullptr;
   void* context = nullptr;

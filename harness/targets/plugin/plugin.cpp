@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "harness/targets/buffers.h"
+#include "harness/targets/declared.h"
 #include "harness/targets/guard.h"
 #include "harness/targets/plugin/load.h"
 #include "model/format.h"
@@ -19,14 +20,11 @@ std::uint64_t* unwritten_codes(GuardedBuffer& buffer, std::size_t count) {
   return static_cast<std::uint64_t*>(std::memset(buffer.data, 0xA5, buffer.size));
 }
 
-// A negative integer may come back sign-extended to the width of its container.
-template <class Word>
-void drop_sign_extension(Format format, Word* words, std::size_t count) {
-  if (!is_signed_integer(format)) return;
-  const auto sign_and_above = static_cast<Word>(~(code_mask(format) >> 1));
-  for (std::size_t i = 0; i < count; ++i) {
-    if ((words[i] & sign_and_above) == sign_and_above) words[i] &= code_mask(format);
-  }
+void drop_sign_extension(Format format, void* words, std::size_t size, std::size_t count) {
+  if (!is_signed_integer(format) || info(format).bits == 8 * static_cast<int>(size)) return;
+  for (std::size_t i = 0; i < count; ++i)
+    store_element(words, size, i,
+                  without_sign_extension(format, size, load_element(words, size, i)));
 }
 
 std::string reply_message(const castcheck_reply& reply) {
@@ -45,8 +43,12 @@ class PluginTarget : public Target {
   std::string name() const override { return plugin_.name; }
 
   Support support(const Conversion& cell) const override {
-    const auto offer = plugin_.cells.find(cell);
-    return offer == plugin_.cells.end() ? Support{} : offer->second.support;
+    const auto* const declared = declaration_for(plugin_.cells, cell);
+    return declared == nullptr ? Support{} : declared->second.support;
+  }
+
+  std::vector<Conversion> named_cells() const override {
+    return cells_beyond_standard(plugin_.cells);
   }
 
   void convert(const Call& call) override {
@@ -69,6 +71,7 @@ class PluginTarget : public Target {
         raw.input = static_cast<const std::uint8_t*>(call.input) + i * input_size;
         raw.output = static_cast<std::uint8_t*>(call.output) + i * output_size;
         raw.accumulated_flags = call.flags + i;
+        if (call.random != nullptr) raw.random = call.random + i;
         status = function(&raw);
         on_entry.restore();
       }
@@ -111,7 +114,7 @@ class PluginTarget : public Target {
     Outcome outcome{.addr = {addr, addr + addr_count}};
     if (reply.count > 0) {
       const Format format = result_format(step.operation);
-      drop_sign_extension(format, codes, reply.count);
+      drop_sign_extension(format, codes, sizeof *codes, reply.count);
       outcome.result = vector_of(format, {codes, codes + reply.count});
     }
     if (const auto* cast = std::get_if<Vcast>(&step.operation)) outcome.result.shape = cast->shape;
@@ -122,23 +125,20 @@ class PluginTarget : public Target {
   template <class Way>
   void convert_by(const Call& call, Way way) {
     const Conversion& cell = call.cell;
-    const OfferedCell& offer = plugin_.cells.at(cell);
-    const castcheck_call raw{
-        offer.context,
-        {static_cast<int>(cell.from), static_cast<int>(cell.to), static_cast<int>(cell.round),
-         cell.saturate ? 1 : 0, static_cast<int>(cell.profile)},
-        call.input,
-        call.output,
-        call.count,
-        call.flags_mode == FlagsMode::per_element ? call.flags : nullptr,
-        call.flags_mode == FlagsMode::accumulated ? call.flags : nullptr};
+    const OfferedCell& offer = required_declaration(plugin_.cells, cell).second;
+    const castcheck_call raw{offer.context,
+                             offer.numbers,
+                             call.input,
+                             call.output,
+                             call.count,
+                             call.flags_mode == FlagsMode::per_element ? call.flags : nullptr,
+                             call.flags_mode == FlagsMode::accumulated ? call.flags : nullptr,
+                             call.random};
     allow_time(patience_.begin(call));
     const int status = enter([&] { return way(offer.convert, raw); });
     patience_.finish(call);
     if (status != CASTCHECK_OK) throw error_return(status);
-    if (cell.to == Format::i4) {
-      drop_sign_extension(cell.to, static_cast<std::uint8_t*>(call.output), call.count);
-    }
+    drop_sign_extension(cell.to, call.output, element_size(cell.to), call.count);
   }
 
   // Every call starts in the same floating-point environment, whatever ran before it.

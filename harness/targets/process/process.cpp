@@ -6,6 +6,7 @@
 
 #include "harness/os/dialogue.h"
 #include "harness/os/machine.h"
+#include "harness/targets/declared.h"
 #include "harness/targets/patience.h"
 #include "harness/targets/process/protocol.h"
 #include "model/text.h"
@@ -47,9 +48,13 @@ class ProcessTarget : public Target {
   std::string name() const override { return greeting_.name.empty() ? command_ : greeting_.name; }
 
   Support support(const Conversion& cell) const override {
-    const auto offer = greeting_.offers.find(cell);
-    if (offer == greeting_.offers.end()) return {};
-    return {true, offer->second.flags};
+    const auto* const declared = declaration_for(greeting_.offers, cell);
+    if (declared == nullptr) return {};
+    return {true, declared->second.flags};
+  }
+
+  std::vector<Conversion> named_cells() const override {
+    return cells_beyond_standard(greeting_.offers);
   }
 
   void convert(const Call& call) override {
@@ -97,10 +102,11 @@ class ProcessTarget : public Target {
     std::unique_ptr<Dialogue> child = std::move(child_);
     std::optional<protocol::Reply> reply;
     const auto whole = [&](std::string_view bytes) {
-      reply = protocol::parse_reply(bytes, call.count, call.flags_mode == FlagsMode::per_element);
+      reply = protocol::parse_reply(bytes, call);
       return reply.has_value();
     };
-    const std::string request = protocol::request(call, greeting_.offers.at(call.cell));
+    const auto& declared = required_declaration(greeting_.offers, call.cell);
+    const std::string request = protocol::request(call, declared.first.profile, declared.second);
     const double seconds = patience_.begin(call).seconds(timeout_seconds_);
     if (const auto silence = child->exchange(request, received_, seconds, whole)) {
       if (received_.empty() || reply) throw TargetFailure(fault_of(*silence), advised(*silence));

@@ -6,6 +6,7 @@
 #include <array>
 #include <sstream>
 
+#include "harness/targets/declared.h"
 #include "harness/targets/process/values.h"
 #include "model/cells.h"
 #include "model/elements.h"
@@ -21,7 +22,10 @@ constexpr std::string_view kReplyMark = "\211RE";
 constexpr std::size_t kGreetingHeaderSize = 16;
 constexpr std::size_t kReplyHeaderSize = 8;
 constexpr std::uint8_t kConvertRequest = 1;
+constexpr std::uint8_t kNamedRequest = 2;  // for a cell that is not standard
+constexpr std::uint8_t kUnnumbered = 0xFE;
 constexpr std::uint8_t kErrorReply = 0xFF;
+constexpr double kMostDeclaredCells = 1e6;
 
 TargetFailure bad_reply(const std::string& what) { return {Fault::bad_reply, what}; }
 
@@ -59,37 +63,62 @@ std::vector<T> read_choices(std::istream& words, T (*parse)(std::string_view)) {
   return chosen;
 }
 
-void declare(const std::string& line, Offer offer, Greeting& greeting) {
+// A short line can name more cells than memory holds.
+void require_room_for(const CellFilter& filter, const Greeting& greeting) {
+  const auto choices = [](const auto& list, std::size_t standard) {
+    return static_cast<double>(list.empty() ? standard : list.size());
+  };
+  const double cells = choices(filter.from, kStandardFormats.size()) *
+                       choices(filter.to, kStandardFormats.size()) *
+                       choices(filter.round, kStandardRounds.size()) * choices(filter.saturate, 2) *
+                       choices(filter.profile, kStandardProfiles.size());
+  if (cells + static_cast<double>(greeting.offers.size()) > kMostDeclaredCells)
+    throw std::invalid_argument("a target may declare up to 1,000,000 cells");
+}
+
+void declare(const std::string& line, Offer offer, std::uint32_t version, Greeting& greeting) {
   constexpr std::array<std::string_view, 2> kOptions = {"flags", "widen"};
   std::istringstream words(line);
-  const std::vector<Conversion> cells =
-      select_cells({read_choices(words, parse_format), read_choices(words, parse_format),
-                    read_choices(words, parse_round), read_choices(words, parse_on_off),
-                    read_choices(words, parse_profile)});
+  const CellFilter filter{read_choices(words, parse_format), read_choices(words, parse_format),
+                          read_choices(words, parse_round), read_choices(words, parse_on_off),
+                          read_choices(words, parse_declared_profile)};
+  require_room_for(filter, greeting);
+  const std::vector<Conversion> cells = select_cells(filter);
   for (std::string word; words >> word;) {
     (parse_choice("option", word, kOptions) == 0 ? offer.flags : offer.widen) = true;
   }
   for (const Conversion& cell : cells) {
+    if (version == 1 && !is_standard(cell)) {
+      throw std::invalid_argument(describe(cell) +
+                                  " needs version 2 of the protocol, and the target speaks version "
+                                  "1; if it has a copy of castcheck.py, replace that");
+    }
     if (!greeting.offers.emplace(cell, offer).second) {
       throw std::invalid_argument(describe(cell) + " is declared twice");
     }
   }
 }
 
-Greeting read_greeting_text(std::string_view text) {
+Greeting read_greeting_text(std::string_view text, std::uint32_t version) {
   std::istringstream lines{std::string(text)};
   std::string line;
   std::getline(lines, line);
   Greeting greeting{as_one_line(line)};
   for (std::uint32_t index = 0; std::getline(lines, line); ++index) {
     try {
-      declare(line, {index}, greeting);
+      declare(line, {index}, version, greeting);
     } catch (const std::invalid_argument& error) {
       throw bad_reply(fmt::format("in its declaration {}: {}", in_quotes(line), error.what()));
     }
   }
   if (greeting.offers.empty()) throw bad_reply("it declares no cell");
   return greeting;
+}
+
+// Only what is standard has a number that holds outside this process.
+template <class Named>
+char wire_number(Named named) {
+  return static_cast<char>(is_standard(named) ? static_cast<std::uint8_t>(named) : kUnnumbered);
 }
 
 }  // namespace
@@ -103,37 +132,50 @@ std::optional<Greeting> parse_greeting(std::string_view bytes) {
   if (printed > kLongestText) throw stray_bytes(bytes, "for more than 1 MiB with no greeting");
   bytes.remove_prefix(printed);
   if (bytes.size() < kGreetingHeaderSize) return std::nullopt;
-  if (u32_at(bytes, 8) != kVersion) {
+  const std::uint32_t version = u32_at(bytes, 8);
+  if (version == 0 || version > kVersion) {
     throw bad_reply(fmt::format("it speaks version {} of the protocol, and castcheck version {}",
-                                u32_at(bytes, 8), kVersion));
+                                version, kVersion));
   }
   const std::size_t size = u32_at(bytes, 12);
   if (size > kLongestText) throw bad_reply("its greeting is over the limit of 1 MiB");
   bytes.remove_prefix(kGreetingHeaderSize);
   if (bytes.size() < size) return std::nullopt;
   if (bytes.size() > size) throw stray_bytes(bytes.substr(size), "after its greeting");
-  return read_greeting_text(bytes);
+  return read_greeting_text(bytes, version);
 }
 
-std::string request(const Call& call, const Offer& offer) {
-  const Conversion& cell = call.cell;
+std::string request(const Call& call, Profile declared, const Offer& offer) {
+  Conversion cell = call.cell;
+  cell.profile = declared;
   const Format format = offer.widen ? widened(cell.from) : cell.from;
-  std::string bytes = {kConvertRequest,
-                       static_cast<char>(cell.from),
-                       static_cast<char>(cell.to),
-                       static_cast<char>(cell.round),
+  std::string bytes = {static_cast<char>(is_standard(cell) ? kConvertRequest : kNamedRequest),
+                       wire_number(cell.from),
+                       wire_number(cell.to),
+                       wire_number(cell.round),
                        static_cast<char>(cell.saturate),
-                       static_cast<char>(cell.profile),
+                       wire_number(cell.profile),
                        static_cast<char>(call.flags_mode == FlagsMode::per_element),
-                       static_cast<char>(format)};
-  bytes.resize(16 + call.count * element_size(format));
+                       wire_number(format)};
+  bytes.resize(16);
   store_element(&bytes[8], 4, 0, offer.declaration);
   store_element(&bytes[12], 4, 0, call.count);
-  write_inputs(call, format, &bytes[16]);
+  if (!is_standard(cell)) {
+    bytes += fmt::format("{} {} {} {} {} {} {}\n", name(cell.from), name(cell.to), name(cell.round),
+                         on_off(cell.saturate), name(cell.profile), element_size(format),
+                         element_size(cell.to));
+  }
+  const std::size_t start = bytes.size();
+  bytes.resize(start + call.count * element_size(format));
+  write_inputs(call, format, &bytes[start]);
+  if (takes_random_bits(cell.round))
+    bytes.append(reinterpret_cast<const char*>(call.random), call.count * sizeof *call.random);
   return bytes;
 }
 
-std::optional<Reply> parse_reply(std::string_view bytes, std::size_t count, bool with_flags) {
+std::optional<Reply> parse_reply(std::string_view bytes, const Call& call) {
+  const std::size_t count = call.count;
+  const bool with_flags = call.flags_mode == FlagsMode::per_element;
   if (!kReplyMark.starts_with(bytes.substr(0, kReplyMark.size()))) {
     throw stray_bytes(bytes, "in place of a reply");
   }
@@ -144,8 +186,9 @@ std::optional<Reply> parse_reply(std::string_view bytes, std::size_t count, bool
   if (kind == kErrorReply) {
     if (size > kLongestText) throw bad_reply("sent an error message over the limit of 1 MiB");
   } else {
-    if (kind >= kFormats.size()) throw bad_reply(fmt::format("replied in unknown format {}", kind));
-    reply.format = static_cast<Format>(kind);
+    if (kind >= kStandardFormats.size() && kind != kUnnumbered)
+      throw bad_reply(fmt::format("replied in unknown format {}", kind));
+    reply.format = kind == kUnnumbered ? call.cell.to : static_cast<Format>(kind);
     const std::size_t due = count * (element_size(*reply.format) + (with_flags ? 1 : 0));
     if (size != due) {
       throw bad_reply(fmt::format("answered {}: {} bytes where {} x {}{} takes {}",

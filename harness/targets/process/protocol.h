@@ -14,7 +14,7 @@
 
 namespace castcheck::protocol {
 
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;          // the newest; each adds to the one before
 inline constexpr std::size_t kLongestText = 1 << 20;  // before a greeting, in one, or in an error
 
 // How a target serves one cell.
@@ -41,9 +41,10 @@ std::optional<Greeting> parse_greeting(std::string_view bytes);
 // What the target printed first.
 std::string_view before_greeting(std::string_view bytes);
 
-std::string request(const Call& call, const Offer& offer);
+// The target is told the profile that it declared, which may not be the one that judges the call.
+std::string request(const Call& call, Profile declared, const Offer& offer);
 
-std::optional<Reply> parse_reply(std::string_view bytes, std::size_t count, bool with_flags);
+std::optional<Reply> parse_reply(std::string_view bytes, const Call& call);
 // Fills the call's buffers from a reply parsed for it. Throws TargetFailure for an error's message,
 // and for an element that is not a value of the target format.
 void store_reply(const Reply& reply, const Call& call);

@@ -2,11 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
+
 #include "castcheck/reference.h"
 #include "harness/targets/buffers.h"
+#include "harness/targets/declared.h"
 #include "model/elements.h"
 #include "model/format.h"
 #include "model/names.h"
+#include "model/rules.h"
+#include "reference/decode.h"
 #include "reference/encode.h"
 
 namespace castcheck::protocol {
@@ -21,41 +28,74 @@ std::optional<std::uint64_t> recode(Format from, Format to, std::uint64_t code) 
   return same && result.bits <= code_mask(to) ? std::optional(result.bits) : std::nullopt;
 }
 
-std::optional<std::uint64_t> result_code(Format format, std::uint64_t code, Format to) {
+bool is_ieee_nan(Format from, Format to, std::uint64_t code) {
+  return has_ieee_nans(from) && has_ieee_nans(to) && reference::is_nan_code(from, code);
+}
+
+// With its sign and the top of its mantissa, so it stays signalling if it can.
+std::uint64_t same_nan(Format from, Format to, std::uint64_t code) {
+  const reference::Value nan = reference::decode(from, code);
+  const std::uint64_t mantissa = nan.payload >> (64 - info(to).mantissa_bits);
+  if (mantissa == 0) return reference::nan_code(to, nan.negative);
+  return reference::infinity_code(to, nan.negative) | mantissa << info(to).padding_bits;
+}
+
+std::optional<std::uint64_t> result_code(Format format, std::uint64_t code, Format to,
+                                         bool nan_bits_count) {
   if (format == to) return code;
   if (code > code_mask(format)) {
     throw TargetFailure(Fault::bad_reply, fmt::format("returned {}, which is no code of {}",
                                                       hex_code(format, code), name(format)));
   }
+  if (nan_bits_count && is_ieee_nan(format, to, code)) return same_nan(format, to, code);
   return recode(format, to, code);
+}
+
+// The least two magnitudes have the lowest bit between them, and the largest has the highest.
+bool fits_f32(Format format) {
+  const std::uint64_t largest = reference::largest_rank(format);
+  const auto fits = [&](std::uint64_t rank) {
+    const std::uint64_t code = reference::encode(format, false, std::min(rank, largest));
+    return reference::convert({format, Format::f32}, code).flags == 0;
+  };
+  return info(format).mantissa_bits <= info(Format::f32).mantissa_bits && fits(0) && fits(1) &&
+         fits(largest);
 }
 
 }  // namespace
 
 Format widened(Format format) {
-  if (format == Format::i4) return Format::i8;
-  if (format == Format::u4) return Format::u8;
-  const bool rare = format == Format::bf16 || (is_float(format) && info(format).bits <= 8);
-  return rare ? Format::f32 : format;
+  using enum Format;
+  if (format == f64 || format == f32 || format == f16 || format == boolean) return format;
+  if (is_float(format)) return is_standard(format) || fits_f32(format) ? f32 : f64;
+  constexpr std::array kSigned = {i8, i16, i32, i64};
+  constexpr std::array kUnsigned = {u8, u16, u32, u64};
+  return (has_sign(format) ? kSigned : kUnsigned)[std::countr_zero(element_size(format))];
 }
 
 void write_inputs(const Call& call, Format format, void* elements) {
   const Format from = call.cell.from;
+  // A NaN's payload is what careless rounding code trips over, and what some profiles pass on.
+  const bool keeps_nans = !is_standard(call.cell);
+  const auto widen = [&](std::uint64_t code) {
+    if (from == Format::bf16) return code << 16;
+    if (keeps_nans && is_ieee_nan(from, format, code)) return same_nan(from, format, code);
+    return reference::convert({from, format}, code).bits;
+  };
   for (std::size_t i = 0; i < call.count; ++i) {
-    std::uint64_t code = load_element(call.input, element_size(from), i);
-    if (format != from) {
-      // The shift keeps a NaN's payload, which is what careless rounding code trips over.
-      code = from == Format::bf16 ? code << 16 : reference::convert({from, format}, code).bits;
-    }
-    store_element(elements, element_size(format), i, code);
+    const std::uint64_t code = load_element(call.input, element_size(from), i);
+    store_element(elements, element_size(format), i, format == from ? code : widen(code));
   }
 }
 
 void read_results(Format format, const void* elements, const Call& call) {
+  const std::size_t size = element_size(format);
+  const bool nan_bits_count =
+      !is_standard(call.cell.profile) && rules_of(call.cell).nan != NanRule::any;
   for (std::size_t i = 0; i < call.count; ++i) {
-    std::uint64_t code = load_element(elements, element_size(format), i);
-    if (format == Format::i4 && code >= 0xF8) code &= 0xF;  // sign-extended
-    if (const auto result = result_code(format, code, call.cell.to)) {
+    const std::uint64_t code =
+        without_sign_extension(format, size, load_element(elements, size, i));
+    if (const auto result = result_code(format, code, call.cell.to, nan_bits_count)) {
       store_element(call.output, element_size(call.cell.to), i, *result);
     } else if (call.uncoded != nullptr) {
       call.uncoded->push_back({i, format, code});

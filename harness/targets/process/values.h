@@ -5,7 +5,8 @@
 
 namespace castcheck::protocol {
 
-// f32 for bf16 and the floats of up to 8 bits, i8 for i4, u8 for u4; otherwise the format itself.
+// A type that C and NumPy have, and that holds every value: the format itself if it is one, else
+// f32 or f64, or the integer that fills its element.
 Format widened(Format format);
 
 // `format` is the call's source format, or that widened.
