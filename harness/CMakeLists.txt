@@ -13,6 +13,7 @@ target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::refere
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_SANITIZED=$<BOOL:${CASTCHECK_SANITIZE}>)
 castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
+castcheck_embed(castcheck_harness kPlatformsCsv ${PROJECT_SOURCE_DIR}/corpus/platforms.csv)
 if(NOT CASTCHECK_SANITIZE)
   # g++ vectorises loops of unknown length only from -O3.
   set_source_files_properties(checks/sweep/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")

@@ -95,7 +95,8 @@ JournalEntry parse_journal_entry(std::string_view line) {
 std::string why_foreign(const JournalHeader& stored, const JournalHeader& wanted) {
   if (stored.target_digest != wanted.target_digest)
     return "another target, or one that has changed since";
-  if (stored.plan_digest != wanted.plan_digest) return "another plan";
+  if (stored.plan_digest != wanted.plan_digest)
+    return "another plan, or another definition of a profile";
   if (stored.shard.index != wanted.shard.index || stored.shard.count != wanted.shard.count) {
     return fmt::format("shard {}/{}", stored.shard.index, stored.shard.count);
   }

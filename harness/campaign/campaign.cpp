@@ -90,26 +90,9 @@ JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
   return journal;
 }
 
-}  // namespace
-
-Report new_report() {
-  return {.castcheck_version = CASTCHECK_VERSION,
-          .machine = machine_description(),
-          .calls = {kRevision},
-          .started = utc_now()};
-}
-
-void write_started_report(Report report, const CampaignOptions& options) {
-  if (options.folder.empty()) return;
-  report.complete = false;
-  report.command = options.command;
-  write_report(options.folder, report);
-}
-
-Report run_undescribed(const Plan& plan, const TargetSpec& target, const CampaignOptions& options) {
-  const Stopwatch watch;
+Report run_units(const Plan& plan, const TargetSpec& target, const Survey& survey,
+                 const CampaignOptions& options, const Stopwatch& watch) {
   require_reference_agrees_with_curated_vectors();
-  const Survey survey = survey_target(target, plan.cells);
   const std::vector<Unit> units = divide_into_units(plan, survey);
   if (units.empty())
     throw std::invalid_argument(
@@ -159,8 +142,32 @@ Report run_undescribed(const Plan& plan, const TargetSpec& target, const Campaig
   return report;
 }
 
-Report run_campaign(const Plan& plan, const TargetSpec& target, const CampaignOptions& options) {
-  Report report = run_undescribed(plan, target, options);
+}  // namespace
+
+Report new_report() {
+  return {.castcheck_version = CASTCHECK_VERSION,
+          .machine = machine_description(),
+          .calls = {kRevision},
+          .started = utc_now()};
+}
+
+void write_started_report(Report report, const CampaignOptions& options) {
+  if (options.folder.empty()) return;
+  report.complete = false;
+  report.command = options.command;
+  write_report(options.folder, report);
+}
+
+Report run_undescribed(const Plan& plan, const TargetSpec& target, const CampaignOptions& options) {
+  const Stopwatch watch;
+  return run_units(plan, target, survey_target(target, plan.cells), options, watch);
+}
+
+Report run_campaign(Plan plan, const TargetSpec& target, const CampaignOptions& options) {
+  const Stopwatch from_the_start;
+  const Survey survey = survey_target(target, plan.cells, Probing::suites, options.named_cells);
+  plan.cells = united(plan.cells, survey.cells);
+  Report report = run_units(plan, target, survey, options, from_the_start);
   const Stopwatch watch;
   describe_findings(report, [&] { examine_findings(report, plan, target, options.jobs); });
   confirm_replays(report, plan, target, options.jobs,

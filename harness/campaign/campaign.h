@@ -14,10 +14,12 @@ struct CampaignOptions {
   bool resume = false;
   std::optional<Shard> shard;
   std::string command;
+  // The cells that the target names join the plan, where this admits them.
+  std::optional<CellFilter> named_cells;
 };
 
 // Throws if the target cannot be opened, or supports nothing in the plan.
-Report run_campaign(const Plan& plan, const TargetSpec& target, const CampaignOptions& options);
+Report run_campaign(Plan plan, const TargetSpec& target, const CampaignOptions& options);
 
 // The same, with the findings' evidence still in place of their descriptions.
 Report run_undescribed(const Plan& plan, const TargetSpec& target, const CampaignOptions& options);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <tuple>
 
 #include "harness/campaign/pool.h"
@@ -11,18 +12,34 @@
 
 namespace castcheck {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conversion, from, to, round, saturate, profile)
+// The worker may have met names that this process has not, so only fixed numbers can travel.
+void to_json(nlohmann::json& json, const Conversion& cell) {
+  const auto named = [](auto choice) {
+    return is_standard(choice) ? nlohmann::json(choice) : nlohmann::json(name(choice));
+  };
+  json = nlohmann::json::array(
+      {named(cell.from), named(cell.to), cell.round, cell.saturate, named(cell.profile)});
+}
+void from_json(const nlohmann::json& json, Conversion& cell) {
+  const auto named = [&](std::size_t field, auto parse) {
+    const nlohmann::json& choice = json.at(field);
+    return choice.is_string() ? parse(choice.get<std::string>())
+                              : choice.get<decltype(parse(""))>();
+  };
+  cell = {named(0, parse_format), named(1, parse_format), json.at(2), json.at(3),
+          named(4, parse_profile)};
+}
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Support, values, element_flags, accumulated_flags)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, cells, support, products, operations, scalar_helpers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptEnd, mismatched_lines, exit_status, summary)
 
 void to_json(nlohmann::json& json, const Sample& sample) {
-  json = nlohmann::json::array({sample.input, sample.got});
+  json = nlohmann::json::array({sample.input, sample.got, sample.random});
   if (sample.flags) json.push_back(*sample.flags);
 }
 void from_json(const nlohmann::json& json, Sample& sample) {
-  sample = {json.at(0), json.at(1)};
-  if (json.size() > 2) sample.flags = json.at(2).get<Flags>();
+  sample = {.input = json.at(0), .got = json.at(1), .random = json.at(2)};
+  if (json.size() > 3) sample.flags = json.at(3).get<Flags>();
 }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlackBox, answers, uncoded, failure)
 
@@ -36,6 +53,20 @@ std::unique_ptr<Target> open_guarded(const TargetSpec& spec) try {
   return open_target(spec);
 } catch (const TargetFailure& failure) {
   throw std::runtime_error(std::string("the target did not start: ") + failure.what());
+}
+
+std::vector<Conversion> with_named_cells(const std::vector<Conversion>& cells, const Target& target,
+                                         const CellFilter& filter) {
+  std::vector<Conversion> admitted;
+  for (Conversion cell : target.named_cells()) {
+    if (filter.admits(cell)) admitted.push_back(cell);
+    // It may offer the cell under a profile that it was not written for.
+    for (const Profile profile : filter.profile) {
+      cell.profile = profile;
+      if (filter.admits(cell) && exists(cell)) admitted.push_back(cell);
+    }
+  }
+  return united(cells, std::move(admitted));
 }
 
 // Runs `question` in a worker, and returns what it returns or throws. The answer must convert to
@@ -58,10 +89,22 @@ auto ask_target(const TargetSpec& spec, Question question) {
 
 }  // namespace
 
-Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cells,
-                     Probing probing) {
+std::vector<Conversion> united(const std::vector<Conversion>& ascending,
+                               std::vector<Conversion> more) {
+  std::sort(more.begin(), more.end());
+  more.erase(std::unique(more.begin(), more.end()), more.end());
+  std::vector<Conversion> all;
+  std::set_union(ascending.begin(), ascending.end(), more.begin(), more.end(),
+                 std::back_inserter(all));
+  return all;
+}
+
+Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cells, Probing probing,
+                     const std::optional<CellFilter>& named) {
   auto [offers, name, variants] = ask_target(spec, [&](Target& target) {
-    return std::tuple(offers_of(target, cells, probing), target.name(), target.variants());
+    return std::tuple(
+        offers_of(target, named ? with_named_cells(cells, target, *named) : cells, probing),
+        target.name(), target.variants());
   });
   return {std::move(offers),
           {.name = name,

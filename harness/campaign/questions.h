@@ -13,8 +13,14 @@ struct Survey : Offers {
   TargetDescription description;
 };
 
+// Each cell of either list once, ascending.
+std::vector<Conversion> united(const std::vector<Conversion>& ascending,
+                               std::vector<Conversion> more);
+
+// With `named`, it also asks about the cells that the target names and that this filter admits.
 Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cells,
-                     Probing probing = Probing::suites);
+                     Probing probing = Probing::suites,
+                     const std::optional<CellFilter>& named = std::nullopt);
 
 BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell);
 

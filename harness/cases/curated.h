@@ -1,4 +1,4 @@
-// The vectors of corpus/curated.csv, embedded at build time.
+// The vectors of corpus/curated.csv and corpus/platforms.csv, embedded at build time.
 #pragma once
 
 #include <string>
@@ -17,6 +17,9 @@ struct CuratedVector {
 };
 
 const std::vector<CuratedVector>& curated_vectors();
+
+// Captured from the platforms. Where a profile allows any NaN, these have the platform's own.
+const std::vector<CuratedVector>& platform_vectors();
 
 // Throws std::logic_error if the reference departs from a vector: no verdict could be trusted.
 void require_reference_agrees_with_curated_vectors();

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "harness/campaign/questions.h"
+#include "harness/cases/platform_cells.h"
 #include "model/device_names.h"
 #include "model/names.h"
 
 namespace castcheck::cli {
 namespace {
 
+constexpr std::string_view kPlatformSuite = "platform";
 constexpr const char* kAlwaysWraps = "`truncwithoverflow` means trunc with saturation off";
 
 template <class T>
@@ -19,6 +22,28 @@ std::vector<T> read_list(const Arguments& arguments, const char* option,
   std::vector<T> items;
   for (const std::string& item : arguments.list(option)) items.push_back(parse(item));
   return items;
+}
+
+std::vector<std::string_view> names_of(const std::vector<Suite>& suites) {
+  std::vector<std::string_view> names;
+  for (const Suite suite : suites) names.push_back(name(suite));
+  return names;
+}
+
+std::set<std::string_view> read_suite_names(const Arguments& arguments,
+                                            const std::vector<std::string_view>& offered) {
+  const bool filtered = !read_filter(arguments).empty() || arguments.has("--input") ||
+                        arguments.has("--device-paths");
+  const std::string_view conversion = name(Suite::conversion);
+  std::set<std::string_view> suites;
+  for (const std::string& text : arguments.list("--suite"))
+    suites.insert(offered[parse_choice("suite", text, offered)]);
+  if (suites.empty())
+    return filtered ? std::set{conversion} : std::set(offered.begin(), offered.end());
+  if (filtered && (!suites.contains(conversion) || suites.contains(kPlatformSuite))) {
+    throw std::invalid_argument("filters on cells apply only to --suite conversion");
+  }
+  return suites;
 }
 
 }  // namespace
@@ -113,19 +138,33 @@ CellFilter read_filter(const Arguments& arguments) {
 }
 
 std::set<Suite> read_suites(const Arguments& arguments, const std::vector<Suite>& offered) {
-  const bool filtered = !read_filter(arguments).empty() || arguments.has("--input") ||
-                        arguments.has("--device-paths");
-  std::vector<std::string_view> names;
-  for (const Suite suite : offered) names.push_back(name(suite));
   std::set<Suite> suites;
-  for (const std::string& text : arguments.list("--suite"))
-    suites.insert(offered[parse_choice("suite", text, names)]);
-  if (suites.empty())
-    return filtered ? std::set{Suite::conversion} : std::set(offered.begin(), offered.end());
-  if (filtered && !suites.contains(Suite::conversion)) {
-    throw std::invalid_argument("filters on cells apply only to --suite conversion");
-  }
+  for (const std::string_view suite : read_suite_names(arguments, names_of(offered)))
+    suites.insert(parse_suite(suite));
   return suites;
+}
+
+Selection read_selection(const Arguments& arguments, const std::vector<Suite>& offered,
+                         const TargetSpec& target) {
+  std::vector<std::string_view> names = names_of(offered);
+  names.push_back(kPlatformSuite);
+  std::set<std::string_view> chosen = read_suite_names(arguments, names);
+  const bool has_platform = chosen.erase(kPlatformSuite) > 0;
+  Selection selection;
+  for (const std::string_view suite : chosen) selection.suites.insert(parse_suite(suite));
+  if (selection.suites.contains(Suite::conversion)) {
+    selection.named_cells = read_filter(arguments);
+    selection.cells = select_cells(*selection.named_cells);
+  }
+  if (has_platform && target.is_builtin()) {
+    selection.suites.insert(Suite::conversion);
+    selection.cells = united(selection.cells, platform_cells());
+  } else if (has_platform && arguments.has("--suite")) {
+    throw std::invalid_argument(
+        "the platform suite is for the built-in implementation; name your target's platform with "
+        "--profile");
+  }
+  return selection;
 }
 
 }  // namespace castcheck::cli

@@ -7,27 +7,58 @@
 #include "harness/campaign/questions.h"
 #include "harness/cli/command.h"
 #include "harness/cli/options.h"
+#include "harness/text/format_sheet.h"
+#include "harness/text/profile_file.h"
 #include "harness/text/values.h"
 #include "model/cells.h"
+#include "model/descriptor.h"
 #include "model/device_names.h"
 #include "model/format.h"
 #include "model/names.h"
 #include "model/paths.h"
+#include "model/profiles.h"
 #include "reference/encode.h"
 
 namespace castcheck::cli {
 namespace {
 
 void list_formats() {
-  constexpr const char* kRow = "{:<9} {:>4}  {:<24} {:<4} {:<17} {}\n";
+  constexpr const char* kRow = "{:<11} {:>4}  {:<24} {:<4} {:<17} {}\n";
   fmt::print(kRow, "format", "bits", "largest", "inf", "NaN", "also called");
   for (const FormatInfo& row : kFormats) {
     const Format format = row.format;
+    std::string others(row.aliases);
+    if (!is_standard(format)) others.append(others.empty() ? "" : " ").append(descriptor_of(row));
     fmt::print(kRow, row.name, row.bits, value_text(format, reference::largest_code(format, false)),
                has_infinity(format) ? "yes" : "-",
                has_nan(format) ? hex_code(format, reference::nan_code(format, false)) : "-",
-               row.aliases);
+               others);
   }
+}
+
+void list_profiles() {
+  constexpr const char* kRow = "{:<12} {:<12} {}\n";
+  fmt::print(kRow, "profile", "options", "rests on");
+  for (const Profile profile : defined_profiles()) {
+    std::string names(name(profile));
+    std::string_view rests_on = "your file";
+    if (is_shipped(profile)) {
+      const ShippedProfile& shipped = shipped_profiles()[static_cast<std::size_t>(profile)];
+      if (!shipped.aliases.empty()) names.append(", ").append(shipped.aliases);
+      rests_on = shipped.rests_on;
+    }
+    const std::vector<std::string> options = options_of(profile);
+    fmt::print(kRow, names, options.empty() ? "-" : fmt::to_string(fmt::join(options, " ")),
+               rests_on);
+  }
+}
+
+// With its bases, as a profile file has them.
+void show_profile(Profile profile) {
+  std::vector<ProfileDefinition> definitions = definitions_of(std::array{profile});
+  if (is_standard(profile))
+    definitions = {shipped_profiles()[static_cast<std::size_t>(profile)].definition};
+  fmt::print("version = 1\n{}", profiles_to_toml(definitions));
 }
 
 void list_modes() {
@@ -39,12 +70,16 @@ void list_modes() {
       "the smaller magnitude",
       "the odd one",
       "by the input's low bits; to hif8 in ascend"};
-  constexpr const char* kRow = "{:<7} {:<43} {}\n";
+  constexpr const char* kRow = "{:<10} {:<43} {}\n";
   fmt::print(kRow, "mode", "of two neighbours, takes", "also called");
   for (std::size_t i = 0; i < kStandardRounds.size(); ++i) {
     const auto mode = static_cast<Round>(i);
     fmt::print(kRow, name(mode), kTakes[i], aliases(mode).empty() ? "-" : aliases(mode));
   }
+  fmt::print(kRow, "sr-a:N", "by N given random bits; fraction truncated", "-");
+  fmt::print(kRow, "sr-b:N", "the same; fraction rounded, a tie upward", "-");
+  fmt::print(kRow, "sr-c:N", "the same; fraction rounded, a tie to even", "-");
+  fmt::print(kRow, name(Round::stochastic), "either, by the target's own generator", "-");
 }
 
 void list_paths() {
@@ -101,17 +136,26 @@ void list_offers(const Survey& survey) {
 }
 
 int list(const Arguments& arguments) {
-  constexpr std::array<std::string_view, 4> kTopics = {"formats", "modes", "paths", "targets"};
-  constexpr std::array<void (*)(), 4> kListers = {list_formats, list_modes, list_paths,
-                                                  list_targets};
+  constexpr std::array<std::string_view, 5> kTopics = {"formats", "modes", "paths", "targets",
+                                                       "profiles"};
+  constexpr std::array<void (*)(), 5> kListers = {list_formats, list_modes, list_paths,
+                                                  list_targets, list_profiles};
   const std::size_t topic = parse_choice("topic", arguments.text("TOPIC"), kTopics);
   const TargetSpec target = read_target(arguments);
-  if (target.is_builtin()) {
-    kListers[topic]();
-  } else if (kTopics[topic] == "targets") {
-    list_offers(survey_target(target, standard_cells(), Probing::everything));
-  } else {
+  if (!target.is_builtin() && kTopics[topic] != "targets")
     throw std::invalid_argument("a target can be named only with `list targets`");
+  if (const std::optional<std::string> item = arguments.text_if_any("NAME")) {
+    if (kTopics[topic] == "formats") {
+      fmt::print("{}", format_sheet(parse_format(*item)));
+    } else if (kTopics[topic] == "profiles") {
+      show_profile(parse_profile(*item));
+    } else {
+      throw std::invalid_argument("only `list formats` and `list profiles` take a name");
+    }
+  } else if (target.is_builtin()) {
+    kListers[topic]();
+  } else {
+    list_offers(survey_target(target, standard_cells(), Probing::everything, CellFilter{}));
   }
   return 0;
 }
@@ -119,9 +163,14 @@ int list(const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-  return {"list", "List the formats, the round modes, the device's casts, or what a target offers",
-          "castcheck list formats",
-          joined({{{"TOPIC", "", "formats, modes, paths or targets"}}, target_options()}), list};
+  const Options own = {
+      {"TOPIC", "", "formats, modes, profiles, paths or targets"},
+      {"[NAME]", "",
+       "A format or descriptor, for its limits and codes; or a profile, for its rules"},
+      profiles_option(),
+  };
+  return {"list", "List the formats, modes, profiles, the device's casts, or what a target offers",
+          "castcheck list formats e5m6:nan=ieee", joined({own, target_options()}), list};
 }
 
 }  // namespace castcheck::cli

@@ -32,6 +32,16 @@ CellFilter read_filter(const Arguments& arguments);
 // and no filter means all.
 std::set<Suite> read_suites(const Arguments& arguments, const std::vector<Suite>& offered);
 
+// What `run` and `fuzz` check. Their --suite also takes `platform`, which only the built-in has.
+struct Selection {
+  std::set<Suite> suites;
+  std::vector<Conversion> cells;
+  std::optional<CellFilter> named_cells;  // see CampaignOptions
+};
+
+Selection read_selection(const Arguments& arguments, const std::vector<Suite>& offered,
+                         const TargetSpec& target);
+
 // ---- TARGET ----
 
 Options target_options();

@@ -53,7 +53,12 @@ Command replay_command() {
       {"--shrink", "", "Make each failing conversion as small as it can be"},
   };
   return {"replay", "Run saved cases again", "castcheck replay report/cases --plugin ./mine.so",
-          joined({own, jobs_options(), target_options(), policy_options(), output_options()}),
+          joined({own,
+                  jobs_options(),
+                  target_options(),
+                  policy_options(),
+                  {profiles_option()},
+                  output_options()}),
           replay};
 }
 

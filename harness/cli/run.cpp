@@ -14,10 +14,10 @@ namespace castcheck::cli {
 namespace {
 
 // Where the filter leaves several sources, the target may offer only one of them.
-void keep_one_source(const TargetSpec& target, std::vector<Conversion>& cells) {
-  if (cells.front().from == cells.back().from) return;
-  std::set<Format> sources;
-  for (const Conversion& cell : survey_target(target, cells).cells) {
+void keep_one_source(const TargetSpec& target, CellFilter& filter, std::vector<Conversion>& cells) {
+  if (filter.from.size() == 1) return;
+  std::set<Format, StableOrder> sources;
+  for (const Conversion& cell : survey_target(target, cells, Probing::suites, filter).cells) {
     sources.insert(cell.from);
   }
   if (sources.empty()) throw std::invalid_argument("the target offers none of these cells");
@@ -26,6 +26,7 @@ void keep_one_source(const TargetSpec& target, std::vector<Conversion>& cells) {
     for (const Format source : sources) message.append(" ").append(name(source));
     throw std::invalid_argument(message);
   }
+  filter.from = {*sources.begin()};
   std::erase_if(cells, [&](const Conversion& cell) { return !sources.contains(cell.from); });
 }
 
@@ -44,9 +45,12 @@ Codes read_inputs(const Arguments& arguments, Format source) {
   return inputs;
 }
 
-void select_suites(const Arguments& arguments, Plan& plan) {
-  const auto suites = read_suites(arguments, {Suite::conversion, Suite::device, Suite::scalar});
-  if (suites.contains(Suite::conversion)) plan.cells = select_cells(read_filter(arguments));
+// Returns the filter on the cells that the target names, if those count.
+std::optional<CellFilter> select_work(const Arguments& arguments, const TargetSpec& target,
+                                      Plan& plan) {
+  auto [suites, cells, named] =
+      read_selection(arguments, {Suite::conversion, Suite::device, Suite::scalar}, target);
+  plan.cells = std::move(cells);
   if (arguments.has("--device-paths")) {
     const std::set<Conversion> computed = device_cells();
     std::erase_if(plan.cells, [&](const Conversion& cell) { return !computed.contains(cell); });
@@ -56,6 +60,11 @@ void select_suites(const Arguments& arguments, Plan& plan) {
   }
   plan.device_suite = suites.contains(Suite::device);
   plan.scalar_suite = suites.contains(Suite::scalar);
+  if (arguments.has("--input")) {
+    keep_one_source(target, named.value(), plan.cells);
+    plan.inputs = read_inputs(arguments, named->from.front());
+  }
+  return arguments.has("--device-paths") ? std::nullopt : named;
 }
 
 std::optional<Shard> read_shard(const Arguments& arguments) {
@@ -83,19 +92,19 @@ std::set<ExtraCall> read_extra_calls(const Arguments& arguments, const TargetSpe
 int check(const Arguments& arguments) {
   const TargetSpec target = read_target(arguments);
   Plan plan;
-  select_suites(arguments, plan);
+  const std::optional<CellFilter> named = select_work(arguments, target, plan);
   plan.level = parse_level(arguments.text_or("--level", "standard"));
   plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
-  if (arguments.has("--input")) {
-    keep_one_source(target, plan.cells);
-    plan.inputs = read_inputs(arguments, plan.cells.front().from);
-  }
   plan.policy = read_policy(arguments, target);
   plan.extra_calls = read_extra_calls(arguments, target);
 
-  const CampaignOptions options{read_jobs(arguments),           true,
-                                arguments.text_or("--out", ""), arguments.has("--resume"),
-                                read_shard(arguments),          arguments.command_line};
+  const CampaignOptions options{read_jobs(arguments),
+                                true,
+                                arguments.text_or("--out", ""),
+                                arguments.has("--resume"),
+                                read_shard(arguments),
+                                arguments.command_line,
+                                named};
   if (options.resume && options.folder.empty())
     throw std::invalid_argument("--resume needs --out, where the journal is");
   prepare_output(arguments);
@@ -108,7 +117,7 @@ Command run_command() {
   const Options own = {
       {"--level", "LEVEL", "quick, standard (the default) or exhaustive"},
       {"--suite", "SUITES",
-       "conversion, device, scalar; all by default, unless cells are filtered"},
+       "conversion, device, scalar, platform; all by default, unless cells are filtered"},
       {"--device-paths", "", "Only the cells that astype and vcast compute under some CTRL"},
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
       {"--also", "CALLS",

@@ -1,7 +1,8 @@
 #include "harness/fuzzing/board.h"
 
-#include <bitset>
 #include <filesystem>
+#include <set>
+#include <tuple>
 
 #include "harness/os/file.h"
 #include "harness/os/process.h"
@@ -10,12 +11,13 @@ namespace castcheck {
 namespace {
 
 template <class Record>
-std::shared_ptr<Record> map_record(const std::string& path, bool create) {
-  if (create) write_file(path, std::string(sizeof(Record), '\0'));
-  if (std::filesystem::file_size(path) != sizeof(Record)) {
+std::shared_ptr<Record> map_record(const std::string& path, bool create, std::size_t count = 1) {
+  const std::size_t size = count * sizeof(Record);
+  if (create) write_file(path, std::string(size, '\0'));
+  if (std::filesystem::file_size(path) != size) {
     throw std::runtime_error("this fuzzer comes from another version of castcheck");
   }
-  return std::static_pointer_cast<Record>(map_shared(sizeof(Record), path));
+  return std::static_pointer_cast<Record>(map_shared(size, path));
 }
 
 }  // namespace
@@ -34,24 +36,30 @@ std::shared_ptr<Seat> map_seat(const std::string& path, bool create) {
   return map_record<Seat>(path, create);
 }
 
-FuzzReach reach_of(const Board& board) {
-  std::bitset<kCellSlots / kSlotsPerPair> pairs;
-  std::bitset<kStandardRounds.size() * 2 * kCaseClassCount> combinations;
+// A mapping cannot be empty.
+CellBoard::CellBoard(FuzzedCells cells, const std::string& folder, bool create)
+    : cells_(std::move(cells)),
+      shared_(map_record<SharedCell>(folder + "/cell-board", create, cells_.all().size() + 1)) {}
+
+FuzzReach CellBoard::reach() const {
+  std::set<std::pair<Format, Format>> pairs;
+  std::set<std::tuple<Round, bool, std::size_t>> combinations;
   FuzzReach reach;
-  for (std::size_t slot = 0; slot < kCellSlots; ++slot) {
-    bool reached = false;
+  const SharedCell* shared = shared_.get();
+  for (const Conversion& cell : cells_.all()) {
+    const std::uint64_t before = reach.cell_classes;
     for (std::size_t i = 0; i < kCaseClassCount; ++i) {
-      if (board.cells[slot].classes[i].load().total() == 0) continue;
-      reached = true;
+      if (shared->classes[i].load().total() == 0) continue;
       ++reach.cell_classes;
-      combinations[slot % kSlotsPerPair / kStandardProfiles.size() * kCaseClassCount + i] = true;
+      combinations.emplace(cell.round, cell.saturate, i);
     }
-    if (!reached) continue;
+    ++shared;
+    if (reach.cell_classes == before) continue;
     ++reach.cells;
-    pairs[slot / kSlotsPerPair] = true;
+    pairs.emplace(cell.from, cell.to);
   }
-  reach.pairs = pairs.count();
-  reach.combinations = combinations.count();
+  reach.pairs = pairs.size();
+  reach.combinations = combinations.size();
   return reach;
 }
 

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <memory>
 
+#include "harness/fuzzing/cells.h"
 #include "harness/targets/guard.h"
-#include "model/format.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -20,19 +20,6 @@ inline constexpr const char* kFoundInputExtension = ".input";
 inline constexpr std::size_t kSuiteCount = 4;
 inline constexpr std::size_t kLongestFuzzInput = 4096;
 
-// Every combination of the registry's choices has a slot, whether or not the cell exists.
-inline constexpr std::size_t kSlotsPerPair = kStandardRounds.size() * 2 * kStandardProfiles.size();
-inline constexpr std::size_t kCellSlots =
-    kStandardFormats.size() * kStandardFormats.size() * kSlotsPerPair;
-
-// Slots ascend as cells do, so those that differ only in their profile are adjacent.
-constexpr std::size_t slot_of(const Conversion& cell) {
-  const auto index = [](auto choice) { return static_cast<std::size_t>(choice); };
-  return (index(cell.from) * kStandardFormats.size() + index(cell.to)) * kSlotsPerPair +
-         (index(cell.round) * 2 + index(cell.saturate)) * kStandardProfiles.size() +
-         index(cell.profile);
-}
-
 // Mismatches are left to triage, which counts only those that it can reproduce.
 struct SharedCounts {
   std::atomic<std::uint64_t> passed;
@@ -43,26 +30,24 @@ struct SharedCounts {
   Counts load() const { return {.passed = passed, .open = open, .known = known}; }
 };
 
-struct Board {
-  struct Cell {
-    bool selected;
-    Conversion cell;              // if it is selected
-    std::atomic<bool> abandoned;  // the target has crashed or hung there
-    std::atomic<bool> flags_checked;
-    std::array<SharedCounts, kCaseClassCount> classes;
-  };
+struct SharedCell {
+  std::atomic<bool> abandoned;  // the target has crashed or hung there
+  std::atomic<bool> flags_checked;
+  std::array<SharedCounts, kCaseClassCount> classes;
+};
 
+struct Board {
   static constexpr std::size_t kCountedDeviations = 1 << 16;
 
   bool strict;
   bool ignore_flags;
   std::optional<Tininess> tininess;
+  int bias_bits;
   bool minimizing;  // then every input runs, in an abandoned cell too
   std::array<std::atomic<std::uint64_t>, kSuiteCount> executions;
   std::array<SharedCounts, kSuiteCount> elements;  // of the device and scalar suites
   std::atomic<std::uint64_t> saved_cases;
   std::array<std::atomic<std::uint64_t>, kCountedDeviations> deviation_matches;
-  std::array<Cell, kCellSlots> cells;
 };
 
 // What one fuzzer is doing. The campaign learns from this why it ended, since a target can end it
@@ -81,7 +66,20 @@ struct Seat {
 std::shared_ptr<Board> map_board(const std::string& folder, bool create);
 std::shared_ptr<Seat> map_seat(const std::string& path, bool create);
 
-// Of the conversions.
-FuzzReach reach_of(const Board& board);
+// A SharedCell for each cell of the campaign.
+class CellBoard {
+ public:
+  CellBoard(FuzzedCells cells, const std::string& folder, bool create);
+
+  const FuzzedCells& cells() const { return cells_; }
+  SharedCell& operator[](const Conversion& cell) const {
+    return shared_.get()[cells_.index_of(cell)];
+  }
+  FuzzReach reach() const;
+
+ private:
+  FuzzedCells cells_;
+  std::shared_ptr<SharedCell> shared_;
+};
 
 }  // namespace castcheck

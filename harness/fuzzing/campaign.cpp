@@ -94,7 +94,7 @@ class FuzzCampaign {
   const std::vector<FuzzCrash>& crashes() const { return crashes_; }
 
   FuzzStatistics statistics() {
-    FuzzStatistics statistics{reach_of(stage_.board()), first_finding_};
+    FuzzStatistics statistics{stage_.shared_cells().reach(), first_finding_};
     for (auto& [suite, row] : rows_) {
       row.executions = executions(suite);
       row.corpus_files = files_in(stage_.corpus_folder(suite));
@@ -124,7 +124,7 @@ class FuzzCampaign {
     for (const Lane& lane : lanes_) note_edges(lane);
     std::uint64_t edges = 0;
     for (const auto& entry : rows_) edges += entry.second.edges;
-    const FuzzReach reach = reach_of(stage_.board());
+    const FuzzReach reach = stage_.shared_cells().reach();
     return fmt::format("{} found, {:.0f}/s, {} edges, {} cells, {} classes", findings(),
                        all_executions() / std::max(now_, 0.1), edges, reach.cells,
                        reach.cell_classes);
@@ -207,12 +207,12 @@ class FuzzCampaign {
   }
 
   void note_crash(const Lane& lane, Suite suite, const FuzzerEnd& end) {
-    crashes_.push_back({decode_case(suite, end.input, stage_.survey().cells), suite, end.fault,
-                        end.words, lane.process->log_tail() + "castcheck: " + end.words + '\n',
-                        end.sanitizer_spoke});
+    crashes_.push_back(
+        {decode_case(suite, end.input, stage_.shared_cells().cells()), suite, end.fault, end.words,
+         lane.process->log_tail() + "castcheck: " + end.words + '\n', end.sanitizer_spoke});
     ++rows_[suite].crashes;
     if (const auto* conversion = std::get_if<ConversionCase>(&crashes_.back().input)) {
-      stage_.board().cells[slot_of(conversion->cell)].abandoned = true;
+      stage_.shared_cells()[conversion->cell].abandoned = true;
     }
   }
 

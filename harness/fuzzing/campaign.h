@@ -9,7 +9,8 @@ namespace castcheck {
 
 struct FuzzPlan {
   std::vector<Conversion> cells;
-  std::set<Suite> suites;  // those that the target lacks are left out
+  std::optional<CellFilter> named_cells;  // see CampaignOptions
+  std::set<Suite> suites;                 // those that the target lacks are left out
   Policy policy;
   std::uint64_t seed = 0;
   double seconds = 60;

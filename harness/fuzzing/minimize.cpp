@@ -133,6 +133,10 @@ class CorpusJudge {
     }
     for (CorpusFile& file : files) {
       if (found.erase(file.input) > 0) file.redundant = false;
+      // It ran in another cell than its own, so nothing is known of it.
+      if (names_another_cell(Bytes(file.input.begin(), file.input.end()),
+                             stage_.shared_cells().cells()))
+        file.redundant = false;
     }
   }
 
@@ -157,9 +161,8 @@ std::map<Suite, std::vector<CorpusFile>> judge_corpora(const FuzzStage& stage) t
 std::string minimize_corpus(const FuzzPlan& plan, const TargetSpec& target) {
   // Under a filter, the files of the other cells would seem to add nothing.
   FuzzPlan whole = plan;
-  std::set<Conversion> cells(plan.cells.begin(), plan.cells.end());
-  cells.insert(standard_cells().begin(), standard_cells().end());
-  whole.cells.assign(cells.begin(), cells.end());
+  whole.cells = united(target.is_builtin() ? builtin_cells() : standard_cells(), plan.cells);
+  whole.named_cells = CellFilter{};
   const FuzzStage stage(whole, target);
   stage.board().minimizing = true;
 

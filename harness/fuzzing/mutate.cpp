@@ -5,11 +5,15 @@
 #include "castcheck/reference.h"
 #include "model/format.h"
 #include "reference/encode.h"
+#include "reference/placement.h"
 
 namespace castcheck {
 namespace {
 
 constexpr std::size_t kMostMutatedElements = 24;
+
+// Between the codes of neighbouring values.
+std::uint64_t least_step(Format format) { return padding_mask(format) + 1; }
 
 std::uint64_t carried_over(Format from, Format to, std::uint64_t code) {
   return from == to ? code : reference::convert({from, to, Round::trunc, true}, code).bits;
@@ -41,7 +45,7 @@ std::uint64_t target_landmark(const Conversion& cell, Random& random) {
   const std::uint64_t value = in_source(rank);
   if (random.below(4) == 0) return value;
   if (rank == 0 && is_float(cell.from)) {
-    return in_source(1) - (std::uint64_t{1} << info(cell.from).mantissa_bits);
+    return in_source(1) - (least_step(cell.from) << info(cell.from).mantissa_bits);
   }
   const bool top = rank == reference::largest_rank(list, negative);
   const auto step =
@@ -57,7 +61,7 @@ std::uint64_t source_special(Format format, Random& random) {
     case 0: return has_infinity(format) ? reference::infinity_code(format, negative) : 0;
     case 1: return has_nan(format) ? reference::nan_code(format, negative) : 0;
     // One past the largest value is infinity, and from there any mantissa bit makes a NaN.
-    case 2: return reference::largest_code(format, negative) + 1 + one_bit;
+    case 2: return reference::largest_code(format, negative) + (1 + one_bit) * least_step(format);
     case 3:
       return reference::encode(format, negative,
                                std::min(one_bit, reference::largest_rank(format)));
@@ -67,8 +71,9 @@ std::uint64_t source_special(Format format, Random& random) {
 
 // Not at all, by one step, or by a single bit at any position.
 std::uint64_t nudged(Format format, std::uint64_t code, Random& random) {
-  const std::uint64_t bit =
-      random.below(2) == 0 ? 1 : std::uint64_t{1} << random.below(info(format).bits);
+  const std::uint64_t bit = random.below(2) == 0
+                                ? least_step(format)
+                                : std::uint64_t{1} << random.below(info(format).bits);
   const std::array<std::uint64_t, 3> choices = {code, code + bit, code - bit};
   return choices[random.below(choices.size())] & code_mask(format);
 }
@@ -80,15 +85,34 @@ std::uint64_t fresh_element(const Conversion& cell, Random& random) {
 
 void move_within_pair(FuzzedCall& call, std::span<const Conversion> cells, Random& random) {
   const auto by_pair = [](const Conversion& a, const Conversion& b) {
-    return std::pair(a.from, a.to) < std::pair(b.from, b.to);
+    return Conversion{a.from, a.to} < Conversion{b.from, b.to};
   };
   const auto [first, end] = std::equal_range(cells.begin(), cells.end(), call.cell, by_pair);
   call.cell = first[static_cast<std::ptrdiff_t>(random.below(end - first))];
 }
 
+// Mostly on one side of the R at which the result flips, or at an end.
+std::uint32_t fresh_random(const Conversion& cell, std::uint64_t input, Random& random) {
+  const std::uint64_t flip =
+      reference::flip_point(cell.round, reference::place(cell.from, cell.to, input).fraction);
+  const std::array<std::uint64_t, 5> choices = {flip, flip - 1, 0, UINT32_MAX, random.next()};
+  return choices[random.below(choices.size())] & random_mask(cell.round);
+}
+
+// An element that is as it was keeps its R, mostly.
+void renew_randoms(FuzzedCall& call, const FuzzedCall& before, Random& random) {
+  call.randoms.resize(takes_random_bits(call.cell.round) ? call.elements.size() : 0);
+  for (std::size_t i = 0; i < call.randoms.size(); ++i) {
+    const bool stays = call.cell == before.cell && i < before.elements.size() &&
+                       call.elements[i] == before.elements[i] && random.below(8) != 0;
+    if (!stays) call.randoms[i] = fresh_random(call.cell, call.elements[i], random);
+  }
+}
+
 }  // namespace
 
 void mutate_call(FuzzedCall& call, std::span<const Conversion> cells, Random& random) {
+  const FuzzedCall before = call;
   Codes& elements = call.elements;
   std::uint64_t& chosen = elements[random.below(elements.size())];
   switch (random.below(8)) {
@@ -110,6 +134,7 @@ void mutate_call(FuzzedCall& call, std::span<const Conversion> cells, Random& ra
       if (elements.size() >= kMostMutatedElements) elements.resize(1);
       for (int i = 0; i < 4; ++i) elements.push_back(fresh_element(call.cell, random));
   }
+  renew_randoms(call, before, random);
 }
 
 }  // namespace castcheck

@@ -33,9 +33,13 @@ std::vector<Case> read_cases(const std::vector<std::string>& paths, std::optiona
                              const TargetSpec& target) {
   constexpr std::size_t kLargestArtifact = 1 << 20;
   // A fuzzer's bytes choose among the cells that its target offers.
-  std::vector<Conversion> cells;
-  if (fuzzer) cells = survey_target(target, standard_cells()).cells;
-  if (cells.empty()) cells = standard_cells();
+  std::vector<Conversion> offered;
+  if (fuzzer) {
+    offered = survey_target(target, target.is_builtin() ? builtin_cells() : standard_cells(),
+                            Probing::suites, CellFilter{})
+                  .cells;
+  }
+  const FuzzedCells cells(offered.empty() ? standard_cells() : offered);
   std::vector<Case> cases;
   for (const std::string& path : paths) {
     for (const std::string& file : case_files(path, fuzzer.has_value())) {

@@ -46,6 +46,16 @@ Outcome expect_and_count(reference::Device& device, const DeviceSetup& setup, co
   return outcome;
 }
 
+std::size_t first_counter(const Conversion& cell) {
+  if (!is_standard(cell))
+    return kStandardCellCounters +
+           std::size_t{fuzz_key(cell)} * kCaseClassCount % kOtherCellCounters;
+  const auto index = [](auto choice) { return static_cast<std::size_t>(choice); };
+  const std::size_t pair = index(cell.from) * kStandardFormats.size() + index(cell.to);
+  return ((pair * kStandardRounds.size() + index(cell.round)) * 2 + index(cell.saturate)) *
+         kCaseClassCount;
+}
+
 void show_input(Seat& seat, FuzzBytes bytes) {
   seat.input_size = std::min(bytes.size(), seat.input.size());
   std::copy_n(bytes.begin(), seat.input_size, seat.input.begin());
@@ -85,7 +95,7 @@ FuzzSession::FuzzSession() {
   const char* const folder = std::getenv(kFuzzFolderVariable);
   if (folder == nullptr) {
     target_ = open_target({});
-    cells_ = standard_cells();
+    cells_ = FuzzedCells(builtin_cells());
     return;
   }
   folder_ = folder;
@@ -93,15 +103,14 @@ FuzzSession::FuzzSession() {
   const char* const seat = std::getenv(kFuzzSeatVariable);
   seat_ = map_seat(seat != nullptr ? seat : "", false);
   begin_guarded_work(seat_->calls, no_fatal_calls_);
+  // An abandoned cell stays listed, so that bytes keep their meaning.
+  cells_ = read_fuzzed_cells(folder_);
+  shared_cells_.emplace(cells_, folder_, false);
   policy_ = {board_->strict, board_->ignore_flags, board_->tininess,
-             read_deviations(folder_ + "/known.toml")};
+             read_deviations(folder_ + "/known.toml"), board_->bias_bits};
   const TargetSpec spec = spec_from_text(read_file(folder_ + "/target", 1 << 24));
   is_users_target_ = !spec.is_builtin();
   target_ = open_target(spec);
-  // An abandoned cell stays listed, so that bytes keep their meaning.
-  for (const Board::Cell& shared : board_->cells) {
-    if (shared.selected) cells_.push_back(shared.cell);
-  }
 }
 
 void FuzzSession::expect_setup(bool first_of_its_kind) {
@@ -132,11 +141,11 @@ void FuzzSession::record(const Results& results) {
   for (const auto& [key, finding] : results.findings) {
     if (seen_.insert(key).second) save(key, finding);
     if (key.suite == Suite::conversion && !has_answer(key.fault) && !board_->minimizing)
-      board_->cells[slot_of(key.cell)].abandoned = true;
+      (*shared_cells_)[key.cell].abandoned = true;
   }
   if (!board_) return;
   for (const auto& [cell, result] : results.cells) {
-    Board::Cell& shared = board_->cells[slot_of(cell)];
+    SharedCell& shared = (*shared_cells_)[cell];
     shared.flags_checked = result.flags_checked;
     for (std::size_t i = 0; i < kCaseClassCount; ++i)
       shared.classes[i].add(result.classes[i].counts);
@@ -151,19 +160,21 @@ void FuzzSession::record(const Results& results) {
 void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
   const SeatedExecution execution(seat_.get(), bytes);
   ConversionCase saved = case_of(decode_call(bytes, cells_));
-  if (board_ && board_->cells[slot_of(saved.cell)].abandoned) return;
+  if (board_ && (*shared_cells_)[saved.cell].abandoned) return;
   count_execution(Suite::conversion);
   // A cell's first call may be slow. It gets a harmless input, so that a hang on the fuzzer's own
   // is not waited for as long.
   if (is_users_target_ && called_cells_.insert(saved.cell).second) {
     const std::uint64_t one = reference::convert({Format::boolean, saved.cell.from}, 1).bits;
-    const FuzzedCall first{.cell = saved.cell, .elements = {one}};
+    const FuzzedCall first{.cell = saved.cell,
+                           .elements = {one},
+                           .randoms = std::vector<std::uint32_t>(saved.randoms.empty() ? 0 : 1)};
     show_input(*seat_, encode_call(first));
     expect_setup(true);
     check_call(case_of(first), counters);
     expect_setup(false);
     show_input(*seat_, bytes);
-    if (board_->cells[slot_of(saved.cell)].abandoned) return;
+    if ((*shared_cells_)[saved.cell].abandoned) return;
   }
   check_call(std::move(saved), counters);
 }
@@ -171,16 +182,21 @@ void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
 void FuzzSession::check_call(ConversionCase saved, std::span<std::uint8_t> counters) {
   // A known crash would end the search in its cell.
   if (const KnownInCell known(saved.cell, policy_); known.foresees_failure()) {
-    std::erase_if(saved.inputs, [&](std::uint64_t input) {
-      return known.foresees_failure(reference::convert(saved.cell, input).case_class, input);
-    });
+    for (std::size_t i = saved.inputs.size(); i-- > 0;) {
+      const std::uint64_t input = saved.inputs[i];
+      const std::uint32_t random = saved.randoms.empty() ? 0 : saved.randoms[i];
+      const CaseClass case_class = expected_result(policy_, saved.cell, input, random).case_class;
+      if (!known.foresees_failure(case_class, input)) continue;
+      const auto place = static_cast<std::ptrdiff_t>(i);
+      saved.inputs.erase(saved.inputs.begin() + place);
+      if (!saved.randoms.empty()) saved.randoms.erase(saved.randoms.begin() + place);
+    }
     if (saved.inputs.empty()) return;
   }
   const Results results = exercise_case(*target_, saved, policy_, Evidence::none);
   const CellResult& result = results.cells.at(saved.cell);
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
-    if (result.classes[i].counts.total() > 0)
-      counters[slot_of(saved.cell) / kStandardProfiles.size() * kCaseClassCount + i] = 1;
+    if (result.classes[i].counts.total() > 0) counters[first_counter(saved.cell) + i] = 1;
   }
   record(results);
 }
@@ -229,7 +245,7 @@ std::size_t FuzzSession::mutate(std::uint8_t* data, std::size_t size, std::size_
                                 unsigned seed) const {
   FuzzedCall call = decode_call({data, size}, cells_);
   Random random{seed};
-  mutate_call(call, cells_, random);
+  mutate_call(call, cells_.all(), random);
   const Bytes bytes = encode_call(call);
   const std::size_t kept = std::min(bytes.size(), capacity);
   std::copy_n(bytes.begin(), kept, data);

@@ -10,9 +10,12 @@
 namespace castcheck {
 
 // The kernels are branch-free, so edges say little. These counters tell libFuzzer what is new.
-// Of (pair, mode, saturation, case class):
-inline constexpr std::size_t kConversionCounters =
-    kCellSlots / kStandardProfiles.size() * kCaseClassCount;
+// Of (pair, mode, saturation, case class) for the standard cells, then hashed for the others:
+inline constexpr std::size_t kStandardCellCounters = kStandardFormats.size() *
+                                                     kStandardFormats.size() *
+                                                     kStandardRounds.size() * 2 * kCaseClassCount;
+inline constexpr std::size_t kOtherCellCounters = 1 << 14;
+inline constexpr std::size_t kConversionCounters = kStandardCellCounters + kOtherCellCounters;
 // Hashed, of (CTRL setting, check, refused), and of (scalar check, answer):
 inline constexpr std::size_t kScenarioCounters = 1 << 15;
 
@@ -41,10 +44,11 @@ class FuzzSession {
 
   std::string folder_;
   std::shared_ptr<Board> board_;
+  std::optional<CellBoard> shared_cells_;
   std::shared_ptr<Seat> seat_;
   const FatalCalls no_fatal_calls_;
   Policy policy_{.strict = true};
-  std::vector<Conversion> cells_;
+  FuzzedCells cells_{{}};
   std::unique_ptr<Target> target_;
   bool is_users_target_ = false;
   std::set<FindingKey> seen_;

@@ -11,7 +11,10 @@
 namespace castcheck {
 
 FuzzStage::FuzzStage(const FuzzPlan& plan, const TargetSpec& target)
-    : plan_(plan), target_(target), survey_(survey_target(target, plan.cells)) {
+    : plan_(plan),
+      target_(target),
+      survey_(survey_target(target, plan.cells, Probing::suites, plan.named_cells)),
+      shared_cells_(FuzzedCells(survey_.cells), folder_.path, true) {
   for (const Suite suite : plan.suites) {
     if (suite == Suite::parser ? !target.is_builtin() : !survey_.has(suite)) continue;
     find_fuzzer(suite);
@@ -29,10 +32,8 @@ FuzzStage::FuzzStage(const FuzzPlan& plan, const TargetSpec& target)
   board_->strict = plan.policy.strict;
   board_->ignore_flags = plan.policy.ignore_flags;
   board_->tininess = plan.policy.tininess;
-  for (const Conversion& cell : survey_.cells) {
-    board_->cells[slot_of(cell)].selected = true;
-    board_->cells[slot_of(cell)].cell = cell;
-  }
+  board_->bias_bits = plan.policy.bias_bits;
+  write_fuzzed_cells(folder_.path, shared_cells_.cells());
 }
 
 std::string FuzzStage::corpus_folder(Suite suite) const {

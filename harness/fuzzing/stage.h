@@ -18,6 +18,7 @@ class FuzzStage {
   const Survey& survey() const { return survey_; }
   const std::vector<Suite>& suites() const { return suites_; }
   Board& board() const { return *board_; }
+  const CellBoard& shared_cells() const { return shared_cells_; }
 
   std::string corpus_folder(Suite suite) const;
   std::string scratch_folder() const;
@@ -35,6 +36,7 @@ class FuzzStage {
   std::vector<Suite> suites_;
   TemporaryFolder folder_{"castcheck-fuzz"};
   std::shared_ptr<Board> board_;
+  CellBoard shared_cells_;
 };
 
 // libFuzzer cuts a longer input short.

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <tuple>
 
-#include "castcheck/reference.h"
 #include "harness/campaign/confirm.h"
 #include "harness/campaign/examine.h"
 #include "harness/findings/case_file.h"
@@ -24,11 +23,13 @@ std::pair<FindingKey, Finding> unreproduced(const FuzzCrash& crash) {
   Finding finding{.count = 1};
   Witness& witness = finding.witness;
   if (const auto* conversion = std::get_if<ConversionCase>(&crash.input)) {
+    const Sample first{.input = conversion->inputs.at(0),
+                       .random = conversion->randoms.empty() ? 0 : conversion->randoms[0]};
     const reference::Result expected =
-        reference::convert(conversion->cell, conversion->inputs.at(0));
+        expected_result({}, conversion->cell, first.input, first.random);
     key.cell = conversion->cell;
     key.case_class = expected.case_class;
-    witness = {{conversion->inputs[0]}, expected.bits, expected.flags};
+    witness = {first, expected.bits, expected.flags};
     witness.call = *conversion;
   } else if (const auto* script = std::get_if<ScriptCase>(&crash.input)) {
     key.check = script->check;
@@ -94,11 +95,12 @@ std::vector<FuzzCrash> saved_cases(const FuzzStage& stage) {
 
 void add_board_counts(const FuzzStage& stage, const FuzzPlan& plan, Results& results) {
   const Board& board = stage.board();
-  for (const Conversion& cell : plan.cells) {
-    const Board::Cell& shared = board.cells[slot_of(cell)];
+  for (const Conversion& cell : united(plan.cells, stage.survey().cells)) {
     CellResult& result = results.cells[cell];
-    result.supported = shared.selected;
+    result.supported = stage.shared_cells().cells().contains(cell);
     result.enumerated = false;
+    if (!result.supported) continue;
+    const SharedCell& shared = stage.shared_cells()[cell];
     result.flags_checked = result.flags_checked || shared.flags_checked;
     for (std::size_t i = 0; i < kCaseClassCount; ++i)
       result.classes[i].counts += shared.classes[i].load();

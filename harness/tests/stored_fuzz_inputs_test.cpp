@@ -17,7 +17,7 @@ namespace {
 
 std::string meaning_of(Suite suite, const Bytes& bytes) {
   if (suite == Suite::parser) return std::string(fuzzed_parser_name(bytes));
-  const Case saved = decode_case(suite, bytes, standard_cells());
+  const Case saved = decode_case(suite, bytes, FuzzedCells(builtin_cells()));
   std::uint64_t hash = 0;
   if (const auto* call = std::get_if<ConversionCase>(&saved)) {
     for (const std::uint64_t input : call->inputs) hash = mix(hash ^ input);
