@@ -138,6 +138,7 @@ std::vector<Conversion> cells_of(const CellFilter& filter) {
 
 std::vector<Conversion> select_cells(const CellFilter& filter) {
   std::vector<Conversion> cells = cells_of(filter);
+  // Only a mode that was asked for can leave none.
   if (cells.empty()) {
     throw std::invalid_argument(std::string("the filter matches no cell: ") +
                                 domain_of(filter.round.front()));

@@ -55,6 +55,15 @@ Round rounding_of(DeviceRound round) {
   return round == DeviceRound::truncwithoverflow ? Round::trunc : static_cast<Round>(round);
 }
 
+Format parse_device_format(std::string_view text) {
+  const Format format = parse_format(text);
+  if (!is_standard(format)) {
+    throw std::invalid_argument("the device has no format " + std::string(name(format)) +
+                                "; its model knows only the 26 standard ones");
+  }
+  return format;
+}
+
 Product parse_product(std::string_view text) {
   const std::string lower = lowercase(text);
   if (lower == "ascend950pr" || lower == "ascend950dt") return Product::ascend950;
@@ -71,6 +80,8 @@ DeviceRound parse_device_round(std::string_view text) {
   }
   if (is_trunc_with_overflow(text)) return DeviceRound::truncwithoverflow;
   const Round round = parse_round(text);
+  if (!is_standard(round))
+    throw std::invalid_argument("the device has no round mode " + std::string(name(round)));
   return round == Round::hybrid ? DeviceRound::hybrid : static_cast<DeviceRound>(round);
 }
 
@@ -94,7 +105,7 @@ DataType parse_data_type(std::string_view text) {
   if (std::find(kOtherTypeNames.begin(), kOtherTypeNames.end(), bare) != kOtherTypeNames.end()) {
     return {DataType::Kind::other};
   }
-  return {DataType::Kind::real, parse_format(text)};
+  return {DataType::Kind::real, parse_device_format(text)};
 }
 
 const std::vector<DataType>& numeric_data_types() {

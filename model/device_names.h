@@ -20,6 +20,7 @@ std::string_view name(Operator op);
 std::string_view name(TilingHelper helper);
 std::string_view name(const DataType& type);
 
+Format parse_device_format(std::string_view text);  // only a standard one
 Product parse_product(std::string_view text);
 SaturationFlag parse_saturation_flag(std::string_view text);
 DeviceRound parse_device_round(std::string_view text);  // a name, an alias or the vendor's number

@@ -81,8 +81,8 @@ reference::SaturationChoice read_saturation_choice(const Arguments& arguments) {
   if (arguments.has("--profile")) {
     throw std::invalid_argument("--profile cannot go with --ctrl, which decides the profile");
   }
-  const Format from = parse_format(arguments.text("--from"));
-  const Format to = parse_format(arguments.text("--to"));
+  const Format from = parse_device_format(arguments.text("--from"));
+  const Format to = parse_device_format(arguments.text("--to"));
   const DeviceRound round = parse_device_round(arguments.text_or("--round", "rint"));
   require_exists({from, to, rounding_of(round), false, Profile::ascend});
   std::optional<bool> argument;

@@ -1,21 +1,28 @@
 #include "harness/fuzzing/parsers.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <typeinfo>
 
+#include "castcheck/reference.h"
 #include "harness/cases/case.h"
 #include "harness/checks/device/transcript.h"
 #include "harness/findings/case_file.h"
 #include "harness/judge/known_file.h"
 #include "harness/targets/process/protocol.h"
+#include "harness/text/format_sheet.h"
+#include "harness/text/profile_file.h"
 #include "harness/text/values.h"
 #include "harness/vectors/answers.h"
 #include "harness/vectors/manifest.h"
 #include "harness/vectors/npy.h"
+#include "model/definitions.h"
 #include "model/names.h"
+#include "model/profiles.h"
 #include "model/standard.h"
+#include "reference/encode.h"
 #include "reports/diff.h"
 #include "reports/html.h"
 #include "reports/journal.h"
@@ -238,44 +245,98 @@ void fuzz_value(std::string_view text) {
       [&](std::string_view written) { return parse_value(format, written).code; });
 }
 
+void fuzz_descriptor(std::string_view text) {
+  const Format format = parse_format(text);
+  use_accepted([&] {
+    require_of_parser(parse_format(name(format)) == format, "a format's name spells it");
+    format_sheet(format);
+    if (!is_float(format) || format == Format::f64) return;
+    for (const std::uint64_t rank : {std::uint64_t{1}, reference::largest_rank(format)}) {
+      const std::uint64_t code =
+          reference::encode(format, false, std::min(rank, reference::largest_rank(format)));
+      require_of_parser(reference::convert({format, Format::f64}, code).flags == 0,
+                        "f64 holds every finite value");
+    }
+  });
+}
+
+// The file's profiles as we write them, with what each says of one cell. They are then forgotten.
+std::pair<std::string, std::vector<Rules>> respelt_profiles(std::string_view text) {
+  const TemporaryDefinitions temporary;
+  const std::size_t known = defined_profiles().size();
+  define_profiles(text);
+  std::vector<Profile> added = defined_profiles();
+  added.erase(added.begin(), added.begin() + static_cast<std::ptrdiff_t>(known));
+  std::sort(added.begin(), added.end(), StableOrder{});
+  std::vector<Rules> rules;
+  for (const Profile profile : added)
+    rules.push_back(rules_of({Format::f32, Format::i8, Round::rint, true, profile}));
+  std::vector<ProfileDefinition> definitions = definitions_of(added);
+  std::erase_if(definitions, [](const ProfileDefinition& definition) {
+    return is_shipped(parse_profile(definition.name));
+  });
+  return {"version = 1\n" + profiles_to_toml(definitions), rules};
+}
+
+void fuzz_profile_file(std::string_view text) {
+  const auto written = respelt_profiles(text);
+  use_accepted([&] {
+    require_of_parser(respelt_profiles(written.first) == written,
+                      "what is written reads back the same");
+  });
+}
+
 struct FuzzedParser {
-  char letter;  // saved inputs start with it, so it never changes
+  std::string_view mark;  // saved inputs start with it, so it never changes
   std::string_view name;
   void (*parse)(std::string_view text);
 };
 
-// A new parser needs a row here, and seeds named after it in corpus/seeds/parsers/.
-constexpr auto kFuzzedParsers = std::to_array<FuzzedParser>({
-    {'a', "answer-dump", fuzz_dump},
-    {'c', "saved-case", fuzz_saved_case},
-    {'f', "vector-file", fuzz_vector_file},
-    {'g', "protocol-greeting", fuzz_greeting},
-    {'k', "deviations", fuzz_deviations},
-    {'m', "manifest", fuzz_manifest},
-    {'n', "npy-header", fuzz_npy_header},
-    {'p', "protocol-reply", fuzz_reply},
-    {'i', "parser-case", fuzz_parser_case},
-    {'j', "journal", fuzz_journal},
-    {'q', "script-case", fuzz_script_case},
-    {'r', "report", fuzz_report},
-    {'s', "device-script", fuzz_script},
-    {'u', "unit-results", fuzz_unit_results},
-    {'v', "value", fuzz_value},
+// Any first byte selects one of these, so the list is frozen.
+constexpr auto kLetteredParsers = std::to_array<FuzzedParser>({
+    {"a", "answer-dump", fuzz_dump},
+    {"c", "saved-case", fuzz_saved_case},
+    {"f", "vector-file", fuzz_vector_file},
+    {"g", "protocol-greeting", fuzz_greeting},
+    {"k", "deviations", fuzz_deviations},
+    {"m", "manifest", fuzz_manifest},
+    {"n", "npy-header", fuzz_npy_header},
+    {"p", "protocol-reply", fuzz_reply},
+    {"i", "parser-case", fuzz_parser_case},
+    {"j", "journal", fuzz_journal},
+    {"q", "script-case", fuzz_script_case},
+    {"r", "report", fuzz_report},
+    {"s", "device-script", fuzz_script},
+    {"u", "unit-results", fuzz_unit_results},
+    {"v", "value", fuzz_value},
 });
 
+// A new parser needs a row here, and seeds named after it in corpus/seeds/parsers/. Its mark is
+// long, so that no stored input has it by chance.
+constexpr auto kMarkedParsers = std::to_array<FuzzedParser>({
+    {"@format ", "descriptor", fuzz_descriptor},
+    {"@profiles\n", "profile-file", fuzz_profile_file},
+});
+
+std::string_view text_of_fuzz_bytes(std::span<const std::uint8_t> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 const FuzzedParser& selected_parser(std::span<const std::uint8_t> bytes) {
-  const std::uint8_t first = bytes.empty() ? 0 : bytes[0];
-  for (const FuzzedParser& parser : kFuzzedParsers) {
-    if (parser.letter == static_cast<char>(first)) return parser;
+  using Parsers = std::span<const FuzzedParser>;
+  for (const Parsers parsers : {Parsers(kMarkedParsers), Parsers(kLetteredParsers)}) {
+    for (const FuzzedParser& parser : parsers) {
+      if (text_of_fuzz_bytes(bytes).starts_with(parser.mark)) return parser;
+    }
   }
-  return kFuzzedParsers[first % kFuzzedParsers.size()];
+  return kLetteredParsers[(bytes.empty() ? 0 : bytes[0]) % kLetteredParsers.size()];
 }
 
 // The standard library's own kinds, such as range_error, mean that a check is missing.
 bool is_deliberate_error(const std::exception& error) {
   const std::type_info& type = typeid(error);
   const bool ours = type == typeid(std::runtime_error) || type == typeid(std::invalid_argument) ||
-                    type == typeid(TargetFailure);
+                    type == typeid(ForeignProfile) || type == typeid(TargetFailure);
   return ours && (*error.what() != '\0' || type == typeid(TargetFailure));
 }
 
@@ -287,9 +348,11 @@ std::string_view fuzzed_parser_name(std::span<const std::uint8_t> bytes) {
 
 bool parse_fuzz_bytes(std::span<const std::uint8_t> bytes) {
   const FuzzedParser& parser = selected_parser(bytes);
-  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const std::string_view text = text_of_fuzz_bytes(bytes);
+  // One input's formats and profiles must not change what the next one means.
+  const TemporaryDefinitions temporary;
   try {
-    parser.parse(text.substr(text.empty() ? 0 : 1));
+    parser.parse(text.substr(text.empty() ? 0 : parser.mark.size()));
     return true;
   } catch (const std::exception& error) {
     if (is_deliberate_error(error)) return false;

@@ -1,4 +1,4 @@
-// Fuzzer bytes as the input of one of the project's parsers. The first byte selects it.
+// Fuzzer bytes as the input of one of the project's parsers. Their start selects it.
 #pragma once
 
 #include <cstdint>

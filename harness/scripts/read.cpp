@@ -49,7 +49,7 @@ std::uint64_t parse_ctrl_value(std::string_view text) {
 DataType parse_script_type(std::string_view text) {
   const std::size_t colon = text.find(':');
   DataType type = parse_data_type(text.substr(0, colon));
-  if (colon != std::string_view::npos) type.format = parse_format(text.substr(colon + 1));
+  if (colon != std::string_view::npos) type.format = parse_device_format(text.substr(colon + 1));
   return type;
 }
 
@@ -101,7 +101,7 @@ class OperationReader {
  private:
   SaturationFlag flag() { return parse_saturation_flag(words_.next("the flag")); }
   int bit(std::string_view what) { return parse_signed(what, words_.next(what)); }
-  Format format(std::string_view what) { return parse_format(words_.next(what)); }
+  Format format(std::string_view what) { return parse_device_format(words_.next(what)); }
   std::uint64_t element(Format type, std::string_view what) {
     return values_.element(type, words_.next(what));
   }
@@ -163,7 +163,7 @@ class OperationReader {
 
   Tensor addr() {
     Format type = Format::f32;
-    read_attribute("type", type, parse_format);
+    read_attribute("type", type, parse_device_format);
     const auto text = words_.next_if_any();
     std::vector<std::uint64_t> codes = values_.list(type, text.value_or("[]"));
     if (!text) values_.append(codes, kAddrElements, 0);

@@ -4,6 +4,7 @@
 
 #include "castcheck/reference.h"
 #include "harness/campaign/campaign.h"
+#include "harness/cases/platform_cells.h"
 #include "harness/fuzzing/mutate.h"
 #include "harness/fuzzing/parsers.h"
 #include "harness/tests/support.h"
@@ -15,21 +16,36 @@ namespace {
 TEST(Fuzzing, AnyBytesAreACallInAnOfferedCell) {
   Random random{1};
   const std::vector<Conversion> offered = {kToHalf, {Format::e2m1, Format::u8}};
+  const FuzzedCells standard(standard_cells());
   for (std::size_t size = 0; size < 200; ++size) {
     Bytes bytes(size);
     for (std::uint8_t& byte : bytes) byte = random.next();
-    EXPECT_THAT(offered, testing::Contains(decode_call(bytes, offered).cell));
-    const FuzzedCall call = decode_call(bytes, standard_cells());
-    EXPECT_EQ(case_of(decode_call(encode_call(call), standard_cells())).inputs,
-              case_of(call).inputs);
-    EXPECT_EQ(decode_call(encode_call(call), standard_cells()).cell, call.cell);
+    EXPECT_THAT(offered, testing::Contains(decode_call(bytes, FuzzedCells(offered)).cell));
+    const FuzzedCall call = decode_call(bytes, standard);
+    EXPECT_EQ(case_of(decode_call(encode_call(call), standard)).inputs, case_of(call).inputs);
+    EXPECT_EQ(decode_call(encode_call(call), standard).cell, call.cell);
+  }
+}
+
+TEST(Fuzzing, ACallInAnyPlatformCellKeepsItsMeaningAsBytes) {
+  const FuzzedCells cells(builtin_cells());
+  Random random{3};
+  for (const Conversion& cell : platform_cells()) {
+    FuzzedCall call = decode_call({}, FuzzedCells({cell}));
+    for (int i = 0; i < 3; ++i) mutate_call(call, std::array{cell}, random);
+    const FuzzedCall again = decode_call(encode_call(call), cells);
+    ASSERT_EQ(describe(again.cell), describe(cell));
+    EXPECT_EQ(again.elements, call.elements);
+    EXPECT_EQ(again.randoms, call.randoms);
+    EXPECT_EQ(call.randoms.empty(), !takes_random_bits(cell.round));
   }
 }
 
 TEST(Fuzzing, TheMutatorAloneReachesEveryCaseClass) {
-  for (const Format to : {Format::f32, Format::e4m3fn, Format::hif8, Format::e8m0}) {
-    const std::vector<Conversion> only = {{Format::f64, to}};
-    FuzzedCall call = decode_call({}, only);
+  for (const char* const to : {"f32", "e4m3fn", "hif8", "e8m0", "tf32", "dlfloat16",
+                               "ue4m2:nan=ieee:bias=-2:low=normal", "e5m0:nan=ones:pad=2"}) {
+    const std::vector<Conversion> only = {{Format::f64, parse_format(to)}};
+    FuzzedCall call = decode_call({}, FuzzedCells(only));
     Random random{2};
     std::set<CaseClass> reached;
     for (int i = 0; i < 500; ++i) {
@@ -37,7 +53,7 @@ TEST(Fuzzing, TheMutatorAloneReachesEveryCaseClass) {
       for (const std::uint64_t input : call.elements)
         reached.insert(reference::convert(only[0], input).case_class);
     }
-    EXPECT_EQ(reached.size(), kCaseClassCount) << name(to);
+    EXPECT_EQ(reached.size(), kCaseClassCount) << to;
   }
 }
 
