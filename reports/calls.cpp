@@ -7,6 +7,7 @@
 
 #include "model/format.h"
 #include "model/names.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -21,13 +22,23 @@ std::size_t listed_elements(const SavedCall& call) {
   return std::accumulate(call.repeats.begin(), call.repeats.end(), std::size_t{0});
 }
 
+template <class T>
+std::vector<T> with_repeats(const std::vector<T>& items, const std::vector<std::size_t>& repeats) {
+  if (repeats.empty()) return items;
+  std::vector<T> all;
+  for (std::size_t i = 0; i < items.size(); ++i) all.insert(all.end(), repeats[i], items[i]);
+  return all;
+}
+
 }  // namespace
 
-std::vector<std::uint64_t> SavedCall::period() const {
-  if (repeats.empty()) return inputs;
-  std::vector<std::uint64_t> codes;
-  for (std::size_t i = 0; i < inputs.size(); ++i) codes.insert(codes.end(), repeats[i], inputs[i]);
-  return codes;
+std::vector<std::uint64_t> SavedCall::period() const { return with_repeats(inputs, repeats); }
+
+std::vector<std::uint32_t> SavedCall::random_period() const {
+  if (!takes_random_bits(cell.round)) return {};
+  std::vector<std::uint32_t> each = randoms;
+  each.resize(inputs.size());
+  return with_repeats(each, repeats);
 }
 
 std::size_t SavedCall::count() const {
@@ -35,28 +46,66 @@ std::size_t SavedCall::count() const {
 }
 
 void keep_elements(SavedCall& call, const std::vector<std::uint64_t>& period, std::size_t count,
-                   std::size_t index) {
+                   std::size_t index, const std::vector<std::uint32_t>& randoms) {
   constexpr std::size_t kBlock = 4096;
   constexpr std::size_t kMostRuns = 2 * kBlock;
-  call.inputs.clear();
-  call.repeats.clear();
+  const auto clear = [&] {
+    call.inputs.clear();
+    call.randoms.clear();
+    call.repeats.clear();
+  };
+  const auto keep = [&](std::size_t i) {
+    call.inputs.push_back(period[i]);
+    if (!randoms.empty()) call.randoms.push_back(randoms[i]);
+  };
+  clear();
   for (std::size_t i = 0; i < period.size() && call.inputs.size() <= kMostRuns; ++i) {
-    if (i == 0 || period[i] != period[i - 1]) {
-      call.inputs.push_back(period[i]);
+    if (i == 0 || period[i] != period[i - 1] ||
+        (!randoms.empty() && randoms[i] != randoms[i - 1])) {
+      keep(i);
       call.repeats.push_back(0);
     }
     ++call.repeats.back();
   }
   if (call.inputs.size() > kMostRuns) {
-    call.inputs.clear();
-    call.repeats.clear();
-    for (std::size_t i = 0; i < kBlock; ++i)
-      call.inputs.push_back(period[(index / kBlock * kBlock + i) % period.size()]);
+    clear();
+    for (std::size_t i = 0; i < kBlock; ++i) keep((index / kBlock * kBlock + i) % period.size());
   } else if (2 * call.inputs.size() > period.size()) {
     call.inputs = period;
+    call.randoms = randoms;
     call.repeats.clear();
   }
   call.length = listed_elements(call) == count ? 0 : count;
+}
+
+std::string random_text(Round round, std::uint32_t random) {
+  return hex_digits(random, (random_bits(round) + 3) / 4);
+}
+
+std::vector<std::string> random_words(const SavedCall& call) {
+  std::vector<std::string> words;
+  for (const std::uint32_t random : call.randoms)
+    words.push_back(random_text(call.cell.round, random));
+  return words;
+}
+
+void read_random_words(SavedCall& call, const std::vector<std::string>& words) {
+  const Round round = call.cell.round;
+  if (!takes_random_bits(round) && !words.empty())
+    throw std::invalid_argument(fmt::format("{} takes no random bits", name(round)));
+  if (takes_random_bits(round) && words.size() != call.inputs.size()) {
+    throw std::invalid_argument(fmt::format("{} needs one R for each input: {}, not {}",
+                                            name(round), call.inputs.size(), words.size()));
+  }
+  for (const std::string& word : words) {
+    const auto random = parse_hex(word);
+    if (!random || *random > random_mask(round)) {
+      throw std::invalid_argument(fmt::format("{} is not an R of {}, which goes up to {} in hex",
+                                              in_quotes(word), name(round),
+                                              random_text(round, random_mask(round))));
+    }
+    call.randoms.push_back(static_cast<std::uint32_t>(*random));
+  }
 }
 
 std::vector<std::string> element_words(const SavedCall& call) {

@@ -38,14 +38,23 @@ struct SavedCall {
   // The inputs with their repeats, and the number of elements that they are cycled to.
   std::vector<std::uint64_t> period() const;
   std::size_t count() const;
+  // The R of each element of period(); empty in a mode without given bits.
+  std::vector<std::uint32_t> random_period() const;
 
   friend auto operator<=>(const SavedCall&, const SavedCall&) = default;
 };
 
 // Sets the elements of a call of `count`, in which `period` is cycled. Of a long and varied one it
-// keeps the part around `index`, which stays in its place among the same neighbours.
+// keeps the part around `index`, which stays in its place among the same neighbours. `randoms` has
+// one for each of `period`, or none.
 void keep_elements(SavedCall& call, const std::vector<std::uint64_t>& period, std::size_t count,
-                   std::size_t index);
+                   std::size_t index, const std::vector<std::uint32_t>& randoms = {});
+
+// R in hex, as wide as the mode's N needs.
+std::string random_text(Round round, std::uint32_t random);
+std::vector<std::string> random_words(const SavedCall& call);
+// After the inputs. Throws std::invalid_argument unless each input has the R that its mode takes.
+void read_random_words(SavedCall& call, const std::vector<std::string>& words);
 
 // "3F800000", or "3F800000*500" for a run.
 std::vector<std::string> element_words(const SavedCall& call);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "model/names.h"
+#include "model/sweeps.h"
 #include "reports/diff_answers.h"
 #include "reports/diff_runs.h"
 #include "reports/summary.h"
@@ -93,7 +94,7 @@ struct ReportComparison : TwoRuns {
         {.same_trials = is_comparable(key),
          .same_judging = same_judging(key),
          .exhaustive = effort_in(after, key).exhaustive,
-         .swept = before.level == name(Level::exhaustive) && info(key.cell.from).bits == 32});
+         .swept = before.level == name(Level::exhaustive) && can_be_swept(key.cell)});
     if (!change.text.empty()) text += "; " + change.text;
     if (is_finding && before.results.findings.contains(key)) {
       const Finding& was = before.results.findings.at(key);

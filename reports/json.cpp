@@ -36,6 +36,10 @@ Json write_cell_result(const Conversion& cell, const CellResult& result) {
     json["classes"][std::string(name(static_cast<CaseClass>(i)))] = std::move(entry);
   }
   for (const CaseClass unreached : result.unreached) json["unreached"].push_back(name(unreached));
+  if (const BiasReach& reach = result.bias_reach; reach.draws > 0) {
+    json["least_bias_seen"] = {
+        {"draws", reach.draws}, {"overall", reach.overall}, {"regional", reach.regional}};
+  }
   put_samples(json, "matches", cell, result.matches);
   return json;
 }
@@ -49,6 +53,11 @@ CellResult read_cell_result(const Conversion& cell, const Json& json) {
   for (const Json& unreached : list_at(json, "unreached"))
     result.unreached.push_back(parse_case_class(unreached.get<std::string>()));
   result.matches = read_samples(json, "matches", cell);
+  if (json.contains("least_bias_seen")) {
+    const Json& reach = json.at("least_bias_seen");
+    result.bias_reach = {count_of(reach.at("draws")), reach.at("overall").get<double>(),
+                         reach.at("regional").get<double>()};
+  }
   if (!json.contains("classes")) return result;
   for (const auto& item : json.at("classes").items()) {
     ClassResult& of_class = result.of(parse_case_class(item.key()));

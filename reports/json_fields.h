@@ -139,16 +139,20 @@ inline Counts read_counts(const Json& json) {
           count_or_zero(json, "unchecked")};
 }
 
-// [input, result] or [input, result, flags].
+// [input, result] or [input, result, flags]. With given bits, [input, result, flags or null, R].
 inline Json write_sample(const Conversion& cell, const Sample& sample) {
   Json json = Json::array({hex_code(cell.from, sample.input), hex_code(cell.to, sample.got)});
   if (sample.flags) json.push_back(hex_digits(*sample.flags, 2));
+  if (takes_random_bits(cell.round)) json[3] = random_text(cell.round, sample.random);
   return json;
 }
 
 inline Sample read_sample(const Conversion& cell, const Json& json) {
   Sample sample{code_of(json.at(0), code_mask(cell.from)), code_of(json.at(1))};
-  if (json.size() > 2) sample.flags = static_cast<Flags>(code_of(json.at(2), 0xFF));
+  if (json.size() > 2 && !json.at(2).is_null())
+    sample.flags = static_cast<Flags>(code_of(json.at(2), 0xFF));
+  if (json.size() > 3)
+    sample.random = static_cast<std::uint32_t>(code_of(json.at(3), random_mask(cell.round)));
   return sample;
 }
 

@@ -24,6 +24,8 @@ AnswerDigest read_digest(const Json& json) {
 Json write_witness(const Conversion& cell, const Witness& witness) {
   Json json;
   json["input"] = hex_code(cell.from, witness.answer.input);
+  if (takes_random_bits(cell.round))
+    json["random"] = random_text(cell.round, witness.answer.random);
   json["expected"] = hex_code(cell.to, witness.expected);
   json["expected_flags"] = hex_digits(witness.expected_flags, 2);
   json["got"] = hex_code(cell.to, witness.answer.got);
@@ -40,6 +42,10 @@ Json write_witness(const Conversion& cell, const Witness& witness) {
   }
   if (witness.right_when_repeated) json["right_when_repeated"] = true;
   put_nearby(json, cell, witness.nearby);
+  for (const Bias& bias : witness.biases) {
+    json["biases"].push_back(
+        {{"where", bias.where}, {"draws", bias.draws}, {"share", bias.share}, {"due", bias.due}});
+  }
   return json;
 }
 
@@ -47,6 +53,8 @@ Witness read_witness(const Conversion& cell, const Json& json) {
   Witness witness;
   witness.answer = {code_of(json.at("input"), code_mask(cell.from)), code_of(json.at("got"))};
   if (json.contains("got_flags")) witness.answer.flags = code_of(json.at("got_flags"), 0xFF);
+  if (json.contains("random"))
+    witness.answer.random = code_of(json.at("random"), random_mask(cell.round));
   witness.expected = code_of(json.at("expected"), code_mask(cell.to));
   witness.expected_flags = code_of(json.at("expected_flags"), 0xFF);
   witness.variant = text_or_empty(json, "variant");
@@ -59,6 +67,10 @@ Witness read_witness(const Conversion& cell, const Json& json) {
     witness.earlier.push_back(read_call(read_cell(call.at("cell")), call));
   witness.right_when_repeated = json.value("right_when_repeated", false);
   witness.nearby = read_nearby(json, cell);
+  for (const Json& bias : list_at(json, "biases")) {
+    witness.biases.push_back({text_at(bias, "where"), count_of(bias.at("draws")),
+                              bias.at("share").get<double>(), bias.at("due").get<double>()});
+  }
   return witness;
 }
 
@@ -117,6 +129,7 @@ Json write_call(const SavedCall& call) {
   if (call.times != 1) json["times"] = call.times;
   for (const std::uint64_t code : call.inputs)
     json["buffer"].push_back(hex_code(call.cell.from, code));
+  if (!call.randoms.empty()) json["randoms"] = random_words(call);
   if (!call.repeats.empty()) json["repeats"] = call.repeats;
   return json;
 }
@@ -132,6 +145,7 @@ SavedCall read_call(const Conversion& cell, const Json& json) {
   if (json.contains("times")) call.times = count_of(json.at("times"));
   for (const Json& code : list_at(json, "buffer"))
     call.inputs.push_back(code_of(code, code_mask(cell.from)));
+  read_random_words(call, list_at(json, "randoms").get<std::vector<std::string>>());
   for (const Json& repeat : list_at(json, "repeats")) call.repeats.push_back(count_of(repeat));
   if (!call.repeats.empty() && call.repeats.size() != call.inputs.size())
     throw std::runtime_error("a call's repeats do not match its buffer");
@@ -188,6 +202,8 @@ std::pair<FindingKey, Finding> read_finding(const Json& json) {
                        .detail = text_at(json, "detail"),
                        .script = text_at(json, "script")};
   }
+  if (key.fault == Fault::bias && finding.witness.biases.empty())
+    throw std::runtime_error("a finding of bias has none");
   finding.intervals = read_intervals(json, "intervals");
   if (json.contains("cause")) finding.cause = read_cause(json.at("cause"));
   finding.intervals_cut = json.value("intervals_cut", false);

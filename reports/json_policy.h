@@ -33,6 +33,12 @@ inline std::vector<Interval> read_intervals(const Json& json, const char* key) {
   return intervals;
 }
 
+inline int bias_bits_at(const Json& json) {
+  const std::uint64_t bits = count_of(json.at("bias_bits"));
+  if (bits < 1 || bits > kMostRandomBits) throw std::runtime_error("`bias_bits` is out of range");
+  return static_cast<int>(bits);
+}
+
 inline Json write_deviation(const Deviation& deviation) {
   const auto named = [](auto item) { return name(item); };
   Json json;
@@ -41,6 +47,7 @@ inline Json write_deviation(const Deviation& deviation) {
   put_if_any(json, "cause", deviation.cause);
   put_if_any(json, "check", deviation.check);
   if (deviation.exact) json["exact"] = true;
+  if (deviation.bias_bits) json["bias_bits"] = *deviation.bias_bits;
   put_if_any(json, "recorded", deviation.recorded_run);
   put_if_any(json, "policy", deviation.recorded_policy);
   if (!deviation.digests.empty()) json["digests"] = digest_lines(deviation);
@@ -69,6 +76,7 @@ inline Deviation read_deviation(const Json& json) {
   deviation.inputs = read_intervals(json, "inputs");
   if (json.contains("example")) deviation.example = code_of(json.at("example"));
   deviation.exact = json.value("exact", false);
+  if (json.contains("bias_bits")) deviation.bias_bits = bias_bits_at(json);
   deviation.recorded_run = text_or_empty(json, "recorded");
   deviation.recorded_policy = text_or_empty(json, "policy");
   for (const Json& line : list_at(json, "digests"))
@@ -85,6 +93,7 @@ inline Json write_policy(const Policy& policy) {
   // Both standard profiles judge it after rounding, and the first release wrote that.
   json["tininess"] = name(policy.tininess.value_or(Tininess::after));
   if (policy.tininess == Tininess::after) json["tininess_given"] = true;
+  if (policy.bias_bits != kDefaultBiasBits) json["bias_bits"] = policy.bias_bits;
   put_names(json, "known", policy.known, write_deviation);
   return json;
 }
@@ -94,6 +103,7 @@ inline Policy read_policy(const Json& json) {
                 parse_tininess(text_at(json, "tininess"))};
   if (policy.tininess == Tininess::after && !json.value("tininess_given", false))
     policy.tininess.reset();
+  if (json.contains("bias_bits")) policy.bias_bits = bias_bits_at(json);
   for (const Json& entry : list_at(json, "known")) policy.known.push_back(read_deviation(entry));
   return policy;
 }

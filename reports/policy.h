@@ -33,9 +33,11 @@ struct Deviation {
   std::string recorded_run;     // see run_text
   std::string recorded_policy;  // see policy_text
 
+  std::optional<int> bias_bits;  // of Fault::bias: the policy's, in these cells
+
   // Whether it can tell of one answer that it is covered.
   bool judges_each_answer() const {
-    return !exact || !cause.empty() || !answers.empty() || !inputs.empty();
+    return !exact || !cause.empty() || !answers.empty() || !inputs.empty() || bias_bits;
   }
 };
 
@@ -48,6 +50,11 @@ struct Policy {
   std::vector<Deviation> known;
   int bias_bits = kDefaultBiasBits;  // under `stochastic`, a share may be off by 2^-bias_bits
 };
+
+// What a replay command judges by.
+inline Policy without_deviations(const Policy& policy) {
+  return {policy.strict, policy.ignore_flags, policy.tininess, {}, policy.bias_bits};
+}
 
 inline Rules rules_under(const Policy& policy, const Conversion& cell) {
   Rules rules = rules_of(cell);

@@ -14,8 +14,9 @@ constexpr std::array<std::string_view, 4> kCoverageNames = {"exhaustive", "sampl
 constexpr std::array<std::string_view, 4> kSuiteNames = {"conversion", "device", "scalar",
                                                          "parser"};
 constexpr std::array<std::string_view, 2> kTininessNames = {"after", "before"};
-constexpr std::array<std::string_view, 8> kFaultNames = {
-    "value", "flags", "accumulated-flags", "position", "overrun", "crash", "hang", "bad-reply"};
+constexpr std::array<std::string_view, 9> kFaultNames = {
+    "value", "flags", "accumulated-flags", "position", "overrun",
+    "crash", "hang",  "bad-reply",         "bias"};
 constexpr std::array<std::string_view, 3> kExtraCallNames = {"empty", "host-rounding",
                                                              "host-flushing"};
 constexpr std::array<std::string_view, 6> kReplayedNames = {
@@ -28,6 +29,8 @@ std::string policy_text(const Policy& policy) {
   if (policy.strict) text += ", strict";
   if (policy.ignore_flags) text += ", flags ignored";
   if (policy.tininess == Tininess::before) text += ", tininess before rounding";
+  if (policy.bias_bits != kDefaultBiasBits)
+    text += ", bias within 2^-" + std::to_string(policy.bias_bits);
   return text.empty() ? text : text.substr(2);
 }
 
@@ -38,7 +41,8 @@ Totals totals(const Results& results) {
     sum.inputs += counts;
     ++sum.cells_by_coverage[static_cast<std::size_t>(coverage(cell, result))];
     if (counts.mismatched > 0) ++sum.failing_cells;
-    if (counts.answered() > 0 && !result.flags_checked) ++sum.cells_without_flags;
+    if (counts.answered() > 0 && !result.flags_checked && rules_of(cell).flags)
+      ++sum.cells_without_flags;
     for (const ClassResult& of_class : result.classes) {
       sum.open_differing += of_class.open_differing;
       sum.open_varying += of_class.open_varying;
@@ -138,10 +142,10 @@ Fault parse_fault(std::string_view text) {
   return static_cast<Fault>(parse_choice("fault", text, kFaultNames));
 }
 
-bool has_answer(Fault fault) { return fault <= Fault::position; }
+bool has_answer(Fault fault) { return fault <= Fault::position || fault == Fault::bias; }
 
 bool depends_on_calls(const FindingKey& key) {
-  return key.suite == Suite::conversion && key.fault >= Fault::position;
+  return key.suite == Suite::conversion && key.fault >= Fault::position && key.fault != Fault::bias;
 }
 
 }  // namespace castcheck

@@ -14,10 +14,13 @@ namespace {
 
 std::tuple<int, std::uint64_t, std::uint64_t> complexity(Format format, std::uint64_t code) {
   const FormatInfo& fields = info(format);
-  if (is_plain_float(fields.format)) {
-    const std::uint64_t unsigned_code = code & (code_mask(format) >> 1);
+  // Among the codes of e8m0, the least has always been the simplest.
+  if (fields.encoding == Encoding::fixed_field && format != Format::e8m0) {
+    const std::uint64_t unsigned_code =
+        (code & (code_mask(format) >> (has_sign(format) ? 1 : 0))) >> fields.padding_bits;
     const int exponent = static_cast<int>(unsigned_code >> fields.mantissa_bits) - fields.bias;
-    const std::uint64_t mantissa = code & ((std::uint64_t{1} << fields.mantissa_bits) - 1);
+    const std::uint64_t mantissa =
+        code & ((std::uint64_t{1} << (fields.mantissa_bits + fields.padding_bits)) - 1);
     return {std::popcount(mantissa), std::abs(exponent), code};
   }
   const bool negative = is_signed_integer(format) && code >> (fields.bits - 1) != 0;
@@ -53,6 +56,9 @@ void merge_cell(Format source, CellResult& into, const CellResult& from) {
       total.open_example = part.open_example;
     }
   }
+  into.bias_reach = {into.bias_reach.draws + from.bias_reach.draws,
+                     std::min(into.bias_reach.overall, from.bias_reach.overall),
+                     std::min(into.bias_reach.regional, from.bias_reach.regional)};
   append(into.unreached, from.unreached);
   append(into.matches, from.matches);
   keep_sample(into.matches, kMatchSampleSize);
@@ -215,6 +221,8 @@ Coverage coverage(const Conversion& cell, const CellResult& result) {
   if (!result.supported) return Coverage::unsupported;
   const std::uint64_t answered = result.counts().answered();
   if (answered == 0) return Coverage::not_run;
+  // Every input is not every R, and no number of draws is all of them.
+  if (is_stochastic(cell.round)) return Coverage::sampled;
   return result.enumerated && answered - 1 == code_mask(cell.from) ? Coverage::exhaustive
                                                                    : Coverage::sampled;
 }

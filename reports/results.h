@@ -37,7 +37,9 @@ struct Sample {
   std::optional<Flags> flags;
   std::uint32_t random = 0;  // R, in a mode with given bits
 
-  std::uint32_t hash() const { return answer_hash(input, got, flags ? *flags : kNoFlags); }
+  std::uint32_t hash() const {
+    return answer_hash(input, got, (flags ? *flags : kNoFlags) + random * 0x9E3779B1U);
+  }
   friend auto operator<=>(const Sample&, const Sample&) = default;
 };
 
@@ -58,6 +60,14 @@ struct ClassResult {
   std::optional<std::uint64_t> open_builtin;  // for the example's input, once all results are in
 };
 
+// Under `stochastic`, the least bias that the tests would have seen. 1 or more if they could see
+// none.
+struct BiasReach {
+  std::uint64_t draws = 0;  // answers that could have been either neighbour
+  double overall = 1;       // in all of them
+  double regional = 1;      // in any one sign, range and half of the step
+};
+
 struct CellResult {
   bool supported = true;
   bool enumerated = true;  // the inputs were distinct, so their count can show a full sweep
@@ -66,6 +76,7 @@ struct CellResult {
   std::array<ClassResult, kCaseClassCount> classes;
   std::vector<CaseClass> unreached;  // that the cell has, and a file's inputs did not
   std::vector<Sample> matches;       // evidence for diagnosis, kept only where the cell has a fault
+  BiasReach bias_reach;
 
   ClassResult& of(CaseClass case_class) { return classes[static_cast<std::size_t>(case_class)]; }
   Counts counts() const;
@@ -90,6 +101,17 @@ enum class Fault : std::uint8_t {
   crash,     // died by a signal, or exited
   hang,
   bad_reply,  // answered short, or reported an error
+  bias,       // under `stochastic`, takes one neighbour too often
+};
+
+// Where the share of the larger magnitude does not fit.
+struct Bias {
+  std::string where;  // "for negative inputs"
+  std::uint64_t draws = 0;
+  double share = 0;
+  double due = 0;
+
+  double amount() const { return share - due; }
 };
 
 // An answer near a witness, for a plot. The values are filled in with the finding's description.
@@ -125,6 +147,7 @@ struct Witness {
   std::vector<NearbyAnswer> nearby;
   Replayed replayed = Replayed::unstated;
   bool right_when_repeated = false;  // its call, made twice or in another new process
+  std::vector<Bias> biases;          // of Fault::bias; the one that says most comes first
 };
 
 inline constexpr std::size_t kNearbyEachSide = 6;

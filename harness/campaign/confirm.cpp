@@ -116,12 +116,11 @@ class Confirmation {
     Rerun rerun{.level = plan_.level,
                 .inputs = plan_.inputs,
                 .one_job = unrepeatable || !witness.earlier.empty()};
-    if (plan_.level == Level::exhaustive && plan_.inputs.empty() &&
-        info(key.cell.from).bits == 32) {
+    if (is_swept(plan_, key.cell)) {
       rerun.level = Level::standard;
       if (fails(key, rerun)) return rerun;
       rerun.level = Level::exhaustive;
-      rerun.shard = {witness.answer.input / SweepSlice::kInputs, SweepSlice::kSlices};
+      rerun.shard = {SweepSlice::holding(key.cell.from, witness.answer.input), SweepSlice::kSlices};
     }
     return fails(key, rerun) ? std::optional(rerun) : std::nullopt;
   }

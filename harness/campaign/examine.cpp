@@ -81,12 +81,13 @@ class Examination {
         !plan_.inputs.empty() || plan_.level <= Level::standard || info(cell.from).bits <= 16;
     const Codes all = !plan_.inputs.empty() ? plan_.inputs
                       : is_as_examined      ? inputs_
-                                       : level_inputs(cell.from, cell.to, plan_.level, plan_.seed);
+                                       : level_inputs(cell, plan_.level, plan_.seed);
     Codes listed;
     std::set<std::uint64_t> swept;
     for (const Unit& unit : units_) {
       const auto* const slice = std::get_if<PairSlice>(&unit.work);
-      if (slice != nullptr && slice->from == cell.from && slice->to == cell.to) {
+      if (slice != nullptr && slice->from == cell.from && slice->to == cell.to &&
+          !is_swept(plan_, cell)) {
         const std::span<const std::uint64_t> own = slice->inputs_among(all);
         listed.insert(listed.end(), own.begin(), own.end());
       }
@@ -94,8 +95,8 @@ class Examination {
       if (sweep != nullptr && sweep->cell == cell) swept.insert(sweep->slice);
     }
     sort_distinct(listed);
-    return [listed, swept](std::uint64_t input) {
-      return swept.contains(input / SweepSlice::kInputs) ||
+    return [listed, swept, from = cell.from](std::uint64_t input) {
+      return swept.contains(SweepSlice::holding(from, input)) ||
              std::binary_search(listed.begin(), listed.end(), input);
     };
   }

@@ -1,12 +1,14 @@
 #include "harness/campaign/plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
 #include "harness/campaign/revisions.h"
 #include "harness/cases/call_shapes.h"
 #include "model/format.h"
+#include "model/sweeps.h"
 
 namespace castcheck {
 namespace {
@@ -16,29 +18,30 @@ constexpr double kWeightOfACheckGroup = 200000;
 // Only the size class matters: the parent does not generate inputs.
 double rough_input_count(const Plan& plan, Format from, Format to) {
   constexpr double kCostOfTheCalls = 2000;
-  if (!plan.inputs.empty() || info(from).bits <= 8) return kCostOfTheCalls;
-  if (plan.level == Level::quick) return 16000;
-  if (info(from).bits == 16) return 65536;
+  if (!plan.inputs.empty() || info(from).bits <= 11) return kCostOfTheCalls;
+  const double codes = static_cast<double>(code_mask(from)) + 1;
+  if (plan.level == Level::quick) return std::min(codes, 16000.0);
+  if (info(from).bits <= 16) return codes;
   if (plan.level == Level::exhaustive) return 2500000;
-  return info(to).bits == 16 ? 400000 : 140000;
+  const int target_bits = info(to).bits - info(to).padding_bits;
+  return std::min(codes, target_bits == 15 || target_bits == 16 ? 400000.0 : 140000.0);
 }
 
 std::uint32_t slice_count(const Plan& plan, Format from) {
-  if (!plan.inputs.empty() || info(from).bits <= 8) return 1;
-  if (plan.level == Level::exhaustive && info(from).bits == 64) return 32;
+  if (!plan.inputs.empty() || info(from).bits <= 13) return 1;
+  if (plan.level == Level::exhaustive && info(from).bits > 16) return 32;
   return plan.level == Level::quick ? 4 : 8;
-}
-
-bool is_swept(const Plan& plan, Format from) {
-  return plan.level == Level::exhaustive && plan.inputs.empty() && info(from).bits == 32;
 }
 
 void add_sweep_units(const Conversion& cell, std::vector<Unit>& units) {
   // The end of each slice may cut an interval, and a merge must have room for those pieces.
   static_assert(kReportedIntervals + SweepSlice::kSlices <= kIntervalPieces);
-  constexpr double kWeightOfASlice = 600000;
+  constexpr double kWeightOfTheLongest = 600000;
+  constexpr double kWeightOfBoundaryInputs = 4000;
+  const double weight = std::max(std::ldexp(kWeightOfTheLongest, info(cell.from).bits - 32),
+                                 kWeightOfBoundaryInputs);
   for (std::uint32_t slice = 0; slice < SweepSlice::kSlices; ++slice) {
-    units.push_back({SweepSlice{cell, slice}, kWeightOfASlice});
+    units.push_back({SweepSlice{cell, slice}, weight});
   }
 }
 
@@ -55,6 +58,10 @@ std::vector<Unit> units_of_cases(const Plan& plan, const std::vector<Conversion>
 
 }  // namespace
 
+bool is_swept(const Plan& plan, const Conversion& cell) {
+  return plan.level == Level::exhaustive && plan.inputs.empty() && can_be_swept(cell);
+}
+
 Plan plan_of_cases(std::vector<Case> cases, Policy policy) {
   std::set<Conversion> cells;
   for (const Case& saved : cases) {
@@ -69,20 +76,20 @@ Plan plan_of_cases(std::vector<Case> cases, Policy policy) {
 std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
   const std::vector<Conversion>& cells = offers.cells;
   if (!plan.cases.empty()) return units_of_cases(plan, cells);
-  std::map<std::pair<Format, Format>, unsigned> cells_by_pair;
+  std::map<Conversion, unsigned> cells_by_pair;  // a cell's order is the same in every process
   std::vector<Unit> units;
   for (const Conversion& cell : cells) {
-    if (is_swept(plan, cell.from)) {
+    if (is_swept(plan, cell)) {
       add_sweep_units(cell, units);
     } else {
       ++cells_by_pair[{cell.from, cell.to}];
     }
   }
   for (const auto& [pair, cell_count] : cells_by_pair) {
-    const std::uint32_t slices = slice_count(plan, pair.first);
-    const double weight = rough_input_count(plan, pair.first, pair.second) * cell_count / slices;
+    const std::uint32_t slices = slice_count(plan, pair.from);
+    const double weight = rough_input_count(plan, pair.from, pair.to) * cell_count / slices;
     for (std::uint32_t slice = 0; slice < slices; ++slice) {
-      units.push_back({PairSlice{pair.first, pair.second, slice, slices}, weight});
+      units.push_back({PairSlice{pair.from, pair.to, slice, slices}, weight});
     }
   }
   for (const CheckGroup& group : check_groups()) {

@@ -40,12 +40,17 @@ struct PairSlice {
   }
 };
 
-// Of all 2^32 inputs of one cell.
+// Whether the cell's units are slices of a sweep, and not of its pair's inputs.
+bool is_swept(const Plan& plan, const Conversion& cell);
+
+// Of all inputs of one cell.
 struct SweepSlice {
   static constexpr std::uint32_t kSlices = 64;  // a power of two
-  static constexpr std::uint32_t kInputs = (std::uint64_t{1} << 32) / kSlices;
   Conversion cell;
   std::uint32_t slice = 0;
+
+  static std::uint32_t inputs_of(Format from) { return code_mask(from) / kSlices + 1; }
+  static std::uint32_t holding(Format from, std::uint64_t input) { return input / inputs_of(from); }
 };
 
 // A part of the plan. Its result depends on nothing but its identity and the plan.

@@ -1,5 +1,7 @@
 #include "harness/campaign/revisions.h"
 
+#include <algorithm>
+
 #include "harness/judge/known_file.h"
 #include "model/digest.h"
 #include "model/profiles.h"
@@ -23,6 +25,8 @@ std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
   }
   for (const Profile profile : profiles)
     add(definition_digest(profile), plan.policy.tininess.has_value());
+  const auto draws = [](const Conversion& cell) { return cell.round == Round::stochastic; };
+  if (std::any_of(plan.cells.begin(), plan.cells.end(), draws)) add(plan.policy.bias_bits);
   for (const std::uint64_t input : plan.inputs) add(input);
   for (const ExtraCall extra : plan.extra_calls) add(extra);
   for (const Unit& unit : units) {

@@ -23,13 +23,20 @@ std::uint64_t curated_vectors_in(const Exercise& work) {
   });
 }
 
+// A cell that gets the same inputs as the unit's. A pair's slices take the cells that no sweep does.
+Conversion stand_in_for(const Plan& plan, const PairSlice& unit) {
+  const Conversion plain{unit.from, unit.to};
+  return is_swept(plan, plain) ? Conversion{unit.from, unit.to, Round::stochastic} : plain;
+}
+
 // The last pair's are kept.
-const Codes& inputs_of(const Plan& plan, Format from, Format to) {
-  static std::optional<std::tuple<Format, Format, Level, std::uint64_t>> kept_for;
+const Codes& inputs_of(const Plan& plan, const Conversion& cell) {
+  static std::optional<std::tuple<std::uint64_t, std::uint64_t, bool, Level, std::uint64_t>> kept_for;
   static Codes kept;
   if (!plan.inputs.empty()) return plan.inputs;
-  const std::tuple wanted(from, to, plan.level, plan.seed);
-  if (kept_for != wanted) kept = level_inputs(from, to, plan.level, plan.seed);
+  const std::tuple wanted(stable_key(cell.from), stable_key(cell.to), is_swept(plan, cell),
+                          plan.level, plan.seed);
+  if (kept_for != wanted) kept = level_inputs(cell, plan.level, plan.seed);
   kept_for = wanted;
   return kept;
 }
@@ -48,8 +55,7 @@ Results exercise_what_is_left(Target& target, Exercise work) {
 struct UnitRunner {
   // Consecutive units mostly belong to one pair, so its inputs are kept.
   struct Pair {
-    Format from;
-    Format to;
+    Conversion like;
     std::vector<Conversion> cells;
     std::span<const std::uint64_t> inputs;
     Codes varied;  // once its first unit has run
@@ -63,13 +69,16 @@ struct UnitRunner {
   std::shared_ptr<Target> target;
   std::optional<Pair> last_pair;
 
-  Pair& pair_of(Format from, Format to) {
-    if (last_pair && last_pair->from == from && last_pair->to == to) return *last_pair;
-    last_pair = {from, to};
-    for (const Conversion& cell : cells) {
-      if (cell.from == from && cell.to == to) last_pair->cells.push_back(cell);
-    }
-    last_pair->inputs = inputs_of(plan, from, to);
+  // With the cells that are swept, or are not, as this one is.
+  Pair& pair_of(const Conversion& like) {
+    const auto is_alike = [&](const Conversion& cell) {
+      return cell.from == like.from && cell.to == like.to &&
+             is_swept(plan, cell) == is_swept(plan, like);
+    };
+    if (last_pair && is_alike(last_pair->like)) return *last_pair;
+    last_pair = {like};
+    std::copy_if(cells.begin(), cells.end(), std::back_inserter(last_pair->cells), is_alike);
+    last_pair->inputs = inputs_of(plan, like);
     return *last_pair;
   }
 
@@ -77,20 +86,20 @@ struct UnitRunner {
   ShapeWork shapes_for(Pair& pair, std::uint32_t slice) const {
     using Scope = ShapeWork::Scope;
     if (slice == 0 && pair.varied.empty() && plan.inputs.empty())
-      pair.varied = varied_inputs(pair.from, pair.to, pair.inputs);
+      pair.varied = varied_inputs(pair.like.from, pair.like.to, pair.inputs);
     return {slice == 0 ? Scope::pair : Scope::unit, calls,
             plan.level != Level::quick || !plan.inputs.empty(),
             slice == 0 ? std::span(pair.varied) : std::span<std::uint64_t>(), log};
   }
 
   Results run(const SweepSlice& unit) {
-    constexpr std::uint32_t kCount = SweepSlice::kInputs;
-    Pair& pair = pair_of(unit.cell.from, unit.cell.to);
-    const Sweep work{unit.cell, unit.slice * kCount, kCount,
+    const std::uint32_t count = SweepSlice::inputs_of(unit.cell.from);
+    Pair& pair = pair_of(unit.cell);
+    const Sweep work{unit.cell, unit.slice * count, count,
                      plan.seed, pair.inputs,         shapes_for(pair, unit.slice)};
     Results results = sweep(*target, work, plan.policy);
     for (const CuratedVector& vector : curated_vectors()) {
-      if (vector.cell == work.cell && vector.input / kCount == unit.slice)
+      if (vector.cell == work.cell && SweepSlice::holding(work.cell.from, vector.input) == unit.slice)
         ++results.curated_vectors;
     }
     return results;
@@ -115,7 +124,7 @@ struct UnitRunner {
   }
 
   Results run(const PairSlice& unit) {
-    Pair& pair = pair_of(unit.from, unit.to);
+    Pair& pair = pair_of(stand_in_for(plan, unit));
     const std::span<const std::uint64_t> inputs = unit.inputs_among(pair.inputs);
     const std::size_t first = inputs.data() - pair.inputs.data();
     Random identity{plan.seed, stable_key(unit.from), stable_key(unit.to), unit.slice};
@@ -154,12 +163,12 @@ std::function<Results(const Unit&)> unit_runner(const Plan& plan, const CallPlan
 }
 
 void prepare_unit(const Plan& plan, const Unit& unit) {
-  const auto prepare = [&](Format from, Format to) {
-    varied_inputs(from, to, inputs_of(plan, from, to));
+  const auto prepare = [&](const Conversion& cell) {
+    varied_inputs(cell.from, cell.to, inputs_of(plan, cell));
   };
-  if (const auto* slice = std::get_if<PairSlice>(&unit.work)) prepare(slice->from, slice->to);
+  if (const auto* slice = std::get_if<PairSlice>(&unit.work)) prepare(stand_in_for(plan, *slice));
   if (const auto* slice = std::get_if<SweepSlice>(&unit.work))
-    prepare(slice->cell.from, slice->cell.to);
+    prepare(slice->cell);
 }
 
 }  // namespace castcheck

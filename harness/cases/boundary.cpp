@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "harness/cases/curated.h"
+#include "model/cells.h"
 #include "model/format.h"
 #include "model/hash.h"
 #include "reference/encode.h"
@@ -28,8 +29,10 @@ Binade binade_ranks(Format format, int exponent) {
 }
 
 int least_exponent(Format format) {
-  return reference::binade(reference::value_at_rank(format, format == Format::e8m0 ? 0 : 1));
+  return reference::binade(reference::value_at_rank(format, has_zero(format) ? 1 : 0));
 }
+
+int bits_without_padding(Format format) { return info(format).bits - info(format).padding_bits; }
 
 std::uint64_t top_rank(Format format) {
   return std::max(reference::largest_rank(format, false), reference::largest_rank(format, true));
@@ -49,13 +52,14 @@ class BoundaryMaker {
         density_(density),
         least_(std::max(least_exponent(from), least_exponent(list_))),
         greatest_(std::min(greatest_exponent(from), greatest_exponent(list_) + 1)),
-        random_{seed, static_cast<std::uint64_t>(from), static_cast<std::uint64_t>(to)} {}
+        random_{seed, stable_key(from), stable_key(to)} {}
 
   std::vector<Codes> kinds() {
     Codes values;
     Codes midpoints;
     Codes beside;
-    for (const Integer& rank : info(list_).bits <= 16 ? every_target_rank() : spread_ranks()) {
+    const bool has_few_values = bits_without_padding(list_) <= 16;
+    for (const Integer& rank : has_few_values ? every_target_rank() : spread_ranks()) {
       const Exact value = reference::value_at_rank(list_, rank);
       add_with_sides(values, beside, value);
       add_with_sides(midpoints, beside, midpoint_above(rank));
@@ -65,6 +69,7 @@ class BoundaryMaker {
                                 nans(),       hybrid_thresholds(), random_in_range(),
                                 random_bits()};
     for (Codes* kind : {&values, &midpoints, &beside}) kinds.push_back(std::move(*kind));
+    for (Codes& kind : kinds) add_dirty_copies(kind);
     return kinds;
   }
 
@@ -80,6 +85,15 @@ class BoundaryMaker {
 
   void add_around(Codes& codes, std::uint64_t rank, unsigned steps) const {
     for (unsigned i = 0; i <= 2 * steps; ++i) add(codes, rank - steps + i);
+  }
+
+  // Padding that is not ignored makes a tie none, and infinity a NaN.
+  void add_dirty_copies(Codes& codes) const {
+    const std::uint64_t padding = padding_mask(from_);
+    for (std::size_t i = 0, clean = codes.size(); padding != 0 && i < clean; ++i) {
+      const std::uint64_t lot = mix(codes[i]);
+      codes.push_back(codes[i] | (lot >> 63 != 0 ? padding : 1 + lot % padding));
+    }
   }
 
   // Of the source value at or below x, if the source reaches that far.
@@ -113,9 +127,12 @@ class BoundaryMaker {
   }
 
   // Both parities and the carry into the next binade.
-  std::vector<Integer> edge_ranks() const {
+  std::vector<Integer> edge_ranks(int stride = 1) const {
+    constexpr int kBinadesAtEachEnd = 64;
     std::vector<Integer> ranks = {0};
     for (int exponent = least_; exponent <= greatest_; ++exponent) {
+      const bool is_inner = std::min(exponent - least_, greatest_ - exponent) >= kBinadesAtEachEnd;
+      if (is_inner && exponent % stride != 0) continue;
       const Binade binade = binade_ranks(list_, exponent);
       ranks.insert(ranks.end(), {binade.first, binade.first + 1, binade.last});
     }
@@ -134,8 +151,12 @@ class BoundaryMaker {
   // A single bit beside a midpoint or above a value: what a lost sticky bit or an earlier rounding
   // gets wrong.
   Codes low_bits() const {
+    // Thousands of binades, each with every low bit, would be millions of inputs.
+    constexpr int kMostBinades = 300;
+    const int stride = std::max(greatest_ - least_, 0) / kMostBinades + 1;
     Codes codes;
-    for (const Integer& rank : info(list_).bits <= 8 ? every_target_rank() : edge_ranks()) {
+    for (const Integer& rank :
+         bits_without_padding(list_) <= 8 ? every_target_rank() : edge_ranks(stride)) {
       const auto value = source_rank(reference::value_at_rank(list_, rank));
       const auto middle = source_rank(midpoint_above(rank));
       if (!value || !middle) continue;
@@ -157,6 +178,10 @@ class BoundaryMaker {
       // Where tininess after rounding begins, in the directed modes and in the nearest ones.
       values.push_back(Exact{1, least} - Exact{1, least - precision});
       values.push_back(Exact{1, least} - Exact{1, least - precision - 1});
+      if (info(list_).low == Low::zero) {
+        values.push_back({1, least});
+        values.push_back(Exact{1, least} + Exact{1, least - precision});
+      }
       values.push_back({1, least_exponent(list_) - 2});
       ranks.push_back(std::max<Integer>(binade_ranks(list_, least).first - 1, 0));
     } else {
@@ -186,7 +211,7 @@ class BoundaryMaker {
     Codes codes;
     add_around(codes, 0, 2);
     add_around(codes, top_rank(from_), 2);
-    add_around(codes, *source_rank({1}), 1);
+    if (const auto one = source_rank({1})) add_around(codes, *one, 1);
     if (is_float(from_)) {
       add_around(codes, *source_rank({1, reference::least_normal_exponent(from_)}), 1);
     }
@@ -202,10 +227,11 @@ class BoundaryMaker {
     if (!has_ieee_nans(from_)) return codes;
     for (const bool negative : {false, true}) {
       for (int bit = 0; bit < info(from_).mantissa_bits; ++bit) {
-        codes.push_back(reference::infinity_code(from_, negative) | std::uint64_t{1} << bit);
-        codes.push_back(reference::nan_code(from_, negative) | std::uint64_t{1} << bit);
+        const std::uint64_t payload = std::uint64_t{1} << (bit + info(from_).padding_bits);
+        codes.push_back(reference::infinity_code(from_, negative) | payload);
+        codes.push_back(reference::nan_code(from_, negative) | payload);
       }
-      codes.push_back(reference::nan_code(from_, negative) | code_mask(from_) >> 1);
+      codes.push_back(reference::nan_code(from_, negative, ~std::uint64_t{0}));
     }
     return codes;
   }
@@ -249,10 +275,13 @@ class BoundaryMaker {
     return codes;
   }
 
+  // A standard pair's inputs are frozen, so other cells' vectors do not join them.
   Codes curated() const {
+    const bool frozen = is_standard(from_) && is_standard(to_);
     Codes codes;
     for (const CuratedVector& vector : curated_vectors()) {
-      if (vector.cell.from == from_ && vector.cell.to == to_) codes.push_back(vector.input);
+      if (vector.cell.from == from_ && vector.cell.to == to_ && (!frozen || is_standard(vector.cell)))
+        codes.push_back(vector.input);
     }
     return codes;
   }
@@ -264,7 +293,7 @@ class BoundaryMaker {
       binades.push_back(binade_ranks(from_, e));
     }
     Codes codes;
-    for (unsigned i = 0; i < kRandomInputs * density_ / 2; ++i) {
+    for (unsigned i = 0; !binades.empty() && i < kRandomInputs * density_ / 2; ++i) {
       add(codes, static_cast<std::uint64_t>(random_rank(binades[random_.below(binades.size())])));
     }
     return codes;
@@ -280,7 +309,7 @@ class BoundaryMaker {
   Format to_;
   Format list_;  // whose values the conversion rounds to
   unsigned density_;
-  int least_;  // the binades that both formats reach, and the first one that overflows
+  int least_;  // the binades that both formats reach, if any, and the first that overflows
   int greatest_;
   Random random_;
 };

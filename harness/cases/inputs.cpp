@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/cells.h"
 #include "model/format.h"
 #include "model/hash.h"
+#include "model/sweeps.h"
+#include "reference/encode.h"
 
 namespace castcheck {
 namespace {
@@ -35,17 +38,27 @@ void thin(Codes& codes, std::size_t count) {
   codes.resize(count);
 }
 
-// A 64-bit source has too many binades for its share to reach each one. Its subnormals are where
-// code that normalises goes wrong one binade at a time.
+// A source with a wider exponent than f32's has too many binades for its share to reach each one.
+// Its subnormals are where code that normalises goes wrong one binade at a time.
 Codes in_each_subnormal_binade(Format format, std::uint64_t seed) {
   Codes codes;
-  if (!is_float(format) || info(format).bits < 64) return codes;
+  if (info(format).exponent_bits <= 8) return codes;
   Random random{seed};
   for (int bit = 0; bit < info(format).mantissa_bits; ++bit) {
     const std::uint64_t first = std::uint64_t{1} << bit;
-    for (const std::uint64_t code : {first, first + random.below(first), 2 * first - 1})
-      codes.insert(codes.end(), {code, code | std::uint64_t{1} << 63});
+    for (const std::uint64_t rank : {first, first + random.below(first), 2 * first - 1}) {
+      for (const bool negative : {false, true})
+        codes.push_back(reference::encode(format, negative, rank));
+    }
   }
+  return codes;
+}
+
+// Of a format that only its padding makes wide.
+Codes every_clean_code(Format format) {
+  const FormatInfo& row = info(format);
+  Codes codes(row.bits - row.padding_bits <= 16 ? 1U << (row.bits - row.padding_bits) : 0);
+  for (std::size_t i = 0; i < codes.size(); ++i) codes[i] = i << row.padding_bits;
   return codes;
 }
 
@@ -77,20 +90,30 @@ Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t se
 }
 
 const Codes& probe_inputs(Format from, Format to) {
-  thread_local std::optional<std::pair<Format, Format>> pair;
+  thread_local std::optional<std::pair<std::uint64_t, std::uint64_t>> pair;
   thread_local Codes inputs;
-  if (pair != std::pair(from, to)) inputs = thinned_inputs(from, to, kMatchSampleSize, 0);
-  pair = {from, to};
+  const std::pair wanted(stable_key(from), stable_key(to));
+  if (pair != wanted) inputs = thinned_inputs(from, to, kMatchSampleSize, 0);
+  pair = wanted;
   return inputs;
 }
 
 Codes level_inputs(Format from, Format to, Level level, std::uint64_t seed) {
-  if (level == Level::quick)
+  return level_inputs({from, to}, level, seed);
+}
+
+Codes level_inputs(const Conversion& cell, Level level, std::uint64_t seed) {
+  const Format from = cell.from;
+  if (level == Level::quick) {
     return joined(
-        {thinned_inputs(from, to, kQuickInputs, seed), in_each_subnormal_binade(from, seed)});
+        {thinned_inputs(from, cell.to, kQuickInputs, seed), in_each_subnormal_binade(from, seed)});
+  }
   if (info(from).bits <= 16) return every_code(from);
-  const bool dense = level == Level::exhaustive && info(from).bits == 64;
-  return joined(boundary_kinds(from, to, seed, dense ? kExhaustiveDensity : kStandardDensity));
+  const bool dense = level == Level::exhaustive && !can_be_swept(cell);
+  std::vector<Codes> kinds =
+      boundary_kinds(from, cell.to, seed, dense ? kExhaustiveDensity : kStandardDensity);
+  kinds.push_back(every_clean_code(from));
+  return joined(kinds);
 }
 
 }  // namespace castcheck

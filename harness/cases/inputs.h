@@ -8,9 +8,12 @@ namespace castcheck {
 
 inline constexpr std::uint64_t kDefaultSeed = 1;
 
-// Ascending and distinct, as are the next one's. At `exhaustive`, a 32-bit source gets its
-// boundary inputs here; a sweep covers the rest.
+// Ascending and distinct, as are the next one's. At `exhaustive`, a source of 17 to 32 bits gets
+// its boundary inputs here; a sweep covers the rest.
 Codes level_inputs(Format from, Format to, Level level, std::uint64_t seed);
+
+// The same, but denser for a cell of such a source that no sweep covers.
+Codes level_inputs(const Conversion& cell, Level level, std::uint64_t seed);
 
 // At most `limit` inputs, with an equal share for every kind of boundary that can fill one.
 Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t seed);

@@ -13,6 +13,8 @@ Options policy_options() {
       {"--ignore-flags", "", "Judge values only"},
       {"--tininess", "before|after",
        "Whether underflow is judged before or after rounding; by default, as the profile says"},
+      {"--bias-bits", "N",
+       "Under --round stochastic, a neighbour's share may be off by 2^-N; 8 by default"},
   };
 }
 
@@ -21,7 +23,9 @@ Policy read_policy(const Arguments& arguments) {
   return {arguments.has("--strict"), arguments.has("--ignore-flags"),
           tininess ? std::optional(parse_tininess(*tininess)) : std::nullopt,
           arguments.has("--known") ? read_deviations(arguments.text("--known"))
-                                   : std::vector<Deviation>()};
+                                   : std::vector<Deviation>(),
+          static_cast<int>(
+              arguments.number("--bias-bits", 1, kMostRandomBits).value_or(kDefaultBiasBits))};
 }
 
 Policy read_policy(const Arguments& arguments, const TargetSpec& target) {

@@ -23,7 +23,12 @@ reference::Result expected_result(const Policy& policy, const Conversion& cell,
   placed.random = placed.position >= reference::Position::midpoint ? 1 : 0;
   const reference::Result nearer = expected_result(policy, cell, placed);
   placed.random ^= 1;
-  const reference::Result farther = expected_result(policy, cell, placed);
+  return neighbour_taken(policy, cell, nearer, expected_result(policy, cell, placed), answer);
+}
+
+const reference::Result& neighbour_taken(const Policy& policy, const Conversion& cell,
+                                         const reference::Result& nearer,
+                                         const reference::Result& farther, const Sample& answer) {
   // Saturation can give both the same bits, and then the flags tell.
   const auto fit = [&](const reference::Result& result) {
     const std::optional<Fault> fault = judge(policy, cell, result, answer);

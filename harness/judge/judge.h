@@ -28,6 +28,11 @@ inline reference::Result expected_result(const Policy& policy, const Conversion&
 reference::Result expected_result(const Policy& policy, const Conversion& cell,
                                   const Sample& answer);
 
+// The same, from the results that the two neighbours give.
+const reference::Result& neighbour_taken(const Policy& policy, const Conversion& cell,
+                                         const reference::Result& nearer,
+                                         const reference::Result& farther, const Sample& answer);
+
 // Whether two codes count as the same result. Unless strict, padding is ignored, and any NaN will
 // do for another where the profile allows it.
 bool same_result(const Policy& policy, const Conversion& cell, std::uint64_t expected,

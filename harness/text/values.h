@@ -14,6 +14,9 @@ std::string value_text(Format format, std::uint64_t code);
 // does not lie between two values of the target.
 std::string between_text(Format from, Format to, std::uint64_t input);
 
+// Of Placement::fraction: "0.625".
+std::string fraction_text(std::uint64_t fraction);
+
 struct ParsedValue {
   std::uint64_t code = 0;
   bool rounded = false;  // the text is not a value of the format; `code` is the nearest

@@ -64,6 +64,12 @@ std::string value_text(Format format, std::uint64_t code) {
   return decimal(value.negative, value.magnitude, kFloatDigits);
 }
 
+std::string fraction_text(std::uint64_t fraction) {
+  // An odd one may have been rounded, which only a tiny one would show.
+  if (fraction % 2 == 1 && fraction >> 32 == 0) return "under 2^-32";
+  return decimal(false, {fraction, -64}, fraction % 2 == 1 ? 9 : kFloatDigits);
+}
+
 std::string between_text(Format from, Format to, std::uint64_t input) {
   using reference::Position;
   const reference::Placement placed = reference::place(from, to, input);
@@ -71,10 +77,11 @@ std::string between_text(Format from, Format to, std::uint64_t input) {
 
   const Exact x = reference::decode(from, input).magnitude;
   const Format list = rounds_to_integral(from, to) ? Format::u64 : to;
-  const bool negative = placed.negative && to != Format::e8m0;
+  const bool negative = placed.negative && !is_unsigned_float(to);
   const reference::Bracket around = reference::bracket(list, x);
   const Exact middle =
-      reference::value_at_rank(list, around.lower_rank) + Exact{1, around.step_exponent - 1};
+      midpoint(reference::value_at_rank(list, around.lower_rank),
+               reference::value_at_rank(list, around.lower_rank + 1));
 
   std::string where = "on";
   if (placed.position != Position::midpoint) {

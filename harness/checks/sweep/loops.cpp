@@ -54,6 +54,20 @@ bool equal(const std::uint8_t* expected, const std::uint8_t* got, std::size_t si
   return AllTrue(d, Eq(differences, Zero(d))) && std::equal(expected + i, expected + size, got + i);
 }
 
+// Calls `visit(i, m)` with the magnitude of each input.
+template <class Visit>
+HWY_INLINE void for_each_magnitude(const Piece& p, std::uint32_t first, std::uint32_t count,
+                                   Visit visit) {
+  std::uint32_t offset = first - p.first;
+  if (p.padding == 0) {
+    std::uint32_t m = p.magnitude + p.direction * offset;
+    for (std::size_t i = 0; i < count; ++i, m += p.direction) visit(i, m);
+  } else {
+    // Only floats have padding, and their magnitudes ascend.
+    for (std::size_t i = 0; i < count; ++i, ++offset) visit(i, p.magnitude + (offset >> p.padding));
+  }
+}
+
 template <class T>
 void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* expected_bytes,
             void* output_bytes) {
@@ -73,6 +87,10 @@ void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* 
   } else if (p.rule == Piece::Rule::hybrid) {
     for (std::size_t i = 0; i < count; ++i, ++m)
       put(i, hybrid_goes_up(m, p.shift) ? base + unit : base);
+  } else if (p.shift == 0 && p.padding != 0) {
+    for_each_magnitude(p, first, count, [&](std::size_t i, std::uint32_t steps) HWY_ATTR {
+      put(i, (base + unit * std::common_type_t<T, std::uint32_t>{steps}) & mask);
+    });
   } else if (p.shift == 0) {
     auto bits = static_cast<T>(p.base + p.unit * m);
     for (std::size_t i = 0; i < count; ++i, bits += unit) put(i, bits & mask);
@@ -80,11 +98,11 @@ void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* 
     const std::uint32_t remainder = (1U << p.shift) - 1;
     const std::uint32_t if_even = p.thresholds[0];
     const std::uint32_t if_odd = p.thresholds[1];
-    for (std::size_t i = 0; i < count; ++i, m += p.direction) {
-      const std::uint32_t whole = m >> p.shift;
-      const std::uint32_t up = (m & remainder) > ((whole & 1) != 0 ? if_odd : if_even) ? 1 : 0;
+    for_each_magnitude(p, first, count, [&](std::size_t i, std::uint32_t steps) HWY_ATTR {
+      const std::uint32_t whole = steps >> p.shift;
+      const std::uint32_t up = (steps & remainder) > ((whole & 1) != 0 ? if_odd : if_even) ? 1 : 0;
       put(i, (base + unit * (std::common_type_t<T, std::uint32_t>{whole} + up)) & mask);
-    }
+    });
   }
 }
 
@@ -103,16 +121,16 @@ void classify(const Piece& piece, std::uint32_t first, std::uint32_t count,
     std::fill_n(subclasses, count, 0);
   } else {
     const std::uint32_t half = 1U << (p.shift - 1);
-    for (std::size_t i = 0; i < count; ++i, m += p.direction) {
-      const std::uint32_t remainder = m & (2 * half - 1);
+    for_each_magnitude(p, first, count, [=](std::size_t i, std::uint32_t steps) HWY_ATTR {
+      const std::uint32_t remainder = steps & (2 * half - 1);
       subclasses[i] = (remainder == 0 ? 1 : 0) | (remainder == half ? 2 : 0);
-    }
+    });
   }
 }
 
-void expect_flags(const Piece& piece, const std::array<Flags, 3>& flags, std::uint32_t first,
+void expect_flags(const Piece& piece, std::uint32_t first,
                   std::uint32_t count, Flags* expected) {
-  const auto [usual, second, third] = flags;
+  const auto [usual, second, third] = piece.flags;
   if (usual == second && usual == third) return (void)std::fill_n(expected, count, usual);
   classify(piece, first, count, expected);
   for (std::size_t i = 0; i < count; ++i)
@@ -155,10 +173,12 @@ std::uint32_t hash_marked(const MarkedAnswers& answers) {
 }
 
 template <class T>
-void mark_different(const void* expected, const void* got, std::uint32_t count,
+void mark_different(const void* expected, const void* got, std::uint64_t ignored, std::uint32_t count,
                     std::uint8_t* HWY_RESTRICT wrong) {
+  const auto compared = static_cast<T>(~ignored);
   for (std::size_t i = 0; i < count; ++i) {
-    wrong[i] = static_cast<const T*>(expected)[i] != static_cast<const T*>(got)[i] ? 1 : 0;
+    const T difference = static_cast<const T*>(expected)[i] ^ static_cast<const T*>(got)[i];
+    wrong[i] = (difference & compared) != 0 ? 1 : 0;
   }
 }
 

@@ -1,4 +1,4 @@
-// A stretch of consecutive 32-bit inputs whose expected results follow one small rule.
+// A stretch of consecutive inputs whose expected results follow one small rule.
 #pragma once
 
 #include <array>
@@ -7,8 +7,8 @@
 
 namespace castcheck {
 
-// Input `first + i` has the magnitude m = magnitude + direction * i, in steps of the source, which
-// divides into q whole steps of the target and a remainder r.
+// Input `first + i` has the magnitude m = magnitude + direction * (i >> padding), in steps of the
+// source, which divides into q whole steps of the target and a remainder r.
 struct Piece {
   enum class Rule : std::uint8_t {
     constant,  // base
@@ -30,6 +30,7 @@ struct Piece {
   std::uint64_t mask = 0;  // of the target's codes
   std::uint32_t magnitude = 0;
   std::uint32_t direction = 1;  // or 2^32 - 1
+  int padding = 0;              // of the source
   int shift = 0;                // the bits of r
   std::array<std::uint32_t, 2> thresholds{};
 };

@@ -42,25 +42,26 @@ const std::uint8_t* StretchSorter::subclasses() {
 std::array<std::uint32_t, 3> StretchSorter::inputs_by_subclass() {
   const Piece& piece = *stretch_.piece;
   if (has_one_class(piece)) return {stretch_.count};
-  if (piece.rule == Piece::Rule::rounding) {
+  if (piece.rule == Piece::Rule::rounding && piece.padding == 0) {
     const std::uint32_t exact = count_with_remainder(stretch_, 0);
     const std::uint32_t ties = count_with_remainder(stretch_, 1U << (piece.shift - 1));
     return {stretch_.count - exact - ties, exact, ties};
   }
-  const std::uint32_t up = loops_.count(subclasses(), 1, nullptr, 0, stretch_.count);
-  return {stretch_.count - up, up};
+  const std::uint32_t second = loops_.count(subclasses(), 1, nullptr, 0, stretch_.count);
+  const std::uint32_t third = loops_.count(subclasses(), 2, nullptr, 0, stretch_.count);
+  return {stretch_.count - second - third, second, third};
 }
 
-// False if every answer is the expected one. Only a constant piece can expect NaN.
+// False if every answer is the expected one. Any NaN passes only where one result is expected.
 bool StretchSorter::mark_differing() {
   const auto& [piece, first, count, expected, got, expected_flags, got_flags] = stretch_;
   has_other_flags_ = got_flags != nullptr && std::memcmp(expected_flags, got_flags, count) != 0;
   if (!has_other_flags_ && std::memcmp(expected, got, count * size_) == 0) return false;
-  const bool constant = piece->rule == Piece::Rule::constant;
+  const bool constant = piece->unit == 0;
   if (const auto codes = constant ? same_results(policy_, cell_, piece->base) : std::nullopt) {
     loops_.mark_outside(*codes, got, count, differing_.data());
   } else {
-    loops_.mark_different(expected, got, count, differing_.data());
+    loops_.mark_different(expected, got, policy_.strict ? 0 : padding_mask(cell_.to), count, differing_.data());
   }
   if (!has_other_flags_) return true;
   const bool open = is_open(policy_, *piece);

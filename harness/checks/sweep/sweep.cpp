@@ -30,11 +30,12 @@ class Sweeper {
       : target_(target),
         work_(work),
         policy_(policy),
+        rules_(rules_under(policy, work.cell)),
         support_(policy.ignore_flags ? Support{true} : target.support(work.cell)),
         batch_(std::min(std::max(batch_in_cache(work.cell.to), target.least_batch()), work.count)),
         size_(element_size(work.cell.to)),
         loops_(sweep_loops(size_)),
-        pieces_(find_pieces(work.cell, work.first, work.count)),
+        pieces_(find_pieces(work.cell, rules_, work.first, work.count)),
         tally_(work.cell, policy, has_flags()),
         sorter_(work.cell, policy, batch_,
                 support_.element_flags ? Fault::flags : Fault::accumulated_flags, tally_),
@@ -92,26 +93,15 @@ class Sweeper {
       loops_.expect(*stretch.piece, stretch.first, stretch.count, &expected_[done * size_],
                     output + done * size_);
       if (!has_flags()) continue;
-      loops_.expect_flags(*stretch.piece, flags_of(*stretch.piece), stretch.first, stretch.count,
+      loops_.expect_flags(*stretch.piece, stretch.first, stretch.count,
                           &expected_flags_[done]);
     }
-  }
-
-  std::array<Flags, 3> flags_of(const Piece& piece) const {
-    std::array<Flags, 3> flags{};
-    for (std::size_t i = 0; i < flags.size(); ++i) {
-      const bool underflows =
-          policy_.tininess == Tininess::before && piece.classes[i] == CaseClass::tiny &&
-          (piece.flags[i] & kInexact) != 0 && !rounds_to_integral(work_.cell.from, work_.cell.to);
-      flags[i] = piece.flags[i] | (underflows ? kUnderflow : 0);
-    }
-    return flags;
   }
 
   void check_oracle_at_random(std::uint32_t first) {
     const auto index = static_cast<std::uint32_t>(random_.below(batch_));
     const auto holds = [&](const Stretch& stretch) { return first + index <= stretch.piece->last; };
-    confirm(work_.cell, *std::find_if(stretches_.begin(), stretches_.end(), holds)->piece,
+    confirm(work_.cell, rules_, *std::find_if(stretches_.begin(), stretches_.end(), holds)->piece,
             first + index, load_element(expected_.get(), size_, index));
   }
 
@@ -230,6 +220,7 @@ class Sweeper {
   Target& target_;
   const Sweep& work_;
   const Policy& policy_;
+  Rules rules_;
   Support support_;
   std::uint32_t batch_;
   std::size_t size_;

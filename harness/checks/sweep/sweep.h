@@ -1,4 +1,4 @@
-// Checks the value and flags of every input in a range of a 32-bit source.
+// Checks the value and flags of every input in a range of a source of 17 to 32 bits.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@ namespace castcheck {
 struct Sweep {
   Conversion cell;
   std::uint32_t first = 0;
-  std::uint32_t count = 0;  // a power of two, at most 2^31, that divides `first`
+  std::uint32_t count = 0;  // a power of two, at most half of the codes, that divides `first`
   std::uint64_t seed = 0;
   // Those in the range also get the whole exercise: positions, shapes and every variant. So do the
   // inputs that known deviations name. Ascending.
