@@ -13,8 +13,10 @@ namespace castcheck {
 namespace {
 
 void require_valid(const Conversion& cell, InstructionSet set) {
-  if (!is_standard(cell)) throw std::invalid_argument("the kernels lack " + describe(cell));
-  require_exists(cell);
+  if (!is_standard(cell)) {  // naming them throws for numbers that stand for nothing
+    static_cast<void>(name(cell.round));
+    static_cast<void>(name(cell.profile));
+  }
   const auto supported = supported_instruction_sets();
   if (std::find(supported.begin(), supported.end(), set) == supported.end()) {
     std::string message("instruction set ");
@@ -50,15 +52,21 @@ void convert_with_flags(const Conversion& conversion, const void* input, void* o
   impl::Pipeline(conversion, flags != nullptr, set, count).run(input, output, 0, count, flags);
 }
 
-void convert_stochastic(const Conversion& conversion, const void* /*input*/,
-                        const std::uint32_t* /*random*/, void* /*output*/, Flags* /*flags*/,
-                        std::size_t /*count*/, InstructionSet set) {
+void convert_stochastic(const Conversion& conversion, const void* input,
+                        const std::uint32_t* random, void* output, Flags* flags, std::size_t count,
+                        InstructionSet set) {
   require_given_bits(conversion);
   require_valid(conversion, set);
+  if (random == nullptr && count > 0)
+    throw std::invalid_argument("convert_stochastic needs a random word for each input");
+  const impl::DefaultFloatEnvironment environment;
+  impl::Pipeline(conversion, flags != nullptr, set, count)
+      .run(input, output, 0, count, flags, random);
 }
 
 Flags convert_accumulating_flags(const Conversion& conversion, const void* input, void* output,
                                  std::size_t count, InstructionSet set) {
+  require_no_random_bits(conversion);
   require_valid(conversion, set);
   const impl::DefaultFloatEnvironment environment;
   const impl::Pipeline pipeline(conversion, true, set, count);

@@ -163,13 +163,12 @@ HWY_FLATTEN void run_folded(const Step& shared_step, const std::uint8_t* input,
 
 // Null for any other step.
 inline KernelFunction select_folded(const Step& step) {
-  if (step.source.mantissa_bits != 23 || step.target_size != 1) return nullptr;
+  if (!step.folds) return nullptr;
   if (step.rounding.mode == Round::hybrid) return run_folded<HalvesToHif8ByHybrid>;
   switch (step.kernel) {
-    case Kernel::narrow: return run_folded<FoldedToFixedFields>;
     case Kernel::to_e8m0: return run_folded<FoldedToE8m0>;
     case Kernel::to_hif8: return run_folded<FoldedToHif8>;
-    default: return nullptr;
+    default: return run_folded<FoldedToFixedFields>;
   }
 }
 

@@ -11,7 +11,9 @@
 #include <hwy/foreach_target.h>
 
 #include "impl/folded-inl.h"
+#include "impl/general-inl.h"
 #include "impl/look_up-inl.h"
+#include "impl/narrowing-inl.h"
 #include "impl/shortcuts-inl.h"
 #include "impl/to_float-inl.h"
 #include "impl/to_hif8-inl.h"
@@ -41,6 +43,24 @@ KernelFunction in_lanes_of(const Step& step) {
   return step.wide ? run<Rule, std::uint64_t> : run<Rule, std::uint32_t>;
 }
 
+template <class Rule>
+KernelFunction general_in_lanes_of(const Step& step) {
+  return step.wide ? run_general<Rule, std::uint64_t> : run_general<Rule, std::uint32_t>;
+}
+
+#if CASTCHECK_HAS_SHORTCUTS
+// From f32.
+template <class Ranks>
+KernelFunction select_narrowing(const Step& step) {
+  const bool padded = step.to_float.padding_bits > 0;
+  if (copies_sign(step)) {
+    if (step.target_size == 4) return run_narrowed_to_32_bits<Ranks>;
+    if (step.target_size == 2 && !padded) return run_to_16_bits<NarrowedTo16Bits<Ranks>>;
+  }
+  return padded ? run<Padded<Narrowed<Ranks>>, std::uint32_t> : run<Narrowed<Ranks>, std::uint32_t>;
+}
+#endif
+
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 KernelFunction select_f32_to_f16(Round mode) {
   switch (mode) {
@@ -61,15 +81,23 @@ KernelFunction select_shortcut(const Step& step) {
 #endif
   switch (step.shortcut) {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+    case Shortcut::f32_to_plain_f16:
     case Shortcut::f32_to_f16: return select_f32_to_f16(step.rounding.mode);
     case Shortcut::f32_to_64_bits: return run_f32_to_64_bits;
     case Shortcut::f16_to_f32: return run_from_16_bits<F16ToF32>;
 #elif CASTCHECK_HAS_SHORTCUTS
+    case Shortcut::f32_to_plain_f16:
     case Shortcut::f32_to_f16:
-      return step.rounding.mode == Round::rint ? run<NarrowByAddition, std::uint32_t> : nullptr;
+      return step.rounding.mode == Round::rint ? select_narrowing<ByAddition>(step) : nullptr;
 #endif
 #if CASTCHECK_HAS_SHORTCUTS
-    case Shortcut::narrow_by_addition: return in_lanes_of<NarrowByAddition>(step);
+    case Shortcut::narrow_by_addition:
+      return step.wide ? run<Padded<Narrowed<ByAddition>>, std::uint64_t>
+                       : select_narrowing<ByAddition>(step);
+    case Shortcut::narrow_by_carry:
+      return step.rounding.mode == Round::rint || step.rounding.mode == Round::round
+                 ? select_narrowing<ByCarry<true>>(step)
+                 : select_narrowing<ByCarry<false>>(step);
     case Shortcut::f32_to_f64: return run_f32_to_f64;
     case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
     case Shortcut::f32_to_plain_bf16: return run_to_16_bits<F32ToPlainBf16>;
@@ -78,6 +106,7 @@ KernelFunction select_shortcut(const Step& step) {
     case Shortcut::bf16_to_f32: return run_from_16_bits<Bf16ToF32>;
     case Shortcut::byte_to_f32: return run_byte_to_f32;
 #endif
+    case Shortcut::narrow: return step.kernel == Kernel::narrow ? nullptr : in_lanes_of<Padded<Narrow>>(step);
     default: return nullptr;
   }
 }
@@ -101,6 +130,9 @@ KernelFunction select_for_target(const Step& step, bool with_flags) {
     case Kernel::float_to_integer: return in_lanes_of<FloatToInteger>(step);
     case Kernel::integer_to_float: return in_lanes_of<IntegerToFloat>(step);
     case Kernel::integer_to_integer: return in_lanes_of<IntegerToInteger>(step);
+    case Kernel::general_to_float: return general_in_lanes_of<GeneralToFloat>(step);
+    case Kernel::general_to_integer: return general_in_lanes_of<GeneralToInteger>(step);
+    case Kernel::general_to_bool: return general_in_lanes_of<GeneralToBool>(step);
     case Kernel::to_bool: break;
   }
   return in_lanes_of<ToBool>(step);

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "impl/plan.h"
 #include "model/elements.h"
+#include "model/standard.h"
 
 namespace castcheck::impl {
 namespace {
@@ -13,34 +13,32 @@ namespace {
 // Elements per pass when two steps share them, so that they stay in the first-level cache.
 constexpr std::size_t kBlock = 1024;
 
-Flags* advance(Flags* flags, std::size_t count) {
-  return flags == nullptr ? nullptr : flags + count;
+template <class Element>
+Element* advance(Element* optional, std::size_t count) {
+  return optional == nullptr ? nullptr : optional + count;
 }
 
-struct Plan {
-  Conversion cell;
-  std::optional<Step> preparation;
-  Step result;
-};
-
 // Planning takes as long as converting some hundred elements, and callers tend to stay in one cell.
+// Only a standard cell means the same for good.
 const Plan& plan_for(const Conversion& cell) {
-  thread_local std::optional<Plan> last;
-  if (!last || last->cell != cell) last = {cell, plan_preparation(cell), plan_result(cell)};
-  return *last;
+  thread_local std::optional<Conversion> planned;
+  thread_local Plan steps;
+  if (planned != cell || !is_standard(cell)) {
+    steps = plan(cell);
+    planned = cell;
+  }
+  return steps;
 }
 
 }  // namespace
 
 Pipeline::Pipeline(const Conversion& cell, bool with_flags, InstructionSet set,
                    std::size_t total_count)
-    : set_(*find_instruction_set(set)), input_size_(element_size(cell.from)) {
-  const Plan& plan = plan_for(cell);
-  preparation_ = plan.preparation;
-  result_ = plan.result;
-  // A look-up beats two steps, but not one.
-  if (input_size_ == 1 && total_count >= kTableFromCount && preparation_) {
-    tabulate(cell.from, with_flags);
+    : set_(*find_instruction_set(set)), input_size_(element_size(cell.from)), plan_(plan_for(cell)) {
+  // A look-up beats two steps and the general kernels, but no specialised one.
+  const bool slow = plan_.preparation || plan_.result.kernel >= Kernel::general_to_float;
+  if (input_size_ == 1 && total_count >= kTableFromCount && slow) {
+    tabulate(cell.from, with_flags && plan_.raises_flags);
   }
 }
 
@@ -50,7 +48,7 @@ void Pipeline::tabulate(Format from, bool with_flags) {
   std::array<Flags, 256> flags;
   run(codes.data(), wide_results_.data(), 0, codes.size(), with_flags ? flags.data() : nullptr);
 
-  const std::size_t size = result_.target_size;
+  const std::size_t size = plan_.result.target_size;
   const void* table = wide_results_.data();
   if (size < sizeof(std::uint32_t)) {
     for (const std::uint8_t code : codes) results_[code] = load_element(table, size, code);
@@ -58,8 +56,8 @@ void Pipeline::tabulate(Format from, bool with_flags) {
   } else if (size == sizeof(std::uint32_t)) {
     table = std::memcpy(results_.data(), table, sizeof results_);
   }
-  preparation_.reset();
-  result_ = plan_look_up(from, size, table);
+  plan_.preparation.reset();
+  plan_.result = plan_look_up(from, size, table);
   if (with_flags) {
     std::copy(flags.begin(), flags.end(), flags_.begin());
     flag_look_up_ = plan_look_up(from, sizeof(Flags), flags_.data());
@@ -67,47 +65,60 @@ void Pipeline::tabulate(Format from, bool with_flags) {
 }
 
 void Pipeline::run(const void* input, void* output, std::size_t first, std::size_t count,
-                   Flags* flags) const {
+                   Flags* flags, const std::uint32_t* random) const {
+  if (flags != nullptr && !plan_.raises_flags) {
+    std::fill_n(flags, count, Flags{0});
+    flags = nullptr;
+  }
   const auto* from = static_cast<const std::uint8_t*>(input) + first * input_size_;
-  auto* to = static_cast<std::uint8_t*>(output) + first * result_.target_size;
+  auto* to = static_cast<std::uint8_t*>(output) + first * plan_.result.target_size;
   const std::size_t whole = count & ~(set_.granule - 1);
-  if (whole > 0) run_granules(from, to, flags, whole);
+  if (whole > 0) run_granules(from, random, to, flags, whole);
   if (whole < count) {
-    run_tail(from + whole * input_size_, to + whole * result_.target_size, advance(flags, whole),
+    run_tail(from + whole * input_size_, advance(random, whole), to + whole * plan_.result.target_size, advance(flags, whole),
              count - whole);
   }
 }
 
-void Pipeline::run_granules(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
+void Pipeline::run_granules(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output, Flags* flags,
                             std::size_t count) const {
-  const KernelFunction finish = set_.select_kernel(result_, flags != nullptr);
+  const KernelFunction finish = set_.select_kernel(plan_.result, flags != nullptr);
   if (flag_look_up_) {
-    finish(result_, input, output, nullptr, count);
+    finish(plan_.result, input, output, nullptr, count);
     set_.select_kernel(*flag_look_up_, false)(*flag_look_up_, input, flags, nullptr, count);
-  } else if (preparation_) {
-    const KernelFunction prepare = set_.select_kernel(*preparation_, flags != nullptr);
+  } else if (plan_.preparation) {
+    const KernelFunction prepare = set_.select_kernel(*plan_.preparation, flags != nullptr);
     alignas(64) std::uint8_t prepared[kBlock * sizeof(std::uint32_t)];
     for (std::size_t done = 0; done < count; done += kBlock) {
       const std::size_t block = std::min(kBlock, count - done);
-      prepare(*preparation_, input + done * input_size_, prepared, nullptr, block);
-      finish(result_, prepared, output + done * result_.target_size, advance(flags, done), block);
+      prepare(*plan_.preparation, input + done * input_size_, prepared, nullptr, block);
+      finish(plan_.result, prepared, output + done * plan_.result.target_size, advance(flags, done), block);
     }
+  } else if (random != nullptr) {
+    Step step = plan_.result;
+    step.chance.random = random;
+    finish(step, input, output, flags, count);
   } else {
-    finish(result_, input, output, flags, count);
+    finish(plan_.result, input, output, flags, count);
   }
 }
 
 // Pads to a granule on the stack, so that no vector reaches past the caller's buffers.
-void Pipeline::run_tail(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
+void Pipeline::run_tail(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output, Flags* flags,
                         std::size_t count) const {
   alignas(64) std::uint8_t padded_input[kLargestGranule * sizeof(std::uint64_t)];
   alignas(64) std::uint8_t padded_output[kLargestGranule * sizeof(std::uint64_t)];
   Flags padded_flags[kLargestGranule];
   std::memset(padded_input, 0, set_.granule * input_size_);
   std::memcpy(padded_input, input, count * input_size_);
-  run_granules(padded_input, padded_output, flags == nullptr ? nullptr : padded_flags,
+  std::uint32_t padded_random[kLargestGranule];
+  if (random != nullptr) {
+    std::fill_n(padded_random, set_.granule, 0);
+    std::memcpy(padded_random, random, count * sizeof *random);
+  }
+  run_granules(padded_input, random == nullptr ? nullptr : padded_random, padded_output, flags == nullptr ? nullptr : padded_flags,
                set_.granule);
-  std::memcpy(output, padded_output, count * result_.target_size);
+  std::memcpy(output, padded_output, count * plan_.result.target_size);
   if (flags != nullptr) std::memcpy(flags, padded_flags, count);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "impl/instruction_sets.h"
+#include "impl/plan.h"
 
 namespace castcheck::impl {
 
@@ -20,20 +21,20 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
 
   // Converts `count` elements from index `first` on. `flags` is null, or receives `count` bytes.
+  // `random` has `count` words if the mode takes them.
   void run(const void* input, void* output, std::size_t first, std::size_t count,
-           Flags* flags) const;
+           Flags* flags, const std::uint32_t* random = nullptr) const;
 
  private:
   void tabulate(Format from, bool with_flags);
-  void run_granules(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
+  void run_granules(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output, Flags* flags,
                     std::size_t count) const;
-  void run_tail(const std::uint8_t* input, std::uint8_t* output, Flags* flags,
+  void run_tail(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output, Flags* flags,
                 std::size_t count) const;
 
   const InstructionSetInfo& set_;
   std::size_t input_size_;
-  std::optional<Step> preparation_;
-  Step result_;
+  Plan plan_;
   std::optional<Step> flag_look_up_;
 
   // Left unset unless tabulate() runs.

@@ -16,30 +16,6 @@ namespace castcheck::impl::HWY_NAMESPACE {
 #define CASTCHECK_HAS_SHORTCUTS (HWY_TARGET & (HWY_SSE4 | HWY_AVX2 | HWY_AVX3 | HWY_NEON))
 #if CASTCHECK_HAS_SHORTCUTS
 
-// Adding a power of two whose last place is the target's rounds to nearest even, subnormals too.
-struct NarrowByAddition {
-  template <class V>
-  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
-    const hn::DFromV<V> d;
-    const hn::RebindToFloat<decltype(d)> floats;
-    const FloatTarget& target = step.to_float;
-    const int dropped_bits = kLaneMantissaBits<V> - target.mantissa_bits;
-    const std::uint64_t rebias = (kLaneBias<V> - target.bias) * kLaneUnit<V>;
-    const V least_normal = splat<V>(rebias + kLaneUnit<V>);
-
-    // Under `rint`, overflow and infinity give the same rank. Clamp to that rank's value.
-    const Input<V> input = read_float(step.source, code);
-    const V clamped = least(input.magnitude, splat<V>(rebias + (target.infinity << dropped_bits)));
-    const V power = greatest(hn::And(clamped, splat<V>(step.source.infinity)), least_normal);
-    const V addend = hn::Add(power, splat<V>(dropped_bits * kLaneUnit<V>));
-    const V sum =
-        hn::BitCast(d, hn::Add(hn::BitCast(floats, clamped), hn::BitCast(floats, addend)));
-    const V rank =
-        hn::Add(hn::Sub(sum, addend), shift_right(hn::Sub(power, least_normal), dropped_bits));
-    return {add_sign_and_nan(step, input, {rank, rank}).code, splat<V>(0)};
-  }
-};
-
 struct F32ToByte {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {
@@ -182,7 +158,7 @@ struct F32ToF16 {
   static HWY_INLINE V convert(const Step& step, const std::uint8_t* input) {
     const V code = rounded(input);
     // Without saturation only a NaN's payload has to go, and the hardware has made it quiet.
-    if (step.to_float.infinity == 0x7C00)
+    if (step.shortcut == Shortcut::f32_to_plain_f16)
       return hn::Min(least(code, splat<V>(0x7E00)), splat<V>(0xFE00));
     const V magnitude = hn::And(code, splat<V>(0x7FFF));
     return finish_ieee(step.to_float, magnitude, code, less(splat<V>(0x7C00), magnitude));

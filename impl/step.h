@@ -24,16 +24,24 @@ enum class Kernel : std::uint8_t {
   integer_to_float,  // to a fixed-field float or e8m0
   integer_to_integer,
   to_bool,
+  // These three take any source but hif8, and any profile and mode but `hybrid`.
+  general_to_float,
+  general_to_integer,
+  general_to_bool,
 };
 
 // Cheaper code for the most used cells. It gives no flags, and not every instruction set has it.
+// plan_shortcut.cpp states what each one needs.
 enum class Shortcut : std::uint8_t {
   none,
+  narrow,              // the kernel, for a target whose flags it does not know
+  narrow_by_carry,     // f32 to a float that has its subnormals, or none
   narrow_by_addition,  // f32 or f64 to a float with fewer exponents, by `rint`
   f32_to_byte,         // to an integer of up to 8 bits, by `rint`
   integer_to_f64,      // from up to 32 bits
   f32_to_f64,
   f32_to_f16,
+  f32_to_plain_f16,  // without saturation
   f32_to_bf16,
   f32_to_plain_bf16,  // by `rint`, without saturation
   f32_to_64_bits,     // to an integer
@@ -70,6 +78,7 @@ struct Rounding {
 struct FloatTarget {
   int mantissa_bits;
   int bias;
+  int padding_bits;
   std::uint64_t sign_bit;
   std::uint64_t unsigned_below;  // 1 where zero has no sign, else 0
   std::uint64_t largest;
@@ -95,9 +104,54 @@ struct Widening {
   std::uint64_t payload_mask;  // result bits that a NaN keeps, so that it signals in the next step
 };
 
+// For `narrow_by_carry`. All are f32 magnitudes.
+struct Carrying {
+  std::uint64_t rank_zero;
+  std::uint64_t least;  // lesser inputs are raised to it
+  BySign zero_below;
+};
+
+// From here on, the general kernels.
+struct Unpacking {
+  bool is_integer;
+  int padding_bits;
+  int least_binade;          // 1 where exponent field 0 holds subnormals, else 0
+  std::uint64_t zero_below;  // magnitudes below it are read as zero
+};
+
+struct Packing {
+  bool tapered;
+  bool integral;        // rounds to an integral value
+  bool gap_above_zero;  // low=zero
+  bool keeps_payload;
+  int least_exponent;  // of the least binade that has a hidden bit
+  int overflowing_exponent;
+  std::uint64_t rank_of_least_binade;
+  int last_tiny_exponent;
+  BySign last_tiny_significand;
+  // Unless these flags are 0, a tiny result gives way to the rank. A zero gets that rank anyway.
+  Flags replaced_flags;
+  Flags zero_flags;
+  std::uint64_t replaced_rank;
+};
+
+struct OutOfRange {
+  bool wraps;         // every finite input keeps its low bits
+  BySign kept_up_to;  // else these magnitudes do
+  BySign code;        // for all others, and for infinity
+  std::uint64_t nan;
+};
+
+struct Chance {
+  int bits;  // N, or 0 for a mode that takes none
+  Rounding fraction_rounding;
+  const std::uint32_t* random;  // for the first element of the pass
+};
+
 struct Step {
   Kernel kernel;
   Shortcut shortcut;
+  bool folds;  // where no flags are wanted, the f32 source may be rounded to odd at 16 bits
   bool wide;  // 64-bit lanes, not 32-bit ones
   Source source;
   std::size_t target_size;
@@ -107,6 +161,11 @@ struct Step {
   Widening widening;
   const void* table;          // for look_up: 256 lanes
   std::uint64_t always_true;  // for to_bool: 1 if the source has no zero
+  Carrying carrying;
+  Unpacking unpacking;
+  Packing packing;
+  OutOfRange out_of_range;
+  Chance chance;
 };
 
 // hif8 ranks are spaced as if every binade had eight values: rank / 8 is 1 at 2^-22.

@@ -132,11 +132,19 @@ struct Narrow {
   }
 };
 
-struct ToIntegral {
+// For a rule that knows nothing of padding.
+template <class Rule>
+struct Padded {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+    return {shift_left(Rule::convert(step, code).code, step.to_float.padding_bits), splat<V>(0)};
+  }
+};
+
+struct ToIntegral {
+  template <class V>
+  static HWY_INLINE Converted<V> round(const Step& step, const Input<V>& input) {
     const Source& source = step.source;
-    const Input<V> input = read_float(source, code);
     const V exponent = binade(source, input.magnitude);
     const V significand = rebase(source, input.magnitude, exponent);
     const V fraction_bits = hn::Sub(splat<V>(source.bias + source.mantissa_bits), exponent);
@@ -148,8 +156,13 @@ struct ToIntegral {
     const V from_one_up = hn::Add(hn::Sub(input.magnitude, significand), hn::Shl(integer, count));
     const V finite = hn::IfThenElse(less(input.magnitude, one),
                                     hn::IfThenZeroElse(is_zero(integer), one), from_one_up);
-    return add_sign_and_nan(step, input,
-                            replace_infinity(step, input, {finite, inexact_flag(parts)}));
+    return {finite, inexact_flag(parts)};
+  }
+
+  template <class V>
+  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+    const Input<V> input = read_float(step.source, code);
+    return add_sign_and_nan(step, input, replace_infinity(step, input, round(step, input)));
   }
 };
 
@@ -177,7 +190,7 @@ struct ToE8m0 {
   }
 };
 
-// No format has a least normal above 1, so an integer is never subnormal.
+// No standard format has a least normal above 1, so an integer is never subnormal.
 struct IntegerToFloat {
   // The index of the highest set bit, from the exponent of a float. 0 for 0.
   template <class V>

@@ -1,0 +1,128 @@
+// Which cheaper code gives a step's results, and under what preconditions.
+#include "impl/plan.h"
+#include "impl/target_codes.h"
+
+namespace castcheck::impl {
+namespace {
+
+bool has_fields_of(Format format, Format standard) {
+  const FormatInfo& a = info(format);
+  const FormatInfo& b = info(standard);
+  return is_plain_float(format) && a.exponent_bits == b.exponent_bits &&
+         a.mantissa_bits == b.mantissa_bits && a.bias == b.bias && a.nan == b.nan;
+}
+
+// An exponent above that of every finite value, and not below that of the rank after them.
+int top_exponent(Format format) { return (1 << info(format).exponent_bits) - info(format).bias; }
+
+bool gives_canonical_nan(const Conversion& cell, const FloatTarget& target) {
+  return target.nan.positive == canonical_nan(cell.to) &&
+         target.nan.negative == (canonical_nan(cell.to) | sign_bit(cell.to));
+}
+
+// Rounding to odd at bf16's 7 mantissa bits must leave two below the target's last. Its range, and
+// half its least value, must lie among bf16's normal values.
+bool can_fold(Format to) {
+  const FormatInfo& row = info(to);
+  return row.bits <= 8 && row.mantissa_bits <= 5 && row.bias + row.mantissa_bits <= 120 &&
+         top_exponent(to) <= 126;
+}
+
+// The addend, which lies the dropped bits above the input, must be finite. The sum's last bit
+// breaks a tie, and that is the rank's only if there is a mantissa.
+bool can_narrow_by_addition(const Conversion& cell) {
+  const FormatInfo& from = info(cell.from);
+  const FormatInfo& to = info(cell.to);
+  return (cell.from == Format::f32 || cell.from == Format::f64) && cell.round == Round::rint &&
+         to.mantissa_bits > 0 &&
+         top_exponent(cell.to) + from.mantissa_bits - to.mantissa_bits <= from.bias;
+}
+
+// Every result must drop the same number of bits: the target has f32's subnormals, or none and its
+// values, with half the least, lie among f32's normal ones.
+bool can_narrow_by_carry(const Conversion& cell, const Rules& rules) {
+  const FormatInfo& to = info(cell.to);
+  if (cell.from != Format::f32 || to.bits > 32 || to.mantissa_bits >= 23) return false;
+  if (low_of(cell.to) == Low::subnormal)
+    return to.bias == 127 && to.exponent_bits == 8 && has_ieee_nans(cell.to);
+  return to.bias <= 125 && top_exponent(cell.to) <= 127 &&
+         (has_zero(cell.to) || rules.below_least != BelowLeast::nan);
+}
+
+Carrying describe_carrying(const Conversion& cell) {
+  const FormatInfo& to = info(cell.to);
+  const int dropped_bits = 23 - to.mantissa_bits;
+  const std::uint64_t rank_zero = static_cast<std::uint64_t>(127 - to.bias) << 23;
+  if (low_of(cell.to) != Low::zero) return {.rank_zero = rank_zero, .least = rank_zero};
+  const std::uint64_t least = rank_zero + bit(dropped_bits);
+  const std::uint64_t half = least - bit(23);
+  return {.rank_zero = rank_zero,
+          .least = least,
+          .zero_below = for_each_sign(cell, [=](Direction toward) -> std::uint64_t {
+            switch (toward) {
+              case Direction::nearest_even: return half + 1;
+              case Direction::nearest_away: return half;
+              case Direction::toward_zero: return least;
+              default: return 1;
+            }
+          })};
+}
+
+Shortcut shortcut_to_f32(const Conversion& cell, const Step& step) {
+  if (cell.from == Format::f16) return Shortcut::f16_to_f32;
+  if (cell.from == Format::bf16) return Shortcut::bf16_to_f32;
+  // It makes the upper half of each result, and knows of no clamp.
+  const bool clamps = has_infinity(cell.from) && step.to_float.infinity == step.to_float.largest;
+  const bool fits = (step.to_float.nan.positive & 0xFFFF) == 0 && !clamps;
+  return info(cell.from).bits <= 8 && fits ? Shortcut::byte_to_f32 : Shortcut::none;
+}
+
+Shortcut narrowing_shortcut(const Conversion& cell, const Rules& rules, const Step& step) {
+  const FloatTarget& target = step.to_float;
+  if (cell.from == Format::f32) {
+    const bool plain = target.infinity > target.largest && gives_canonical_nan(cell, target);
+    if (has_fields_of(cell.to, Format::f16))
+      return plain ? Shortcut::f32_to_plain_f16 : Shortcut::f32_to_f16;
+    if (has_fields_of(cell.to, Format::bf16))
+      return plain && cell.round == Round::rint ? Shortcut::f32_to_plain_bf16 : Shortcut::f32_to_bf16;
+  }
+  if (can_narrow_by_carry(cell, rules)) return Shortcut::narrow_by_carry;
+  if (!narrows(cell.from, cell.to)) return Shortcut::none;
+  return can_narrow_by_addition(cell) ? Shortcut::narrow_by_addition : Shortcut::narrow;
+}
+
+Shortcut find_shortcut(const Conversion& cell, const Rules& rules, const Step& step) {
+  const bool from_f32 = cell.from == Format::f32;
+  switch (step.kernel) {
+    case Kernel::widen:
+      if (cell.to == Format::f32) return shortcut_to_f32(cell, step);
+      return from_f32 ? Shortcut::f32_to_f64 : Shortcut::none;
+    case Kernel::integer_to_float:
+      return cell.to == Format::f64 && info(cell.from).bits <= 32 ? Shortcut::integer_to_f64
+                                                                  : Shortcut::none;
+    case Kernel::float_to_integer:
+      if (from_f32 && info(cell.to).bits == 64) return Shortcut::f32_to_64_bits;
+      return from_f32 && info(cell.to).bits <= 8 && cell.round == Round::rint ? Shortcut::f32_to_byte
+                                                                              : Shortcut::none;
+    case Kernel::narrow: return narrowing_shortcut(cell, rules, step);
+    case Kernel::general_to_float:
+      return is_standard(cell.to) || !has_common_rules(cell, rules)
+                 ? Shortcut::none
+                 : narrowing_shortcut(cell, rules, step);
+    default: return Shortcut::none;
+  }
+}
+
+}  // namespace
+
+void plan_shortcut(const Conversion& cell, const Rules& rules, Step& step) {
+  step.shortcut = find_shortcut(cell, rules, step);
+  if (step.shortcut == Shortcut::narrow_by_carry) step.carrying = describe_carrying(cell);
+  if (cell.from != Format::f32) return;
+  const bool narrowed =
+      step.shortcut == Shortcut::narrow || step.shortcut == Shortcut::narrow_by_addition;
+  step.folds = step.kernel == Kernel::to_hif8 || step.kernel == Kernel::to_e8m0 ||
+               (narrowed && can_fold(cell.to) && info(cell.to).padding_bits == 0);
+}
+
+}  // namespace castcheck::impl
