@@ -47,6 +47,7 @@ void convert(const Conversion& conversion, const void* input, void* output, std:
 
 void convert_with_flags(const Conversion& conversion, const void* input, void* output, Flags* flags,
                         std::size_t count, InstructionSet set) {
+  require_no_random_bits(conversion);
   require_valid(conversion, set);
   const impl::DefaultFloatEnvironment environment;
   impl::Pipeline(conversion, flags != nullptr, set, count).run(input, output, 0, count, flags);

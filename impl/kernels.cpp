@@ -49,6 +49,10 @@ KernelFunction general_in_lanes_of(const Step& step) {
 }
 
 #if CASTCHECK_HAS_SHORTCUTS
+bool is_nearest(const Step& step) {
+  return step.rounding.mode == Round::rint || step.rounding.mode == Round::round;
+}
+
 // From f32.
 template <class Ranks>
 KernelFunction select_narrowing(const Step& step) {
@@ -95,9 +99,12 @@ KernelFunction select_shortcut(const Step& step) {
       return step.wide ? run<Padded<Narrowed<ByAddition>>, std::uint64_t>
                        : select_narrowing<ByAddition>(step);
     case Shortcut::narrow_by_carry:
-      return step.rounding.mode == Round::rint || step.rounding.mode == Round::round
-                 ? select_narrowing<ByCarry<true>>(step)
-                 : select_narrowing<ByCarry<false>>(step);
+      if (!is_nearest(step)) return select_narrowing<ByCarry<false, true>>(step);
+      return step.carrying.least == 0 ? select_narrowing<ByCarry<true, false>>(step)
+                                      : select_narrowing<ByCarry<true, true>>(step);
+    case Shortcut::narrow_by_normalizing:
+      return is_nearest(step) ? select_narrowing<ByNormalizing<true>>(step)
+                              : select_narrowing<ByNormalizing<false>>(step);
     case Shortcut::f32_to_f64: return run_f32_to_f64;
     case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
     case Shortcut::f32_to_plain_bf16: return run_to_16_bits<F32ToPlainBf16>;

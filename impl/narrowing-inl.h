@@ -35,38 +35,66 @@ struct ByAddition {
   }
 };
 
-// Rounds by the carry out of the dropped bits. To the nearest, the sign decides nothing.
-template <bool kNearest>
+// What to add to f32 fields so that the carry out of the dropped bits rounds them. To the nearest,
+// the sign decides nothing.
+template <bool kNearest, class V>
+HWY_INLINE V add_rounding(const Rounding& rounding, V fields, int dropped_bits, Mask<V> negative) {
+  const auto addend = [&](std::uint64_t threshold) -> std::uint64_t {
+    return ~static_cast<std::uint32_t>(threshold) >> (32 - dropped_bits);
+  };
+  const BySign addends{addend(rounding.threshold.positive), addend(rounding.threshold.negative)};
+  const V odd = hn::And(shift_right(fields, dropped_bits), splat<V>(rounding.parity_mask));
+  if constexpr (kNearest) return hn::Add(hn::Add(fields, odd), splat<V>(addends.positive));
+  // Under `odd`, an odd rank takes the whole addend back.
+  return hn::Add(hn::Add(fields, hn::Sub(odd, shift_left(odd, dropped_bits))),
+                 by_sign<V>(negative, addends));
+}
+
+template <bool kNearest, bool kHasGap>
 struct ByCarry {
   template <class V>
   static HWY_INLINE V rank(const Step& step, const Input<V>& input) {
     const FloatTarget& target = step.to_float;
     const Carrying& carrying = step.carrying;
-    const Rounding& rounding = step.rounding;
     const int dropped_bits = kLaneMantissaBits<V> - target.mantissa_bits;
     const auto choose = [&](BySign values) HWY_ATTR {
       return kNearest ? splat<V>(values.positive) : by_sign<V>(input.negative, values);
     };
     const auto value = [&](std::uint64_t of) { return carrying.rank_zero + (of << dropped_bits); };
-    const auto addend = [&](std::uint64_t threshold) -> std::uint64_t {
-      return ~static_cast<std::uint32_t>(threshold) >> (32 - dropped_bits);
-    };
-
-    V clamped = least(greatest(input.magnitude, splat<V>(carrying.least)),
-                      choose({value(target.overflow.positive), value(target.overflow.negative)}));
+    V fields = least(input.magnitude,
+                     choose({value(target.overflow.positive), value(target.overflow.negative)}));
     if constexpr (!kNearest) {
-      clamped =
-          hn::IfThenElse(is_infinity(step.source, input), splat<V>(value(target.infinity)), clamped);
+      fields = hn::IfThenElse(is_infinity(step.source, input), splat<V>(value(target.infinity)), fields);
     }
-    const V fields = hn::Sub(clamped, splat<V>(carrying.rank_zero));
-    V more = hn::And(shift_right(fields, dropped_bits), splat<V>(rounding.parity_mask));
-    if constexpr (!kNearest) {  // under `odd`, an odd rank takes the whole addend back
-      more = hn::Sub(more, shift_left(more, dropped_bits));
+    if constexpr (kHasGap) {
+      fields = hn::IfThenZeroElse(
+          less(input.magnitude, choose(carrying.zero_below)),
+          hn::Sub(greatest(fields, splat<V>(carrying.least)), splat<V>(carrying.rank_zero)));
     }
-    const V sum = hn::Add(hn::Add(fields, more), choose({addend(rounding.threshold.positive),
-                                                         addend(rounding.threshold.negative)}));
-    return hn::IfThenZeroElse(less(input.magnitude, choose(carrying.zero_below)),
-                              shift_right(sum, dropped_bits));
+    return shift_right(add_rounding<kNearest>(step.rounding, fields, dropped_bits, input.negative),
+                       dropped_bits);
+  }
+};
+
+// A subnormal is normalized to an exponent field below zero, and then rounded like the rest.
+template <bool kNearest>
+struct ByNormalizing {
+  template <class V>
+  static HWY_INLINE V rank(const Step& step, const Input<V>& input) {
+    const hn::DFromV<V> d;
+    const FloatTarget& target = step.to_float;
+    const int dropped_bits = kLaneMantissaBits<V> - target.mantissa_bits;
+    const V as_float =
+        hn::BitCast(d, hn::ConvertTo(hn::RebindToFloat<decltype(d)>(), as_signed(input.magnitude)));
+    // Every field is raised by 32, which keeps it above zero and within the lane.
+    const V fields = hn::IfThenElse(less(input.magnitude, splat<V>(kLaneUnit<V>)),
+                                    hn::Sub(as_float, splat<V>((149 - 32) * kLaneUnit<V>)),
+                                    hn::Add(input.magnitude, splat<V>(32 * kLaneUnit<V>)));
+    const V rebiased = hn::Add(
+        shift_right(add_rounding<kNearest>(step.rounding, fields, dropped_bits, input.negative), dropped_bits),
+        splat<V>(static_cast<std::uint64_t>(target.bias - 127 - 32) << target.mantissa_bits));
+    return hn::IfThenElse(is_infinity(step.source, input), splat<V>(target.infinity),
+                          hn::IfThenZeroElse(is_zero(input.magnitude), rebiased));
   }
 };
 

@@ -49,6 +49,13 @@ bool can_narrow_by_carry(const Conversion& cell, const Rules& rules) {
          (has_zero(cell.to) || rules.below_least != BelowLeast::nan);
 }
 
+// The rank's last bit is the fields' only if there is a mantissa.
+bool can_narrow_by_normalizing(const Conversion& cell) {
+  const FormatInfo& to = info(cell.to);
+  return cell.from == Format::f32 && to.bits < 32 && to.mantissa_bits > 0 && has_zero(cell.to) &&
+         to.mantissa_bits < 23 && to.bias >= 150 && top_exponent(cell.to) > 128 + (has_ieee_nans(cell.to) || to.mantissa_bits == 1 ? 1 : 0);
+}
+
 Carrying describe_carrying(const Conversion& cell) {
   const FormatInfo& to = info(cell.to);
   const int dropped_bits = 23 - to.mantissa_bits;
@@ -87,6 +94,7 @@ Shortcut narrowing_shortcut(const Conversion& cell, const Rules& rules, const St
       return plain && cell.round == Round::rint ? Shortcut::f32_to_plain_bf16 : Shortcut::f32_to_bf16;
   }
   if (can_narrow_by_carry(cell, rules)) return Shortcut::narrow_by_carry;
+  if (can_narrow_by_normalizing(cell)) return Shortcut::narrow_by_normalizing;
   if (!narrows(cell.from, cell.to)) return Shortcut::none;
   return can_narrow_by_addition(cell) ? Shortcut::narrow_by_addition : Shortcut::narrow;
 }

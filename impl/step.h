@@ -36,6 +36,7 @@ enum class Shortcut : std::uint8_t {
   none,
   narrow,              // the kernel, for a target whose flags it does not know
   narrow_by_carry,     // f32 to a float that has its subnormals, or none
+  narrow_by_normalizing,  // f32 to a float in which all its values are normal
   narrow_by_addition,  // f32 or f64 to a float with fewer exponents, by `rint`
   f32_to_byte,         // to an integer of up to 8 bits, by `rint`
   integer_to_f64,      // from up to 32 bits

@@ -41,6 +41,12 @@ constexpr Conversion kNamedCells[] = {
     {f64, boolean}};
 // clang-format on
 
+// Each with the standard float that is nearest in size, and then in exponent bits.
+constexpr std::pair<std::string_view, Format> kUserFloats[] = {
+    {"tf32", bf16}, {"dlfloat16", f16}, {"e3m4", e4m3fn}, {"e4m3b11fnuz", e4m3fnuz}, {"ue5m3", e5m2},
+    {"e1m6:nan=none", e2m3}, {"e4m3:nan=ones:low=zero", e4m3fn}, {"e6m9:nan=ieee", f16},
+    {"e7m8:nan=ieee", bf16}, {"e8m15:nan=ieee", bf16}, {"e9m6:nan=ieee", bf16}};
+
 using Loop = std::function<void(const void* input, void* output, std::size_t count)>;
 
 enum class Data : std::uint8_t { normal, random };
@@ -148,6 +154,19 @@ class KernelWorkloads {
     return {slowest, random};
   }
 
+  Goal user_floats(std::size_t count) {
+    Goal goal{fmt::format("`f32` to user floats; {}", count == kInCache ? "in cache" : "64 M"),
+              "`f32` to the nearest standard float", 0.5};
+    const auto timed = [&](Format to) {
+      const Conversion cell{f32, to};
+      return count == kInCache ? in_cache(cell, Data::normal)
+                               : add("memory/" + short_name(cell), kernel(cell), cell, Data::normal, count);
+    };
+    for (const auto& [user, nearest] : kUserFloats)
+      goal.comparisons.push_back({timed(parse_format(user)), timed(nearest)});
+    return goal;
+  }
+
  private:
   Loop kernel(const Conversion& cell) const {
     return [cell, set = set_](const void* input, void* output, std::size_t count) {
@@ -196,7 +215,7 @@ std::vector<Goal> add_kernel_workloads(InstructionSet set) {
   std::vector<Goal> goals = {workloads.against_copies(),
                              workloads.against_peers(f16, "the fastest of Eigen, FP16 and Imath",
                                                      {"eigen_f16", "fp16_f16", "imath_f16"}),
-                             workloads.against_peers(bf16, "Eigen", {"eigen_bf16"})};
+                             workloads.against_peers(bf16, "Eigen", {"eigen_bf16"}), workloads.user_floats(kInMemory), workloads.user_floats(kInCache)};
   for (Goal& goal : workloads.against_each_other()) goals.push_back(std::move(goal));
   return goals;
 }

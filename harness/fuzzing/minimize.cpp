@@ -15,6 +15,7 @@
 #include "harness/os/source.h"
 #include "model/standard.h"
 #include "model/text.h"
+#include "harness/fuzzing/decode.h"
 
 namespace castcheck {
 namespace {

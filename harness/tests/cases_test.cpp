@@ -9,6 +9,9 @@
 #include "harness/cases/inputs.h"
 #include "harness/text/values.h"
 #include "model/standard.h"
+#include "model/rules.h"
+#include "model/cells.h"
+#include "model/names.h"
 
 namespace castcheck {
 namespace {
@@ -35,6 +38,27 @@ TEST(Curated, BothEnginesGiveEveryVectorAndQuickRunsIt) {
     }
     EXPECT_TRUE(
         has_input(level_inputs(vector.cell.from, vector.cell.to, Level::quick, 7), vector.input));
+  }
+}
+
+TEST(Curated, BothEnginesGiveWhatThePlatformsGave) {
+  ASSERT_GE(platform_vectors().size(), 100U);
+  for (const CuratedVector& vector : platform_vectors()) {
+    SCOPED_TRACE(describe(vector.cell) + " " + hex_code(vector.cell.from, vector.input));
+    const reference::Result exact = reference::convert(vector.cell, vector.input);
+    const auto is_nan = [&](std::uint64_t code) {
+      return reference::convert({vector.cell.to, Format::f64}, code).case_class == CaseClass::nan;
+    };
+    const bool any_nan = rules_of(vector.cell).nan == NanRule::any && is_nan(exact.bits);
+    EXPECT_TRUE(any_nan ? is_nan(vector.expected) : exact.bits == vector.expected);
+    EXPECT_EQ(exact.flags, vector.flags);
+    for (const InstructionSet set : supported_instruction_sets()) {
+      std::uint64_t got = 0;
+      EXPECT_EQ(convert_accumulating_flags(vector.cell, &vector.input, &got, 1, set), vector.flags);
+      EXPECT_EQ(got, exact.bits);
+      convert(vector.cell, &vector.input, &got, 1, set);
+      EXPECT_EQ(got, exact.bits);
+    }
   }
 }
 

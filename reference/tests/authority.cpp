@@ -54,13 +54,13 @@ Expectation expected_from_nan(const Conversion& cell, std::uint64_t input, Real 
   const bool ieee = cell.profile == Profile::ieee;
   if (host::layout(cell.to).nan_code == 0) return {0, kInvalid, CaseClass::nan, ieee};
   if (cell.saturate && !ieee && cell.to != Format::e8m0) return {0, kInvalid, CaseClass::nan};
-  const bool signalling = cell.from <= Format::e5m2 &&
-                          (input & host::bit(host::layout(cell.from).mantissa_bits - 1)) == 0;
+  const bool signalling = has_ieee_nans(cell.from) &&
+                          (input >> host::layout(cell.from).padding_bits & host::bit(host::layout(cell.from).mantissa_bits - 1)) == 0;
   return {x, signalling ? kInvalid : 0U, CaseClass::nan};
 }
 
 Expectation expected_float(const Conversion& cell, Real x, const Verdict& verdict) {
-  const host::Layout& target = host::layout(cell.to);
+  const host::Layout target = host::layout(cell.to);
   const Real largest = host::largest(cell.to);
   const bool overflow = std::fabs(verdict.value) > largest;
   Expectation expected{verdict.value, 0, class_of(cell.to, x, verdict, overflow)};
@@ -76,20 +76,21 @@ Expectation expected_float(const Conversion& cell, Real x, const Verdict& verdic
                                            cell.round == (x < 0 ? Round::ceil : Round::floor));
   expected.value = std::copysign(cell.saturate || inward ? largest : beyond, x);
   expected.open =
-      inward && !cell.saturate && cell.profile == Profile::ascend && target.nan_code != 0;
+      inward && !cell.saturate && cell.profile == Profile::ascend && !std::isfinite(beyond);
   expected.flags = std::isfinite(x)             ? kOverflow | kInexact
                    : std::isinf(expected.value) ? 0
                                                 : kInvalid;
   return expected;
 }
 
-Expectation expected_e8m0(Conversion cell, Real x, const Verdict& verdict) {
+Expectation expected_unsigned(Conversion cell, Real x, const Verdict& verdict) {
   const bool ieee = cell.profile == Profile::ieee;
-  cell.saturate = cell.saturate || !ieee;
+  cell.saturate = cell.saturate || (!ieee && cell.to == Format::e8m0);
   Expectation expected = expected_float(cell, std::fabs(x), verdict);
-  if (x == 0) expected.value = 0x1p-127L;
-  if (x <= 0) expected.flags = kInvalid;
-  expected.open = ieee && x < 0x1p-127L;
+  const Real least = host::lowest(cell.to);
+  if (x == 0) expected.value = least;
+  if (x < 0 || (x == 0 && least > 0)) expected.flags = kInvalid;
+  expected.open = expected.open || (ieee && x < least);
   return expected;
 }
 
@@ -98,7 +99,7 @@ Expectation expected_result(const Conversion& cell, std::uint64_t input, Real x,
   if (cell.to == Format::boolean) return expected_bool(x);
   if (!is_float(cell.to)) return expected_integer(cell, x, verdict);
   if (std::isnan(x)) return expected_from_nan(cell, input, x);
-  return cell.to == Format::e8m0 ? expected_e8m0(cell, x, verdict)
+  return is_unsigned_float(cell.to) ? expected_unsigned(cell, x, verdict)
                                  : expected_float(cell, x, verdict);
 }
 
@@ -106,11 +107,11 @@ Expectation expected_result(const Conversion& cell, std::uint64_t input, Real x,
 bool is_code_of(Format format, std::uint64_t code, Real value) {
   const bool negative = std::signbit(value) && host::keeps_negative_zero(format);
   if (std::isnan(value)) {
-    const host::Layout& fields = host::layout(format);
-    return code == (fields.nan_code | (negative ? host::bit(fields.bits - 1) : 0));
+    const host::Layout fields = host::layout(format);
+    return code == (fields.nan_code | (negative ? host::bit(fields.bits - 1) : 0)) << fields.padding_bits;
   }
   if (value == 0) return code == host::code_at(format, 0, negative);
-  return code <= code_mask(format) && host::value_of(format, code) == value;
+  return code <= code_mask(format) && (code & padding_mask(format)) == 0 && host::value_of(format, code) == value;
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ std::vector<std::uint64_t> sample_inputs(Format from, Format to, int count) {
     std::iota(codes.begin(), codes.end(), 0);
     return codes;
   }
-  std::mt19937_64 engine(static_cast<unsigned>(from) * 100 + static_cast<unsigned>(to));
+  std::mt19937_64 engine(stable_key(from) * 100 + stable_key(to));
   const host::RandomBits next = std::ref(engine);
   std::vector<std::uint64_t> codes(count);
   for (std::uint64_t& code : codes) code = host::draw_input(from, to, next);
@@ -137,7 +138,7 @@ testing::AssertionResult agrees_with(const Authority& authority, Format from, Fo
                                      Round round, const std::vector<std::uint64_t>& inputs) {
   for (const std::uint64_t input : inputs) {
     const Real x = host::value_of(from, input);
-    const Real seen = to == Format::e8m0 ? std::fabs(x) : x;
+    const Real seen = is_unsigned_float(to) ? std::fabs(x) : x;
     const Verdict verdict = std::isfinite(x) && x != 0 ? authority(round, seen) : Verdict{seen};
     for (int variant = 0; variant < 4; ++variant) {
       const Conversion cell{from, to, round, variant % 2 == 1,

@@ -25,7 +25,7 @@ struct Verdict {
   bool tiny = false;  // after rounding
 };
 
-// Into e8m0, x comes without its sign.
+// Into an unsigned float, x comes without its sign.
 using Authority = std::function<Verdict(Round, host::Real x)>;
 
 // Every code of a source of up to 8 bits; otherwise `count` hard inputs, the same in every run.

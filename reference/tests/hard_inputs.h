@@ -30,18 +30,19 @@ inline std::uint64_t draw_rank(Format format, const RandomBits& next) {
     case 1: return draw_near(normal - 1, top, next);
     case 2: return draw_near(top, top, next);
     case 3:
-      return draw_near(is_float(format) ? next() % top & (0 - normal) : bit(position), top, next);
+      return draw_near(is_float(format) ? next() % std::max<std::uint64_t>(top, 1) & (0 - normal) : bit(position), top, next);
     case 4: return std::min(top, next() >> (63 - position));
-    default: return next() % top;
+    default: return top == 0 ? 0 : next() % top;
   }
 }
 
 // An infinity, or a NaN with a one-bit payload where there are payloads.
 inline std::uint64_t draw_non_finite(Format format, const RandomBits& next) {
-  const Layout& fields = layout(format);
-  const std::uint64_t sign = next() & bit(fields.bits - 1);
+  const Layout fields = layout(format);
+  const std::uint64_t sign = next() & (has_sign(format) ? bit(fields.bits - 1) : 0);
   if (fields.infinity_code != 0 && next() % 2 == 0) return fields.infinity_code | sign;
-  if (fields.infinity_code == 0 || format == Format::hif8) return fields.nan_code | sign;
+  if (!has_nan(format)) return fields.infinity_code | sign;
+  if (!has_ieee_nans(format)) return fields.nan_code | sign;
   return fields.infinity_code | bit(static_cast<int>(next() % fields.mantissa_bits)) | sign;
 }
 
@@ -61,7 +62,8 @@ inline Real draw_landmark(Format from, Format to, const RandomBits& next) {
 inline std::uint64_t draw_input(Format from, Format to, const RandomBits& next) {
   const std::uint64_t kind = next() % 16;
   if (kind < 2) return next() & code_mask(from);
-  if (kind == 2 && has_nan(from)) return draw_non_finite(from, next);
+  if (kind == 2 && (has_nan(from) || has_infinity(from)))
+    return draw_non_finite(from, next) << layout(from).padding_bits;
   const bool negative = next() % 2 == 0;
   if (kind < 5) return code_at(from, draw_rank(from, next), negative);
 

@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "model/format.h"
+#include "model/standard.h"
 
 namespace castcheck::host {
 
@@ -26,9 +27,30 @@ struct Layout {
   std::uint64_t largest_code;
   std::uint64_t infinity_code;  // 0 where there is none, like the next
   std::uint64_t nan_code;
+  Low low = Low::subnormal;
+  int padding_bits = 0;  // `bits` and the codes above are without them
 };
 
-inline const Layout& layout(Format format) {
+inline std::uint64_t bit(int position) { return std::uint64_t{1} << position; }
+
+// Goes down from the highest rank, past what a descriptor's keys set aside.
+inline Layout described_layout(const FormatInfo& row) {
+  const int bits = row.bits - row.padding_bits;
+  const int rank_bits = row.exponent_bits + row.mantissa_bits;
+  const Low low = row.low == Low::zero && row.mantissa_bits == 0 ? Low::subnormal : row.low;
+  Layout fields{bits, row.mantissa_bits, (low == Low::subnormal ? 1 : 0) - row.bias, bit(rank_bits) - 1, 0, 0, low, row.padding_bits};
+  if (row.nan == NanKind::negzero) fields.nan_code = bit(rank_bits);
+  if (row.nan == NanKind::ones) fields.nan_code = fields.largest_code--;
+  if (row.nan == NanKind::ieee) {
+    fields.largest_code -= bit(row.mantissa_bits) - 1;
+    fields.nan_code = fields.largest_code + bit(row.mantissa_bits - 1);
+  }
+  if (row.infinity) fields.infinity_code = fields.largest_code--;
+  return fields;
+}
+
+inline Layout layout(Format format) {
+  if (!is_standard(format)) return described_layout(info(format));
   static constexpr Layout kLayouts[] = {
       {64, 52, -1022, 0x7FEFFFFFFFFFFFFF, 0x7FF0000000000000, 0x7FF8000000000000},  // f64
       {32, 23, -126, 0x7F7FFFFF, 0x7F800000, 0x7FC00000},                           // f32
@@ -43,20 +65,14 @@ inline const Layout& layout(Format format) {
       {4, 1, 0, 0x7, 0, 0},                                                         // e2m1
       {4, 2, 0, 0x7, 0, 0},                                                         // e1m2
       {4, 2, 0, 0x7, 0, 0},                                                         // hif4
-      {8, 0, -127, 0xFE, 0, 0xFF},                                                  // e8m0
+      {8, 0, -127, 0xFE, 0, 0xFF, Low::normal},                                                  // e8m0
       {8, 1, -15, 0x6E, 0x6F, 0x80},                                                // hif8
   };
   return kLayouts[static_cast<std::size_t>(format)];
 }
 
-inline std::uint64_t bit(int position) { return std::uint64_t{1} << position; }
-
-inline bool has_sign(Format format) {
-  return is_float(format) ? format != Format::e8m0 : is_signed_integer(format);
-}
-
 inline bool keeps_negative_zero(Format format) {
-  return is_float(format) && has_sign(format) && layout(format).nan_code != 0x80;
+  return is_float(format) && has_sign(format) && layout(format).nan_code != bit(layout(format).bits - 1);
 }
 
 // The low seven bits of a hif8 code, with the infinity code standing at 49152.
@@ -96,9 +112,13 @@ inline std::uint64_t largest_rank(Format format, bool negative = false) {
 inline Real magnitude_at(Format format, std::uint64_t rank) {
   if (!is_float(format)) return static_cast<Real>(rank);
   if (format == Format::hif8) return hif8_magnitude(hif8_code_of_rank(rank));
-  const Layout& fields = layout(format);
-  if (format == Format::e8m0) return std::ldexp(Real{1}, static_cast<int>(rank) - 127);
+  const Layout fields = layout(format);
   const std::uint64_t one = bit(fields.mantissa_bits);
+  if (fields.low != Low::subnormal) {
+    if (fields.low == Low::zero && rank == 0) return 0;
+    return std::ldexp(static_cast<Real>(one + rank % one),
+                      fields.least_normal_exponent + static_cast<int>(rank / one) - fields.mantissa_bits);
+  }
   const int binade = rank < one ? 0 : static_cast<int>(rank / one) - 1;
   return std::ldexp(static_cast<Real>(rank < one ? rank : one + rank % one),
                     fields.least_normal_exponent + binade - fields.mantissa_bits);
@@ -124,7 +144,8 @@ inline std::uint64_t code_at(Format format, std::uint64_t rank, bool negative) {
   negative = negative && has_sign(format) && (rank != 0 || keeps_negative_zero(format));
   if (!is_float(format)) return (negative ? 0 - rank : rank) & code_mask(format);
   const std::uint64_t code = format == Format::hif8 ? hif8_code_of_rank(rank) : rank;
-  return negative ? code | bit(layout(format).bits - 1) : code;
+  const Layout fields = layout(format);
+  return (negative ? code | bit(fields.bits - 1) : code) << fields.padding_bits;
 }
 
 // The finite code that truncates x.
@@ -137,7 +158,8 @@ inline Real value_of(Format format, std::uint64_t code) {
     if (code <= largest_rank(format)) return static_cast<Real>(code);
     return -static_cast<Real>((0 - code) & code_mask(format));
   }
-  const Layout& fields = layout(format);
+  const Layout fields = layout(format);
+  code >>= fields.padding_bits;
   if (fields.nan_code != 0 && code == fields.nan_code) return kNan;
   const std::uint64_t sign = has_sign(format) ? code & bit(fields.bits - 1) : 0;
   const std::uint64_t rest = code - sign;
@@ -160,6 +182,7 @@ inline Real lowest(Format format) {
 }
 
 inline Real least_normal(Format format) {
+  if (layout(format).low == Low::zero) return magnitude_at(format, 1);
   return std::ldexp(Real{1}, layout(format).least_normal_exponent);
 }
 

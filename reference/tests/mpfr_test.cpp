@@ -1,8 +1,10 @@
 // The reference against MPFR, for every target that is a precision and an exponent range.
 #include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
 #include <mpfr.h>
 
 #include "reference/tests/authority.h"
+#include "reference/tests/any_format.h"
 
 namespace castcheck::reference {
 namespace {
@@ -26,7 +28,7 @@ Real round_in_mpfr(Format to, Grid grid, mpfr_srcptr x, mpfr_rnd_t direction) {
     mpfr_rint(integer.value, x, direction);
     return mpfr_get_ld(integer.value, MPFR_RNDN);
   }
-  const host::Layout& target = host::layout(to);
+  const host::Layout target = host::layout(to);
   MpfrNumber rounded(target.mantissa_bits + 1);
   const int ternary = mpfr_set(rounded.value, x, direction);
   if (grid == Grid::with_subnormals) {
@@ -59,7 +61,7 @@ Verdict verdict_on_grid(Format to, Grid grid, Round round, Real x) {
 }
 
 Verdict mpfr_verdict(Format from, Format to, Round round, Real x) {
-  if (!is_float(to) || (from == to && host::layout(to).bits >= 16)) {
+  if (!is_float(to) || (from == to && is_standard(to) && host::layout(to).bits >= 16)) {
     return verdict_on_grid(to, Grid::integers, round, x);
   }
   Verdict verdict = verdict_on_grid(to, Grid::with_subnormals, round, x);
@@ -98,6 +100,18 @@ TEST(Mpfr, AgreesInDepthBetweenTheWideFormats) {
       expect_mpfr_agrees(from, to, 1500);
     }
   }
+}
+
+// MPFR's subnormals need a mantissa, and it knows no other low end.
+RC_GTEST_PROP(Mpfr, AgreesOnGeneratedFormats, ()) {
+  const TemporaryFormats forgotten;
+  const Format from = parse_format(*host::any_format_name());
+  const Format to = parse_format(*host::any_format_name());
+  RC_PRE(!is_float(to) || (info(to).mantissa_bits > 0 && info(to).low == Low::subnormal));
+  const Authority mpfr = [=](Round round, Real x) { return mpfr_verdict(from, to, round, x); };
+  const Round round = *rc::gen::elementOf(std::vector(std::begin(kGeneralModes), std::end(kGeneralModes)));
+  const auto verdict = agrees_with(mpfr, from, to, round, sample_inputs(from, to, 16));
+  if (!verdict) RC_FAIL(verdict.message());
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
 // The reference against a walk along the sorted list of a small format's values.
 #include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
 
 #include <numeric>
 #include <set>
 
 #include "reference/tests/authority.h"
+#include "reference/tests/any_format.h"
 
 namespace castcheck::reference {
 namespace {
@@ -25,8 +27,9 @@ constexpr SmallTarget kSmallTargets[] = {
 
 std::vector<Real> list_values(const SmallTarget& target) {
   std::set<Real> values = {target.past_largest};
-  for (std::uint64_t code = 0; code <= code_mask(target.format); ++code) {
-    const Real value = host::value_of(target.format, code);
+  const int padding = info(target.format).padding_bits;
+  for (std::uint64_t code = 0; code <= code_mask(target.format) >> padding; ++code) {
+    const Real value = host::value_of(target.format, code << padding);
     if (std::isfinite(value)) values.insert(std::fabs(value));
   }
   return {values.begin(), values.end()};
@@ -64,19 +67,23 @@ Real choose(const Neighbours& around, Round round, Real x) {
 }
 
 // With an unbounded exponent, the value before the least normal is half a normal step below it,
-// and its significand is all ones.
+// and its significand is all ones. With low=zero the least normal follows a power of two.
 bool tiny_after_rounding(Format to, Round round, Real x) {
   const Real normal = host::least_normal(to);
-  const Real before = normal - std::ldexp(normal, -host::layout(to).mantissa_bits - 1);
   if (std::fabs(x) >= normal) return false;
-  return std::fabs(x) < before || std::fabs(choose({before, normal, false}, round, x)) < normal;
+  const host::Layout fields = host::layout(to);
+  if (fields.mantissa_bits == 0) return true;
+  const bool second = fields.low == Low::zero;
+  const Real power = std::ldexp(Real{1}, fields.least_normal_exponent);
+  const Real before = second ? power : normal - std::ldexp(normal, -fields.mantissa_bits - 1);
+  return std::fabs(x) < before || std::fabs(choose({before, normal, second}, round, x)) < normal;
 }
 
 Verdict search_verdict(Format to, const std::vector<Real>& values, Round round, Real x) {
   const Real magnitude = std::fabs(x);
   if (magnitude >= values.back()) return {x};
-  if (magnitude < values.front()) return {.value = values.front(), .tiny = true};  // e8m0 only
-  if (to == Format::e8m0 && round == Round::rint) round = Round::round;
+  if (magnitude < values.front()) return {.value = values.front(), .tiny = true};  // no zero
+  if (values.front() > 0 && info(to).mantissa_bits == 0 && round == Round::rint) round = Round::round;
   const Neighbours around = walk_to(values, magnitude);
   return {choose(around, round, x), 2 * magnitude == around.low + around.high,
           tiny_after_rounding(to, round, x)};
@@ -144,6 +151,17 @@ TEST(NeighbourSearch, AgreesAroundEveryValueAndMidpoint) {
       expect_search_agrees(from, target.format, values, inputs_around(from, values));
     }
   }
+}
+
+RC_GTEST_PROP(NeighbourSearch, AgreesOnGeneratedFormats, ()) {
+  const TemporaryFormats forgotten;
+  const Format from = parse_format(*host::any_format_name());
+  const Format to = parse_format(*host::any_float_descriptor(8));
+  const std::vector<Real> values = list_values({to, host::magnitude_at(to, host::largest_rank(to) + 1)});
+  const Authority search = [&](Round round, Real x) { return search_verdict(to, values, round, x); };
+  const Round round = *rc::gen::elementOf(std::vector(std::begin(kGeneralModes), std::end(kGeneralModes)));
+  const auto verdict = agrees_with(search, from, to, round, sample_inputs(from, to, 16));
+  if (!verdict) RC_FAIL(verdict.message());
 }
 
 TEST(NeighbourSearch, HybridFollowsItsFormulaFromEveryF16) {

@@ -236,7 +236,7 @@ Code negated(Code code) {
 // ±largest of each side that is an integer, since two's complement is lopsided.
 RC_GTEST_PROP(Conversion, IsSymmetricInSignWithFloorAndCeilSwapped, ()) {
   static const auto kCells = cells_where(
-      [](const Conversion& cell) { return host::has_sign(cell.from) && host::has_sign(cell.to); });
+      [](const Conversion& cell) { return has_sign(cell.from) && has_sign(cell.to); });
   const Conversion cell = *kCells;
   Real limit = host::kInfinity;
   for (const Format side : {cell.from, cell.to}) {
