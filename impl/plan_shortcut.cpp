@@ -1,6 +1,7 @@
 // Which cheaper code gives a step's results, and under what preconditions.
 #include "impl/plan.h"
 #include "impl/target_codes.h"
+#include "model/standard.h"
 
 namespace castcheck::impl {
 namespace {

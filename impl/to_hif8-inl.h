@@ -27,13 +27,14 @@ struct ToHif8 {
   }
 
   template <class V>
-  static HWY_INLINE V encode(V rank) {
-    const V exponent = hn::ShiftRight<kHif8RankBits>(rank);
+  static HWY_INLINE V encode_normal(V rank, V exponent) {
 #if HWY_TARGET == HWY_AVX3
-    const V mantissa = hn::Shr(hn::And(rank, splat<V>(7)),
-                               permute_table<32>(kHif8Binades.lost_bits.data(), exponent));
-    const V normal = hn::Add(permute_table<32>(kHif8Binades.first_code.data(), exponent), mantissa);
-#else
+    if constexpr (kLaneBits<V> == 32) {
+      const V mantissa = hn::Shr(hn::And(rank, splat<V>(7)),
+                                 permute_table<32>(kHif8Binades.lost_bits.data(), exponent));
+      return hn::Add(permute_table<32>(kHif8Binades.first_code.data(), exponent), mantissa);
+    }
+#endif
     const V magnitude = distance(exponent, kHif8Bias);
     const V lost = taper(magnitude);
     const V eighths = hn::ShiftLeft<kHif8RankBits>(magnitude);
@@ -43,9 +44,13 @@ struct ToHif8 {
                                     hn::Add(hn::ShiftLeft<5>(lost), splat<V>(0x10)));
     const V exponent_sign =
         hn::IfThenElseZero(less(exponent, splat<V>(kHif8Bias)), least(eighths, splat<V>(0x10)));
-    const V normal = hn::Add(hn::Add(fields, prefix), exponent_sign);
-#endif
-    return hn::IfThenElse(less(exponent, splat<V>(8)), exponent, normal);
+    return hn::Add(hn::Add(fields, prefix), exponent_sign);
+  }
+
+  template <class V>
+  static HWY_INLINE V encode(V rank) {
+    const V exponent = hn::ShiftRight<kHif8RankBits>(rank);
+    return hn::IfThenElse(less(exponent, splat<V>(8)), exponent, encode_normal(rank, exponent));
   }
 
   // The low 14 bits of an f32 significand are the threshold. Of those, an f16 has only the first.
