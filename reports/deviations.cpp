@@ -5,6 +5,7 @@
 
 #include "model/text.h"
 #include "reports/recorded.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -46,6 +47,8 @@ void list_answers(const Report& report, const FindingKey& key, const Finding& fi
                   Deviation& deviation) {
   const bool complete = finding.mismatches.size() >= finding.count || report.fuzz;
   if (key.suite != Suite::conversion || key.fault == Fault::position || !complete) return;
+  // A listed answer has no R.
+  if (takes_random_bits(key.cell.round) && has_answer(key.fault)) return;
   std::vector<Sample> answers = finding.mismatches;
   std::sort(answers.begin(), answers.end());
   if (has_answer(key.fault)) {
@@ -80,6 +83,22 @@ Deviation deviation_for(const Report& report, const FindingKey& key, const Findi
   return deviation;
 }
 
+// Random answers differ in every run, so no digest or list can stand for them.
+Deviation deviation_for_draws(const FindingKey& key, const Finding& finding) {
+  const Conversion& cell = key.cell;
+  Deviation deviation{.reason = finding.cause.fits() ? finding.cause.text : kNoReasonYet,
+                      .fault = key.fault,
+                      .cells = {{cell.from}, {cell.to}, {cell.round}, {cell.saturate}, {cell.profile}}};
+  if (key.fault == Fault::bias) {
+    deviation.exact = true;
+    deviation.bias_bits = std::max(finding.witness.bias_bits - 1, 0);
+    return deviation;
+  }
+  deviation.classes = {key.case_class};
+  if (finding.cause.fits() && finding.cause.predicts_all) deviation.cause = finding.cause.id;
+  return deviation;
+}
+
 class DeviationWriter {
  public:
   explicit DeviationWriter(const Report& report) : report_(report) {}
@@ -110,6 +129,8 @@ class DeviationWriter {
   }
 
   void add_finding(const FindingKey& key, const Finding& finding) {
+    if (key.suite == Suite::conversion && key.cell.round == Round::stochastic)
+      return deviations_.push_back(deviation_for_draws(key, finding));
     Deviation deviation = deviation_for(report_, key, finding);
     const auto earlier = reasons_.find(key);
     if (earlier != reasons_.end() && deviation.cause.empty()) deviation.reason = earlier->second;

@@ -116,6 +116,11 @@ std::string unknown_text(const Cause& cause, std::uint64_t tested, const char* u
 
 }  // namespace
 
+std::string bias_text(const Bias& bias) {
+  return fmt::format("the larger magnitude in {:.2f}% of {}, where {:.2f}% is due, {}", 100 * bias.share,
+                     counted(bias.draws, "draw"), 100 * bias.due, bias.where);
+}
+
 std::string headline(const Results& results, const FindingGroup& group) {
   const auto& [key, finding] = group.front();
   const GroupCount count = count_of_group(results, group);
@@ -126,6 +131,10 @@ std::string headline(const Results& results, const FindingGroup& group) {
                        group.size() == 1
                            ? ""
                            : fmt::format("; {} in {}", counted(count.wrong, "failure"), subjects));
+  }
+  if (key.fault == Fault::bias) {
+    return fmt::format("bias of {:+.4f} {}{}", finding->witness.biases.front().amount(),
+                       finding->witness.biases.front().where, group.size() == 1 ? "" : "; in " + subjects);
   }
   if (of_cells) return conversion_headline(results, group);
   return fmt::format("{} wrong result{}{}", count.wrong_text(), count.wrong == 1 ? "" : "s",

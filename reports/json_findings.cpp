@@ -42,6 +42,7 @@ Json write_witness(const Conversion& cell, const Witness& witness) {
   }
   if (witness.right_when_repeated) json["right_when_repeated"] = true;
   put_nearby(json, cell, witness.nearby);
+  if (!witness.biases.empty()) json["bias_bits"] = witness.bias_bits;
   for (const Bias& bias : witness.biases) {
     json["biases"].push_back(
         {{"where", bias.where}, {"draws", bias.draws}, {"share", bias.share}, {"due", bias.due}});
@@ -67,6 +68,7 @@ Witness read_witness(const Conversion& cell, const Json& json) {
     witness.earlier.push_back(read_call(read_cell(call.at("cell")), call));
   witness.right_when_repeated = json.value("right_when_repeated", false);
   witness.nearby = read_nearby(json, cell);
+  if (json.contains("bias_bits")) witness.bias_bits = bias_bits_at(json, 0);
   for (const Json& bias : list_at(json, "biases")) {
     witness.biases.push_back({text_at(bias, "where"), count_of(bias.at("draws")),
                               bias.at("share").get<double>(), bias.at("due").get<double>()});

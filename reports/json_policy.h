@@ -33,9 +33,9 @@ inline std::vector<Interval> read_intervals(const Json& json, const char* key) {
   return intervals;
 }
 
-inline int bias_bits_at(const Json& json) {
+inline int bias_bits_at(const Json& json, std::uint64_t least) {
   const std::uint64_t bits = count_of(json.at("bias_bits"));
-  if (bits < 1 || bits > kMostRandomBits) throw std::runtime_error("`bias_bits` is out of range");
+  if (bits < least || bits > kMostRandomBits) throw std::runtime_error("`bias_bits` is out of range");
   return static_cast<int>(bits);
 }
 
@@ -76,7 +76,7 @@ inline Deviation read_deviation(const Json& json) {
   deviation.inputs = read_intervals(json, "inputs");
   if (json.contains("example")) deviation.example = code_of(json.at("example"));
   deviation.exact = json.value("exact", false);
-  if (json.contains("bias_bits")) deviation.bias_bits = bias_bits_at(json);
+  if (json.contains("bias_bits")) deviation.bias_bits = bias_bits_at(json, 0);
   deviation.recorded_run = text_or_empty(json, "recorded");
   deviation.recorded_policy = text_or_empty(json, "policy");
   for (const Json& line : list_at(json, "digests"))
@@ -103,7 +103,7 @@ inline Policy read_policy(const Json& json) {
                 parse_tininess(text_at(json, "tininess"))};
   if (policy.tininess == Tininess::after && !json.value("tininess_given", false))
     policy.tininess.reset();
-  if (json.contains("bias_bits")) policy.bias_bits = bias_bits_at(json);
+  if (json.contains("bias_bits")) policy.bias_bits = bias_bits_at(json, 1);
   for (const Json& entry : list_at(json, "known")) policy.known.push_back(read_deviation(entry));
   return policy;
 }

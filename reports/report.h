@@ -97,6 +97,7 @@ struct Report {
   Resumed resumed;
   // When its earliest work began, as "2026-01-31T09:30:00Z". Empty if that was not recorded.
   std::string started;
+  std::vector<std::string> profile_files;  // for the commands that it prints
 
   bool has_seed() const { return level != kGivenInputs && level != kReplayedCases; }
   bool has_level() const { return has_seed() && level != kFuzzedInputs; }

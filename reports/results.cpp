@@ -229,9 +229,12 @@ Coverage coverage(const Conversion& cell, const CellResult& result) {
 
 void keep_sample(std::vector<Sample>& samples, std::size_t size) {
   std::sort(samples.begin(), samples.end(), [](const Sample& a, const Sample& b) {
-    return a.input == b.input ? a < b : mix(a.input) < mix(b.input);
+    if (a.input != b.input) return mix(a.input) < mix(b.input);
+    return a.random == b.random ? a < b : a.random < b.random;
   });
-  const auto same_input = [](const Sample& a, const Sample& b) { return a.input == b.input; };
+  const auto same_input = [](const Sample& a, const Sample& b) {
+    return a.input == b.input && a.random == b.random;
+  };
   samples.erase(std::unique(samples.begin(), samples.end(), same_input), samples.end());
   if (samples.size() > size) samples.resize(size);
 }

@@ -65,7 +65,7 @@ struct ClassResult {
 struct BiasReach {
   std::uint64_t draws = 0;  // answers that could have been either neighbour
   double overall = 1;       // in all of them
-  double regional = 1;      // in any one sign, range and half of the step
+  double regional = 1;      // in any one sign, range or quarter of the step
 };
 
 struct CellResult {
@@ -148,6 +148,7 @@ struct Witness {
   Replayed replayed = Replayed::unstated;
   bool right_when_repeated = false;  // its call, made twice or in another new process
   std::vector<Bias> biases;          // of Fault::bias; the one that says most comes first
+  int bias_bits = 0;  // and it is within 2^-bias_bits
 };
 
 inline constexpr std::size_t kNearbyEachSide = 6;

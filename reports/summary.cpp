@@ -8,6 +8,7 @@
 #include "model/format.h"
 #include "model/text.h"
 #include "reports/groups.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -47,7 +48,7 @@ bool is_of_flags_alone(const FindingKey& key, const Finding& finding) {
           (key.fault == Fault::position && finding.cause.story.ends_with(":flags")));
 }
 
-std::string advice_for(const Report& report) {
+std::string remedy_advice(const Report& report) {
   const auto& findings = report.results.findings;
   if (findings.empty()) return "";
   const auto all = [&](auto test) {
@@ -69,6 +70,49 @@ std::string advice_for(const Report& report) {
                            : "");
   }
   return all(is_of_flags_alone) ? "--ignore-flags would explain every finding." : "";
+}
+
+// For a user's converter whose conventions the run has either bound or left open.
+std::string identify_advice(const Report& report) {
+  if (report.target.flags.empty() && !report.target.from_files) return "";
+  for (const auto& [cell, result] : report.results.cells) {
+    const Counts counts = result.counts();
+    const bool fails_strictly = report.policy.strict && counts.mismatched > 0;
+    const bool is_much_open = counts.open > 0 && 100 * counts.open >= counts.answered();
+    if (is_stochastic(cell.round) || !(fails_strictly || is_much_open)) continue;
+    return fmt::format("{}`castcheck identify --from {} --to {}` tells which platform's --profile {}.",
+                       fails_strictly ? "" : "Many answers are open; ", name(cell.from), name(cell.to),
+                       fails_strictly ? "fits, in place of --strict" : "would bind them");
+  }
+  return "";
+}
+
+std::string advice_for(const Report& report) {
+  const std::string remedy = remedy_advice(report);
+  // Beside findings, open answers are the lesser matter.
+  const bool is_asked = report.policy.strict || report.results.findings.empty();
+  const std::string identify = is_asked ? identify_advice(report) : "";
+  return remedy + (remedy.empty() || identify.empty() ? "" : " ") + identify;
+}
+
+void add_bias_gaps(const Results& results, std::vector<Gap>& gaps) {
+  BiasReach weakest{0, 0, 0};
+  std::size_t unmeasured = 0;
+  for (const auto& [cell, result] : results.cells) {
+    if (cell.round != Round::stochastic || result.counts().answered() == 0) continue;
+    const BiasReach& reach = result.bias_reach;
+    unmeasured += reach.draws == 0 ? 1 : 0;
+    if (reach.draws == 0) continue;
+    weakest = {weakest.draws + reach.draws, std::max(weakest.overall, reach.overall),
+               std::max(weakest.regional, reach.regional)};
+  }
+  if (weakest.draws > 0) {
+    gaps.push_back({"bias", fmt::format("In {}, the least bias that would have been seen is {:.4f} over all "
+                                        "inputs, and {:.4f} in any one sign or range.",
+                                        counted(weakest.draws, "draw"), weakest.overall, weakest.regional)});
+  }
+  if (unmeasured > 0)
+    gaps.push_back({"bias-unmeasured", fmt::format("Bias was not measured in {}.", counted(unmeasured, "cell"))});
 }
 
 // A file may well lack a class, where a level never does.
@@ -121,6 +165,7 @@ void add_conversion_gaps(const Report& report, Summary& summary) {
   add("not-run", sum.cells(Coverage::not_run), "cell", "No input was answered in {}.");
   add("sampled", sum.cells(Coverage::sampled), "cell", "Only a sample of the inputs ran in {}.");
   add_unreached_gap(report.results, summary.gaps);
+  add_bias_gaps(report.results, summary.gaps);
   add("unanswered", sum.inputs.unchecked, "input", "A failing call left {} with no answer.");
   add("flags", sum.cells_without_flags, "cell", "Flags were not checked in {}.");
   add("sampled-flags", std::count_if(cells.begin(), cells.end(), has_sampled_flags), "cell",

@@ -18,7 +18,7 @@ struct Summary {
   std::string reason;    // "3 findings", "nothing was compared"
   // What keeps the run from a pass, whatever it found; empty for a run that failed in full.
   std::string_view unfinished;
-  std::string advice;  // flags of ours that would account for every finding; a sentence, or empty
+  std::string advice;  // flags of ours that would account for the findings, or what to try next
   std::vector<Gap> gaps;
   std::vector<std::size_t> stale;    // known deviations, by index
   std::size_t unselected_cells = 0;  // of the standard ones

@@ -21,6 +21,7 @@
 #include "model/text.h"
 #include "reports/json.h"
 #include "reports/merge.h"
+#include "model/profiles.h"
 
 namespace castcheck {
 namespace {
@@ -148,7 +149,7 @@ Report new_report() {
   return {.castcheck_version = CASTCHECK_VERSION,
           .machine = machine_description(),
           .calls = {kRevision},
-          .started = utc_now()};
+          .started = utc_now(), .profile_files = profile_files()};
 }
 
 void write_started_report(Report report, const CampaignOptions& options) {

@@ -91,7 +91,8 @@ class Confirmation {
     Witness& witness = finding.witness;
     witness.replayed = case_fails ? Replayed::confirmed : Replayed::not_reproduced;
     if (key.suite != Suite::conversion) return;
-    if (!case_fails && key.fault != Fault::hang && searches_left_-- > 0) {
+    const bool is_drawn = key.cell.round == Round::stochastic && has_answer(key.fault);
+    if (!case_fails && !is_drawn && key.fault != Fault::hang && searches_left_-- > 0) {
       if (std::optional<Witness> whole = earlier_calls_.complete(whole_of(key), witness)) {
         witness = std::move(*whole);
         witness.replayed = Replayed::confirmed;
@@ -133,7 +134,7 @@ class Confirmation {
       const Plan plan{.cells = {key.cell},
                       .level = rerun.level,
                       .seed = plan_.seed,
-                      .policy = {policy.strict, policy.ignore_flags, policy.tininess},
+                      .policy = without_deviations(policy),
                       .inputs = rerun.inputs,
                       .extra_calls = plan_.extra_calls};
       const Report again =

@@ -32,6 +32,8 @@ std::vector<Conversion> cells_to_examine(Results& results, const Plan& plan) {
   }
   std::vector<Conversion> cells;
   for (const Conversion& cell : in_turns(undiagnosed_findings(results))) {
+    // Random answers cannot be asked for again.
+    if (cell.round == Round::stochastic) continue;
     if (cells.size() < most && !with_failed_calls.contains(cell)) cells.push_back(cell);
   }
   std::sort(cells.begin(), cells.end());

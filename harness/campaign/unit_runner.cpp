@@ -134,6 +134,7 @@ struct UnitRunner {
     // No input is tried between two units, so an interval may go on from the one before.
     for (auto* findings : {&results.findings, &results.excused}) {
       for (auto& entry : *findings) {
+        if (entry.first.cell.round == Round::stochastic) continue;
         Interval& lowest = entry.second.intervals.front();
         if (first > 0 && lowest.first == work.inputs.front())
           lowest.first = pair.inputs[first - 1] + 1;

@@ -9,6 +9,7 @@
 #include "harness/text/toml_table.h"
 #include "harness/text/values.h"
 #include "model/names.h"
+#include "harness/text/profile_file.h"
 
 namespace castcheck {
 namespace {
@@ -19,7 +20,7 @@ std::vector<std::string_view> call_keys(bool first_version,
                                         std::initializer_list<std::string_view> more) {
   std::vector<std::string_view> keys = {"from",    "to",     "round", "sat",
                                         "profile", "inputs", "offset"};
-  if (!first_version) keys.insert(keys.end(), {"output_offset", "edge", "flags", "host", "length"});
+  if (!first_version) keys.insert(keys.end(), {"output_offset", "edge", "flags", "host", "length", "randoms"});
   keys.insert(keys.end(), more);
   return keys;
 }
@@ -33,6 +34,11 @@ SavedCall read_saved_call(const TomlTable& table) {
     read_element_words(call, table.texts("inputs"));
   } catch (const std::invalid_argument& cause) {
     throw table.error("inputs", cause.what());
+  }
+  try {
+    read_random_words(call, table.texts("randoms"));
+  } catch (const std::invalid_argument& cause) {
+    throw table.error("randoms", cause.what());
   }
   call.length = table.number("length", kLongestSavedCall);
   const bool is_empty = table.has("length") && call.length == 0;
@@ -72,7 +78,8 @@ ConversionCase parse_conversion_case(std::string_view text) {
   const toml::table root = parse_toml(text, kCaseVersion);
   const bool first_version = root["version"] == 1;
   const TomlTable table(root, first_version ? call_keys(true, {"version", "variant"})
-                                            : call_keys(false, {"version", "variant", "earlier"}));
+                                            : call_keys(false, {"version", "variant", "earlier", "profiles"}));
+  adopt_embedded_profiles(root);
   ConversionCase saved{read_saved_call(table)};
   for (const toml::table* entry : table.tables("earlier")) {
     const TomlTable earlier(*entry, call_keys(false, {"times"}));

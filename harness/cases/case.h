@@ -8,9 +8,9 @@
 
 namespace castcheck {
 
-// The second adds all of a call but its inputs and offset. A case that needs none of that, and a
-// parser's, are written as the first.
-inline constexpr int kCaseVersion = 2;
+// The second adds all of a call but its inputs and offset; the third, random bits and profiles. A
+// case is written in the least version that it needs.
+inline constexpr int kCaseVersion = 3;
 
 // Begins the first line of a saved script.
 inline constexpr std::string_view kCheckComment = "# check: ";

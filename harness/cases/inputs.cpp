@@ -8,6 +8,8 @@
 #include "model/hash.h"
 #include "model/sweeps.h"
 #include "reference/encode.h"
+#include "castcheck/reference.h"
+#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -67,6 +69,19 @@ Codes every_clean_code(Format format) {
 void sort_distinct(Codes& codes) {
   std::sort(codes.begin(), codes.end());
   codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
+}
+
+std::uint64_t harmless_input(Format from, Format to) {
+  const auto in_source = [&](Format format, std::uint64_t code) {
+    return reference::convert({format, from, Round::trunc, true}, code).bits;
+  };
+  const std::uint64_t one = in_source(Format::boolean, 1);
+  if (is_standard(from) && is_standard(to)) return one;
+  for (const std::uint64_t input : {one, std::uint64_t{0}, in_source(to, 0), in_source(to, reference::largest_code(to, false))}) {
+    const reference::Result result = reference::convert({from, to}, input);
+    if (result.flags == 0 && result.case_class != CaseClass::tiny) return input;
+  }
+  return one;
 }
 
 Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t seed) {

@@ -22,6 +22,9 @@ Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t se
 // asked for.
 const Codes& probe_inputs(Format from, Format to);
 
+// One that converts exactly and raises no flag, if the pair has any: 1 in the standard pairs.
+std::uint64_t harmless_input(Format from, Format to);
+
 void sort_distinct(Codes& codes);
 
 }  // namespace castcheck

@@ -9,12 +9,15 @@
 namespace castcheck {
 namespace {
 
+template <class T>
+void erase_span(std::vector<T>& items, std::size_t first, std::size_t count) {
+  items.erase(items.begin() + static_cast<std::ptrdiff_t>(first),
+              items.begin() + static_cast<std::ptrdiff_t>(std::min(first + count, items.size())));
+}
+
 // The operation with elements [first, end) of its operands dropped, or zeroed in a register.
 std::optional<Operation> without_elements(Operation operation, std::size_t first, std::size_t end) {
-  const auto erase = [&](std::vector<std::uint64_t>& codes) {
-    codes.erase(codes.begin() + static_cast<std::ptrdiff_t>(first),
-                codes.begin() + static_cast<std::ptrdiff_t>(std::min(end, codes.size())));
-  };
+  const auto erase = [&](std::vector<std::uint64_t>& codes) { erase_span(codes, first, end - first); };
   if (auto* cast = std::get_if<Astype>(&operation)) {
     bool changed = false;
     for (std::size_t i = first; i < std::min(end, cast->source.size()); ++i) {
@@ -52,7 +55,10 @@ ConversionCase shrink(ConversionCase saved,
   constexpr std::size_t kLongestShrunk = 8192;
   if (saved.count() > kLongestShrunk || saved.inputs.empty()) return saved;
   const Codes period = saved.period();
+  const std::vector<std::uint32_t> randoms = saved.random_period();
   saved.inputs.resize(saved.count());
+  saved.randoms.resize(randoms.empty() ? 0 : saved.inputs.size());
+  for (std::size_t i = 0; i < saved.randoms.size(); ++i) saved.randoms[i] = randoms[i % randoms.size()];
   for (std::size_t i = 0; i < saved.inputs.size(); ++i) saved.inputs[i] = period[i % period.size()];
   saved.repeats.clear();
   saved.length = 0;
@@ -63,9 +69,8 @@ ConversionCase shrink(ConversionCase saved,
     for (std::size_t first = 0;
          first < std::min(saved.inputs.size(), kMostFailuresOfASpan * span);) {
       const bool dropped = attempt([&](ConversionCase& c) {
-        const auto begin = c.inputs.begin() + static_cast<std::ptrdiff_t>(first);
-        c.inputs.erase(
-            begin, begin + static_cast<std::ptrdiff_t>(std::min(span, c.inputs.size() - first)));
+        erase_span(c.inputs, first, span);
+        if (!c.randoms.empty()) erase_span(c.randoms, first, span);
       });
       if (!dropped) first += span;
     }

@@ -5,6 +5,10 @@
 #include "harness/text/toml_lines.h"
 #include "model/names.h"
 #include "reports/groups.h"
+#include "harness/text/profile_file.h"
+#include "model/profiles.h"
+#include "model/stochastic.h"
+#include "reports/group_text.h"
 
 namespace castcheck {
 namespace {
@@ -32,7 +36,7 @@ std::string call_lines(const SavedCall& call) {
       "from = \"{}\"\nto = \"{}\"\nround = \"{}\"\nsat = \"{}\"\nprofile = \"{}\"\n",
       name(cell.from), name(cell.to), name(cell.round), on_off(cell.saturate), name(cell.profile));
   if (call.offset > 0) text += fmt::format("offset = {}\n", call.offset);
-  return text + newer_lines(call) + toml_line("inputs", element_words(call));
+  return text + newer_lines(call) + toml_line("inputs", element_words(call)) + toml_line("randoms", random_words(call));
 }
 
 }  // namespace
@@ -52,6 +56,8 @@ std::string case_file_text(const FindingKey& key, const Finding& finding) {
     return std::string(kCheckComment) + printable(key.check) + '\n' + notes + witness.script;
   }
   if (is_failure_of_a_shape(key.fault, witness)) return notes + case_text(case_of(key, witness));
+  if (key.fault == Fault::bias)
+    return notes + comment(bias_text(witness.biases.front())) + case_text(case_of(key, witness));
   const Conversion& cell = key.cell;
   notes += comment(fmt::format("{} ({}) must give {} ({}), flags {:02X}",
                                hex_code(cell.from, witness.answer.input), finding.input_text,
@@ -66,14 +72,23 @@ std::string case_file_text(const FindingKey& key, const Finding& finding) {
 }
 
 ConversionCase case_of(const FindingKey& key, const Witness& witness) {
-  return {witness.call.value_or(SavedCall{key.cell, {witness.answer.input}}), witness.earlier,
-          witness.variant};
+  SavedCall alone{key.cell, {witness.answer.input}};
+  if (takes_random_bits(key.cell.round)) alone.randoms = {witness.answer.random};
+  return {witness.call.value_or(alone), witness.earlier, witness.variant};
 }
 
 std::string case_text(const ConversionCase& saved) {
   const bool first_version =
       saved.earlier.empty() && newer_lines(saved).empty() && saved.repeats.empty();
-  std::string text = fmt::format("version = {}\n", first_version ? 1 : kCaseVersion);
+  std::vector<Profile> profiles = {saved.cell.profile};
+  bool has_randoms = !saved.randoms.empty();
+  for (const SavedCall& call : saved.earlier) {
+    profiles.push_back(call.cell.profile);
+    has_randoms = has_randoms || !call.randoms.empty();
+  }
+  const std::string definitions = profiles_to_toml(definitions_of(profiles), "profiles.");
+  const int version = has_randoms || !definitions.empty() ? kCaseVersion : first_version ? 1 : 2;
+  std::string text = fmt::format("version = {}\n", version);
   if (!saved.variant.empty()) text += toml_line("variant", saved.variant);
   text += call_lines(saved);
   for (const SavedCall& call : saved.earlier) {
@@ -81,7 +96,7 @@ std::string case_text(const ConversionCase& saved) {
     if (call.times != 1) text += fmt::format("times = {}\n", call.times);
     text += call_lines(call);
   }
-  return text;
+  return text + definitions;
 }
 
 std::string parser_case_text(const ParserCase& saved) {

@@ -8,18 +8,27 @@
 #include "harness/text/values.h"
 #include "model/names.h"
 #include "reports/recorded.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
+
+std::string profile_file_flags(const Report& report) {
+  std::string flags;
+  for (const std::string& path : report.profile_files) flags += " --profiles " + shell_quoted(path);
+  return flags;
+}
 
 // A fault that needs its call or its script recurs under the same level and seed.
 std::string usual_command(const Report& report, const FindingKey& key, const Witness& witness) {
   const bool conversion = key.suite == Suite::conversion;
   const std::uint64_t input = witness.answer.input;
   if (report.target.from_files) {
-    return conversion ? fmt::format("castcheck explain {} 0x{}", command_line_flags(key.cell),
-                                    hex_code(key.cell.from, input))
-                      : "";
+    if (!conversion) return "";
+    const Round round = key.cell.round;
+    return fmt::format("castcheck explain{} {}{} 0x{}", profile_file_flags(report), command_line_flags(key.cell),
+                       takes_random_bits(round) ? " --random 0x" + random_text(round, witness.answer.random) : "",
+                       hex_code(key.cell.from, input));
   }
   if (conversion && !(witness.call && report.has_level()))
     return rerun_command(report, key, {.inputs = {input}});
@@ -69,7 +78,8 @@ std::string target_and_policy_flags(const Report& report) {
     flags = ' ' + report.target.flags + (report.policy.strict ? " --strict" : "");
   if (report.policy.ignore_flags) flags += " --ignore-flags";
   if (report.policy.tininess) flags.append(" --tininess ").append(name(*report.policy.tininess));
-  return flags;
+  if (report.policy.bias_bits != kDefaultBiasBits) flags += fmt::format(" --bias-bits {}", report.policy.bias_bits);
+  return flags + profile_file_flags(report);
 }
 
 void describe_witnesses(const Report& report, const ReplayReader& replays, const FindingKey& key,

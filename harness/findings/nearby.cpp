@@ -4,6 +4,7 @@
 #include "harness/judge/judge.h"
 #include "harness/text/values.h"
 #include "reports/prominent.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -48,7 +49,8 @@ void describe_nearby_answers(Report& report) {
     const FindingKey& key = entry.key;
     Witness& witness = report.results.at(key).witness;
     std::vector<NearbyAnswer>& nearby = witness.nearby;
-    if (key.suite != Suite::conversion || !has_wrong_value(key.fault, witness) ||
+    // A plot has one answer for each input.
+    if (key.suite != Suite::conversion || is_stochastic(key.cell.round) || !has_wrong_value(key.fault, witness) ||
         plotted++ >= kPlottedFindings) {
       if (!report.shard) nearby.clear();
       continue;

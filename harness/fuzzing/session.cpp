@@ -18,6 +18,7 @@
 #include "harness/os/file.h"
 #include "harness/targets/spec.h"
 #include "reference/device/device.h"
+#include "harness/cases/inputs.h"
 
 namespace castcheck {
 namespace {
@@ -165,9 +166,8 @@ void FuzzSession::convert(FuzzBytes bytes, std::span<std::uint8_t> counters) {
   // A cell's first call may be slow. It gets a harmless input, so that a hang on the fuzzer's own
   // is not waited for as long.
   if (is_users_target_ && called_cells_.insert(saved.cell).second) {
-    const std::uint64_t one = reference::convert({Format::boolean, saved.cell.from}, 1).bits;
     const FuzzedCall first{.cell = saved.cell,
-                           .elements = {one},
+                           .elements = {harmless_input(saved.cell.from, saved.cell.to)},
                            .randoms = std::vector<std::uint32_t>(saved.randoms.empty() ? 0 : 1)};
     show_input(*seat_, encode_call(first));
     expect_setup(true);

@@ -15,15 +15,14 @@ bool is_any_nan(const Conversion& cell, std::uint64_t expected) {
 
 }  // namespace
 
-reference::Result expected_result(const Policy& policy, const Conversion& cell,
+reference::Placement placement_of(const Policy& policy, const Conversion& cell,
                                   const Sample& answer) {
-  if (cell.round != Round::stochastic)
-    return expected_result(policy, cell, answer.input, answer.random);
   reference::Placement placed = reference::place(cell.from, cell.to, answer.input);
-  placed.random = placed.position >= reference::Position::midpoint ? 1 : 0;
-  const reference::Result nearer = expected_result(policy, cell, placed);
-  placed.random ^= 1;
-  return neighbour_taken(policy, cell, nearer, expected_result(policy, cell, placed), answer);
+  placed.random = answer.random;
+  if (cell.round != Round::stochastic) return placed;
+  const reference::Result nearer = expected_result(policy, cell, drawn(placed, true));
+  const reference::Result farther = expected_result(policy, cell, drawn(placed, false));
+  return drawn(placed, &neighbour_taken(policy, cell, nearer, farther, answer) == &nearer);
 }
 
 const reference::Result& neighbour_taken(const Policy& policy, const Conversion& cell,

@@ -23,10 +23,21 @@ inline reference::Result expected_result(const Policy& policy, const Conversion&
   return expected_result(policy, cell, placed);
 }
 
-// What this answer is judged against. Under `stochastic` that is the neighbour that it took, or the
-// nearer one if it took neither.
-reference::Result expected_result(const Policy& policy, const Conversion& cell,
-                                  const Sample& answer);
+// Under `stochastic`, the input on its way to one of its neighbours.
+inline reference::Placement drawn(reference::Placement placed, bool to_nearer) {
+  placed.random = (placed.position >= reference::Position::midpoint) == to_nearer ? 1 : 0;
+  return placed;
+}
+
+// The answer's input, with its R. Under `stochastic` it is drawn to the neighbour that the answer
+// took, or to the nearer one if it took neither.
+reference::Placement placement_of(const Policy& policy, const Conversion& cell, const Sample& answer);
+
+// What this answer is judged against.
+inline reference::Result expected_result(const Policy& policy, const Conversion& cell,
+                                         const Sample& answer) {
+  return expected_result(policy, cell, placement_of(policy, cell, answer));
+}
 
 // The same, from the results that the two neighbours give.
 const reference::Result& neighbour_taken(const Policy& policy, const Conversion& cell,

@@ -41,7 +41,7 @@ bool is_listed(const Deviation& deviation, const Policy& policy, const Conversio
     if (known.got != answer.got) return false;
     if (policy.ignore_flags || !answer.flags) return true;
     return *answer.flags ==
-           (known.flags ? *known.flags : expected_result(policy, cell, answer.input).flags);
+           (known.flags ? *known.flags : expected_result(policy, cell, answer).flags);
   });
 }
 
@@ -101,6 +101,19 @@ bool KnownInCell::covers(Fault fault, CaseClass case_class, const Sample& answer
   return covered;
 }
 
+bool KnownInCell::covers_bias(const std::optional<Witness>& bias) {
+  bool covered = false;
+  for (Entry& entry : entries_) {
+    const std::optional<int>& allowed = policy_.known[entry.index].bias_bits;
+    if (!allowed) continue;
+    // --write-known leaves a bit to spare, so that a measurement on the edge does not flap.
+    const bool holds = bias && bias->bias_bits >= *allowed;
+    entry.use = {!bias || holds, entry.use.matched + (holds ? 1 : 0)};
+    covered = covered || holds;
+  }
+  return covered;
+}
+
 bool KnownInCell::may_cover(Fault fault, const AnswerRun& run) const {
   const auto overlaps = [&](const Interval& scope) {
     return scope.first <= run.inputs.last && run.inputs.first <= scope.last;
@@ -148,7 +161,7 @@ void KnownInCell::note_conforming(CaseClass case_class, const Sample& answer, bo
     const Deviation& deviation = policy_.known[entry.index];
     const bool of_flags =
         deviation.fault == Fault::flags || deviation.fault == Fault::accumulated_flags;
-    if (entry.use.exercised || (of_flags && !flags_checked)) continue;
+    if (entry.use.exercised || deviation.bias_bits || (of_flags && !flags_checked)) continue;
     if (deviation.example && *deviation.example != answer.input) continue;
     entry.use.exercised = in_scope(entry, case_class, answer.input) &&
                           (deviation.example || any_explanation_gives(false, entry, answer));

@@ -17,6 +17,9 @@ class KnownInCell {
 
   // Whether a deviation covers this wrong answer.
   bool covers(Fault fault, CaseClass case_class, const Sample& answer);
+  // Whether one covers the bias that was measured, if there is any.
+  bool covers_bias(const std::optional<Witness>& bias);
+
   // Whether a sweep must ask that of each of these answers.
   bool may_cover(Fault fault, const AnswerRun& run) const;
 

@@ -12,11 +12,13 @@
 #include "harness/text/values.h"
 #include "model/names.h"
 #include "reports/recorded.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
 
-constexpr int kDeviationsVersion = 2;
+// The second added exact entries, and the third `bias_bits`. A file has the least that it needs.
+constexpr int kDeviationsVersion = 3;
 constexpr std::array<std::string_view, 2> kFileKeys = {"version", "deviation"};
 constexpr const char* kDefaultPolicy = "default";
 
@@ -27,7 +29,7 @@ std::vector<std::string_view> deviation_keys(bool of_check, bool first_version) 
     keys.insert(keys.end(),
                 {"from", "to", "round", "sat", "profile", "class", "inputs", "example"});
   if (!first_version) keys.insert(keys.end(), {"wide", "recorded", "policy", "digests"});
-  if (!first_version && !of_check) keys.emplace_back("answers");
+  if (!first_version && !of_check) keys.insert(keys.end(), {"answers", "bias_bits"});
   return keys;
 }
 
@@ -81,7 +83,10 @@ void read_cell_scope(const TomlTable& table, Deviation& deviation) {
     return parse_listed_answer(source, filter.to[0], t);
   });
   std::sort(deviation.answers.begin(), deviation.answers.end());
-  if (deviation.cause.empty() && deviation.classes.empty() && deviation.inputs.empty() &&
+  if (table.has("bias_bits") != (deviation.fault == Fault::bias))
+    throw table.error("bias_bits", "`bias_bits` and fault = \"bias\" go together");
+  if (table.has("bias_bits")) deviation.bias_bits = static_cast<int>(table.number("bias_bits", kMostRandomBits));
+  if (!deviation.bias_bits && deviation.cause.empty() && deviation.classes.empty() && deviation.inputs.empty() &&
       deviation.answers.empty() && deviation.digests.empty()) {
     throw table.error("", "the scope is too wide; give `cause`, `class` or `inputs`");
   }
@@ -131,7 +136,7 @@ void read_record(const TomlTable& table, Deviation& deviation) {
 
 void require_exact(const TomlTable& table, const Deviation& deviation) {
   const bool lists_failures = !has_answer(deviation.fault) && !deviation.inputs.empty();
-  if (lists_failures || !deviation.answers.empty() || !deviation.digests.empty()) return;
+  if (lists_failures || deviation.bias_bits || !deviation.answers.empty() || !deviation.digests.empty()) return;
   if (has_answer(deviation.fault) && !deviation.cause.empty() && names_each_wrong_answer(deviation))
     return;
   throw table.error("",
@@ -211,9 +216,13 @@ std::vector<Deviation> read_deviations(const std::string& path) {
 std::string deviations_to_toml(const std::vector<Deviation>& deviations) {
   // Without an exact entry it is the first release's text, of which journals have a digest.
   const bool first_version =
-      std::none_of(deviations.begin(), deviations.end(), std::mem_fn(&Deviation::exact));
+      std::none_of(deviations.begin(), deviations.end(),
+                   [](const Deviation& one) { return one.exact || one.bias_bits; });
+  const bool has_bias = std::any_of(deviations.begin(), deviations.end(),
+                                    [](const Deviation& one) { return one.bias_bits.has_value(); });
+  const int version = has_bias ? kDeviationsVersion : first_version ? 1 : 2;
   std::string text = "# Known deviations for castcheck's --known.\nversion = " +
-                     std::to_string(first_version ? 1 : kDeviationsVersion) + '\n';
+                     std::to_string(version) + '\n';
   for (const Deviation& deviation : deviations) {
     const bool accepts_any = first_version && deviation.cause.empty() && deviation.inputs.empty();
     text += accepts_any ? "\n# Wide: this accepts any such fault in its scope.\n" : "\n";
@@ -221,6 +230,7 @@ std::string deviations_to_toml(const std::vector<Deviation>& deviations) {
     text +=
         deviation.check.empty() ? cell_scope_lines(deviation) : toml_line("check", deviation.check);
     text += toml_line("fault", std::string(name(deviation.fault)));
+    if (deviation.bias_bits) text += "bias_bits = " + std::to_string(*deviation.bias_bits) + '\n';
     if (!deviation.cause.empty()) text += toml_line("cause", deviation.cause);
     text += first_version || deviation.exact ? record_lines(deviation) : "wide = true\n";
   }

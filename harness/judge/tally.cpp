@@ -221,6 +221,21 @@ void Tally::sample_match(const Sample& answer) {
   add_sample(result_.matches, answer, kMatchSampleSize);
 }
 
+// No one answer is wrong, so the witness's input stands for the finding.
+void Tally::judge_bias(const BiasVerdict& verdict) {
+  result_.bias_reach = verdict.reach;
+  if (verdict.reach.draws == 0) return;
+  const bool known = known_.covers_bias(verdict.witness);
+  if (!verdict.witness) return;
+  const Witness& witness = *verdict.witness;
+  note_borrowed(CaseClass::rounded);
+  Finding& finding = count_wrong(known, Fault::bias, {.case_class = CaseClass::rounded}, witness.answer, {});
+  finding.witness = witness;
+  finding.cause = verdict.cause;
+  finding.intervals = {{witness.answer.input, witness.answer.input}};
+  finding.digest.add(cell_.from, witness.answer.input, {1, 0});
+}
+
 bool Tally::has_wrong_answers() const {
   return std::any_of(findings_.begin(), findings_.end(),
                      [](const auto& entry) { return has_answer(entry.first.fault); });

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "harness/judge/known.h"
+#include "harness/judge/bias.h"
 
 namespace castcheck {
 
@@ -71,6 +72,9 @@ class Tally {
   // Counts an open input whose answer has no code in the target format.
   void open_uncoded(CaseClass case_class, const Sample& answer);
 
+  // Once for a cell, after its inputs are counted.
+  void judge_bias(const BiasVerdict& verdict);
+
   bool has_wrong_answers() const;
 
   // Moves everything into `results`.
@@ -94,7 +98,8 @@ class Tally {
   std::map<FindingKey, Finding> excused_;
   Finding* last_finding_ = nullptr;  // of the previous input, if that was wrong
   std::optional<std::uint64_t> last_added_;
-  bool ascends_ = true;  // what was added
+  // What was added. Under `stochastic` any wrong input may have been right between its neighbours.
+  bool ascends_ = cell_.round != Round::stochastic;
   std::vector<Finding*> unlisted_;
   std::map<std::pair<CaseClass, Fault>, std::uint64_t> wrong_runs_;
 };

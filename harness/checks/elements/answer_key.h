@@ -6,6 +6,8 @@
 
 #include "castcheck/reference.h"
 #include "model/elements.h"
+#include "model/stochastic.h"
+#include "reports/results.h"
 
 namespace castcheck {
 
@@ -21,13 +23,14 @@ struct Window {
 class AnswerKey {
  public:
   explicit AnswerKey(const Conversion& cell)
-      : input_size_(element_size(cell.from)), output_size_(element_size(cell.to)) {}
+      : input_size_(element_size(cell.from)), output_size_(element_size(cell.to)), has_randoms_(takes_random_bits(cell.round)) {}
 
   void resize(std::size_t count) {
     inputs_.resize(count * input_size_);
     outputs_.resize(count * output_size_);
     flags_.resize(count);
     ids_.resize(count);
+    if (has_randoms_) randoms_.resize(count);
   }
 
   // Repeats or cuts the elements to this many.
@@ -40,15 +43,17 @@ class AnswerKey {
       std::copy_n(outputs_.data(), more * output_size_, &outputs_[at * output_size_]);
       std::copy_n(flags_.data(), more, &flags_[at]);
       std::copy_n(ids_.data(), more, &ids_[at]);
+      if (has_randoms_) std::copy_n(randoms_.data(), more, &randoms_[at]);
     }
   }
 
   // `id` is the caller's name for the input.
-  void set(std::size_t at, std::uint32_t id, std::uint64_t input, const reference::Result& result) {
-    store_element(inputs_.data(), input_size_, at, input);
+  void set(std::size_t at, std::uint32_t id, const Sample& question, const reference::Result& result) {
+    store_element(inputs_.data(), input_size_, at, question.input);
     store_element(outputs_.data(), output_size_, at, result.bits);
     flags_[at] = result.flags;
     ids_[at] = id;
+    if (has_randoms_) randoms_[at] = question.random;
   }
 
   std::size_t size() const { return ids_.size(); }
@@ -58,6 +63,9 @@ class AnswerKey {
   // These give one period.
   std::span<const std::uint32_t> ids(Window w) const {
     return {ids_.data() + w.first, w.distinct()};
+  }
+  std::span<const std::uint32_t> randoms(Window w) const {
+    return has_randoms_ ? std::span(randoms_).subspan(w.first, w.distinct()) : std::span<const std::uint32_t>();
   }
   std::span<const Flags> flags(Window w) const { return {flags_.data() + w.first, w.distinct()}; }
   std::span<const std::uint8_t> inputs(Window w) const {
@@ -70,7 +78,9 @@ class AnswerKey {
  private:
   std::size_t input_size_;
   std::size_t output_size_;
+  bool has_randoms_;
   Bytes inputs_;
+  std::vector<std::uint32_t> randoms_;
   Bytes outputs_;
   std::vector<Flags> flags_;
   std::vector<std::uint32_t> ids_;

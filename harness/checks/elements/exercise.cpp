@@ -6,6 +6,9 @@
 #include "harness/checks/elements/fillings.h"
 #include "harness/checks/elements/ways.h"
 #include "reference/placement.h"
+#include "harness/cases/draws.h"
+#include "harness/checks/elements/drawing.h"
+#include "harness/cases/inputs.h"
 
 namespace castcheck {
 namespace {
@@ -43,6 +46,34 @@ Ids varied_ids(const TrialInputs& inputs, const Ids& order, std::span<const std:
   return ids;
 }
 
+struct Questions {
+  TrialInputs inputs;
+  Codes drawn;  // for the measurement of bias, which a pair's first unit makes
+  Ids order;
+  Ids of_every_kind;
+};
+
+Questions questions_for(const Conversion& cell, const Exercise& work) {
+  const std::span<const std::uint64_t> varied = work.shapes.varied;
+  const bool is_first = work.shapes.scope == ShapeWork::Scope::pair;
+  Codes own(work.inputs.begin(), work.inputs.end());
+  Codes drawn;
+  if (cell.round == Round::stochastic && is_first) {
+    // Without varied inputs, the user has named the only ones to try.
+    drawn = varied.empty() ? own : inputs_to_draw(cell.from, cell.to, kDrawnInputs, work.seed);
+    sort_distinct(drawn);
+    own.insert(own.end(), drawn.begin(), drawn.end());
+    sort_distinct(own);
+  }
+  Codes borrowed;
+  std::set_difference(varied.begin(), varied.end(), own.begin(), own.end(), std::back_inserter(borrowed));
+  Questions questions{TrialInputs(cell, own, borrowed), std::move(drawn)};
+  Random shuffler{work.seed};
+  questions.order = shuffled_ids(questions.inputs, shuffler);
+  if (is_first) questions.of_every_kind = varied_ids(questions.inputs, questions.order, varied);
+  return questions;
+}
+
 // Half of the time a buffer is aligned, whatever the other is.
 Layout anywhere(Layout layout, Random& random) {
   const auto offset = [&] { return random.below(2) * random.below(kOffsetLimit); };
@@ -71,10 +102,11 @@ class CellExercise {
         random_{seed_} {}
 
   const Support& support() const { return support_; }
+  const std::vector<Layout>& ways() const { return ways_; }
 
   void run() {
     // So a finding's replay command begins as its saved case does.
-    if (work_.inputs.size() == 1) {
+    if (work_.inputs.size() == 1 && work_.shapes.varied.size() <= 1) {
       check_lone_input(trial_, ways_);
     } else {
       warm_up(trial_, harmless_ids(), ways_);
@@ -234,33 +266,20 @@ class CellExercise {
 Results exercise(Target& target, const Exercise& work) {
   Results results;
   if (work.inputs.empty() || work.cells.empty()) return results;
-  const Conversion& pair = work.cells.front();
-  const std::span<const std::uint64_t> varied = work.shapes.varied;
-  Codes borrowed;
-  std::set_difference(varied.begin(), varied.end(), work.inputs.begin(), work.inputs.end(),
-                      std::back_inserter(borrowed));
-  const TrialInputs inputs(pair.from, work.inputs, borrowed);
-  std::vector<reference::Placement> placements;
-  placements.reserve(inputs.codes.size());
-  for (const std::uint64_t input : inputs.codes)
-    placements.push_back(reference::place(pair.from, pair.to, input));
-
-  Random shuffler{work.seed};
-  const Ids order = shuffled_ids(inputs, shuffler);
-  const Ids of_every_kind =
-      work.shapes.scope == ShapeWork::Scope::pair ? varied_ids(inputs, order, varied) : Ids{};
   const std::uint64_t inputs_hash = hash_of_inputs(work.inputs);
+  std::optional<Questions> shared;
   for (const Conversion& cell : work.cells.subspan(work.cells_done)) {
-    std::vector<reference::Result> expected;
-    expected.reserve(placements.size());
-    const Rules rules = rules_under(work.policy, cell);
-    for (const reference::Placement& placed : placements)
-      expected.push_back(reference::conclude(cell, rules, placed).result);
-    Trial trial(target, cell, work.policy, inputs, std::move(expected), work.shapes.log);
-    CellExercise calls(trial, target, work, order, of_every_kind);
+    std::optional<Questions> own;
+    std::optional<Questions>& questions = is_stochastic(cell.round) ? own : shared;
+    if (!questions) questions.emplace(questions_for(cell, work));
+    Trial trial(target, cell, work.policy, questions->inputs, work.shapes.log);
+    CellExercise calls(trial, target, work, questions->order, questions->of_every_kind);
     calls.run();
+    const BiasVerdict bias =
+        measure_bias(trial, target, work.policy, calls.ways(), questions->drawn,
+                     work.shapes.at_least_standard ? Drawing::long_run : Drawing::brief);
     Results of_cell;
-    conclude_trial(trial, work.policy, calls.support(), Evidence::probe, inputs_hash, of_cell);
+    conclude_trial(trial, work.policy, calls.support(), Evidence::probe, inputs_hash, bias, of_cell);
     if (work.keep_cell) work.keep_cell(of_cell);
     merge(results, std::move(of_cell));
   }

@@ -5,6 +5,7 @@
 #include "harness/cases/shrink.h"
 #include "harness/checks/elements/ways.h"
 #include "model/hash.h"
+#include "harness/checks/elements/drawing.h"
 
 namespace castcheck {
 namespace {
@@ -30,7 +31,7 @@ bool make_call(Target& target, const SavedCall& call, std::size_t variant, std::
   try {
     for (std::uint64_t i = 0; i < call.times; ++i) {
       CallBuffers::of_this_thread().call(target, call.cell, layout_of(call, variant, mode), inputs,
-                                         outputs, call.count());
+                                         outputs, call.count(), call.random_period());
     }
   } catch (const TargetFailure&) {
     return false;
@@ -43,20 +44,15 @@ void make_earlier_calls(Target& target, const ConversionCase& saved, std::size_t
   for (const SavedCall& call : saved.earlier) make_call(target, call, variant, 0);
 }
 
-Codes distinct(Codes codes) {
-  sort_distinct(codes);
-  return codes;
-}
-
 class CaseTrial {
  public:
   CaseTrial(Target& target, const ConversionCase& saved, const Policy& policy)
       : target_(target),
         saved_(saved),
         policy_(policy),
-        inputs_(saved.cell.from, saved.inputs.empty() ? Codes{0} : distinct(saved.inputs)),
-        trial_(target, saved.cell, policy, inputs_, expected()),
-        key_(trial_.key_of(ids())),
+        inputs_(saved),
+        trial_(target, saved.cell, policy, inputs_),
+        key_(trial_.key_of(inputs_.ids_in(saved))),
         support_(judged_support(target, saved.cell, policy)),
         ways_(ways_to_call(target, support_)) {}
 
@@ -87,13 +83,21 @@ class CaseTrial {
       check({way.variant, way.flags_mode, 0, 0, edge});
   }
 
+  // A fault that chance decides needs many tries.
+  const BiasVerdict& draw() {
+    if (saved_.cell.round == Round::stochastic && !saved_.inputs.empty()) {
+      bias_ = measure_bias(trial_, target_, policy_, ways_, std::span(inputs_.codes).first(inputs_.own), Drawing::long_run);
+    }
+    return bias_;
+  }
+
   Results conclude(Evidence evidence) {
     // A fuzzer's call may have been of a shape that fails, and its inputs are right all the same.
     if (trial_.resume_after_bad_shapes() && key_.size() > 0)
       trial_.check(key_, key_.cycled(in_whole_blocks(key_.size())), {});
     Results results;
     conclude_trial(trial_, policy_, support_, evidence,
-                   hash_of_inputs(std::span(inputs_.codes).first(inputs_.own)), results);
+                   hash_of_inputs(std::span(inputs_.codes).first(inputs_.own)), bias_, results);
     for (auto& entry : results.findings) {
       Witness& witness = entry.second.witness;
       if (saved_.earlier.empty()) break;
@@ -110,21 +114,6 @@ class CaseTrial {
   }
 
  private:
-  std::vector<reference::Result> expected() const {
-    std::vector<reference::Result> results;
-    for (const std::uint64_t input : inputs_.codes)
-      results.push_back(expected_result(policy_, saved_.cell, input));
-    return results;
-  }
-
-  std::vector<std::uint32_t> ids() const {
-    const auto first = inputs_.codes.begin();
-    std::vector<std::uint32_t> listed;
-    for (const std::uint64_t input : saved_.period())
-      listed.push_back(std::lower_bound(first, first + inputs_.own, input) - first);
-    return listed;
-  }
-
   void check(const Layout& layout) { trial_.check(key_, key_.cycled(saved_.count()), layout); }
 
   Target& target_;
@@ -135,6 +124,7 @@ class CaseTrial {
   AnswerKey key_;
   Support support_;
   std::vector<Layout> ways_;
+  BiasVerdict bias_;
 };
 
 }  // namespace
@@ -144,6 +134,7 @@ Results exercise_case(Target& target, const ConversionCase& saved, const Policy&
   CaseTrial run(target, saved, policy);
   run.check_as_saved();
   run.check_other_ways(evidence);
+  if (evidence == Evidence::probe) run.draw();
   return run.conclude(evidence);
 }
 
@@ -152,6 +143,8 @@ bool case_shows(Target& target, const ConversionCase& saved, const Policy& polic
   CaseTrial run(target, saved, policy);
   if (!has_answer(fault)) run.trial().blame_nothing();
   run.check_as_saved();
+  if (fault == Fault::bias) return run.draw().witness.has_value();
+  if (!run.trial().shows(fault, answer)) run.draw();
   return run.trial().shows(fault, answer);
 }
 
@@ -159,7 +152,7 @@ std::optional<std::uint64_t> places_of_answer(Target& target, const ConversionCa
                                               const Policy& policy, const Sample& answer) {
   const std::size_t variant = variant_of(target, saved);
   make_earlier_calls(target, saved, variant);
-  if (!make_call(target, saved, variant, expected_result(policy, saved.cell, answer.input).bits))
+  if (!make_call(target, saved, variant, expected_result(policy, saved.cell, answer).bits))
     return std::nullopt;
   const std::uint8_t* const output = CallBuffers::of_this_thread().output();
   const Codes period = saved.period();
@@ -177,7 +170,7 @@ Results exercise_and_shrink(Target& target, const ConversionCase& saved, const P
   Results results = exercise_case(target, saved, policy, Evidence::probe);
   for (auto& entry : results.findings) {
     const FindingKey& key = entry.first;
-    if (!has_answer(key.fault)) continue;
+    if (!has_answer(key.fault) || saved.cell.round == Round::stochastic) continue;
     shrink(saved, [&](const ConversionCase& smaller) {
       Results again = exercise_case(target, smaller, policy, Evidence::none);
       if (!again.findings.contains(key)) return false;

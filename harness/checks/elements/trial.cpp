@@ -17,24 +17,34 @@ bool is_same_way(const Layout& a, const Layout& b) {
 
 }  // namespace
 
-TrialInputs::TrialInputs(Format source, std::span<const std::uint64_t> own_inputs,
-                         std::span<const std::uint64_t> borrowed)
-    : codes(own_inputs.begin(), own_inputs.end()), own(own_inputs.size()) {
-  codes.push_back(reference::convert({Format::boolean, source}, 1).bits);
-  codes.insert(codes.end(), borrowed.begin(), borrowed.end());
-}
-
 Trial::Trial(Target& target, const Conversion& cell, const Policy& policy,
-             const TrialInputs& inputs, std::vector<reference::Result> expected, CallLog* log)
+             const TrialInputs& inputs, CallLog* log)
     : target_(target),
       cell_(cell),
       policy_(policy),
       inputs_(inputs),
-      expected_(std::move(expected)),
       log_(log),
       states_(inputs.codes.size(), State::as_expected),
       unanswered_(inputs.own) {
   std::fill_n(states_.begin(), inputs.own, State::unanswered);
+  const Rules rules = rules_under(policy, cell);
+  expected_.reserve(inputs.placements.size());
+  for (const reference::Placement& placed : inputs.placements) {
+    expected_.push_back(reference::conclude(cell, rules, is_drawn() ? drawn(placed, true) : placed).result);
+    if (is_drawn()) farther_.push_back(reference::conclude(cell, rules, drawn(placed, false)).result);
+  }
+}
+
+const reference::Result& Trial::expected_for(std::uint32_t id, const Sample& answer) const {
+  if (!has_two_results(id)) return expected_[id];
+  return neighbour_taken(policy_, cell_, expected_[id], farther_[id], answer);
+}
+
+bool Trial::may_be_open(const Sample& question) const {
+  const auto is_open_with = [&](std::uint32_t random) {
+    return is_open(policy_, expected_result(policy_, cell_, question.input, random));
+  };
+  return is_open_with(question.random) || (is_drawn() && is_open_with(1));
 }
 
 AnswerKey Trial::key_of(std::span<const std::uint32_t> ids) const {
@@ -51,7 +61,7 @@ Trial::Made Trial::call(const AnswerKey& key, Window window, const Layout& layou
     log_->add(saved(*record(made), 0));
   }
   try {
-    buffers_.call(target_, cell_, layout, key.inputs(window), key.outputs(window), window.count);
+    buffers_.call(target_, cell_, layout, key.inputs(window), key.outputs(window), window.count, key.randoms(window));
   } catch (const BufferDamage& damage) {
     made.failure = TargetFailure(damage.fault, damage.what());
     made.damage_hash = damage.hash;
@@ -62,9 +72,12 @@ Trial::Made Trial::call(const AnswerKey& key, Window window, const Layout& layou
   }
   // Where any answer is allowed, so is one that has no code.
   for (const UncodedAnswer& answer : buffers_.uncoded()) {
-    const std::uint64_t sent = load_element(key.inputs(window).data(), element_size(cell_.from),
-                                            answer.index % window.distinct());
-    if (is_open(policy_, reference::convert(cell_, sent))) continue;
+    const std::size_t index = answer.index % window.distinct();
+    const auto randoms = key.randoms(window);
+    if (may_be_open({.input = load_element(key.inputs(window).data(), element_size(cell_.from), index),
+                     .random = randoms.empty() ? 0 : randoms[index]})) {
+      continue;
+    }
     made.failure = failure_of(answer, cell_.to);
     made.has_answers = false;
     return made;
@@ -75,9 +88,10 @@ Trial::Made Trial::call(const AnswerKey& key, Window window, const Layout& layou
 
 const std::shared_ptr<const Trial::CallRecord>& Trial::record(Made& made) const {
   if (!made.record) {
-    made.record =
-        std::make_shared<CallRecord>(CallRecord{to_codes(cell_.from, made.key.inputs(made.window)),
-                                                made.window.count, made.layout, made.calls_before});
+    const auto randoms = made.key.randoms(made.window);
+    made.record = std::make_shared<CallRecord>(
+        CallRecord{to_codes(cell_.from, made.key.inputs(made.window)), {randoms.begin(), randoms.end()},
+                   made.window.count, made.layout, made.calls_before});
   }
   return made.record;
 }
@@ -86,18 +100,21 @@ SavedCall Trial::saved(const CallRecord& call, std::size_t index) const {
   const Layout& layout = call.layout;
   SavedCall kept{
       cell_, {}, layout.offset, layout.output_offset, layout.edge, layout.flags_mode, layout.host};
-  keep_elements(kept, call.period, call.count, index);
+  keep_elements(kept, call.period, call.count, index, call.randoms);
   return kept;
 }
 
-Sample Trial::answer_at(std::size_t index, std::uint64_t input, const Layout& layout) const {
-  Sample answer{input, load_element(buffers_.output(), element_size(cell_.to), index)};
+Sample Trial::answer_at(std::size_t index, Sample question, const Layout& layout) const {
+  Sample answer = question;
+  answer.got = load_element(buffers_.output(), element_size(cell_.to), index);
   if (layout.flags_mode == FlagsMode::per_element) answer.flags = buffers_.flags()[index];
   return answer;
 }
 
 void Trial::check(const AnswerKey& key, Window window, const Layout& layout,
                   std::optional<std::size_t> live) {
+  // Some pairs of user formats have no input that raises nothing.
+  if (expected_[padding()].flags != 0 || has_two_results(padding())) live.reset();
   while (!avoids(window.count, layout)) {
     const auto ids = key.ids(window);
     std::optional<AnswerKey> thinned;
@@ -155,42 +172,63 @@ void Trial::judge_elements(Made& made, std::optional<std::size_t> live) {
   const std::size_t count = elements_to_judge(made);
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t id = ids[i < ids.size() ? i : i % ids.size()];
-    const reference::Result& right = expected_[id];
-    Sample answer = answer_at(i, input(id), made.layout);
+    Sample answer = answer_at(i, inputs_.question(id), made.layout);
     if (i == live) answer.flags = *buffers_.flags();
-    if (answer.got == right.bits && answer.flags.value_or(right.flags) == right.flags) continue;
+    const auto is_given = [&](const reference::Result& result) {
+      return answer.got == result.bits && answer.flags.value_or(result.flags) == result.flags;
+    };
 
     const bool has_no_code = uncoded != buffers_.uncoded().end() && uncoded->index == i;
+    if (!has_no_code && (is_given(expected_[id]) || (is_drawn() && is_given(farther_[id])))) continue;
     if (has_no_code) answer.got = uncoded++->code;
-    std::optional<Fault> fault = judge(policy_, cell_, right, answer);
+    std::optional<Fault> fault = judge(policy_, cell_, expected_for(id, answer), answer);
+    // Chance must not enter a run's digests.
+    if (!fault && has_two_results(id)) continue;
     if (i == live && fault == Fault::flags) fault = Fault::accumulated_flags;
     observe(id, fault, answer, made, i);
     observations_[id].uncoded = observations_[id].uncoded || has_no_code;
   }
 }
 
-// An input that is wrong by itself counts with the flags that it gave, so that only a fault of the
-// accumulation shows here.
+Trial::FlagBounds Trial::bounds_of(const reference::Result& right) const {
+  if (is_open(policy_, right)) return {never_open_flags(cell_, right.flags), 0xFF};
+  return {right.flags, right.flags};
+}
+
+// Of an element of the period, with its repeats. An input that is wrong by itself counts with the
+// flags that it gave, so that only a fault of the accumulation shows.
+Trial::FlagBounds Trial::flag_bounds(const Made& made, std::size_t index) const {
+  const std::uint32_t id = made.key.ids(made.window)[index];
+  if (states_[id] == State::observed && observations_[id].fault) {
+    return {0, static_cast<Flags>(observations_[id].first.answer.flags.value_or(0xFF) | expected_[id].flags)};
+  }
+  if (!has_two_results(id)) return bounds_of(expected_[id]);
+  FlagBounds all;
+  for (std::size_t i = index; i < made.window.count; i += made.window.distinct()) {
+    // Saturation can give both neighbours the same bits, and then either's flags will do.
+    Flags required = 0xFF;
+    for (const reference::Result* result : {&expected_[id], &farther_[id]}) {
+      if (judge(policy_, cell_, *result, answer_at(i, inputs_.question(id), made.layout))) continue;
+      required &= bounds_of(*result).required;
+      all.allowed |= bounds_of(*result).allowed;
+    }
+    all.required |= required & all.allowed;
+  }
+  return all;
+}
+
 void Trial::judge_accumulated_flags(Made& made) {
   const auto ids = made.key.ids(made.window);
   const auto flags = made.key.flags(made.window);
   const Flags got = *buffers_.flags();
-  if (got == std::accumulate(flags.begin(), flags.end(), Flags{0}, std::bit_or<>())) return;
+  if (!is_drawn() && got == std::accumulate(flags.begin(), flags.end(), Flags{0}, std::bit_or<>())) return;
 
   Flags allowed = 0;
   std::vector<Flags> required(ids.size());
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    const reference::Result& right = expected_[ids[i]];
-    const Observation* const seen =
-        states_[ids[i]] == State::observed ? &observations_[ids[i]] : nullptr;
-    if (seen != nullptr && seen->fault) {
-      allowed |= seen->first.answer.flags.value_or(0xFF) | right.flags;
-    } else if (is_open(policy_, right)) {
-      allowed = 0xFF;
-      required[i] = never_open_flags(cell_, right.flags);
-    } else {
-      allowed |= required[i] = right.flags;
-    }
+    const FlagBounds bounds = flag_bounds(made, i);
+    required[i] = bounds.required;
+    allowed |= bounds.allowed;
   }
   const Flags missing =
       std::accumulate(required.begin(), required.end(), Flags{0}, std::bit_or<>()) & ~got;
@@ -210,8 +248,8 @@ void Trial::judge_accumulated_flags(Made& made) {
     if (blame_of(i) > blame_of(blamed)) blamed = i;
   }
   const std::uint32_t id = ids[blamed];
-  Sample answer = answer_at(blamed, input(id), made.layout);
-  answer.flags = (expected_[id].flags & ~missing) | (got & ~allowed);
+  Sample answer = answer_at(blamed, inputs_.question(id), made.layout);
+  answer.flags = (expected_for(id, answer).flags & ~missing) | (got & ~allowed);
   observe(id, Fault::accumulated_flags, answer, made, blamed);
 }
 
@@ -265,10 +303,10 @@ bool Trial::shows(Fault fault, const Sample& answer) const {
   if (!has_answer(fault))
     return std::any_of(shape_failures_.begin(), shape_failures_.end(), is_that_failure);
   const auto is_it = [&](const Sample& again) {
-    return again.input == answer.input && again.got == answer.got;
+    return again.input == answer.input && again.random == answer.random && (again.got == answer.got || is_drawn());
   };
   const bool of_flags =
-      judge(policy_, cell_, expected_result(policy_, cell_, answer.input), answer) == Fault::flags;
+      judge(policy_, cell_, expected_result(policy_, cell_, answer), answer) == Fault::flags;
   return std::any_of(observations_.begin(), observations_.end(), [&](const Observation& seen) {
     // Which element is blamed for a union of flags depends on what else is known.
     if (of_flags && fault == Fault::position && seen.fault == Fault::accumulated_flags) return true;

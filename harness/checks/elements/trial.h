@@ -10,39 +10,30 @@
 #include "harness/checks/elements/failing_kinds.h"
 #include "harness/judge/tally.h"
 #include "harness/targets/buffers.h"
+#include "harness/checks/elements/trial_inputs.h"
 
 namespace castcheck {
 
 // A multiple of every vector length and usual unrolling, so that a loop has no tail.
 constexpr std::size_t in_whole_blocks(std::size_t count) { return (count + 1023) / 1024 * 1024; }
 
-// An input's id is its index.
-struct TrialInputs {
-  // Both lists ascend, and share no input.
-  TrialInputs(Format source, std::span<const std::uint64_t> own_inputs,
-              std::span<const std::uint64_t> borrowed = {});
-
-  // The trial's own; then the padding, 1, which every format has and which raises no flag; then
-  // those borrowed from other work units, which count only where those could not see the fault.
-  Codes codes;
-  std::uint32_t own;
-};
-
 // trial.cpp calls and judges, trial_failures.cpp blames a call that fails, trial_retries.cpp
 // narrows a wrong answer down, and trial_evidence.cpp tells the tally.
 class Trial {
  public:
   Trial(Target& target, const Conversion& cell, const Policy& policy, const TrialInputs& inputs,
-        std::vector<reference::Result> expected, CallLog* log = nullptr);
+        CallLog* log = nullptr);
 
   const Conversion& cell() const { return cell_; }
   std::uint32_t padding() const { return inputs_.own; }
   std::size_t size() const { return inputs_.codes.size(); }
   std::uint64_t input(std::uint32_t id) const { return inputs_.codes[id]; }
+  const reference::Placement& placement(std::uint32_t id) const { return inputs_.placements[id]; }
+  // Under `stochastic`, what the nearer neighbour gives.
   const reference::Result& expected(std::uint32_t id) const { return expected_[id]; }
   AnswerKey key_of(std::span<const std::uint32_t> ids) const;
   void put(AnswerKey& key, std::size_t at, std::uint32_t id) const {
-    key.set(at, id, input(id), expected_[id]);
+    key.set(at, id, inputs_.question(id), expected_[id]);
   }
 
   // Calls the target and judges every element. Inputs on which calls have failed are left out.
@@ -80,6 +71,7 @@ class Trial {
  private:
   struct CallRecord {
     Codes period;
+    std::vector<std::uint32_t> randoms;
     std::size_t count = 0;
     Layout layout;
     std::uint64_t calls_before = 0;  // in the log
@@ -119,15 +111,26 @@ class Trial {
     std::uint32_t damage_hash = 0;
   };
 
+  struct FlagBounds {
+    Flags required = 0;
+    Flags allowed = 0;
+  };
+
   enum class State : std::uint8_t { unanswered, as_expected, observed };
 
   Made call(const AnswerKey& key, Window window, const Layout& layout);
   const std::shared_ptr<const CallRecord>& record(Made& made) const;
   SavedCall saved(const CallRecord& call, std::size_t index) const;
-  Sample answer_at(std::size_t index, std::uint64_t input, const Layout& layout) const;
+  Sample answer_at(std::size_t index, Sample question, const Layout& layout) const;
+  bool is_drawn() const { return cell_.round == Round::stochastic; }
+  bool has_two_results(std::uint32_t id) const { return is_drawn() && farther_[id] != expected_[id]; }
+  const reference::Result& expected_for(std::uint32_t id, const Sample& answer) const;
+  bool may_be_open(const Sample& question) const;
   void judge_call(Made& made, std::optional<std::size_t> live);
   std::size_t elements_to_judge(const Made& made) const;
   void judge_elements(Made& made, std::optional<std::size_t> live);
+  FlagBounds bounds_of(const reference::Result& right) const;
+  FlagBounds flag_bounds(const Made& made, std::size_t index) const;
   void judge_accumulated_flags(Made& made);
   void observe(std::uint32_t id, std::optional<Fault> fault, const Sample& answer, Made& made,
                std::size_t index);
@@ -168,6 +171,7 @@ class Trial {
   const Policy& policy_;
   const TrialInputs& inputs_;
   std::vector<reference::Result> expected_;
+  std::vector<reference::Result> farther_;  // empty but under `stochastic`
   CallLog* log_;
   std::vector<State> states_;
   std::size_t unanswered_;

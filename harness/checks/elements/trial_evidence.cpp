@@ -35,27 +35,28 @@ void Trial::count_failure(std::uint32_t id, const Failure& failure, Tally& tally
   };
   // The input stands for the failure, so any wrong answer of its own must show in the digest.
   const bool was_wrong = states_[id] == State::observed && observations_[id].fault;
-  tally.wrong(failure.fault, expected_[id], {input(id)}, describe,
+  tally.wrong(failure.fault, expected_[id], inputs_.question(id), describe,
               {.hash = failure.hash + (was_wrong ? observations_[id].first.answer.hash() : 0)});
 }
 
 void Trial::count_wrong(std::uint32_t id, Tally& tally, std::uint32_t more_hash) const {
   const Observation& seen = observations_[id];
   const Fault fault = *seen.fault;
+  const reference::Result& right = expected_for(id, seen.first.answer);
   const auto describe = [&](Witness& witness) {
     const Sighting& shown =
         seen.other && witness.answer == seen.other->answer ? *seen.other : seen.first;
     describe_call(*shown.call, shown.index,
-                  {.cell = cell_, .case_class = expected_[id].case_class, .fault = fault},
+                  {.cell = cell_, .case_class = right.case_class, .fault = fault},
                   fault == Fault::position, witness);
-    if (id >= padding() || !has_wrong_value(fault, witness)) return;
+    if (id >= padding() || is_stochastic(cell_.round) || !has_wrong_value(fault, witness)) return;
     const std::size_t end = std::min<std::size_t>(id + kNearbyEachSide + 1, padding());
     for (std::uint32_t near = id - std::min<std::size_t>(id, kNearbyEachSide); near < end; ++near) {
       if (const auto got = binding_answer(near))
         witness.nearby.push_back({input(near), expected_[near].bits, *got});
     }
   };
-  tally.wrong(fault, expected_[id], seen.first.answer, describe,
+  tally.wrong(fault, right, seen.first.answer, describe,
               {seen.other ? std::optional(seen.other->answer) : std::nullopt,
                fault == Fault::position ? seen.hash + more_hash : 0});
 }
@@ -75,6 +76,8 @@ void Trial::count_borrowed(std::uint32_t id, Tally& tally) const {
                             ? observations_[id].fault == Fault::accumulated_flags
                             : way.flags_mode == FlagsMode::accumulated && !has_answered_all(way);
   }
+  // Nothing says that its own unit drew the same.
+  if (is_drawn() && states_[id] == State::observed && observations_[id].fault) is_lost_otherwise = true;
   if (!failed && !is_lost_otherwise && !is_wrong_by_position(id)) return;
   tally.note_borrowed(expected_[id].case_class);
   failed ? count_failure(id, failures_.at(id), tally) : count_wrong(id, tally);
@@ -95,7 +98,7 @@ void Trial::count(Tally& tally) const {
     if (!failures_.empty() && failures_.contains(id)) {
       count_failure(id, failures_.at(id), tally);
     } else if (states_[id] == State::as_expected) {
-      tally.conforming(right, {input(id), right.bits, right.flags});
+      tally.conforming(right, {input(id), right.bits, right.flags, placement(id).random});
     } else if (states_[id] == State::unanswered) {
       tally.unanswered(right, input(id));
     } else if (const Observation& seen = observations_[id]; seen.fault) {
@@ -126,21 +129,22 @@ void Trial::probe(const Codes& inputs, bool with_flags, Tally& tally) {
     if (seen.first.call->layout.flags_mode == FlagsMode::none) faulty.flags_mode = FlagsMode::none;
     break;
   }
-  std::vector<reference::Result> expected;
+  const TrialInputs probes(cell_, inputs);
   AnswerKey key(cell_);
-  key.resize(in_whole_blocks(inputs.size()));
+  key.resize(in_whole_blocks(probes.own));
+  std::vector<reference::Result> expected;
+  for (const reference::Placement& placed : probes.placements)
+    expected.push_back(expected_result(policy_, cell_, placed));
   for (std::size_t i = 0; i < key.size(); ++i) {
-    expected.push_back(i < inputs.size() ? expected_result(policy_, cell_, inputs[i])
-                                         : expected_[padding()]);
-    key.set(i, 0, i < inputs.size() ? inputs[i] : input(padding()), expected[i]);
+    const std::uint32_t id = std::min<std::size_t>(i, probes.own);
+    key.set(i, 0, probes.question(id), expected[id]);
   }
   // The cell already fails, and the input at fault is reported by its own work unit.
   if (!call(key, {0, key.size()}, faulty).has_answers) return;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const Sample answer = answer_at(i, inputs[i], faulty);
-    if (!is_open(policy_, expected[i]) && !judge(policy_, cell_, expected[i], answer)) {
-      tally.sample_match(answer);
-    }
+  for (std::uint32_t id = 0; id < probes.own; ++id) {
+    const Sample answer = answer_at(id, probes.question(id), faulty);
+    const reference::Result right = is_drawn() ? expected_result(policy_, cell_, answer) : expected[id];
+    if (!is_open(policy_, right) && !judge(policy_, cell_, right, answer)) tally.sample_match(answer);
   }
 }
 

@@ -5,6 +5,7 @@
 namespace castcheck {
 
 void Trial::separate_position_faults() {
+  if (is_drawn()) return;  // then answers differ by chance
   std::map<std::pair<std::size_t, FlagsMode>, std::vector<std::uint32_t>> unusual;
   for (std::uint32_t id = 0; id < observations_.size(); ++id) {
     if (states_[id] != State::observed || is_retired(id)) continue;
@@ -60,7 +61,7 @@ void Trial::retry_elsewhere(const std::vector<std::uint32_t>& ids, Layout layout
     if (!made.has_answers) return blame_shape(made);
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint32_t id = ids[first + i];
-      compare_retry(id, answer_at(lead + kSpacing * i, input(id), layout));
+      compare_retry(id, answer_at(lead + kSpacing * i, inputs_.question(id), layout));
     }
   }
 }
@@ -73,7 +74,7 @@ void Trial::retry_alone(const std::vector<std::uint32_t>& ids, Layout layout) {
     const AnswerKey key = key_of({&ids[i], 1});
     Made made = call(key, {0, 1}, layout);
     if (!made.has_answers) return blame_shape(made);
-    compare_retry(ids[i], answer_at(0, input(ids[i]), layout));
+    compare_retry(ids[i], answer_at(0, inputs_.question(ids[i]), layout));
   }
 }
 
@@ -86,7 +87,7 @@ void Trial::retry_accumulated(std::uint32_t id, std::size_t variant) {
     put(key, lead, id);
     Made made = call(key, {0, key.size()}, layout);
     if (!made.has_answers) return blame_shape(made);
-    Sample again = answer_at(lead, input(id), layout);
+    Sample again = answer_at(lead, inputs_.question(id), layout);
     again.flags = *buffers_.flags();
     compare_retry(id, again);
     put(key, lead, padding());

@@ -44,22 +44,24 @@ void warm_up(Trial& trial, std::span<const std::uint32_t> harmless, std::span<co
 void check_lone_input(Trial& trial, std::span<const Layout> ways, std::size_t offset) {
   constexpr std::size_t kLoopBodyLength = 128;
   warm_up(trial, std::array{trial.padding()}, ways);
-  const AnswerKey alone = trial.key_of(std::array{0U});
   AnswerKey padded = trial.key_of(std::array{trial.padding()});
   padded.cycle_to(in_whole_blocks(1));
-  trial.put(padded, 1, 0);
-  for (const Layout& way : ways) {
-    const auto live = [&](std::size_t index) {
-      return way.flags_mode == FlagsMode::accumulated ? std::optional(index) : std::nullopt;
-    };
-    trial.check(alone, {0, 1}, {way.variant, way.flags_mode, offset, offset}, live(0));
-    trial.check(padded, {0, padded.size()}, way, live(1));
-    trial.check(alone, alone.cycled(kLoopBodyLength), way);
+  for (std::uint32_t id = 0; id < trial.padding(); ++id) {
+    const AnswerKey alone = trial.key_of({&id, 1});
+    trial.put(padded, 1, id);
+    for (const Layout& way : ways) {
+      const auto live = [&](std::size_t index) {
+        return way.flags_mode == FlagsMode::accumulated ? std::optional(index) : std::nullopt;
+      };
+      trial.check(alone, {0, 1}, {way.variant, way.flags_mode, offset, offset}, live(0));
+      trial.check(padded, {0, padded.size()}, way, live(1));
+      trial.check(alone, alone.cycled(kLoopBodyLength), way);
+    }
   }
 }
 
 void conclude_trial(Trial& trial, const Policy& policy, const Support& support, Evidence evidence,
-                    std::uint64_t inputs_hash, Results& results) {
+                    std::uint64_t inputs_hash, const BiasVerdict& bias, Results& results) {
   const Conversion& cell = trial.cell();
   trial.separate_position_faults();
   Tally tally(cell, policy, support.element_flags || support.accumulated_flags);
@@ -67,6 +69,7 @@ void conclude_trial(Trial& trial, const Policy& policy, const Support& support, 
   trial.count(tally);
   if (tally.has_wrong_answers() && evidence == Evidence::probe)
     trial.probe(probe_inputs(cell.from, cell.to), support.element_flags, tally);
+  tally.judge_bias(bias);
   tally.finish(results);
 }
 
