@@ -136,6 +136,11 @@ constexpr std::uint64_t code_mask(Format format) {
   return ~std::uint64_t{0} >> (64 - info(format).bits);
 }
 
+constexpr bool fills_its_element(Format format) {
+  const int bits = info(format).bits;
+  return bits == 8 || bits == 16 || bits == 32 || bits == 64;
+}
+
 // The low bits that are ignored on input and zero on output.
 constexpr std::uint64_t padding_mask(Format format) {
   return (std::uint64_t{1} << info(format).padding_bits) - 1;

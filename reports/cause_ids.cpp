@@ -40,6 +40,12 @@ std::string joined_id(const std::vector<std::string>& ids) {
   return fmt::format("{}", fmt::join(all, "+"));
 }
 
+std::string profile_cause_id(Profile profile) {
+  std::string id = "profile:" + std::string(name(profile));
+  std::replace(id.begin(), id.end(), '+', '/');
+  return id;
+}
+
 bool names_a_cell(std::string_view id) {
   const std::vector<std::string> ids = single_ids(id);
   const auto is_repeat = [](const std::string& a, const std::string& b) {

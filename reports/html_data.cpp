@@ -9,6 +9,8 @@
 #include "reports/json_policy.h"
 #include "reports/prominent.h"
 #include "reports/text.h"
+#include "model/stochastic.h"
+#include "reports/group_text.h"
 
 namespace castcheck {
 namespace {
@@ -57,15 +59,19 @@ std::vector<Choice> choices_in(const Results& results, Choice Conversion::*field
 Json page_formats(const std::vector<Format>& formats) {
   constexpr std::array kEncodings = {"fixed", "tapered", "signed", "unsigned", "bool"};
   constexpr std::array kSpecials = {"none", "ieee", "all-ones", "negative-zero"};
+  constexpr std::array kLows = {"subnormal", "zero", "normal"};
   Json list = Json::array();
   for (const Format format : formats) {
     const FormatInfo& row = info(format);
     Json entry;
     entry["name"] = row.name;
     entry["bits"] = row.bits;
-    entry["encoding"] =
-        format == Format::e8m0 ? "exponent" : kEncodings.at(static_cast<std::size_t>(row.encoding));
+    entry["encoding"] = kEncodings.at(static_cast<std::size_t>(row.encoding));
     entry["exponentBits"] = row.exponent_bits;
+    entry["mantissaBits"] = row.mantissa_bits;
+    entry["paddingBits"] = row.padding_bits;
+    entry["infinity"] = row.infinity;
+    entry["low"] = kLows.at(static_cast<std::size_t>(row.low));
     entry["bias"] = row.bias;
     entry["specials"] = kSpecials.at(static_cast<std::size_t>(row.nan));
     list.push_back(std::move(entry));
@@ -166,7 +172,9 @@ void put_page_answer(Json& json, const FindingKey& key, const Finding& finding) 
   if (is_failure_of_a_shape(key.fault, witness)) return;
   json["input"] = hex_code(key.cell.from, witness.answer.input);
   put_page_text(json, "inputText", finding.input_text);
-  if (!has_answer(key.fault)) return;
+  if (takes_random_bits(key.cell.round)) json["random"] = random_text(key.cell.round, witness.answer.random);
+  for (const Bias& bias : witness.biases) json["biases"].push_back(page_text(bias_text(bias)));
+  if (!has_answer(key.fault) || key.fault == Fault::bias) return;
   json["expected"] = hex_code(key.cell.to, witness.expected);
   json["got"] = hex_code(key.cell.to, witness.answer.got);
   put_page_text(json, "expectedText", finding.expected_text);

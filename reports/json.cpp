@@ -229,6 +229,7 @@ Report read_report(const Json& json) {
   report.level = text_at(json, "level");
   report.seed = read_seed(text_at(json, "seed"));
   report.started = time_or_empty(json, "started");
+  report.profile_files = list_at(json, "profile_files").get<std::vector<std::string>>();
   report.seconds = json.at("seconds").get<double>();
   report.complete = json.at("complete").get<bool>();
   const Json& target = json.at("target");
@@ -313,6 +314,7 @@ std::string report_to_json(const Report& report) {
   head["level"] = report.level;
   head["seed"] = std::to_string(report.seed);
   put_if_any(head, "started", report.started);
+  if (!report.profile_files.empty()) head["profile_files"] = report.profile_files;
   head["seconds"] = report.seconds;
   head["target"]["name"] = report.target.name;
   head["target"]["flags"] = report.target.flags;

@@ -15,6 +15,8 @@ namespace castcheck {
 std::vector<std::uint32_t> randoms_to_try(Round round, std::uint64_t input,
                                           const reference::Placement& placed);
 
+inline constexpr std::size_t kDrawnInputs = 2048;
+
 // Under `stochastic`, inputs on which to measure bias. They lie between two values of the target,
 // evenly over the step, in both signs, and from the first step to the last. They are in no order
 // and may repeat; there are fewer than `count` only if the pair has hardly any.

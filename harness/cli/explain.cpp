@@ -7,6 +7,9 @@
 #include "model/names.h"
 #include "reference/device/device.h"
 #include "reference/placement.h"
+#include "model/stochastic.h"
+#include "model/standard.h"
+#include "reports/calls.h"
 
 namespace castcheck::cli {
 namespace {
@@ -27,13 +30,32 @@ std::string fit_text(const Conversion& cell, std::uint64_t code) {
                      overflows ? "no: outside" : "yes: within", name(cell.to));
 }
 
+std::optional<std::uint32_t> read_random(const Arguments& arguments, Round round) {
+  if (!takes_random_bits(round)) refuse_options(arguments, {"--random"}, "goes with sr-a:N, sr-b:N and sr-c:N");
+  if (!arguments.has("--random")) return std::nullopt;
+  const std::string& text = arguments.text("--random");
+  const auto random = text.starts_with("0x") ? parse_hex(text) : whole_number<std::uint64_t>(text);
+  if (random && *random <= random_mask(round)) return static_cast<std::uint32_t>(*random);
+  throw std::invalid_argument(fmt::format("--random takes a whole number from 0 to {} for {}, not {}",
+                                          random_mask(round), name(round), in_quotes(text)));
+}
+
+std::string chance_text(Round round, const reference::Placement& placed) {
+  const std::string p = "p = " + fraction_text(placed.fraction);
+  if (round == Round::stochastic) return p + " for the larger magnitude";
+  const std::uint64_t flip = reference::flip_point(round, placed.fraction);
+  if (flip > random_mask(round)) return p + "; no R takes the larger magnitude";
+  return fmt::format("{}; R >= {} (0x{:X}) takes the larger magnitude", p, flip, flip);
+}
+
 int explain(const Arguments& arguments) {
   const Conversion cell = read_cell(arguments);
   const std::string& text = arguments.text("VALUE");
   const ParsedValue input = parse_value(cell.from, text);
-  const auto [result, rule] =
-      reference::conclude(cell, reference::place(cell.from, cell.to, input.code));
-
+  reference::Placement placed = reference::place(cell.from, cell.to, input.code);
+  const std::optional<std::uint32_t> random = read_random(arguments, cell.round);
+  placed.random = random.value_or(0);
+  const auto [result, rule] = reference::conclude(cell, placed);
   fmt::print("{}\n", describe(cell));
   if (arguments.has("--ctrl")) {
     const reference::Ctrl ctrl = read_ctrl(arguments);
@@ -49,10 +71,25 @@ int explain(const Arguments& arguments) {
   if (rounds_to_integral(cell.from, cell.to)) {
     print_row("note", "this format, converted to itself, rounds to an integral value");
   }
+  const bool is_undecided = is_stochastic(cell.round) && placed.position != reference::Position::on_lower;
+  if (is_undecided) print_row("chance", chance_text(cell.round, placed));
+  if (random) print_row("R", "0x" + random_text(cell.round, *random));
+  if (is_undecided && !random) {
+    for (const bool larger : {false, true}) {
+      reference::Placement taking = placed;
+      taking.random = larger ? 1 : 0;
+      const reference::Result either = reference::conclude({cell.from, cell.to, Round::stochastic, cell.saturate, cell.profile}, taking).result;
+      print_row(larger ? "larger" : "smaller",
+                fmt::format("{}   flags {:02X} ({}){}", code_and_value(cell.to, either.bits), either.flags,
+                            flag_names(either.flags), either.open ? "; open" : ""));
+    }
+    return 0;
+  }
   print_row("rule", rule);
   print_row("result", code_and_value(cell.to, result.bits));
   print_row("flags", fmt::format("{:02X}   {}", result.flags, flag_names(result.flags)));
-  print_row("fits", fit_text(cell, input.code));
+  // The device has the standard formats alone.
+  if (is_standard(cell.from) && is_standard(cell.to)) print_row("fits", fit_text(cell, input.code));
   if (result.open) {
     print_row(
         "open",
@@ -66,6 +103,7 @@ int explain(const Arguments& arguments) {
 
 Command explain_command() {
   const Options own = {
+      {"--random", "R", "For sr-a:N, sr-b:N and sr-c:N; without it, both results are shown"},
       {"VALUE", "", "A decimal (1.5), a hex float (0x1.8p0), bits (0x3FC00000), inf or nan"}};
   return {"explain", "Show how one value converts, and why",
           "castcheck explain --from f32 --to e4m3fn 464", joined({cell_options(), own}), explain};

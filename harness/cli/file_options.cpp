@@ -6,6 +6,7 @@
 
 #include "model/format.h"
 #include "model/text.h"
+#include "model/stochastic.h"
 
 namespace castcheck::cli {
 namespace {
@@ -24,6 +25,20 @@ void refuse_options(const Arguments& arguments, std::initializer_list<const char
   for (const char* option : names) {
     if (arguments.has(option)) throw std::invalid_argument(option + (" " + reason));
   }
+}
+
+Option random_option() {
+  return {"--random", "FILE", "For sr-a:N, sr-b:N and sr-c:N, a file of u32 with each input's R"};
+}
+
+std::optional<std::string> read_random_path(const Arguments& arguments, const Conversion& cell) {
+  if (!takes_random_bits(cell.round)) {
+    refuse_options(arguments, {"--random"}, "goes with sr-a:N, sr-b:N and sr-c:N");
+    return std::nullopt;
+  }
+  const std::string path = arguments.text_or("--random", "");
+  if (!path.empty() && path != kStandardStream) return path;
+  throw std::invalid_argument(fmt::format("{} needs --random FILE, with each input's R", name(cell.round)));
 }
 
 Option packed_option() {

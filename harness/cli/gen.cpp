@@ -35,6 +35,7 @@ int generate_files(const Arguments& arguments) {
   std::vector<std::string> paths = {arguments.text("INPUTS")};
   if (arguments.has("EXPECTED")) paths.push_back(arguments.text("EXPECTED"));
   options.form = read_form(arguments, paths);
+  options.random_path = read_random_path(arguments, cell);
   const std::size_t count = write_vector_files(arguments.text("INPUTS"),
                                                arguments.text_if_any("EXPECTED"), cell, options);
   fmt::print(stderr, "{}: {}\n", describe(cell), counted(count, "input"));
@@ -42,7 +43,7 @@ int generate_files(const Arguments& arguments) {
 }
 
 int generate_folder(const Arguments& arguments) {
-  refuse_options(arguments, {"INPUTS"}, "cannot go with --out, which names the files itself");
+  refuse_options(arguments, {"INPUTS", "--random"}, "cannot go with --out, which names the files itself");
   GenOptions options = read_gen_options(arguments);
   options.form = parse_form(arguments.text_or("--form", "bin"));
   std::set<Suite> suites = {Suite::conversion};
@@ -94,8 +95,9 @@ Command gen_command() {
       {"--level", "LEVEL", "quick or standard (the default, except for scripts)"},
       {"--seed", "N", "Seed of the random inputs; 1 by default"},
       {"--max", "N", "At most this many inputs for a cell, or scenarios for a check"},
-      {"--tininess", "before|after", "For the expected underflow flag; after by default"},
+      {"--tininess", "before|after", "For the expected underflow flag; by default, as the profile says"},
       packed_option(),
+      random_option(),
       {"--out", "DIR", "Write many cells and a manifest; --from to --profile are then filters"},
       {"--form", "txt|csv|bin|npy",
        "Of - (standard output), or of the files in DIR, where it is bin by default"},

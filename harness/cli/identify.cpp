@@ -10,13 +10,19 @@
 #include "harness/text/values.h"
 #include "model/names.h"
 #include "reports/text.h"
+#include "harness/text/profile_file.h"
+#include "model/stochastic.h"
 
 namespace castcheck::cli {
 namespace {
 
-BlackBox answers_of_target(const TargetSpec& target, const std::vector<Conversion>& cells) {
-  const std::vector<Conversion> offered = survey_target(target, cells).cells;
+BlackBox answers_of_target(const TargetSpec& target, const CellFilter& filter) {
+  std::vector<Conversion> offered =
+      survey_target(target, select_cells(filter), Probing::suites, filter).cells;
   if (offered.empty()) throw std::invalid_argument("the target offers none of these cells");
+  std::erase_if(offered, [](const Conversion& cell) { return is_stochastic(cell.round); });
+  if (offered.empty())
+    throw std::invalid_argument("identify needs a mode that is not stochastic; `castcheck run` checks those");
   if (offered.size() > 1) {
     fmt::print(
         stderr,
@@ -49,6 +55,25 @@ void print_wrongly_uncoded(const Identity& identity, const BlackBox& box) {
              hex_code(cell.from, input), value_text(cell.from, input));
 }
 
+std::string platforms_text(const Identity& identity) {
+  std::string text;
+  for (const Conversion& cell : identity.platforms.agreeing) {
+    const Conversion& nearest = identity.nearest.front();
+    text.append(text.empty() ? "" : ", ").append(name(cell.profile));
+    if (cell.round != nearest.round) text += fmt::format(" (with --round {})", name(cell.round));
+    if (cell.saturate != nearest.saturate) text += fmt::format(" (with --sat {})", on_off(cell.saturate));
+  }
+  if (!text.empty()) return text;
+  return identity.platforms.own ? "none" : "none, and no profile was found that gives these answers";
+}
+
+void print_own_profile(const PlatformFit& fit) {
+  if (!fit.own) return;
+  fmt::print("\n# This profile gives every answer. Save it as mine.toml, and check with\n"
+             "#   --profiles mine.toml --profile mine --round {} --sat {}\nversion = 1\n{}\n",
+             name(fit.own_cell.round), on_off(fit.own_cell.saturate), profiles_to_toml({&*fit.own, 1}));
+}
+
 // Returns the exit status.
 int print_identity(const Identity& identity, const BlackBox& box) {
   print_wrongly_uncoded(identity, box);
@@ -67,12 +92,15 @@ int print_identity(const Identity& identity, const BlackBox& box) {
   row("profile", either(cells, [](const Conversion& cell) { return name(cell.profile); }));
   for (const Convention& convention : identity.conventions)
     row(convention.subject, convention.behaviour);
+  row("platforms", platforms_text(identity));
+  print_own_profile(identity.platforms);
   const std::uint64_t wrong = totals(results).inputs.mismatched + identity.wrongly_uncoded.size();
   if (wrong == 0) {
     fmt::print("FITS {}\n", command_line_flags(cells[0]));
     return 0;
   }
-  fmt::print("FITS NO CELL: the nearest, {}, differs in {}\n", command_line_flags(cells[0]),
+  const bool fits_elsewhere = !identity.platforms.agreeing.empty() || identity.platforms.own;
+  fmt::print("FITS NO CELL{}: the nearest, {}, differs in {}\n", fits_elsewhere ? " of ieee or ascend" : "", command_line_flags(cells[0]),
              counted(wrong, "answer"));
   return 1;
 }
@@ -89,7 +117,7 @@ int identify_converter(const Arguments& arguments) {
       target.is_builtin()
           ? sample_of_files(
                 read_answers(arguments, pair.from, pair.to, arguments.given.at("FILES")), pair)
-          : answers_of_target(target, select_cells(read_filter(arguments)));
+          : answers_of_target(target, read_filter(arguments));
   if (box.failure.empty()) return print_identity(identify(pair.from, pair.to, box), box);
   fmt::print("FAIL  {}\n`castcheck run` finds the input that causes it.\n", printable(box.failure));
   return 1;
@@ -103,7 +131,8 @@ Command identify_command() {
       {"--to", "FORMAT", "The target format"},
       {"--round", "MODE", "Which of its cells to ask a target for, if it offers several"},
       {"--sat", "on|off", "Likewise"},
-      {"--profile", "ieee|ascend", "Likewise"},
+      {"--profile", "NAME", "Likewise"},
+      profiles_option(),
       {"[FILES]...", "", "INPUTS and RESULTS, or one file of vectors, in place of a target"},
   };
   return {"identify", "Tell which conventions a converter follows, and how it departs from them",

@@ -67,6 +67,10 @@ Policy read_policy(const Arguments& arguments, const TargetSpec& target);
 void refuse_options(const Arguments& arguments, std::initializer_list<const char*> names,
                     const std::string& reason);
 
+Option random_option();
+// The file of R. Throws unless it is given for just the modes that take one.
+std::optional<std::string> read_random_path(const Arguments& arguments, const Conversion& cell);
+
 Option packed_option();
 // Refuses a --packed that applies to neither format.
 bool read_packed(const Arguments& arguments, Format from, Format to);

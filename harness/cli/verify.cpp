@@ -14,7 +14,7 @@ namespace {
 void verify_folder(const Arguments& arguments, const std::string& folder, Report& report) {
   refuse_options(arguments,
                  {"--from", "--to", "--round", "--sat", "--profile", "--ctrl", "--packed",
-                  "--count", "--form"},
+                  "--count", "--form", "--random"},
                  "cannot go with a folder, whose manifest says that");
   const Manifest manifest = read_manifest(folder);
   if (!arguments.has("--tininess")) report.policy.tininess = manifest.tininess;
@@ -35,6 +35,7 @@ int verify(const Arguments& arguments) {
       return verify_folder(arguments, paths[0], report);
     const Conversion cell = read_cell(arguments);
     Answers answers = read_answers(arguments, cell.from, cell.to, paths);
+    if (const auto random = read_random_path(arguments, cell)) answers.take_randoms(*random, cell.round);
     SearchBudget budget;
     judge_answers(answers, cell, report.policy, report.results, budget);
     note_unreached_classes(cell, report.results.cells[cell]);
@@ -47,6 +48,7 @@ int verify(const Arguments& arguments) {
 
 Command verify_command() {
   const Options own = {
+      random_option(),
       {"FILES...", "",
        "INPUTS and RESULTS; one .txt or .csv with both; or a folder from `gen --out`"},
   };

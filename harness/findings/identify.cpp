@@ -18,11 +18,7 @@ namespace {
 
 using reference::Placement;
 
-struct Placed {
-  Sample answer;
-  Placement x;
-  const std::string* uncoded = nullptr;
-};
+using Placed = PlacedAnswer;
 
 const Policy kLenient;
 
@@ -120,16 +116,16 @@ void add_small_case(const char* subject, Wanted wanted, const Conversion& cell,
 }
 
 // Results that are open for a reason other than overflow, infinity or NaN.
-void add_e8m0_cases(const std::vector<Placed>& answers, const Conversion& cell,
+void add_unsigned_cases(const std::vector<Placed>& answers, const Conversion& cell,
                     std::vector<Convention>& conventions) {
   std::map<std::string, std::map<std::string, std::size_t>> counts;
   std::map<std::string, std::size_t> totals;
   for (const Placed& placed : answers) {
     const reference::Result expected = reference::conclude(cell, placed.x).result;
-    std::string subject = placed.x.negative             ? "negative"
-                          : placed.x.below_least_normal ? "below 2^-127"
-                                                        : "";
-    if (expected.case_class == CaseClass::zero) subject = "zero";
+    std::string subject = placed.x.negative ? "negative" : "";
+    if (subject.empty() && placed.x.below_least_normal && !has_zero(cell.to))
+      subject = fmt::format("below 2^{}", -info(cell.to).bias);
+    if (expected.case_class == CaseClass::zero) subject = has_zero(cell.to) ? "" : "zero";
     if (subject.empty() || expected.case_class < CaseClass::zero) continue;
     ++totals[subject];
     ++counts[subject][descriptions(cell, placed)[0]];
@@ -145,10 +141,8 @@ void add_e8m0_cases(const std::vector<Placed>& answers, const Conversion& cell,
 std::vector<Convention> conventions_of(const Conversion& cell, const std::vector<Placed>& answers) {
   std::vector<Convention> conventions;
   add_special_cases(cell, answers, conventions);
-  if (cell.to == Format::e8m0) {
-    add_e8m0_cases(answers, cell, conventions);
-    return conventions;
-  }
+  if (is_unsigned_float(cell.to)) add_unsigned_cases(answers, cell, conventions);
+  if (!has_zero(cell.to)) return conventions;
   const auto subnormal_input = [&](const Placed& placed, bool gives_zero) {
     return !gives_zero &&
            reference::place(cell.from, cell.from, placed.answer.input).below_least_normal;
@@ -201,6 +195,7 @@ Identity identify(Format from, Format to, BlackBox box) {
     if (!reference::convert(cell, entry.first).open)
       identity.wrongly_uncoded.push_back(entry.first);
   }
+  identity.platforms = fit_platforms(identity.nearest, placed);
   identity.conventions = conventions_of(cell, placed);
   identity.departures = departures_from(cell, {}, placed);
   if (!box.answers.front().flags) return identity;

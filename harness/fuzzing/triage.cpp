@@ -13,6 +13,7 @@
 #include "harness/os/file.h"
 #include "harness/scripts/script.h"
 #include "reports/groups.h"
+#include "harness/cases/draws.h"
 
 namespace castcheck {
 namespace {
@@ -127,10 +128,16 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
 
   std::vector<Case> cases;
   for (const FuzzCrash& suspect : suspects) cases.push_back(suspect.input);
+  // No single execution can show a bias.
+  for (const Conversion& cell : stage.survey().cells) {
+    if (cell.round != Round::stochastic) continue;
+    const Codes inputs = inputs_to_draw(cell.from, cell.to, kDrawnInputs, plan.seed);
+    if (!inputs.empty()) cases.emplace_back(ConversionCase{{cell, inputs}});
+  }
+  const bool has_cases = !cases.empty();
   Plan replay = replay_plan(std::move(cases), plan.policy);
   replay.shrink = true;
-  Report report = suspects.empty()
-                      ? new_report()
+  Report report = !has_cases ? new_report()
                       : run_undescribed(replay, target, {options.jobs, options.show_progress});
   report.level = kFuzzedInputs;
   report.seed = plan.seed;

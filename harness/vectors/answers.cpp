@@ -207,6 +207,7 @@ std::optional<FileAnswer> Answers::next() {
   if (!has_result || (inputs_ && !has_input)) {
     ended_ = true;
     require_both_ended(has_input, has_result);
+    if (randoms_) randoms_->require_end();
     return std::nullopt;
   }
   ++taken_;
@@ -216,7 +217,7 @@ std::optional<FileAnswer> Answers::next() {
                                       hex_code(from_, results_->input()), inputs_->place(),
                                       hex_code(from_, input)));
   }
-  return FileAnswer{{input, results_->result(), results_->flags()}, results_->unknown()};
+  return FileAnswer{{input, results_->result(), results_->flags(), randoms_ ? randoms_->next() : 0}, results_->unknown()};
 }
 
 std::string Answers::place() const { return results_->place(); }

@@ -3,6 +3,7 @@
 
 #include "harness/vectors/rows.h"
 #include "reports/results.h"
+#include "harness/vectors/random_file.h"
 
 namespace castcheck {
 
@@ -28,6 +29,9 @@ class Answers {
   Answers(Format from, Format to, Source inputs, Source results, const DumpLayout& dump = {});
   ~Answers();
 
+  // Gives each answer the next R of this file.
+  void take_randoms(const std::string& path, Round round) { randoms_.emplace(path, round); }
+
   std::optional<FileAnswer> next();
 
   // Of the last answer: "line 7 of out.txt", "element 6 (offset 12) of out.bin".
@@ -43,6 +47,7 @@ class Answers {
   DumpLayout dump_;
   std::unique_ptr<Cursor> inputs_;  // null for a single file
   std::unique_ptr<Cursor> results_;
+  std::optional<RandomFile> randoms_;
   std::uint64_t taken_ = 0;
   bool ended_ = false;
 };

@@ -8,6 +8,8 @@
 #include "model/cells.h"
 #include "model/names.h"
 #include "reports/report.h"
+#include "reports/json_profiles.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -75,11 +77,17 @@ std::string manifest_to_json(const Manifest& manifest) {
                        {"version", manifest.version},
                        {"level", manifest.level},
                        {"seed", manifest.seed},
-                       {"tininess", name(manifest.tininess)},
                        {"packed", manifest.packed},
                        {"cells", ManifestJson::array()},
                        {"scripts", ManifestJson::array()}};
   if (manifest.most) json["max"] = *manifest.most;
+  if (manifest.tininess || manifest.version < 3)
+    json["tininess"] = name(manifest.tininess.value_or(Tininess::after));
+  ProfileSet profiles;
+  for (const CellFiles& entry : manifest.cells) profiles.insert(entry.cell.profile);
+  nlohmann::ordered_json definitions = nlohmann::ordered_json::object();
+  put_profiles(definitions, profiles);
+  json.update(ManifestJson(definitions));
   for (const CellFiles& entry : manifest.cells) {
     json["cells"].push_back(with_files({{"from", name(entry.cell.from)},
                                         {"to", name(entry.cell.to)},
@@ -88,6 +96,8 @@ std::string manifest_to_json(const Manifest& manifest) {
                                         {"profile", name(entry.cell.profile)},
                                         {"count", entry.count}},
                                        entry.files, entry.digest));
+    if (entry.random)
+      json["cells"].back()["random"] = {{"path", entry.random->path}, {"digest", hex_digits(entry.random->digest, 16)}};
   }
   for (const ScriptFiles& entry : manifest.scripts) {
     json["scripts"].push_back(
@@ -111,9 +121,12 @@ Manifest manifest_from_json(std::string_view text) try {
   Manifest manifest{.version = version,
                     .level = manifest_text(json, "level"),
                     .seed = manifest_count(json, "seed"),
-                    .tininess = parse_tininess(manifest_text(json, "tininess")),
                     .packed = json.at("packed").get<bool>()};
   if (json.contains("max")) manifest.most = manifest_count(json, "max");
+  if (version < 3 || json.contains("tininess"))
+    manifest.tininess = parse_tininess(manifest_text(json, "tininess"));
+  if (version < 3 && manifest.tininess == Tininess::after) manifest.tininess.reset();
+  if (json.contains("profiles")) adopt_profiles({{"profiles", nlohmann::ordered_json(json.at("profiles"))}});
   std::set<Conversion> seen;
   for (const ManifestJson& entry : json.at("cells")) {
     const Conversion cell{
@@ -124,6 +137,9 @@ Manifest manifest_from_json(std::string_view text) try {
     if (!seen.insert(cell).second) throw std::invalid_argument(describe(cell) + " is listed twice");
     manifest.cells.push_back(
         {cell, manifest_count(entry, "count"), files_of(entry), stored_digest(entry, version)});
+    if (!takes_random_bits(cell.round)) continue;
+    const ManifestJson& random = entry.at("random");
+    manifest.cells.back().random = {inner_path(random, "path"), stored_digest(random, kManifestVersion).value()};
   }
   for (const ManifestJson& entry : json.at("scripts")) {
     const Suite suite = parse_suite(manifest_text(entry, "suite"));

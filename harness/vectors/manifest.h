@@ -7,8 +7,9 @@
 
 namespace castcheck {
 
-// Version 2 added the digests.
-inline constexpr int kManifestVersion = 2;
+// Version 2 added the digests. Version 3 is for cells beyond the standard ones: it has their
+// profiles and random bits, and names a tininess only if one was given.
+inline constexpr int kManifestVersion = 3;
 
 // Paths within the folder.
 struct FileSet {
@@ -17,11 +18,17 @@ struct FileSet {
   std::string results;  // for the target to write
 };
 
+struct RandomFileEntry {
+  std::string path;
+  std::uint64_t digest = 0;
+};
+
 struct CellFiles {
   Conversion cell;
   std::uint64_t count = 0;
   FileSet files;
   std::optional<std::uint64_t> digest;  // of the inputs
+  std::optional<RandomFileEntry> random;
 };
 
 struct ScriptFiles {
@@ -31,11 +38,11 @@ struct ScriptFiles {
 };
 
 struct Manifest {
-  std::uint64_t version = kManifestVersion;
+  std::uint64_t version = 2;
   std::string level;
   std::uint64_t seed = 0;
   std::optional<std::uint64_t> most;
-  Tininess tininess = Tininess::after;
+  std::optional<Tininess> tininess;
   bool packed = false;
   std::vector<CellFiles> cells;
   std::vector<ScriptFiles> scripts;

@@ -19,14 +19,14 @@ constexpr std::uint64_t kMostNpyElements = std::uint64_t{1} << 56;
 char numpy_kind(Format format) {
   if (format == Format::f64 || format == Format::f32 || format == Format::f16) return 'f';
   if (format == Format::boolean) return 'b';
-  return is_signed_integer(format) && format != Format::i4 ? 'i' : 'u';
+  return is_signed_integer(format) && fills_its_element(format) ? 'i' : 'u';
 }
 
 bool holds_codes(char kind, Format format) {
   if (kind == 'u' || kind == 'V' || kind == numpy_kind(format)) return true;
   // ml_dtypes saves e5m2 as `f1`, and PyTorch's users view bf16 as int16.
-  if (kind == 'f') return format == Format::e5m2;
-  return kind == 'i' && (format == Format::i4 || (is_float(format) && numpy_kind(format) == 'u'));
+  if (kind == 'f') return format == Format::e5m2 || format == Format::tf32;
+  return kind == 'i' && (is_signed_integer(format) || (is_float(format) && numpy_kind(format) == 'u'));
 }
 
 // Reads the Python dictionary of a header.

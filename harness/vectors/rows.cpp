@@ -65,7 +65,9 @@ std::unique_ptr<RowReader> open_rows(ByteSource& source, const FileSpec& spec) {
 
 std::optional<std::uint64_t> checked_code(Format format, std::uint64_t element) {
   if (element <= code_mask(format)) return element;
-  if (format == Format::i4 && element >= 0xF8 && element <= 0xFF) return element & 0xF;
+  const std::uint64_t all_ones = ~std::uint64_t{0} >> (64 - 8 * element_size(format));
+  if (is_signed_integer(format) && (element | code_mask(format) >> 1) == all_ones)
+    return element & code_mask(format);
   return std::nullopt;
 }
 

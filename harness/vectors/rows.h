@@ -70,7 +70,7 @@ class RowReader {
  public:
   virtual ~RowReader() = default;
 
-  // Up to `most` rows, an even number if packed; false at the end. Bytes of formats under 8 bits
+  // Up to `most` rows, an even number if packed; false at the end. Elements with spare bits
   // come as they are, since padding may hold anything: see checked_code.
   virtual bool read(Rows& rows, std::size_t most) = 0;
   // After the last row that is wanted.
@@ -91,7 +91,7 @@ std::unique_ptr<RowReader> open_dump_rows(ByteSource& source, const FileSpec& sp
 std::unique_ptr<RowReader> open_raw_rows(ByteSource& source, const FileSpec& spec);
 std::unique_ptr<RowReader> open_npy_rows(ByteSource& source, const FileSpec& spec);
 
-// The code without an i4's sign extension, or nothing if it has stray high bits.
+// The code without a narrow integer's sign extension, or nothing if it has stray high bits.
 std::optional<std::uint64_t> checked_code(Format format, std::uint64_t element);
 std::string stray_bits_text(Format format, std::uint64_t element);
 

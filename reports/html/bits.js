@@ -13,23 +13,35 @@ const isNegativeZero = (bits) => bits.lastIndexOf("1") === 0;
 
 // Each decoder returns the value, and the fields as [name, bits, meaning].
 function decodeFixed(format, bits) {
-  const exponent = bits.slice(1, 1 + format.exponentBits);
-  const mantissa = bits.slice(1 + format.exponentBits);
-  const decoded = (value, ofExponent, ofMantissa) => ({value, fields: [
-    signField(bits), ["exponent", exponent, ofExponent], ["mantissa", mantissa, ofMantissa]]});
+  const end = format.bits - format.paddingBits;
+  const start = end - format.exponentBits - format.mantissaBits;
+  const rank = bits.slice(start, end);
+  const exponent = rank.slice(0, format.exponentBits);
+  const mantissa = rank.slice(format.exponentBits);
+  const decoded = (magnitude, ofExponent, ofMantissa) => ({
+    value: start > 0 ? signed(bits, magnitude) : magnitude,
+    fields: [
+      ...(start > 0 ? [signField(bits)] : []),
+      ["exponent", exponent, mantissa || ofExponent !== "special" ? ofExponent : ofMantissa],
+      ["mantissa", mantissa, ofMantissa], ["padding", bits.slice(end), ""],
+    ].filter((field) => field[1])});
   if (format.specials === "ieee" && isAllOnes(exponent)) {
-    if (unsigned(mantissa) === 0) return decoded(signed(bits, Infinity), "special", "infinity");
+    if (unsigned(mantissa) === 0) return decoded(Infinity, "special", "infinity");
     return decoded(NaN, "special", mantissa[0] === "1" ? "quiet NaN" : "signalling NaN");
   }
-  if ((format.specials === "all-ones" && isAllOnes(bits.slice(1))) ||
-      (format.specials === "negative-zero" && isNegativeZero(bits))) {
+  if ((format.specials === "all-ones" && isAllOnes(rank)) ||
+      (format.specials === "negative-zero" && isNegativeZero(bits.slice(0, end)))) {
     return decoded(NaN, "special", "NaN");
   }
-  const isNormal = unsigned(exponent) > 0;
-  const power = Math.max(unsigned(exponent), 1) - format.bias;
+  if (format.infinity && isAllOnes(format.specials === "all-ones" ? rank.slice(0, -1) : rank)) {
+    return decoded(Infinity, "special", "infinity");
+  }
+  const isZero = format.low !== "normal" && !rank.includes("1");
+  const isNormal = !isZero && (unsigned(exponent) > 0 || format.low !== "subnormal");
+  const power = Math.max(unsigned(exponent), format.low === "subnormal" ? 1 : 0) - format.bias;
   const significand = (isNormal ? 1 : 0) + fraction(mantissa);
-  return decoded(signed(bits, significand * 2 ** power),
-    `2^${power}${isNormal || significand === 0 ? "" : ", subnormal"}`, `${significand}`);
+  return decoded(significand * 2 ** power,
+      `2^${power}${isNormal || isZero ? "" : ", subnormal"}`, `${significand}`);
 }
 
 // hif8's prefixes, each with the width of the exponent that follows it.
@@ -63,11 +75,6 @@ function decode(format, hex) {
   switch (format.encoding) {
     case "fixed": return decodeFixed(format, bits);
     case "tapered": return decodeTapered(format, bits);
-    case "exponent": {
-      const power = unsigned(bits) - format.bias;
-      if (isAllOnes(bits)) return {value: NaN, fields: [["exponent", bits, "NaN"]]};
-      return {value: 2 ** power, fields: [["exponent", bits, `2^${power}`]]};
-    }
     case "signed":
       return {value: BigInt.asIntN(format.bits, whole),
               fields: [signField(bits), ["two's complement", bits.slice(1), ""]]};

@@ -8,8 +8,6 @@
 
 namespace castcheck {
 
-inline constexpr std::size_t kDrawnInputs = 2048;
-
 enum class Drawing : std::uint8_t { brief, long_run };
 
 // Every answer is judged by the trial too. `inputs` ascend, and are among the trial's own. The

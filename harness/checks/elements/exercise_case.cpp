@@ -86,7 +86,7 @@ class CaseTrial {
   // A fault that chance decides needs many tries.
   const BiasVerdict& draw() {
     if (saved_.cell.round == Round::stochastic && !saved_.inputs.empty()) {
-      bias_ = measure_bias(trial_, target_, policy_, ways_, std::span(inputs_.codes).first(inputs_.own), Drawing::long_run);
+      bias_ = measure_bias(trial_, target_, policy_, ways_, std::span(inputs_.codes).first(inputs_.own), Drawing::brief);
     }
     return bias_;
   }

@@ -5,6 +5,7 @@
 
 #include "harness/judge/judge.h"
 #include "model/hash.h"
+#include "harness/cases/inputs.h"
 
 namespace castcheck {
 namespace {
@@ -21,23 +22,25 @@ Questioner::Questioner(Target& target, const CellEvidence& evidence, const Layou
       evidence_(evidence),
       way_(way),
       padding_(
-          evidence.row_of({{reference::convert({Format::boolean, evidence.cell.from}, 1).bits}})),
+          evidence.row_of({{harmless_input(evidence.cell.from, evidence.cell.to)}})),
       tails_differ_(tails_differ) {}
 
 Questioner::Answers Questioner::call(std::span<const Row* const> elements, std::size_t offset) {
   const Conversion& cell = evidence_.cell;
   Codes inputs;
   Codes expected;
+  std::vector<std::uint32_t> randoms;
   for (const Row* row : elements) {
     inputs.push_back(row->answer.input);
     expected.push_back(row->right.bits);
+    randoms.push_back(row->answer.random);
   }
   CallBuffers& buffers = CallBuffers::of_this_thread();
   buffers.call(target_, cell, {way_.variant, way_.flags_mode, offset, offset},
-               to_bytes(cell.from, inputs), to_bytes(cell.to, expected), inputs.size());
+               to_bytes(cell.from, inputs), to_bytes(cell.to, expected), inputs.size(), randoms);
   Answers answers;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    Sample answer{inputs[i], load_element(buffers.output(), element_size(cell.to), i)};
+    Sample answer{inputs[i], load_element(buffers.output(), element_size(cell.to), i), std::nullopt, randoms[i]};
     if (way_.flags_mode != FlagsMode::none)
       answer.flags = buffers.flags()[way_.flags_mode == FlagsMode::per_element ? i : 0];
     answers.emplace_back(answer);
@@ -172,7 +175,9 @@ std::vector<Row> Questioner::tail_answers(std::span<const Row> rows, const Answe
 std::vector<Row> Questioner::steady_answers(const Codes& inputs, const Codes& tails) {
   constexpr Shape kPlain = {4096, 0, false};
   std::vector<Row> rows;
-  for (const std::uint64_t input : inputs) rows.push_back(evidence_.row_of({{input}}));
+  for (const std::uint64_t input : inputs) {
+ for (const Row& row : evidence_.rows_asking(input)) rows.push_back(row);
+}
   const Answers first = ask(rows, kPlain);
   const std::array elsewhere = {ask(rows, {1024, 1, true}), ask(rows, {kBodyLength, 0, true})};
   std::vector<Row> steady = tail_answers(rows, first, tails);
@@ -183,12 +188,12 @@ std::vector<Row> Questioner::steady_answers(const Codes& inputs, const Codes& ta
       return is_same(rows[i], first[i], other[i]);
     };
     if (!is_same(rows[i], again[0][i], again[1][i])) {
-      unsteady_.in_one_call.inputs.insert(inputs[i]);
+      unsteady_.in_one_call.inputs.insert(rows[i].answer.input);
     } else if (!is_like_first(again[0])) {
       unsteady_.follows_the_call = false;
-      unsteady_.between_calls.inputs.insert(inputs[i]);
+      unsteady_.between_calls.inputs.insert(rows[i].answer.input);
     } else if (!std::all_of(elsewhere.begin(), elsewhere.end(), is_like_first)) {
-      unsteady_.between_calls.inputs.insert(inputs[i]);
+      unsteady_.between_calls.inputs.insert(rows[i].answer.input);
     }
     if (!first[i]) continue;
     steady.push_back(rows[i]);

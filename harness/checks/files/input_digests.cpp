@@ -6,6 +6,7 @@
 #include "harness/text/lines.h"
 #include "model/device_names.h"
 #include "model/digest.h"
+#include "harness/vectors/random_file.h"
 
 namespace castcheck {
 
@@ -30,23 +31,25 @@ std::uint64_t digest_of_scenario(const Scenario& scenario) {
 
 void require_unchanged_inputs(const std::string& folder, const Manifest& manifest) {
   std::map<std::string, std::uint64_t> digests;  // the cells of a pair share a file
-  const auto require = [&](const auto& entry, const auto& digest_of) {
-    const std::string path = std::filesystem::path(folder) / entry.files.inputs;
-    if (!entry.digest || !std::filesystem::exists(path)) return;
+  const auto require = [&](const std::string& file, std::optional<std::uint64_t> listed, const auto& digest_of) {
+    const std::string path = std::filesystem::path(folder) / file;
+    if (!listed || !std::filesystem::exists(path)) return;
     if (!digests.contains(path)) digests[path] = digest_of(path);
-    if (digests[path] == entry.digest) return;
+    if (digests[path] == listed) return;
     throw file_error(path, "",
                      "these inputs have changed since gen wrote them, and no longer match the "
                      "manifest's digest; restore them, or run gen again");
   };
   for (const CellFiles& entry : manifest.cells) {
-    require(entry, [&](const std::string& path) {
-      return digest_of_inputs(path,
-                              {entry.cell.from, entry.cell.to, Content::inputs, manifest.packed});
+    require(entry.files.inputs, entry.digest, [&](const std::string& path) {
+      return digest_of_inputs(path, {entry.cell.from, entry.cell.to, Content::inputs, manifest.packed});
     });
+    if (!entry.random) continue;
+    require(entry.random->path, entry.random->digest,
+            [](const std::string& path) { return digest_of_inputs(path, random_file_spec()); });
   }
   for (const ScriptFiles& entry : manifest.scripts) {
-    require(entry, [](const std::string& path) {
+    require(entry.files.inputs, entry.digest, [](const std::string& path) {
       return digest_of_scenario(scenario_of(parse_file(path, kMostScriptBytes, parse_script)));
     });
   }

@@ -38,15 +38,17 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
   const Stopwatch watch;
   Tally tally(cell, policy);
   KeptAnswers kept(cell, policy, KeptAnswers::Order::of_one_call);
+  BiasMeter meter(cell, policy);
   std::map<Sample, std::string> places;  // of wrong answers, any of which may become a witness
   const Tally::Circumstances where = [&](Witness& witness) { witness.detail = answers.place(); };
   std::uint64_t count = 0;
   for (; const std::optional<FileAnswer> answer = answers.next(); ++count) {
-    const reference::Result expected = expected_result(policy, cell, answer->input);
+    const reference::Result expected = expected_result(policy, cell, *answer);
     const UnknownWords& unknown = answer->unknown;
     if (unknown.result.empty() && (unknown.flags.empty() || policy.ignore_flags)) {
       tally.add(expected, *answer, where);
       kept.add(expected, *answer);
+      if (cell.round == Round::stochastic) meter.add_answer(*answer);
       if (places.size() < kMostPlaces && judge(policy, cell, expected, *answer) &&
           !places.contains(*answer))
         places[*answer] = answers.place();
@@ -60,6 +62,7 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
           in_quotes(unknown.result.empty() ? unknown.flags : unknown.result), answers.place());
     });
   }
+  tally.judge_bias(meter.verdict());
   tally.finish(results);
   for (const auto& entry : kept.diagnose(results, budget)) {
     for (Finding& part : entry.second->parts) {
@@ -73,7 +76,7 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
 void note_unreached_classes(const Conversion& cell, CellResult& result) {
   std::set<CaseClass> unreached;
   for (const std::uint64_t input : probe_inputs(cell.from, cell.to)) {
-    const CaseClass case_class = reference::convert(cell, input).case_class;
+    const CaseClass case_class = expected_result({}, cell, input).case_class;
     if (result.of(case_class).counts.total() == 0) unreached.insert(case_class);
   }
   result.unreached.assign(unreached.begin(), unreached.end());
@@ -97,6 +100,7 @@ std::vector<std::string> judge_folder(const std::string& folder, const Manifest&
     if (padded) dump.count = entry.count;
     Answers answers(entry.cell.from, entry.cell.to, file_source(files->inputs),
                     file_source(files->results), dump);
+    if (entry.random) answers.take_randoms(std::filesystem::path(folder) / entry.random->path, entry.cell.round);
     const std::uint64_t count =
         judge_answers(answers, entry.cell, report.policy, report.results, budget);
     // A whole level has every class.

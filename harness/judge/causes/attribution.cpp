@@ -22,6 +22,11 @@ struct Label {
   friend auto operator<=>(const Label&, const Label&) = default;
 };
 
+// An input and its R.
+using Question = std::pair<std::uint64_t, std::uint32_t>;
+
+Question question_of(const Sample& answer) { return {answer.input, answer.random}; }
+
 struct Member {
   Row row;
   Label label;
@@ -86,24 +91,23 @@ class Attribution {
   // The finding's own samples, and the rows that it must have counted too.
   std::vector<Member> members_of(const FindingKey& key, const Finding& finding,
                                  const CellFindings& siblings) const {
-    std::map<std::uint64_t, Sample> sampled = {
-        {finding.witness.answer.input, finding.witness.answer}};
-    for (const Sample& sample : finding.mismatches) sampled.emplace(sample.input, sample);
-    std::set<std::uint64_t> elsewhere;
+    std::map<Question, Sample> sampled = {{question_of(finding.witness.answer), finding.witness.answer}};
+    for (const Sample& sample : finding.mismatches) sampled.emplace(question_of(sample), sample);
+    std::set<Question> elsewhere;
     for (const auto& [other, sibling] : siblings) {
       if (sibling == &finding) continue;
-      for (const Sample& sample : sibling->mismatches) elsewhere.insert(sample.input);
+      for (const Sample& sample : sibling->mismatches) elsewhere.insert(question_of(sample));
     }
     const bool is_listed = sampled.size() >= finding.count || key.fault == Fault::position;
     const Fault fault = key.fault == Fault::accumulated_flags ? Fault::flags : key.fault;
     std::vector<Member> members;
-    std::set<std::uint64_t> found;
+    std::set<Question> found;
     for (const Row& row : evidence_.rows) {
       if (row.times == 0 || row.right.case_class != key.case_class ||
           judge(evidence_.policy, key.cell, row.right, row.answer) != fault) {
         continue;
       }
-      const std::uint64_t input = row.answer.input;
+      const Question input = question_of(row.answer);
       const auto sample = sampled.find(input);
       const bool is_sample = sample != sampled.end() && sample->second == row.answer;
       if (is_sample) found.insert(input);
@@ -113,8 +117,8 @@ class Attribution {
     // An input that is wrong by position too may or may not be counted here as well.
     if (members.size() > finding.count) {
       std::erase_if(members, [&](const Member& member) {
-        return elsewhere.contains(member.row.answer.input) &&
-               !sampled.contains(member.row.answer.input);
+        return elsewhere.contains(question_of(member.row.answer)) &&
+               !sampled.contains(question_of(member.row.answer));
       });
     }
     for (const auto& [input, sample] : sampled) {

@@ -41,7 +41,7 @@ void add_constants(Format to, std::span<const Miss> misses, Explanations& list) 
         std::string(kConstantId) + (code > code_mask(to) ? hex_code(to, code) : value),
         fmt::format("gives {} ({})", hex_code(to, code), value),
         [code](Trace& trace) { return trace.give_bits(code); }, 15));
-    if (is_float(to) && to != Format::e8m0 && code <= code_mask(to))
+    if (is_float(to) && has_sign(to) && code <= code_mask(to))
       magnitudes.insert(code & ~sign);
   }
   for (const std::uint64_t code : magnitudes) {
@@ -54,7 +54,7 @@ void add_constants(Format to, std::span<const Miss> misses, Explanations& list) 
 }
 
 void add_bit_faults(Format to, std::uint64_t mask, Explanations& list) {
-  const bool is_sign = mask == top_bit(to) && is_float(to) && to != Format::e8m0;
+  const bool is_sign = mask == top_bit(to) && is_float(to) && has_sign(to);
   const std::string id = is_sign ? "sign" : hex_digits(mask, 1);
   const std::string what = is_sign ? "the sign bit"
                            : std::has_single_bit(mask)
@@ -103,7 +103,7 @@ void add_offsets(const Conversion& cell, std::span<const Miss> misses, Explanati
       if (trace.x.kind > reference::Placement::Kind::zero) return false;
       const Conversion wide{trace.cell.from, Format::i64, trace.cell.round, true};
       const reference::Value whole =
-          reference::decode(Format::i64, reference::convert(wide, trace.input).bits);
+          reference::decode(Format::i64, expected_result({}, wide, trace.input, trace.x.random).bits);
       return trace.read(reference::sum(whole, reference::finite(down, {size})));
     };
     list.push_back(

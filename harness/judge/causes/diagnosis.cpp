@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "harness/cases/inputs.h"
+#include "harness/judge/causes/platforms.h"
 
 namespace castcheck {
 
 Diagnosis::Diagnosis(const CellEvidence& evidence, SearchBudget& budget)
     : evidence_(evidence), list_(explanations_for(evidence.cell, evidence.policy)) {
+  keep_fitting_platforms(evidence, list_);
   theories_[0] = find_theory(evidence, Aspect::values, list_, budget);
   theories_[1] = {&evidence, Aspect::flags};
   const auto has_wrong_flags = [&](const Row& row) { return theories_[1].is_wrong(row); };

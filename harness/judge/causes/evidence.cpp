@@ -10,6 +10,8 @@
 #include "reference/decode.h"
 #include "reference/encode.h"
 #include "reference/ranks.h"
+#include "harness/cases/draws.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -35,10 +37,10 @@ double approximate_magnitude(Format format, std::uint64_t rank) {
 }
 
 std::uint64_t rank_of(Format format, std::uint64_t code) {
-  const std::uint64_t below_sign = code_mask(format) >> 1;
+  const std::uint64_t below_sign = code_mask(format) >> (has_sign(format) ? 1 : 0);
   code &= code_mask(format);
   if (reference::is_nan_code(format, code)) return ~std::uint64_t{0};
-  if (is_plain_float(format)) return code & below_sign;
+  if (info(format).encoding == Encoding::fixed_field) return (code & below_sign) >> info(format).padding_bits;
   if (is_signed_integer(format) && code > below_sign) return (0 - code) & code_mask(format);
   if (format != Format::hif8) return code;
   const reference::Value value = reference::decode(format, code);
@@ -47,16 +49,25 @@ std::uint64_t rank_of(Format format, std::uint64_t code) {
 }
 
 Row CellEvidence::row_of(const CountedAnswer& observed) const {
-  const Trace trace = Trace::of(cell, policy.tininess, observed.answer.input);
+  const Trace trace = Trace::of(cell, policy, observed.answer);
   Row row{observed, trace.x, trace.result, rank_of(cell.from, trace.input)};
   row.regions = regions_of(cell.from, row);
   return row;
 }
 
+std::vector<Row> CellEvidence::rows_asking(std::uint64_t input) const {
+  std::vector<Row> asking = {row_of({{input}})};
+  if (!takes_random_bits(cell.round)) return asking;
+  for (const std::uint32_t random : randoms_to_try(cell.round, input, asking.front().x)) {
+    if (random != 0) asking.push_back(row_of({{.input = input, .random = random}}));
+  }
+  return asking;
+}
+
 void CellEvidence::add(std::span<const Row> more) {
   rows.insert(rows.end(), more.begin(), more.end());
   const auto order = [](const Row& row) {
-    return std::tie(row.rank, row.answer, row.tail_width, row.index);
+    return std::tie(row.rank, row.answer.input, row.answer.random, row.answer, row.tail_width, row.index);
   };
   std::sort(rows.begin(), rows.end(),
             [&](const Row& a, const Row& b) { return order(a) < order(b); });

@@ -35,6 +35,8 @@ struct CellEvidence {
   bool is_of_calls = true;  // whose outputs start as the complement of the right ones
 
   Row row_of(const CountedAnswer& observed) const;
+  // With no answers yet: one row, or in a mode with given bits one for each R to try.
+  std::vector<Row> rows_asking(std::uint64_t input) const;
   void add(std::span<const Row> more);
 
   Trace trace_of(const Row& row) const {

@@ -3,13 +3,22 @@
 #include "harness/judge/causes/faults.h"
 #include "harness/judge/judge.h"
 #include "model/standard.h"
+#include "model/stochastic.h"
+#include "model/descriptor.h"
 
 namespace castcheck {
 
-Trace Trace::of(const Conversion& cell, std::optional<Tininess> tininess, std::uint64_t input) {
-  Trace trace{cell, tininess};
-  trace.read(cell.from, input);
+Trace Trace::of(const Conversion& cell, const Policy& policy, const Sample& answer) {
+  Trace trace{cell, policy.tininess, answer.input, placement_of(policy, cell, answer)};
+  trace.result = trace.concluded(cell, trace.x);
   return trace;
+}
+
+Trace Trace::with_other_draw() const {
+  Trace other = *this;
+  other.x.random ^= 1;
+  other.result = concluded(cell, other.x);
+  return other;
 }
 
 reference::Result Trace::concluded(const Conversion& other,
@@ -30,7 +39,9 @@ bool Trace::give_bits(std::uint64_t bits) {
 }
 
 bool Trace::round(const reference::Placement& placed) {
+  const std::uint32_t random = x.random;
   x = placed;
+  x.random = random;
   return give(concluded(cell, x));
 }
 
@@ -54,7 +65,10 @@ bool rounds_plain_values(const Conversion& cell) {
 std::vector<Format> lookalikes(Format format) {
   std::vector<Format> others;
   for (const FormatInfo& other : kStandardFormats) {
-    if (other.format != format && other.bits == info(format).bits &&
+    // A descriptor that spells a standard format has no other reading in it.
+    const bool is_spelled = other.encoding == Encoding::fixed_field && info(format).encoding == Encoding::fixed_field &&
+        !is_standard(format) && descriptor_of(other) == descriptor_of(info(format));
+    if (other.format != format && !is_spelled && other.bits == info(format).bits &&
         is_float(other.format) == is_float(format) && other.format != Format::hif4)
       others.push_back(other.format);
   }
@@ -64,11 +78,12 @@ std::vector<Format> lookalikes(Format format) {
 Explanations explanations_for(const Conversion& cell, const Policy& policy) {
   Explanations list;
   add_other_cells(cell, 1, list);
-  add_ties(cell, list);
+  add_random_bit_faults(cell, list);
+  if (!is_stochastic(cell.round)) add_ties(cell, list);
   add_misread_inputs(cell, list);
   add_subnormal_results(cell, list);
   add_range_faults(cell, list);
-  add_shortcuts(cell, list);
+  if (!is_stochastic(cell.round)) add_shortcuts(cell, list);
   add_detours(cell, list);
   add_other_cells(cell, 2, list);
   add_other_cells(cell, 3, list);
@@ -76,12 +91,15 @@ Explanations explanations_for(const Conversion& cell, const Policy& policy) {
   add_wiring(cell, list);
   add_lost_sticky_bits(cell, list);
   add_flags(rules_under(policy, cell).tininess, list);
+  add_platforms(cell, list);
   return list;
 }
 
-std::optional<bool> predicts(const Explanation& explanation, const Policy& policy,
-                             const Conversion& cell, Fault fault, const Sample& answer) {
-  Trace trace = Trace::of(cell, policy.tininess, answer.input);
+namespace {
+
+std::optional<bool> predicts_from(Trace trace, const Explanation& explanation, const Policy& policy,
+                                  Fault fault, const Sample& answer) {
+  const Conversion cell = trace.cell;
   const std::uint64_t right = trace.result.bits;
   if (!explanation.apply(trace)) return std::nullopt;
   if (!explanation.names_one_answer()) {
@@ -97,9 +115,9 @@ std::optional<bool> predicts(const Explanation& explanation, const Policy& polic
          (!on_flags || *answer.flags == predicted.flags);
 }
 
-bool predicts_exactly(const Explanation& explanation, const Policy& policy, const Conversion& cell,
-                      const Sample& answer) {
-  Trace trace = Trace::of(cell, policy.tininess, answer.input);
+bool predicts_exactly_from(Trace trace, const Explanation& explanation, const Policy& policy,
+                           const Sample& answer) {
+  const Conversion cell = trace.cell;
   const Flags right = trace.result.flags;
   if (!explanation.apply(trace) || !explanation.names_one_answer() ||
       !same_result(policy, cell, trace.result.bits, answer.got)) {
@@ -107,6 +125,24 @@ bool predicts_exactly(const Explanation& explanation, const Policy& policy, cons
   }
   return policy.ignore_flags || !answer.flags || *answer.flags == trace.result.flags ||
          *answer.flags == right;
+}
+
+}  // namespace
+
+std::optional<bool> predicts(const Explanation& explanation, const Policy& policy,
+                             const Conversion& cell, Fault fault, const Sample& answer) {
+  const Trace trace = Trace::of(cell, policy, answer);
+  const std::optional<bool> verdict = predicts_from(trace, explanation, policy, fault, answer);
+  if (verdict == true || cell.round != Round::stochastic) return verdict;
+  return predicts_from(trace.with_other_draw(), explanation, policy, fault, answer) == true ? true : verdict;
+}
+
+bool predicts_exactly(const Explanation& explanation, const Policy& policy, const Conversion& cell,
+                      const Sample& answer) {
+  const Trace trace = Trace::of(cell, policy, answer);
+  return predicts_exactly_from(trace, explanation, policy, answer) ||
+         (cell.round == Round::stochastic &&
+          predicts_exactly_from(trace.with_other_draw(), explanation, policy, answer));
 }
 
 }  // namespace castcheck

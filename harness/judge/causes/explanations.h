@@ -21,7 +21,9 @@ struct Trace {
   // For a description that is exact only to within the rounding of some hidden arithmetic.
   std::optional<std::uint64_t> observed;
 
-  static Trace of(const Conversion& cell, std::optional<Tininess> tininess, std::uint64_t input);
+  static Trace of(const Conversion& cell, const Policy& policy, const Sample& answer);
+  // Under `stochastic`, the same input on its way to the other neighbour. Only for a fresh trace.
+  Trace with_other_draw() const;
 
   reference::Result concluded(const Conversion& other, const reference::Placement& placed) const;
 

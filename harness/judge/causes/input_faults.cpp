@@ -9,6 +9,7 @@
 #include "reference/decode.h"
 #include "reference/encode.h"
 #include "reference/ranks.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -60,7 +61,7 @@ void add_codes_decoded_as_normal(const Conversion& cell, Explanations& list) {
 
 void add_mishandled_signs(const Conversion& cell, Explanations& list) {
   using Kind = reference::Placement::Kind;
-  if (reference::largest_rank(cell.from, true) == 0 || cell.from == Format::e8m0) return;
+  if (reference::largest_rank(cell.from, true) == 0 || !has_sign(cell.from)) return;
   const auto add = [&](const char* id, const char* text, std::function<bool(Trace&)> apply) {
     list.push_back({id, text, std::move(apply), Explanation::Stage::code,
                     Explanation::Claim::always, Explanation::Reach::whole, 12});
@@ -96,7 +97,7 @@ void add_detour(const Conversion& cell, std::string id, std::string text, const 
                 Explanations& list) {
   Conversion second = cell;
   second.from = first.to;
-  if (!exists(first) || !exists(second)) return;
+  if (!exists(first) || !exists(second) || is_stochastic(first.round)) return;
   // A trip through another float would leave out the rounding that such a cell is for.
   if (rounds_to_integral(cell.from, cell.to) && is_float(first.to)) return;
   const auto apply = [first](Trace& trace) {
@@ -152,7 +153,7 @@ void add_misread_inputs(const Conversion& cell, Explanations& list) {
     list.push_back({"e8m0-zero", "reads e8m0 code 00, which is 2^-127, as zero",
                     [](Trace& trace) { return trace.input == 0 && trace.read(Format::boolean, 0); },
                     Stage::code});
-  } else if (is_float(cell.from)) {
+  } else if (is_float(cell.from) && has_zero(cell.from)) {
     const auto flush = [](Trace& trace) {
       const Format from = trace.cell.from;
       const reference::Placement x = reference::place(from, from, trace.input);
@@ -176,7 +177,7 @@ void add_misread_inputs(const Conversion& cell, Explanations& list) {
   if (element_size(cell.from) == 1) return;
   const auto swap = [](Trace& trace) {
     const Format from = trace.cell.from;
-    return trace.read(from, __builtin_bswap64(trace.input) >> (64 - info(from).bits));
+    return trace.read(from, bytes_swapped(from, trace.input) & code_mask(from));
   };
   list.push_back({"input-bytes-swapped", "reads its input in the other byte order", swap,
                   Stage::code, Explanation::Claim::always, Explanation::Reach::whole});

@@ -7,6 +7,10 @@
 #include "harness/judge/causes/diagnosis.h"
 #include "harness/judge/judge.h"
 #include "model/names.h"
+#include "harness/judge/causes/platforms.h"
+#include "harness/judge/causes/faults.h"
+#include "model/profiles.h"
+#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -21,16 +25,27 @@ std::vector<Remedy> other_cells_of(const CellEvidence& evidence) {
   const Conversion& cell = evidence.cell;
   const Policy& policy = evidence.policy;
   std::vector<Remedy> remedies;
-  for (const Conversion& other : select_cells({{cell.from}, {cell.to}})) {
-    Remedy remedy{other, {policy.strict, policy.ignore_flags, policy.tininess}};
+  std::vector<Conversion> others =
+      cells_of({{cell.from}, {cell.to}, modes_like(cell), {}, {Profile::ieee, Profile::ascend, cell.profile}});
+  // Without negative values `floor` and `trunc` are one, and people mean the latter.
+  const auto truncating = std::stable_partition(others.begin(), others.end(),
+                                                [](const Conversion& other) { return other.round == Round::trunc; });
+  std::reverse(others.begin(), truncating);
+  for (const Profile platform : shipped_variants()) {
+    for (const bool saturate : {cell.saturate, !cell.saturate}) {
+      const Conversion other{cell.from, cell.to, cell.round, saturate, platform};
+      if (!is_standard(platform) && platform != cell.profile && exists(other)) others.push_back(other);
+    }
+  }
+  for (const Conversion& other : others) {
+    Remedy remedy{other, without_deviations(policy)};
     if (other.round != cell.round)
       remedy.flags.push_back(fmt::format("--round {}", name(other.round)));
     if (other.saturate != cell.saturate)
       remedy.flags.push_back(fmt::format("--sat {}", on_off(other.saturate)));
     if (other.profile != cell.profile)
       remedy.flags.push_back(fmt::format("--profile {}", name(other.profile)));
-    // Without negative values `floor` and `trunc` are one, and people mean the latter.
-    remedies.insert(other.round == Round::trunc ? remedies.begin() : remedies.end(), remedy);
+    remedies.push_back(remedy);
   }
   return remedies;
 }
@@ -60,21 +75,13 @@ std::string remedy_for(const CellEvidence& evidence) {
     remedies.back().flags.emplace_back("--ignore-flags");
   }
 
-  std::vector<const Row*> wrong;
+  CellEvidence wrong{evidence.cell, evidence.policy};
   for (const Row& row : evidence.rows) {
-    if (judge(evidence.policy, evidence.cell, row.right, row.answer)) wrong.push_back(&row);
+    if (judge(evidence.policy, evidence.cell, row.right, row.answer)) wrong.rows.push_back(row);
   }
   for (const Remedy& remedy : remedies) {
-    const auto fails = [&](const Row& row) {
-      const reference::Result expected = expected_result(remedy.policy, remedy.cell, row.x);
-      // An answer that is merely left open has not been explained.
-      const bool is_dodged = is_open(remedy.policy, expected) &&
-                             !evidence.agrees(Aspect::values, row, expected) &&
-                             !is_open(evidence.policy, row.right);
-      return is_dodged || judge(remedy.policy, remedy.cell, expected, row.answer).has_value();
-    };
-    if (std::none_of(wrong.begin(), wrong.end(), [&](const Row* row) { return fails(*row); }) &&
-        std::none_of(evidence.rows.begin(), evidence.rows.end(), fails)) {
+    if (gives_every_answer(remedy.cell, remedy.policy, wrong) &&
+        gives_every_answer(remedy.cell, remedy.policy, evidence)) {
       return fmt::format("{}", fmt::join(remedy.flags, " "));
     }
   }

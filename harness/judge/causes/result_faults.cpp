@@ -32,12 +32,12 @@ void add_zeros(Format to, Explanations& list) {
   if (has_negative_zero(to)) {
     list.push_back(of_results("zero-sign-lost", "loses the sign of zero",
                               [=](Trace& t) { return t.result.bits == sign && t.give_bits(0); }));
-  } else if (has_nan(to) && to != Format::e8m0) {
+  } else if (has_nan(to) && has_sign(to)) {
     list.push_back(of_results(
         "zero-sign-kept", "keeps the sign of a zero result, which spells NaN in this format",
         [=](Trace& t) { return t.x.negative && t.result.bits == 0 && t.give_bits(sign); }));
   }
-  if (!is_float(to)) return;
+  if (!is_float(to) || (!has_zero(to) && to != Format::e8m0)) return;
   list.push_back(
       of_results("underflow-threshold",
                  "gives zero for a value that rounds up to the least subnormal", [=](Trace& t) {
@@ -72,15 +72,21 @@ void add_nan_codes(const Conversion& cell, Explanations& list) {
       "nan-sign-lost", "loses the sign of NaN",
       [=](Trace& t) { return keeps_nan(t) && t.give_bits(t.result.bits & ~top_bit(to)); },
       Claim::always));
+  if (const NanRule rule = rules_of(cell).nan; rule == NanRule::positive || rule == NanRule::ones) {
+    list.push_back(of_results(
+        "nan-sign-kept", "keeps the sign of NaN, where the profile gives a positive one",
+        [=](Trace& t) { return keeps_nan(t) && t.x.negative && t.give_bits(t.result.bits | top_bit(to)); },
+        Claim::always));
+  }
   if (!has_ieee_nans(cell.from) || !has_ieee_nans(to)) return;
-  const int from_bits = info(cell.from).mantissa_bits;
   for (const bool quiets : {true, false}) {
     const auto keep_payload = [=](Trace& t) {
       if (t.cell.from != cell.from || !keeps_nan(t)) return false;
-      const std::uint64_t payload = t.input << (64 - from_bits) >> (64 - info(to).mantissa_bits);
+      const int padding = info(to).padding_bits;
+ const std::uint64_t payload = t.x.payload >> (64 - info(to).mantissa_bits) << padding;
       return t.give_bits(quiets ? t.result.bits | payload
                                 : reference::infinity_code(to, t.x.negative) |
-                                      std::max<std::uint64_t>(payload, 1));
+                                      std::max(payload, std::uint64_t{1} << padding));
     };
     // Before the faults of the wiring, which act on these bits too.
     list.push_back({"nan-payload-kept",
@@ -113,6 +119,10 @@ void add_nans(const Conversion& cell, Explanations& list) {
                               Claim::always, Reach::one_bug));
   };
   add_limit("upper limit, as a clamp by min and max can", false);
+  if (is_integer(to) && rules_of(cell).nan_to_int > NanToInt::zero) {
+    list.push_back(of_results("nan-to-zero", "turns NaN into 0",
+                              [](Trace& t) { return has_nan_input(t) && t.give_bits(0); }, Claim::always));
+  }
   // An unsigned integer's lower limit is just zero.
   if (reference::largest_rank(to, true) == 0) return;
   add_limit("lower limit, as a clamp by min and max can", true);
@@ -147,7 +157,7 @@ void add_wiring(const Conversion& cell, Explanations& list) {
       Claim::always, Reach::everywhere));
   if (element_size(cell.to) > 1) {
     const auto swap = [](Trace& t) {
-      return t.give_bits(__builtin_bswap64(t.result.bits) >> (64 - info(t.cell.to).bits));
+      return t.give_bits(bytes_swapped(t.cell.to, t.result.bits));
     };
     list.push_back(of_results("bytes-swapped", "gives its results in the other byte order", swap,
                               Claim::sometimes, Reach::whole));
@@ -168,10 +178,13 @@ void add_wiring(const Conversion& cell, Explanations& list) {
   }
   for (const Format other : lookalikes(cell.to)) {
     if (!rounds_plain_values(cell)) break;
+    if (!exists({cell.from, other, cell.round})) continue;
     const auto apply = [other](Trace& t) {
       Conversion wrong = t.cell;
       wrong.to = other;
-      return t.give(t.concluded(wrong, place(reference::decode(t.cell.from, t.input), other)));
+      reference::Placement placed = place(reference::decode(t.cell.from, t.input), other);
+ placed.random = t.x.random;
+ return t.give(t.concluded(wrong, placed));
     };
     list.push_back({.id = fmt::format("writes-as:{}", name(other)),
                     .text = fmt::format("gives its results as {}", name(other)),

@@ -45,11 +45,13 @@ std::vector<Rival> rivals_of(const Theory& theory, std::size_t term,
     if (unasked.empty()) {
       Codes inputs = inputs_near(theory, term);
       inputs.insert(inputs.end(), pool.begin(), pool.end());
-      for (const std::uint64_t input : inputs) unasked.push_back(evidence.row_of({{input}}));
+      for (const std::uint64_t input : inputs) {
+ for (const Row& row : evidence.rows_asking(input)) unasked.push_back(row);
+}
     }
     const auto differ = [&](Row row) {
       const reference::Result ours = theory.predict(row);
-      row.answer = {row.answer.input, ours.bits, ours.flags};
+      row.answer = {row.answer.input, ours.bits, ours.flags, row.answer.random};
       return evidence.binds(theory.aspect, row) &&
              !theory.agrees(row, theory.predict(row, &other, &chosen));
     };

@@ -8,6 +8,7 @@
 #include "reference/decode.h"
 #include "reference/encode.h"
 #include "reference/ranks.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -172,9 +173,9 @@ void add_integer_range(const Conversion& cell, Explanations& list) {
       {"range-test-before-rounding", "tests the range before rounding", early_range_test});
   // A C cast to a narrow integer compiles to a conversion to a wide one, and keeps the low bits.
   for (const Format via : {Format::i32, Format::i64}) {
-    if (!is_float(cell.from) || info(via).bits <= info(cell.to).bits) continue;
+    if (!is_float(cell.from) || info(via).bits <= info(cell.to).bits || is_stochastic(cell.round)) continue;
     const auto apply = [via](Trace& t) {
-      t.give(reference::convert({t.cell.from, via, t.cell.round}, t.input));
+      t.give(t.concluded({t.cell.from, via, t.cell.round}, reference::place(t.cell.from, via, t.input)));
       return t.give_bits((t.result.flags & kInvalid) != 0 ? 0
                                                           : t.result.bits & code_mask(t.cell.to));
     };
@@ -190,7 +191,8 @@ void add_integer_range(const Conversion& cell, Explanations& list) {
 }  // namespace
 
 void add_other_cells(const Conversion& cell, int distance, Explanations& list) {
-  std::vector<Conversion> others = select_cells({{cell.from}, {cell.to}});
+  std::vector<Conversion> others =
+      cells_of({{cell.from}, {cell.to}, modes_like(cell), {}, {Profile::ieee, Profile::ascend, cell.profile}});
   // Without negative values `floor` and `trunc` are one, and "truncates" is what people say.
   std::stable_partition(others.begin(), others.end(),
                         [](const Conversion& other) { return other.round != Round::floor; });
@@ -221,13 +223,14 @@ void add_ties(const Conversion& cell, Explanations& list) {
                   .apply =
                       [](Trace& t) {
                         return is_tie_in_range(t) &&
-                               round_by((t.x.lower.code & 2) != 0 ? Round::round : Round::trunc, t);
+                               round_by((t.x.lower.code >> info(t.cell.to).padding_bits & 2) != 0 ? Round::round : Round::trunc, t);
                       },
                   .cost = 12});
 }
 
 void add_subnormal_results(const Conversion& cell, Explanations& list) {
-  if (!is_float(cell.to)) return;
+  // Without a zero there is nothing to flush to.
+  if (!is_float(cell.to) || (!has_zero(cell.to) && cell.to != Format::e8m0)) return;
   // Some flush before rounding, some after.
   for (const bool before : {false, true}) {
     const auto flush = [before](Trace& t) {
@@ -242,7 +245,7 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
   }
   list.push_back({"subnormals-truncated", "truncates subnormal results",
                   [](Trace& t) { return t.x.below_least_normal && round_by(Round::trunc, t); }});
-  if (!is_plain_float(cell.to) || !rounds_plain_values(cell)) return;
+  if (!is_plain_float(cell.to) || !rounds_plain_values(cell) || is_stochastic(cell.round)) return;
   list.push_back({"subnormals-rounded-twice",
                   "rounds to the normal precision first, and then again to the subnormal grid",
                   round_subnormals_twice});

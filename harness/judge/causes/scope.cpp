@@ -39,7 +39,7 @@ std::string ranks_text(Format format, const Interval& ranks) {
   const std::string high =
       (below ? "below " : "at most ") + magnitude_text(format, last + (below ? 1 : 0));
   return "inputs of magnitude " +
-         (first == 0 && format != Format::e8m0 ? high : low + " and " + high);
+         (first == 0 && has_zero(format) ? high : low + " and " + high);
 }
 
 std::string pattern_text(const Scope::Pattern& pattern, const Conversion& cell) {

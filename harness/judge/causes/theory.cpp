@@ -35,8 +35,21 @@ void Theory::act(const Term& term, const Row& row, Trace& trace) const {
   if (agrees(row, tried.result)) trace = tried;
 }
 
+// A wrong answer does not show which neighbour a target's own generator chose.
+template <class Predict>
+reference::Result Theory::by_either_draw(const Row& row, Predict predict_from) const {
+  const Trace start = evidence->trace_of(row);
+  const reference::Result result = predict_from(start);
+  if (start.cell.round != Round::stochastic || agrees(row, result)) return result;
+  const reference::Result other = predict_from(start.with_other_draw());
+  return agrees(row, other) ? other : result;
+}
+
 reference::Result Theory::predict(const Row& row, const Term* more, const Term* without) const {
-  Trace trace = evidence->trace_of(row);
+  return by_either_draw(row, [&](const Trace& start) { return follow(start, row, more, without); });
+}
+
+reference::Result Theory::follow(Trace trace, const Row& row, const Term* more, const Term* without) const {
   const Term* waiting = more;
   for (const Term& term : terms) {
     if (waiting != nullptr && term.explanation.stage > waiting->explanation.stage)
@@ -65,9 +78,10 @@ reference::Result Theory::predict(const Row& row, const Term* more, const Term* 
 }
 
 reference::Result Theory::predict_by(const Term& alone, const Row& row) const {
-  Trace trace = evidence->trace_of(row);
-  act(alone, row, trace);
-  return trace.result;
+  return by_either_draw(row, [&](Trace trace) {
+    act(alone, row, trace);
+    return trace.result;
+  });
 }
 
 std::optional<Theory::Blame> Theory::blame(const Row& row) const {

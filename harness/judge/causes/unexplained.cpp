@@ -49,9 +49,9 @@ void add_answer_marks(const Conversion& cell, std::span<const Row> rows,
   };
   for (const Row* row : simplest(cell.to, [](const Row& of) { return of.right.bits; })) {
     marks.push_back(mark(MarkKind::results,
-                         {static_cast<std::uint64_t>(cell.to), row->right.bits, row->answer.got}));
+                         {stable_key(cell.to), row->right.bits, row->answer.got}));
   }
-  std::uint64_t inputs = static_cast<std::uint64_t>(cell.from);
+  std::uint64_t inputs = stable_key(cell.from);
   const auto by_input = simplest(cell.from, [](const Row& of) { return of.answer.input; });
   for (std::size_t i = 0; i < std::min<std::size_t>(by_input.size(), kSimplest / 2); ++i) {
     const Sample& answer = by_input[i]->answer;

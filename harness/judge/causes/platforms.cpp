@@ -1,0 +1,63 @@
+#include "harness/judge/causes/platforms.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/judge/causes/faults.h"
+#include "model/profiles.h"
+#include "model/standard.h"
+#include "reports/cause_ids.h"
+
+namespace castcheck {
+
+void add_platforms(const Conversion& cell, Explanations& list) {
+  for (const Profile platform : shipped_variants()) {
+    if (is_standard(platform) || platform == cell.profile || cell.round == Round::hybrid) continue;
+    const auto apply = [platform](Trace& trace) {
+      trace.cell.profile = platform;
+      return trace.round(trace.x);
+    };
+    list.push_back({.id = profile_cause_id(platform),
+                    .text = "behaves as " + std::string(name(platform)),
+                    .apply = apply,
+                    .stage = Explanation::Stage::cell,
+                    .reach = Explanation::Reach::everywhere});
+  }
+}
+
+bool gives_every_answer(const Conversion& cell, const Policy& policy, const CellEvidence& evidence) {
+  const Rules rules = rules_under(policy, cell);
+  return std::all_of(evidence.rows.begin(), evidence.rows.end(), [&](const Row& row) {
+    const reference::Result expected = reference::conclude(cell, rules, row.x).result;
+    // An answer that is merely allowed has not been explained.
+    const bool is_dodged =
+        evidence.binds(Aspect::values, row) && !evidence.agrees(Aspect::values, row, expected);
+    return !is_dodged && !judge(policy, cell, expected, row.answer);
+  });
+}
+
+void keep_fitting_platforms(const CellEvidence& evidence, Explanations& list) {
+  std::set<CaseClass> wrong_classes;
+  for (const Row& row : evidence.rows) {
+    if (judge(evidence.policy, evidence.cell, row.right, row.answer))
+      wrong_classes.insert(row.right.case_class);
+  }
+  std::map<std::string, Profile> platforms;
+  for (const Profile platform : shipped_variants()) {
+    if (!is_standard(platform)) platforms.emplace(profile_cause_id(platform), platform);
+  }
+  std::erase_if(list, [&](const Explanation& explanation) {
+    const auto platform = platforms.find(explanation.id);
+    if (platform == platforms.end()) return false;
+    Conversion there = evidence.cell;
+    there.profile = platform->second;
+    // A fault in one class is better told by what it does there; the advice names the platform.
+    return wrong_classes.size() < 2 || !gives_every_answer(there, evidence.policy, evidence);
+  });
+  for (Explanation& explanation : list) {
+    if (platforms.contains(explanation.id)) explanation.cost = 9;
+  }
+}
+
+}  // namespace castcheck
