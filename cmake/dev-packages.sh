@@ -13,6 +13,8 @@ declare -A DEBIAN_PACKAGES=(
   [slurm]="slurmctld slurmd slurm-client munge python3 python3-numpy"
   [deb]="dpkg-dev file"
   [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
+  [instructions]="qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-riscv64-linux-gnu
+    libc6-dev-riscv64-cross"
   [cross]="git g++-aarch64-linux-gnu qemu-user"
 )
 readonly CONDA_PREFIX_OF_DEV=$PWD/build/conda-env

@@ -24,7 +24,7 @@ std::string title_of(const Results& results, const FindingGroup& group);
 // "5 more findings; 3 cells affected: f64 -> bf16, f64 -> f16". Empty for a group of one.
 std::string rest_of_group_text(const FindingGroup& group);
 
-// "the larger magnitude in 25.01% of 4,210,432 draws, where 50.02% is due, for all inputs"
+// "the larger magnitude in 25.01% of 4,210,432 draws, where 50.02% is due, over all inputs"
 std::string bias_text(const Bias& bias);
 
 }  // namespace castcheck

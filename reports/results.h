@@ -106,7 +106,7 @@ enum class Fault : std::uint8_t {
 
 // Where the share of the larger magnitude does not fit.
 struct Bias {
-  std::string where;  // "for negative inputs"
+  std::string where;  // "over negative inputs"
   std::uint64_t draws = 0;
   double share = 0;
   double due = 0;

@@ -35,6 +35,7 @@ endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   audited_plugin(f16c.c)
   set_tests_properties(audit.f16c PROPERTIES SKIP_REGULAR_EXPRESSION "lacks F16C")
+  audited_plugin(x86.c)
 endif()
 
 add_executable(confirm_audits ${audits}/confirm.cpp)

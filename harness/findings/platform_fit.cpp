@@ -9,6 +9,7 @@
 #include "model/profiles.h"
 #include "model/standard.h"
 #include "reference/decode.h"
+#include "reference/encode.h"
 
 namespace castcheck {
 namespace {

@@ -41,12 +41,15 @@ std::optional<DrawCount> BiasMeter::count_for(const reference::Placement& placed
                    .binade = binade(x)};
 }
 
-// An answer that is neither neighbour is a fault of its own, and no draw.
-bool BiasMeter::draw(DrawCount& count, std::uint64_t got) const {
+// An answer that is neither neighbour is a fault of its own, and leaves nothing to measure there.
+bool BiasMeter::draw(DrawCount& count, std::uint64_t got) {
   bool up = got == count.upper;
   if (!up && got != count.lower) {
     up = same_result(policy_, cell_, count.upper, got);
-    if (!up && !same_result(policy_, cell_, count.lower, got)) return false;
+    if (!up && !same_result(policy_, cell_, count.lower, got)) {
+      spoiled_.insert(count.input);
+      return false;
+    }
   }
   ++count.draws;
   count.ups += up ? 1 : 0;
@@ -112,14 +115,16 @@ double BiasMeter::dispersion() const {
 }
 
 BiasVerdict BiasMeter::verdict() const {
-  const DrawTests tests(cell_, counts_, dispersion());
+  std::vector<DrawCount> counts = counts_;
+  std::erase_if(counts, [&](const DrawCount& count) { return spoiled_.contains(count.input); });
+  const DrawTests tests(cell_, counts, dispersion());
   const double tolerance = std::ldexp(1.0, -policy_.bias_bits);
-  BiasVerdict verdict{tests.reach(tolerance)};
+  BiasVerdict verdict{.reach = tests.reach(tolerance), .dispersion = dispersion()};
   const std::vector<FailedTest> failures = tests.failures(&DrawCount::p, tolerance);
   if (failures.empty()) return verdict;
 
   const Bias& first = failures.front().bias;
-  const DrawCount& worst = counts_[failures.front().worst];
+  const DrawCount& worst = counts[failures.front().worst];
   const bool too_often = first.amount() > 0;
   Witness& witness = verdict.witness.emplace();
   witness.answer = {worst.input, too_often ? worst.upper : worst.lower};
@@ -127,7 +132,7 @@ BiasVerdict BiasMeter::verdict() const {
   for (const FailedTest& failure : failures) witness.biases.push_back(failure.bias);
   witness.bias_bits = bits_that_hold(tests, policy_.bias_bits);
   const std::string how = too_often ? "often" : "rarely";
-  verdict.cause = cause_of_bias(tests, counts_).value_or(
+  verdict.cause = cause_of_bias(tests, counts).value_or(
       Cause{.id = "bias", .text = "takes the larger magnitude too " + how + " " + first.where});
   verdict.cause.story = "bias:" + verdict.cause.text;
   verdict.cause.examined = true;

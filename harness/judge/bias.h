@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "harness/judge/draw_counts.h"
@@ -15,6 +16,7 @@ struct BiasVerdict {
   BiasReach reach;
   std::optional<Witness> witness;  // if there is a bias
   Cause cause;
+  double dispersion = 1;  // how many times the variance is that of independent draws
 };
 
 class BiasMeter {
@@ -40,13 +42,14 @@ class BiasMeter {
   };
 
   std::optional<DrawCount> count_for(const reference::Placement& placed, std::uint64_t input) const;
-  bool draw(DrawCount& count, std::uint64_t got) const;
+  bool draw(DrawCount& count, std::uint64_t got);
   double dispersion() const;
 
   Conversion cell_;
   const Policy& policy_;
   std::vector<DrawCount> counts_;
   std::unordered_map<std::uint64_t, std::size_t> by_input_;  // its first count
+  std::unordered_set<std::uint64_t> spoiled_;
   std::size_t elements_ = 0;
   std::size_t calls_ = 0;
   std::array<Spread, 3> spreads_;  // for positive inputs, negative ones, and both

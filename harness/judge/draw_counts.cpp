@@ -13,8 +13,8 @@
 namespace castcheck {
 namespace {
 
-// The chance that one way of calling one cell fails though it is right. A run would need 16,384 of
-// those to come to one in a million.
+// The chance that one measurement fails a right converter. A run would need 16,384 of
+// them to come to one in a million.
 constexpr double kChanceOfFalseAlarm = 1e-6 / 16384;
 
 // A bias of this many margins is missed less than once in a thousand runs.
@@ -48,9 +48,9 @@ void DrawTests::add_group(Kind kind, std::string where,
 
 void DrawTests::add_regions() {
   const auto add = [&](const std::string& inputs, const std::function<bool(const DrawCount&)>& has) {
-    add_group(Kind::region, "for all " + inputs, has);
+    add_group(Kind::region, "over all " + inputs, has);
     for (const bool negative : {false, true}) {
-      add_group(Kind::region, (negative ? "for negative " : "for positive ") + inputs,
+      add_group(Kind::region, (negative ? "over negative " : "over positive ") + inputs,
                 [&](const DrawCount& c) { return c.negative == negative && has(c); });
     }
   };
@@ -70,7 +70,7 @@ void DrawTests::add_regions() {
   for (std::size_t band = 0; band < kBands && !binades.empty(); ++band) {
     const int first = binades[(binades.size() - 1) * band / kBands];
     const int last = binades[(binades.size() - 1) * (band + 1) / kBands];
-    add_group(Kind::region, fmt::format("for magnitudes from 2^{} to below 2^{}", first, last + 1),
+    add_group(Kind::region, fmt::format("over magnitudes from 2^{} to below 2^{}", first, last + 1),
               [=](const DrawCount& c) { return first <= c.binade && c.binade <= last; });
   }
 }
@@ -82,12 +82,12 @@ void DrawTests::add_patterns() {
   for (int bit = 2; bit < kLastBit; ++bit) {
     for (const std::uint64_t pair : {0, 3}) {
       add_group(Kind::pattern,
-                fmt::format("for inputs whose discarded bits {} and {} are both {}", bit, bit + 1, pair % 2),
+                fmt::format("over inputs whose discarded bits {} and {} are both {}", bit, bit + 1, pair % 2),
                 [=](const DrawCount& c) { return (c.fraction >> (63 - bit)) % 4 == pair; });
     }
   }
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
-    add_group(Kind::pattern, fmt::format("for elements in lane {} of {}", lane, kLanes),
+    add_group(Kind::pattern, fmt::format("over elements in lane {} of {}", lane, kLanes),
               [=](const DrawCount& c) { return c.place && *c.place % kLanes == lane; });
   }
 }

@@ -11,7 +11,7 @@ namespace castcheck {
 void write_random_file(const std::string& path, std::optional<Form> form,
                        std::span<const std::uint32_t> randoms) {
   RowWriter writer(path, random_file_spec(form));
-  writer.write({randoms.size(), to_bytes(Format::u32, Codes(randoms.begin(), randoms.end()))});
+  writer.write({randoms.size(), to_bytes(Format::u32, std::vector<std::uint64_t>(randoms.begin(), randoms.end()))});
   writer.commit();
 }
 

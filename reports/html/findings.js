@@ -17,6 +17,8 @@ function findingBody(finding) {
   const rows = {
     "finding": prose(finding.headline),
     "input": codeRow(from, finding.input, finding.inputText),
+    "R": finding.random && h("code", {}, finding.random),
+    "bias": prose(finding.biases?.join("; ")),
     "between": prose(finding.between),
     "expected": codeRow(to, finding.expected, finding.expectedText, finding.expectedFlags),
     "got": codeRow(to, finding.got, finding.gotText, finding.gotFlags, finding.expected),

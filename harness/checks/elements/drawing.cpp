@@ -34,35 +34,44 @@ std::vector<std::uint32_t> drawn_ids(const Trial& trial, std::span<const std::ui
   return ids;
 }
 
+// Nothing after a failure, since the trial then leaves inputs and calls out.
+std::optional<BiasVerdict> measure(Trial& trial, const Policy& policy, const Layout& way,
+                                   std::span<const std::uint32_t> ids, std::size_t calls) {
+  const AnswerKey key = trial.key_of(ids);
+  BiasMeter meter(trial.cell(), policy);
+  for (const std::uint32_t id : ids) meter.add_element(trial.placement(id), trial.input(id));
+  for (std::size_t call = 0; call < calls; ++call) {
+    trial.check(key, {0, key.size()}, way);
+    if (trial.has_failed_call() || trial.has_stopped()) return std::nullopt;
+    meter.add_call(CallBuffers::of_this_thread().output());
+  }
+  return meter.verdict();
+}
+
 }  // namespace
 
 BiasVerdict measure_bias(Trial& trial, const Target& target, const Policy& policy,
                          std::span<const Layout> ways, std::span<const std::uint64_t> inputs,
                          Drawing drawing) {
+  constexpr std::size_t kShortCall = 127;
   if (inputs.empty()) return {};
   const std::size_t calls = drawing == Drawing::brief ? 256 : 1024;
   const std::vector<std::uint32_t> ids = drawn_ids(trial, inputs);
-  const AnswerKey key = trial.key_of(ids);
-  BiasMeter blank(trial.cell(), policy);
-  for (const std::uint32_t id : ids) blank.add_element(trial.placement(id), trial.input(id));
-
   BiasReach weakest{0, 0, 0};
   for (const Layout& way : ways) {
-    BiasMeter meter = blank;
-    for (std::size_t call = 0; call < calls; ++call) {
-      trial.check(key, {0, key.size()}, way);
-      // After a failure the trial leaves inputs and calls out.
-      if (trial.has_failed_call() || trial.has_stopped()) return {};
-      meter.add_call(CallBuffers::of_this_thread().output());
-    }
-    BiasVerdict verdict = meter.verdict();
-    if (verdict.witness) {
+    std::optional<BiasVerdict> verdict = measure(trial, policy, way, ids, calls);
+    // Where the elements of a call share their random bits, only more calls are more draws.
+    if (verdict && !verdict->witness && verdict->dispersion > 2 * kShortCall)
+      verdict = measure(trial, policy, way, std::span(ids).first(kShortCall), calls * kShortCall);
+    if (!verdict) return {};
+    if (verdict->witness) {
       const std::vector<std::string> variants = target.variants();
-      if (!variants.empty()) verdict.witness->variant = variants[way.variant];
-      return verdict;
+      if (!variants.empty()) verdict->witness->variant = variants[way.variant];
+      return *verdict;
     }
-    weakest = {weakest.draws + verdict.reach.draws, std::max(weakest.overall, verdict.reach.overall),
-               std::max(weakest.regional, verdict.reach.regional)};
+    const BiasReach& reach = verdict->reach;
+    weakest = {weakest.draws + reach.draws, std::max(weakest.overall, reach.overall),
+               std::max(weakest.regional, reach.regional)};
   }
   return {weakest};
 }

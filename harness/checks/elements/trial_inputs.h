@@ -7,6 +7,7 @@
 #include "model/elements.h"
 #include "reference/placement.h"
 #include "reports/results.h"
+#include "harness/cases/inputs.h"
 
 namespace castcheck {
 

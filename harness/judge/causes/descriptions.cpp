@@ -12,6 +12,7 @@
 #include "reference/decode.h"
 #include "reference/device/signed.h"
 #include "reference/encode.h"
+#include "harness/judge/judge.h"
 
 namespace castcheck {
 namespace {

@@ -8,6 +8,7 @@
 #include "model/profiles.h"
 #include "model/standard.h"
 #include "reports/cause_ids.h"
+#include "harness/judge/judge.h"
 
 namespace castcheck {
 
