@@ -12,7 +12,8 @@ ADDED = {
     "bf16": "bfloat16", "e5m2": "float8_e5m2", "e4m3fn": "float8_e4m3fn",
     "e5m2fnuz": "float8_e5m2fnuz", "e4m3fnuz": "float8_e4m3fnuz", "e3m2": "float6_e3m2fn",
     "e2m3": "float6_e2m3fn", "e2m1": "float4_e2m1fn", "e8m0": "float8_e8m0fnu",
-    "i4": "int4", "u4": "uint4",
+    "e3m4": "float8_e3m4", "e4m3ieee": "float8_e4m3", "e4m3b11fnuz": "float8_e4m3b11fnuz",
+    "i4": "int4", "u4": "uint4", "i2": "int2", "u2": "uint2",
 }
 TYPES = ADDED | {
     "f64": "float64", "f32": "float32", "f16": "float16",

@@ -9,6 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
+OPSET = 24
 FLOATS = {"f64": "DOUBLE", "f32": "FLOAT", "f16": "FLOAT16", "bf16": "BFLOAT16"}
 FLOAT8S = {name: "FLOAT8" + name.upper() for name in ("e5m2", "e4m3fn", "e5m2fnuz", "e4m3fnuz")}
 INTEGERS = {"bool": "BOOL"} | {
@@ -29,7 +30,7 @@ def session_for(cell: castcheck.Cell) -> Any:
     x = helper.make_tensor_value_info("x", TYPES[cell.source], [None])
     y = helper.make_tensor_value_info("y", TYPES[cell.to], [None])
     model = helper.make_model_gen_version(helper.make_graph([node], "cast", [x], [y]),
-                                          opset_imports=[helper.make_opsetid("", 24)])
+                                          opset_imports=[helper.make_opsetid("", OPSET)])
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # castcheck starts one copy for each core
     return onnxruntime.InferenceSession(model.SerializeToString(), options,
@@ -52,16 +53,16 @@ def convert(codes: NDArray[Any], cell: castcheck.Cell) -> Any:
     return results
 
 
+declare = functools.partial(castcheck.target, profile=f"onnx{OPSET}", takes="codes")
 for source in TYPES:
     others = TYPES.keys() - {source}
-    castcheck.target(source, others & FLOATS.keys(), takes="codes")(convert)
-    castcheck.target(source, others & FLOAT8S.keys(), saturate=[False, True],
-                     takes="codes")(convert)
+    declare(source, others & FLOATS.keys())(convert)
+    declare(source, others & FLOAT8S.keys(), saturate=[False, True])(convert)
     for to in others & INTEGERS.keys():
         # By its own convention, Cast rounds to nearest into these two and truncates into the rest.
         mode = "round" if to in ("i4", "u4") else "trunc"
-        castcheck.target(source, to, round=mode, takes="codes")(convert)
+        declare(source, to, round=mode)(convert)
 for source in ("f64", "f32", "f16"):
-    castcheck.target(source, source, round=TO_INTEGRAL, takes="codes")(convert)
+    declare(source, source, round=TO_INTEGRAL)(convert)
 
 castcheck.serve(f"ONNX Runtime {onnxruntime.__version__}")

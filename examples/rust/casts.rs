@@ -1,5 +1,6 @@
 //! Rust's `as` between its number types: rustc -O casts.rs && castcheck run --exec ./casts
 
+use std::convert::TryInto;
 use std::io::{self, BufRead, Read, Write};
 use std::mem::size_of;
 
@@ -11,7 +12,7 @@ struct Cast {
 }
 
 macro_rules! casts {
-    ($($from:ident)*; $to:tt) => { [$(casts!($from => $to)),*].into_iter().flatten() };
+    ($($from:ident)*; $to:tt) => { vec![$(Vec::from(casts!($from => $to))),*].into_iter().flatten() };
     ($from:ident => [$($to:ident)*]) => {
         [$(Cast {
             from: stringify!($from),

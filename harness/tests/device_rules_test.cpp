@@ -1,5 +1,6 @@
 // The device's rules as literals, on both models, so that the two cannot be wrong together.
 #include "harness/tests/device_rules.h"
+#include "model/standard.h"
 
 #include <cfenv>
 

@@ -298,10 +298,10 @@ TEST(Sweep, AWriteOutsideTheOutputNamesItsInput) {
 }
 
 TEST(Sweep, AWrongOracleIsCaught) {
-  const Piece piece = find_pieces(kToHalf, 0x3F800000, 1).at(0);
-  EXPECT_NO_THROW(confirm(kToHalf, piece, 0x3F800000, 0x3C00));
-  EXPECT_THROW(confirm(kToHalf, piece, 0x3F800000, 0x3C01), std::logic_error);
-  EXPECT_THROW(confirm(kToHalf, piece, 0x3F800001, 0x3C00), std::logic_error);
+  const Piece piece = find_pieces(kToHalf, {}, 0x3F800000, 1).at(0);
+  EXPECT_NO_THROW(confirm(kToHalf, {}, piece, 0x3F800000, 0x3C00));
+  EXPECT_THROW(confirm(kToHalf, {}, piece, 0x3F800000, 0x3C01), std::logic_error);
+  EXPECT_THROW(confirm(kToHalf, {}, piece, 0x3F800001, 0x3C00), std::logic_error);
 }
 
 // Under the sanitizers, 2^32 conversions take minutes.
