@@ -14,7 +14,7 @@ BySign nan_codes(const Conversion& cell, const Rules& rules) {
   }
   const bool all_ones = rules.nan == NanRule::ones && has_ieee_nans(to);
   const std::uint64_t nan = all_ones ? magnitude_mask(to) : canonical_nan(to);
-  const bool keeps_sign = rules.nan == NanRule::any || rules.nan == NanRule::payload;
+  const bool keeps_sign = rules.nan != NanRule::positive && rules.nan != NanRule::ones;
   return {nan, keeps_sign && has_negative_zero(cell.from) ? nan | sign_bit(to) : nan};
 }
 

@@ -12,7 +12,7 @@ namespace castcheck {
 // `open` gives the result of the value after it, and marks that result open.
 enum class NanToInt : std::uint8_t { open, zero, max, msb };
 enum class IntOverflow : std::uint8_t { open, wrap, clamp, indefinite, via_i32 };
-enum class NanRule : std::uint8_t { any, positive, ones, payload, zero };
+enum class NanRule : std::uint8_t { any, positive, ones, payload, zero, signed_canonical };
 enum class NanMissing : std::uint8_t { open, zero, max };
 enum class OverflowRule : std::uint8_t { usual, inward_open, largest };
 enum class InfinityRule : std::uint8_t { usual, largest, beyond };
@@ -47,7 +47,7 @@ struct RuleField {
 inline constexpr auto kRuleFields = std::to_array<RuleField>({
     {"nan_to_int", "open zero max msb"},
     {"int_overflow", "open wrap clamp indefinite via_i32"},
-    {"nan", "any positive ones payload zero"},
+    {"nan", "any positive ones payload zero signed"},
     {"nan_missing", "open zero max"},
     {"overflow", "usual inward_open largest"},
     {"infinity", "usual largest beyond"},

@@ -78,7 +78,7 @@ std::string identify_advice(const Report& report) {
   for (const auto& [cell, result] : report.results.cells) {
     const Counts counts = result.counts();
     const bool fails_strictly = report.policy.strict && counts.mismatched > 0;
-    const bool is_much_open = counts.open > 0 && 100 * counts.open >= counts.answered();
+    const bool is_much_open = is_standard(cell.profile) && counts.open > 0 && 100 * counts.open >= counts.answered();
     if (is_stochastic(cell.round) || !(fails_strictly || is_much_open)) continue;
     return fmt::format("{}`castcheck identify --from {} --to {}` tells which platform's --profile {}.",
                        fails_strictly ? "" : "Many answers are open; ", name(cell.from), name(cell.to),

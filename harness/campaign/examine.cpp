@@ -98,7 +98,7 @@ class Examination {
     }
     sort_distinct(listed);
     return [listed, swept, from = cell.from](std::uint64_t input) {
-      return swept.contains(SweepSlice::holding(from, input)) ||
+      return (!swept.empty() && swept.contains(SweepSlice::holding(from, input))) ||
              std::binary_search(listed.begin(), listed.end(), input);
     };
   }

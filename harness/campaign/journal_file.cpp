@@ -38,7 +38,7 @@ bool JournalFile::read_entries(const JournalHeader& header,
   } catch (const std::runtime_error& error) {
     throw std::runtime_error("cannot resume from " + path + ": " + error.what());
   }
-  if (stored.division != header.division) {
+  if (stored.division != header.division && stored.plan_digest != header.plan_digest) {
     set_aside("redoing every work unit, since another release divided this work differently");
     return false;
   }

@@ -10,7 +10,7 @@
 namespace castcheck {
 
 std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
-  std::uint64_t hash = digest(deviations_to_toml(plan.policy.known), kDivision);
+  std::uint64_t hash = digest(deviations_to_toml(plan.policy.known), 1);
   const auto add = [&hash](auto... parts) {
     ((hash = mix(hash ^ static_cast<std::uint64_t>(parts))), ...);
   };

@@ -5,8 +5,8 @@
 
 namespace castcheck {
 
-// Raise it when a plan comes to divide into other units. An older journal is then redone whole.
-// The first release had 1, with no platform suite.
+// Raise it when a plan comes to divide into other units. An older journal of a plan that has
+// changed is then redone whole. The first release had 1, with no platform suite.
 inline constexpr std::uint64_t kDivision = 2;
 
 // Raise it when units come to mean other inputs, calls or checks. Those of an older journal are

@@ -69,8 +69,9 @@ std::string platforms_text(const Identity& identity) {
 
 void print_own_profile(const PlatformFit& fit) {
   if (!fit.own) return;
-  fmt::print("\n# This profile gives every answer. Save it as mine.toml, and check with\n"
+  fmt::print("\n# This profile gives every answer{}. Save it as mine.toml, and check with\n"
              "#   --profiles mine.toml --profile mine --round {} --sat {}\nversion = 1\n{}\n",
+             fit.left_open == 0 ? "" : " but " + with_commas(fit.left_open) + " that it leaves open",
              name(fit.own_cell.round), on_off(fit.own_cell.saturate), profiles_to_toml({&*fit.own, 1}));
 }
 

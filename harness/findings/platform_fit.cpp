@@ -17,6 +17,7 @@ namespace {
 // The lesser is the better.
 struct Misfit {
   std::size_t wrong = 0;
+  std::size_t excused = 0;  // open, and not what the rules would give
   std::size_t unbound = 0;  // answers that the rules allow, but do not demand
 
   friend auto operator<=>(const Misfit&, const Misfit&) = default;
@@ -28,12 +29,13 @@ Misfit misfit_of(const Conversion& cell, const Rules& rules, std::span<const Pla
     const reference::Result expected = reference::conclude(cell, rules, x).result;
     const bool any_nan = rules.nan == NanRule::any && reference::is_nan_code(cell.to, expected.bits);
     const bool has_value =
-        expected.open || (uncoded == nullptr && answer.got <= code_mask(cell.to) &&
+        uncoded == nullptr && answer.got <= code_mask(cell.to) &&
                           ((answer.got ^ expected.bits) <= padding_mask(cell.to) ||
-                           (any_nan && reference::is_nan_code(cell.to, answer.got))));
+                           (any_nan && reference::is_nan_code(cell.to, answer.got)));
     const Flags bound = expected.open ? never_open_flags(cell, expected.flags) : 0xFF;
     const bool has_flags = !answer.flags || ((*answer.flags ^ expected.flags) & bound) == 0;
-    misfit.wrong += has_value && has_flags ? 0 : 1;
+    misfit.wrong += (has_value || expected.open) && has_flags ? 0 : 1;
+    misfit.excused += expected.open && !has_value ? 1 : 0;
     misfit.unbound += expected.open || any_nan ? 1 : 0;
   }
   return misfit;
@@ -78,7 +80,8 @@ std::vector<Conversion> agreeing_platforms(std::span<const Conversion> settings,
       const auto covers = [&](const Conversion& other) { return has_all_of(profile, other.profile); };
       if (std::any_of(agreeing.begin(), agreeing.end(), covers)) break;
       cell.profile = profile;
-      if (misfit_of(cell, rules_of(cell), answers).wrong == 0) agreeing.push_back(cell);
+      const Misfit misfit = misfit_of(cell, rules_of(cell), answers);
+      if (misfit.wrong == 0 && misfit.excused == 0) agreeing.push_back(cell);
     }
   }
   return agreeing;
@@ -134,6 +137,7 @@ PlatformFit fit_platforms(std::span<const Conversion> nearest, std::span<const P
     least = misfit;
     fit.own = definition_of(values);
     fit.own_cell = cell;
+    fit.left_open = misfit.excused;
   }
   return fit;
 }

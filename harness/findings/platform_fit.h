@@ -19,11 +19,13 @@ struct PlacedAnswer {
 };
 
 struct PlatformFit {
-  // Shipped ones, with no more options than they need, and then the user's own.
+  // Those that give every answer, in open cases too: shipped ones, with no more options than they
+  // need, and then the user's own.
   std::vector<Conversion> agreeing;
   // If there is none: a profile that gives every answer, and the cell that goes with it.
   std::optional<ProfileDefinition> own;
   Conversion own_cell;
+  std::size_t left_open = 0;  // answers that it allows, and that no value of a field would give
 };
 
 // `nearest` are the standard cells that fit best, and give the modes to try.

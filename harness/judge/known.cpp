@@ -253,7 +253,7 @@ std::vector<Explanation> explanations_named(const Deviation& deviation) {
 
 bool is_about(const Deviation& deviation, const FindingKey& key) {
   if (key.suite == Suite::conversion)
-    return deviation.check.empty() && deviation.cells.admits(key.cell);
+    return deviation.check.empty() && deviation.cells.matches(key.cell);
   return ::fnmatch(deviation.check.c_str(), key.check.c_str(), 0) == 0;
 }
 

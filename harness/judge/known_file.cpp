@@ -99,7 +99,7 @@ void read_cell_scope(const TomlTable& table, Deviation& deviation) {
   const std::size_t digests = deviation.digests.size();
   std::erase_if(deviation.digests, [&](const auto& entry) {
     const std::vector<CaseClass>& classes = deviation.classes;
-    return !filter.admits(entry.first.cell) ||
+    return !filter.matches(entry.first.cell) ||
            (!classes.empty() &&
             std::count(classes.begin(), classes.end(), entry.first.case_class) == 0);
   });

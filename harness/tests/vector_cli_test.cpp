@@ -204,8 +204,8 @@ TEST(VectorCli, AFolderPassesOnlyWhenEveryCellIsAnswered) {
   EXPECT_THAT(output_with_status(scratch, 2, gen), HasSubstr("answers to earlier inputs"));
   EXPECT_THAT(
       output_with_status(scratch, 2,
-                         R"(sed -i 's/"version": 2/"version": 3/' d/manifest.json && )" + verify),
-      HasSubstr("manifest version 3"));
+                         R"(sed -i 's/"version": 2/"version": 4/' d/manifest.json && )" + verify),
+      HasSubstr("manifest version 4"));
 }
 
 TEST(VectorCli, AnsweredScriptsAreJudged) {

@@ -29,6 +29,17 @@ TEST(Refusal, HybridOutsideItsCells) {
   expect_refusal({Format::f32, Format::f16, Round::hybrid, false, Profile::ascend}, set, "hybrid");
 }
 
+TEST(Refusal, StochasticModesWithoutTheirBits) {
+  const InstructionSet set = best_instruction_set();
+  const Conversion given{Format::f32, Format::bf16, parse_round("sr-a:16")};
+  expect_refusal(given, set, "convert_stochastic");
+  expect_refusal({Format::f32, Format::bf16, Round::stochastic}, set, "only judges");
+  expect_refusal({Format::f16, Format::f32, given.round}, set, "fewer mantissa bits");
+  std::uint32_t word = 0;
+  EXPECT_THROW(convert_stochastic({}, &word, &word, &word, nullptr, 1), std::invalid_argument);
+  EXPECT_THROW(convert_stochastic(given, &word, nullptr, &word, nullptr, 1), std::invalid_argument);
+}
+
 TEST(Refusal, NumbersThatNameNoEnumerator) {
   const InstructionSet set = best_instruction_set();
   expect_refusal({.from = static_cast<Format>(200)}, set, "unknown format");

@@ -75,7 +75,11 @@ inline std::vector<Conversion> cells_on_every_path() {
       {hif8, f16},   {e8m0, f64}, {e4m3fn, i64}, {f32, i8},
       {f32, u32},    {f64, i16},  {i32, f32},    {i64, f64},
       {i32, e8m0},   {i8, u16},   {i64, i4},     {f16, boolean},
-      {u64, boolean}};
+      {u64, boolean},
+      // The general kernels, and the shortcuts to user floats.
+      {f32, tf32}, {f32, dlfloat16}, {f32, ue5m3, Round::ceil}, {f32, parse_format("e9m6:nan=ieee")},
+      {f32, parse_format("e6m9:nan=ieee")}, {f64, dlfloat16}, {e3m4, f64}, {dlfloat16, i8}, {tf32, boolean},
+      {f64, i32, Round::rint, false, parse_profile("x86+daz")}};
 }
 
 }  // namespace castcheck::impl_tests

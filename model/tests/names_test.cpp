@@ -74,13 +74,12 @@ TEST(Standard, TheSetsAreThoseOfTheFirstRelease) {
 }
 
 TEST(Standard, ALaterFormatModeOrProfileIsSelectedOnlyByName) {
-  const Conversion later{static_cast<Format>(26), Format::f16, static_cast<Round>(7), false,
-                         static_cast<Profile>(2)};
+  const Conversion later{Format::f32, Format::tf32, Round::stochastic, false, parse_profile("x86")};
   const CellFilter named{
       {later.from, later.from}, {later.to}, {later.round}, {false}, {later.profile}};
   EXPECT_TRUE(named.matches(later));
   EXPECT_TRUE(cells_of(named) == std::vector{later});
-  for (const CellFilter& left_out : {CellFilter{{}, named.to, named.round, {}, named.profile},
+  for (const CellFilter& left_out : {CellFilter{named.from, {}, named.round, {}, named.profile},
                                      CellFilter{named.from, named.to, {}, {}, named.profile},
                                      CellFilter{named.from, named.to, named.round}}) {
     const std::vector<Conversion> cells = cells_of(left_out);

@@ -161,6 +161,12 @@ class Page(BrowserCase):
 
     def test_bit_fields_give_the_values_of_the_reference(self):
         self.open_run(0, "--to f32 --round rint --sat off --profile ieee")
+        self.check_bit_fields()
+        self.open_run(0, "--from ue4m3,e3m4,int2,e3m2:nan=ones:inf=yes:low=zero:pad=2,"
+                         "ue4m2:nan=ieee:low=normal,e4m0:nan=negzero:inf=yes --to f32 --round rint")
+        self.check_bit_fields()
+
+    def check_bit_fields(self):
         codes, values = self.scratch / "codes.bin", self.scratch / "values.bin"
         for name, bits in self.browser.execute_script(
                 "return data.sources.filter((f) => f.bits <= 8).map((f) => [f.name, f.bits])"):

@@ -12,9 +12,16 @@
 
 namespace castcheck {
 
+std::vector<Profile> other_platforms(const Conversion& cell) {
+  if (cell.round == Round::hybrid) return {};
+  std::vector<Profile> platforms = shipped_variants();
+  std::erase_if(platforms, [&](Profile other) { return is_standard(other) || other == cell.profile; });
+  if (!is_standard(cell.profile)) platforms.push_back(Profile::ascend);
+  return platforms;
+}
+
 void add_platforms(const Conversion& cell, Explanations& list) {
-  for (const Profile platform : shipped_variants()) {
-    if (is_standard(platform) || platform == cell.profile || cell.round == Round::hybrid) continue;
+  for (const Profile platform : other_platforms(cell)) {
     const auto apply = [platform](Trace& trace) {
       trace.cell.profile = platform;
       return trace.round(trace.x);
@@ -45,9 +52,8 @@ void keep_fitting_platforms(const CellEvidence& evidence, Explanations& list) {
       wrong_classes.insert(row.right.case_class);
   }
   std::map<std::string, Profile> platforms;
-  for (const Profile platform : shipped_variants()) {
-    if (!is_standard(platform)) platforms.emplace(profile_cause_id(platform), platform);
-  }
+  for (const Profile platform : other_platforms(evidence.cell))
+    platforms.emplace(profile_cause_id(platform), platform);
   std::erase_if(list, [&](const Explanation& explanation) {
     const auto platform = platforms.find(explanation.id);
     if (platform == platforms.end()) return false;

@@ -9,7 +9,6 @@
 #include "model/names.h"
 #include "harness/judge/causes/platforms.h"
 #include "harness/judge/causes/faults.h"
-#include "model/profiles.h"
 #include "model/standard.h"
 
 namespace castcheck {
@@ -25,17 +24,16 @@ std::vector<Remedy> other_cells_of(const CellEvidence& evidence) {
   const Conversion& cell = evidence.cell;
   const Policy& policy = evidence.policy;
   std::vector<Remedy> remedies;
-  std::vector<Conversion> others =
-      cells_of({{cell.from}, {cell.to}, modes_like(cell), {}, {Profile::ieee, Profile::ascend, cell.profile}});
+  CellFilter filter{{cell.from}, {cell.to}, modes_like(cell)};
+  if (!is_standard(cell.profile)) filter.profile = {cell.profile};
+  std::vector<Conversion> others = cells_of(filter);
   // Without negative values `floor` and `trunc` are one, and people mean the latter.
   const auto truncating = std::stable_partition(others.begin(), others.end(),
                                                 [](const Conversion& other) { return other.round == Round::trunc; });
   std::reverse(others.begin(), truncating);
-  for (const Profile platform : shipped_variants()) {
-    for (const bool saturate : {cell.saturate, !cell.saturate}) {
-      const Conversion other{cell.from, cell.to, cell.round, saturate, platform};
-      if (!is_standard(platform) && platform != cell.profile && exists(other)) others.push_back(other);
-    }
+  for (const Profile platform : other_platforms(cell)) {
+    for (const bool saturate : {cell.saturate, !cell.saturate})
+      others.push_back({cell.from, cell.to, cell.round, saturate, platform});
   }
   for (const Conversion& other : others) {
     Remedy remedy{other, without_deviations(policy)};
@@ -64,9 +62,13 @@ std::string remedy_for(const CellEvidence& evidence) {
     remedies.back().flags.push_back(fmt::format("--tininess {}", name(tininess)));
   }
   // Those that check less come last.
-  std::stable_sort(remedies.begin(), remedies.end(), [](const Remedy& a, const Remedy& b) {
-    return a.flags.size() < b.flags.size();
-  });
+  const auto change = [&](const Remedy& remedy) {
+    const Profile profile = remedy.cell.profile;
+    return std::pair(remedy.flags.size(), profile != evidence.cell.profile &&
+ !(is_standard(profile) && is_standard(evidence.cell.profile)));
+  };
+  std::stable_sort(remedies.begin(), remedies.end(),
+                   [&](const Remedy& a, const Remedy& b) { return change(a) < change(b); });
   const std::size_t as_strict = remedies.size();
   for (std::size_t i = 0; i < as_strict; ++i) {
     if (remedies[i].policy.tininess == tininess) continue;

@@ -79,6 +79,11 @@ void add_nan_codes(const Conversion& cell, Explanations& list) {
         Claim::always));
   }
   if (!has_ieee_nans(cell.from) || !has_ieee_nans(to)) return;
+  if (rules_of(cell).nan == NanRule::payload) {
+    list.push_back({"nan-payload-lost", "drops the payload of a NaN", [=](Trace& t) {
+                      return keeps_nan(t) && t.give_bits(reference::nan_code(to, t.x.negative));
+                    }});
+  }
   for (const bool quiets : {true, false}) {
     const auto keep_payload = [=](Trace& t) {
       if (t.cell.from != cell.from || !keeps_nan(t)) return false;

@@ -9,6 +9,7 @@
 #include "reference/encode.h"
 #include "reference/ranks.h"
 #include "model/stochastic.h"
+#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -191,8 +192,10 @@ void add_integer_range(const Conversion& cell, Explanations& list) {
 }  // namespace
 
 void add_other_cells(const Conversion& cell, int distance, Explanations& list) {
-  std::vector<Conversion> others =
-      cells_of({{cell.from}, {cell.to}, modes_like(cell), {}, {Profile::ieee, Profile::ascend, cell.profile}});
+  // Other profiles are for add_platforms, which asks more of them.
+  CellFilter filter{{cell.from}, {cell.to}, modes_like(cell)};
+  if (!is_standard(cell.profile)) filter.profile = {cell.profile};
+  std::vector<Conversion> others = cells_of(filter);
   // Without negative values `floor` and `trunc` are one, and "truncates" is what people say.
   std::stable_partition(others.begin(), others.end(),
                         [](const Conversion& other) { return other.round != Round::floor; });
@@ -243,6 +246,14 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
     list.push_back({"results-flushed", "flushes subnormal results to zero", flush,
                     Explanation::Stage::result});
   }
+  // And some, like x86, whatever would be tiny with an unbounded exponent.
+  list.push_back({"results-flushed", "flushes subnormal results to zero",
+                  [](Trace& t) {
+                    Rules rules = rules_under({.tininess = t.tininess}, t.cell);
+                    rules.flush_out = FlushOut::underflow_inexact;
+                    return t.x.below_least_normal && t.give(reference::conclude(t.cell, rules, t.x).result);
+                  },
+                  Explanation::Stage::result});
   list.push_back({"subnormals-truncated", "truncates subnormal results",
                   [](Trace& t) { return t.x.below_least_normal && round_by(Round::trunc, t); }});
   if (!is_plain_float(cell.to) || !rounds_plain_values(cell) || is_stochastic(cell.round)) return;

@@ -19,6 +19,11 @@
 #include "reference/tests/any_format.h"
 #include "reference/tests/hard_inputs.h"
 #include "model/cells.h"
+#include "harness/checks/sweep/sweep.h"
+#include "harness/checks/elements/exercise.h"
+#include "harness/targets/builtin.h"
+#include "model/sweeps.h"
+#include "harness/cases/inputs.h"
 
 namespace castcheck::properties {
 namespace {
@@ -102,6 +107,36 @@ RC_GTEST_PROP(DeclaredCasts, ImplEqualsReferenceFromF32IntoAnyFloat, ()) {
   const TemporaryDefinitions forgotten;
   const std::string to = *host::any_float_descriptor(*rc::gen::element(8, 16, 32));
   assert_kernels_equal_reference(pick_cell("f32", to, pick_general_mode()));
+}
+
+// The sweep also confirms its oracle against the exact model, and throws if they differ.
+RC_GTEST_PROP(DeclaredCasts, ASweepPassesTheBuiltIn, ()) {
+  const TemporaryDefinitions forgotten;
+  const std::string from = *rc::gen::weightedOneOf<std::string>(
+      {{2, rc::gen::element<std::string>("f32", "f32", "tf32", "i32", "u24", "int17")}, {3, host::any_float_descriptor(32)}});
+  const Conversion cell = pick_cell(from, *host::any_format_name(), pick_general_mode());
+  if (!can_be_swept(cell)) return;
+  constexpr std::uint32_t kCount = 256;
+  const auto first = static_cast<std::uint32_t>(pick_inputs(cell)[0]) & ~(kCount - 1);
+  BuiltinTarget target;
+  const Results results = sweep(target, {cell, first, kCount}, {.strict = true});
+  RC_ASSERT(results.cells.at(cell).counts().passed == kCount);
+}
+
+// Some pairs have no input that raises no flag, and some no zero or no 1.
+RC_GTEST_PROP(DeclaredCasts, TheJudgePassesTheBuiltInInEveryWayOfCalling, ()) {
+  if (*any_index(8) != 0) return;
+  const TemporaryDefinitions forgotten;
+  const std::string from = *host::any_format_name();
+  const std::string to = *host::any_format_name();
+  Conversion cell = pick_cell(from, to, *rc::gen::element(pick_general_mode(), pick_given_bits(), Round::stochastic));
+  if (!exists(cell)) cell.round = Round::rint;
+  BuiltinTarget target;
+  const Policy strict{.strict = true};
+  const Codes inputs = thinned_inputs(cell.from, cell.to, 64, 1);
+  const Results results = exercise(target, {{&cell, 1}, inputs, strict});
+  RC_ASSERT(results.findings.empty());
+  RC_ASSERT(results.cells.at(cell).counts().passed >= inputs.size());
 }
 
 Conversion pick_stochastic_cell() {

@@ -30,6 +30,28 @@ void expect_usage_error(const Outcome& outcome, const std::string& cause) {
   EXPECT_THAT(outcome.err, HasSubstr(cause));
 }
 
+TEST(Plugin, NamesItsOwnCellsAndGetsRandomBits) {
+  const auto run = [](const std::string& mask) {
+    return with_source(R"(
+static int convert(const castcheck_call* call) {
+  for (size_t i = 0; i < call->count; ++i) {
+    const unsigned x = ((const uint16_t*)call->input)[i];
+    const unsigned r = call->random[i] & )" + mask + R"(;
+    ((uint16_t*)call->output)[i] = (x & 0x7FFF) > 0x7C00 ? 0x7E0 : (x + r) >> 4;
+  }
+  return CASTCHECK_OK;
+}
+CASTCHECK_PLUGIN(host) {
+  castcheck_cell cell = {CASTCHECK_F16, host->format_named(host, "e5m6:nan=ieee"),
+                         host->round_named(host, "sr-a:4"), 0, host->profile_named(host, "riscv")};
+  host->offer_cell(host, cell, CASTCHECK_NO_FLAGS, convert, NULL);
+})",
+                       "castcheck run --level quick");
+  };
+  EXPECT_EQ(run("15").status, 0);
+  EXPECT_THAT(run("14").out, HasSubstr("ignores the low 1 bit of R"));
+}
+
 TEST(Plugin, RefusesWhatIsNoPlugin) {
   const Scratch scratch;
   expect_usage_error(scratch.sh("castcheck run --plugin libm.so.6"), "No such file");
