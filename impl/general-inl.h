@@ -116,8 +116,8 @@ struct GeneralToFloat {
     const V above = hn::Sub(least(x.exponent, splat<V>(packing.overflowing_exponent)),
                             splat<V>(packing.least_exponent));
     const V binades = greatest(above, splat<V>(0));
-    const V count = hn::Add(hn::Sub(binades, above),
-                            hn::Add(lost, splat<V>(kLaneBits<V> - 1 - mantissa_bits)));
+    const V count =
+        hn::Add(hn::Sub(binades, above), hn::Add(lost, splat<V>(kLaneBits<V> - 1 - mantissa_bits)));
     Split<V> parts = split_sticky(x.significand, count);
     // Less the hidden bit, which the kept part has.
     const V first_rank =
@@ -165,7 +165,8 @@ struct GeneralToFloat {
     if (!packing.integral) {
       const auto tiny = is_tiny(packing, x);
       if (packing.replaced_flags == 0) {
-        replace(result, tiny, result.code, hn::Or(result.flags, hn::Add(result.flags, result.flags)));
+        replace(result, tiny, result.code,
+                hn::Or(result.flags, hn::Add(result.flags, result.flags)));
       } else {
         replace(result, tiny, splat<V>(packing.replaced_rank), splat<V>(packing.replaced_flags));
       }
@@ -201,9 +202,10 @@ struct GeneralToInteger {
     const auto exceeds = [&](BySign limit) HWY_ATTR {
       return hn::Or(huge, hn::Gt(low_bits, by_sign<V>(negative, limit)));
     };
-    const V number = hn::IfThenElse(out.wraps ? x.infinite : exceeds(out.kept_up_to),
-                                    hn::And(by_sign<V>(negative, out.code), splat<V>(target.code_mask)),
-                                    encode_integer(target, low_bits, negative));
+    const V number =
+        hn::IfThenElse(out.wraps ? x.infinite : exceeds(out.kept_up_to),
+                       hn::And(by_sign<V>(negative, out.code), splat<V>(target.code_mask)),
+                       encode_integer(target, low_bits, negative));
     return {hn::IfThenElse(x.nan, splat<V>(out.nan), number),
             hn::IfThenElse(hn::Or(x.nan, exceeds(target.limit)), splat<V>(kInvalid),
                            inexact_flag(parts))};
@@ -226,8 +228,8 @@ HWY_FLATTEN void run_general(const Step& shared_step, const std::uint8_t* input,
   const auto* words = reinterpret_cast<const std::uint8_t*>(step.chance.random);
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
     const auto random = step.chance.bits == 0 ? hn::Zero(d) : load_elements(d, words + 4 * i, 4);
-    const auto result =
-        Rule::convert(step, load_elements(d, input + i * step.source.size, step.source.size), random);
+    const auto result = Rule::convert(
+        step, load_elements(d, input + i * step.source.size, step.source.size), random);
     store_elements(result.code, output + i * step.target_size, step.target_size);
     if (flags != nullptr) store_as<Flags>(result.flags, flags + i);
   }

@@ -113,7 +113,8 @@ KernelFunction select_shortcut(const Step& step) {
     case Shortcut::bf16_to_f32: return run_from_16_bits<Bf16ToF32>;
     case Shortcut::byte_to_f32: return run_byte_to_f32;
 #endif
-    case Shortcut::narrow: return step.kernel == Kernel::narrow ? nullptr : in_lanes_of<Padded<Narrow>>(step);
+    case Shortcut::narrow:
+      return step.kernel == Kernel::narrow ? nullptr : in_lanes_of<Padded<Narrow>>(step);
     default: return nullptr;
   }
 }

@@ -1,5 +1,5 @@
-// Cheaper code for narrowing f32 or f64 to a float of any size, where no flags are wanted. Each rule
-// gives the rank of a number, overflow and infinity included.
+// Cheaper code for narrowing f32 or f64 to a float of any size, where no flags are wanted. Each
+// rule gives the rank of a number, overflow and infinity included.
 #if defined(CASTCHECK_IMPL_NARROWING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef CASTCHECK_IMPL_NARROWING_INL_H
 #undef CASTCHECK_IMPL_NARROWING_INL_H
@@ -64,7 +64,8 @@ struct ByCarry {
     V fields = least(input.magnitude,
                      choose({value(target.overflow.positive), value(target.overflow.negative)}));
     if constexpr (!kNearest) {
-      fields = hn::IfThenElse(is_infinity(step.source, input), splat<V>(value(target.infinity)), fields);
+      fields =
+          hn::IfThenElse(is_infinity(step.source, input), splat<V>(value(target.infinity)), fields);
     }
     if constexpr (kHasGap) {
       fields = hn::IfThenZeroElse(
@@ -91,7 +92,8 @@ struct ByNormalizing {
                                     hn::Sub(as_float, splat<V>((149 - 32) * kLaneUnit<V>)),
                                     hn::Add(input.magnitude, splat<V>(32 * kLaneUnit<V>)));
     const V rebiased = hn::Add(
-        shift_right(add_rounding<kNearest>(step.rounding, fields, dropped_bits, input.negative), dropped_bits),
+        shift_right(add_rounding<kNearest>(step.rounding, fields, dropped_bits, input.negative),
+                    dropped_bits),
         splat<V>(static_cast<std::uint64_t>(target.bias - 127 - 32) << target.mantissa_bits));
     return hn::IfThenElse(is_infinity(step.source, input), splat<V>(target.infinity),
                           hn::IfThenZeroElse(is_zero(input.magnitude), rebiased));
@@ -149,7 +151,8 @@ struct NarrowedTo16Bits {
 // The same into 32 bits, with any padding.
 template <class Ranks>
 HWY_FLATTEN void run_narrowed_to_32_bits(const Step& shared_step, const std::uint8_t* input,
-                                         std::uint8_t* output, Flags* /*flags*/, std::size_t count) {
+                                         std::uint8_t* output, Flags* /*flags*/,
+                                         std::size_t count) {
   using V = hn::Vec<Words>;
   const Step step = shared_step;
   for (std::size_t i = 0; i < count; i += hn::Lanes(Words())) {

@@ -34,7 +34,9 @@ const Plan& plan_for(const Conversion& cell) {
 
 Pipeline::Pipeline(const Conversion& cell, bool with_flags, InstructionSet set,
                    std::size_t total_count)
-    : set_(*find_instruction_set(set)), input_size_(element_size(cell.from)), plan_(plan_for(cell)) {
+    : set_(*find_instruction_set(set)),
+      input_size_(element_size(cell.from)),
+      plan_(plan_for(cell)) {
   // A look-up beats two steps and the general kernels, but no specialised one.
   const bool slow = plan_.preparation || plan_.result.kernel >= Kernel::general_to_float;
   if (input_size_ == 1 && total_count >= kTableFromCount && slow) {
@@ -75,13 +77,13 @@ void Pipeline::run(const void* input, void* output, std::size_t first, std::size
   const std::size_t whole = count & ~(set_.granule - 1);
   if (whole > 0) run_granules(from, random, to, flags, whole);
   if (whole < count) {
-    run_tail(from + whole * input_size_, advance(random, whole), to + whole * plan_.result.target_size, advance(flags, whole),
-             count - whole);
+    run_tail(from + whole * input_size_, advance(random, whole),
+             to + whole * plan_.result.target_size, advance(flags, whole), count - whole);
   }
 }
 
-void Pipeline::run_granules(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output, Flags* flags,
-                            std::size_t count) const {
+void Pipeline::run_granules(const std::uint8_t* input, const std::uint32_t* random,
+                            std::uint8_t* output, Flags* flags, std::size_t count) const {
   const KernelFunction finish = set_.select_kernel(plan_.result, flags != nullptr);
   if (flag_look_up_) {
     finish(plan_.result, input, output, nullptr, count);
@@ -92,7 +94,8 @@ void Pipeline::run_granules(const std::uint8_t* input, const std::uint32_t* rand
     for (std::size_t done = 0; done < count; done += kBlock) {
       const std::size_t block = std::min(kBlock, count - done);
       prepare(*plan_.preparation, input + done * input_size_, prepared, nullptr, block);
-      finish(plan_.result, prepared, output + done * plan_.result.target_size, advance(flags, done), block);
+      finish(plan_.result, prepared, output + done * plan_.result.target_size, advance(flags, done),
+             block);
     }
   } else if (random != nullptr) {
     Step step = plan_.result;
@@ -104,8 +107,8 @@ void Pipeline::run_granules(const std::uint8_t* input, const std::uint32_t* rand
 }
 
 // Pads to a granule on the stack, so that no vector reaches past the caller's buffers.
-void Pipeline::run_tail(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output, Flags* flags,
-                        std::size_t count) const {
+void Pipeline::run_tail(const std::uint8_t* input, const std::uint32_t* random,
+                        std::uint8_t* output, Flags* flags, std::size_t count) const {
   alignas(64) std::uint8_t padded_input[kLargestGranule * sizeof(std::uint64_t)];
   alignas(64) std::uint8_t padded_output[kLargestGranule * sizeof(std::uint64_t)];
   Flags padded_flags[kLargestGranule];
@@ -116,8 +119,8 @@ void Pipeline::run_tail(const std::uint8_t* input, const std::uint32_t* random, 
     std::fill_n(padded_random, set_.granule, 0);
     std::memcpy(padded_random, random, count * sizeof *random);
   }
-  run_granules(padded_input, random == nullptr ? nullptr : padded_random, padded_output, flags == nullptr ? nullptr : padded_flags,
-               set_.granule);
+  run_granules(padded_input, random == nullptr ? nullptr : padded_random, padded_output,
+               flags == nullptr ? nullptr : padded_flags, set_.granule);
   std::memcpy(output, padded_output, count * plan_.result.target_size);
   if (flags != nullptr) std::memcpy(flags, padded_flags, count);
 }

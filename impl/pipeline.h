@@ -22,15 +22,15 @@ class Pipeline {
 
   // Converts `count` elements from index `first` on. `flags` is null, or receives `count` bytes.
   // `random` has `count` words if the mode takes them.
-  void run(const void* input, void* output, std::size_t first, std::size_t count,
-           Flags* flags, const std::uint32_t* random = nullptr) const;
+  void run(const void* input, void* output, std::size_t first, std::size_t count, Flags* flags,
+           const std::uint32_t* random = nullptr) const;
 
  private:
   void tabulate(Format from, bool with_flags);
-  void run_granules(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output, Flags* flags,
-                    std::size_t count) const;
-  void run_tail(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output, Flags* flags,
-                std::size_t count) const;
+  void run_granules(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output,
+                    Flags* flags, std::size_t count) const;
+  void run_tail(const std::uint8_t* input, const std::uint32_t* random, std::uint8_t* output,
+                Flags* flags, std::size_t count) const;
 
   const InstructionSetInfo& set_;
   std::size_t input_size_;

@@ -38,7 +38,8 @@ void describe_tininess(const Conversion& cell, const Rules& rules, bool wide, Pa
   // With low=zero the least normal is the second value of its binade, and its rank is odd.
   const bool second = packing.gap_above_zero;
   const std::uint64_t least_normal = second ? leading_one + spacing : 2 * leading_one;
-  const bool before = rules.tininess == Tininess::before || mantissa_bits == 0 || !has_zero(cell.to);
+  const bool before =
+      rules.tininess == Tininess::before || mantissa_bits == 0 || !has_zero(cell.to);
   packing.last_tiny_exponent = hif8 ? -16 : packing.least_exponent - (second ? 0 : 1);
   packing.last_tiny_significand = for_each_sign(cell, [=](Direction toward) {
     switch (before ? Direction::toward_zero : toward) {
@@ -56,13 +57,14 @@ Packing describe_packing(const Conversion& cell, const Rules& rules, bool wide) 
   const bool hif8 = cell.to == Format::hif8;
   const bool subnormals = low_of(cell.to) == Low::subnormal;
   const int bias = hif8 ? kHif8Bias : to.bias;
-  Packing packing{.tapered = hif8,
-                  .integral = rounds_to_integral(cell.from, cell.to),
-                  .gap_above_zero = low_of(cell.to) == Low::zero,
-                  .keeps_payload = keeps_payload(cell, rules),
-                  .least_exponent = subnormals ? 1 - bias : -bias,
-                  .overflowing_exponent = hif8 ? 16 : (1 << to.exponent_bits) - bias,
-                  .rank_of_least_binade = subnormals ? bit(hif8 ? kHif8RankBits : to.mantissa_bits) : 0};
+  Packing packing{
+      .tapered = hif8,
+      .integral = rounds_to_integral(cell.from, cell.to),
+      .gap_above_zero = low_of(cell.to) == Low::zero,
+      .keeps_payload = keeps_payload(cell, rules),
+      .least_exponent = subnormals ? 1 - bias : -bias,
+      .overflowing_exponent = hif8 ? 16 : (1 << to.exponent_bits) - bias,
+      .rank_of_least_binade = subnormals ? bit(hif8 ? kHif8RankBits : to.mantissa_bits) : 0};
   describe_tininess(cell, rules, wide, packing);
   if (!has_zero(cell.to)) {
     packing.replaced_flags = kUnderflow | kInexact;
@@ -107,8 +109,8 @@ Step plan_general(const Conversion& cell, const Rules& rules) {
             .unpacking = describe_unpacking(cell.from, read, rules)};
   if (takes_random_bits(cell.round)) {
     step.chance = {.bits = random_bits(cell.round),
-                   .fraction_rounding =
-                       describe_rounding({cell.from, Format::u32, fraction_rounding(cell.round)}, wide)};
+                   .fraction_rounding = describe_rounding(
+                       {cell.from, Format::u32, fraction_rounding(cell.round)}, wide)};
   }
   if (is_float(cell.to)) {
     step.kernel = Kernel::general_to_float;

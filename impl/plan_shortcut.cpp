@@ -54,7 +54,8 @@ bool can_narrow_by_carry(const Conversion& cell, const Rules& rules) {
 bool can_narrow_by_normalizing(const Conversion& cell) {
   const FormatInfo& to = info(cell.to);
   return cell.from == Format::f32 && to.bits < 32 && to.mantissa_bits > 0 && has_zero(cell.to) &&
-         to.mantissa_bits < 23 && to.bias >= 150 && top_exponent(cell.to) > 128 + (has_ieee_nans(cell.to) || to.mantissa_bits == 1 ? 1 : 0);
+         to.mantissa_bits < 23 && to.bias >= 150 &&
+         top_exponent(cell.to) > 128 + (has_ieee_nans(cell.to) || to.mantissa_bits == 1 ? 1 : 0);
 }
 
 Carrying describe_carrying(const Conversion& cell) {
@@ -92,7 +93,8 @@ Shortcut narrowing_shortcut(const Conversion& cell, const Rules& rules, const St
     if (has_fields_of(cell.to, Format::f16))
       return plain ? Shortcut::f32_to_plain_f16 : Shortcut::f32_to_f16;
     if (has_fields_of(cell.to, Format::bf16))
-      return plain && cell.round == Round::rint ? Shortcut::f32_to_plain_bf16 : Shortcut::f32_to_bf16;
+      return plain && cell.round == Round::rint ? Shortcut::f32_to_plain_bf16
+                                                : Shortcut::f32_to_bf16;
   }
   if (can_narrow_by_carry(cell, rules)) return Shortcut::narrow_by_carry;
   if (can_narrow_by_normalizing(cell)) return Shortcut::narrow_by_normalizing;
@@ -111,8 +113,9 @@ Shortcut find_shortcut(const Conversion& cell, const Rules& rules, const Step& s
                                                                   : Shortcut::none;
     case Kernel::float_to_integer:
       if (from_f32 && info(cell.to).bits == 64) return Shortcut::f32_to_64_bits;
-      return from_f32 && info(cell.to).bits <= 8 && cell.round == Round::rint ? Shortcut::f32_to_byte
-                                                                              : Shortcut::none;
+      return from_f32 && info(cell.to).bits <= 8 && cell.round == Round::rint
+                 ? Shortcut::f32_to_byte
+                 : Shortcut::none;
     case Kernel::narrow: return narrowing_shortcut(cell, rules, step);
     case Kernel::general_to_float:
       return is_standard(cell.to) || !has_common_rules(cell, rules)

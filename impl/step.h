@@ -34,12 +34,12 @@ enum class Kernel : std::uint8_t {
 // plan_shortcut.cpp states what each one needs.
 enum class Shortcut : std::uint8_t {
   none,
-  narrow,              // the kernel, for a target whose flags it does not know
-  narrow_by_carry,     // f32 to a float that has its subnormals, or none
+  narrow,                 // the kernel, for a target whose flags it does not know
+  narrow_by_carry,        // f32 to a float that has its subnormals, or none
   narrow_by_normalizing,  // f32 to a float in which all its values are normal
-  narrow_by_addition,  // f32 or f64 to a float with fewer exponents, by `rint`
-  f32_to_byte,         // to an integer of up to 8 bits, by `rint`
-  integer_to_f64,      // from up to 32 bits
+  narrow_by_addition,     // f32 or f64 to a float with fewer exponents, by `rint`
+  f32_to_byte,            // to an integer of up to 8 bits, by `rint`
+  integer_to_f64,         // from up to 32 bits
   f32_to_f64,
   f32_to_f16,
   f32_to_plain_f16,  // without saturation
@@ -153,7 +153,7 @@ struct Step {
   Kernel kernel;
   Shortcut shortcut;
   bool folds;  // where no flags are wanted, the f32 source may be rounded to odd at 16 bits
-  bool wide;  // 64-bit lanes, not 32-bit ones
+  bool wide;   // 64-bit lanes, not 32-bit ones
   Source source;
   std::size_t target_size;
   Rounding rounding;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/stochastic.h"
 #include "model/text.h"
 #include "reports/recorded.h"
-#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -86,9 +86,10 @@ Deviation deviation_for(const Report& report, const FindingKey& key, const Findi
 // Random answers differ in every run, so no digest or list can stand for them.
 Deviation deviation_for_draws(const FindingKey& key, const Finding& finding) {
   const Conversion& cell = key.cell;
-  Deviation deviation{.reason = finding.cause.fits() ? finding.cause.text : kNoReasonYet,
-                      .fault = key.fault,
-                      .cells = {{cell.from}, {cell.to}, {cell.round}, {cell.saturate}, {cell.profile}}};
+  Deviation deviation{
+      .reason = finding.cause.fits() ? finding.cause.text : kNoReasonYet,
+      .fault = key.fault,
+      .cells = {{cell.from}, {cell.to}, {cell.round}, {cell.saturate}, {cell.profile}}};
   if (key.fault == Fault::bias) {
     deviation.exact = true;
     deviation.bias_bits = std::max(finding.witness.bias_bits - 1, 0);

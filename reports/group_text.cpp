@@ -117,8 +117,8 @@ std::string unknown_text(const Cause& cause, std::uint64_t tested, const char* u
 }  // namespace
 
 std::string bias_text(const Bias& bias) {
-  return fmt::format("the larger magnitude in {:.2f}% of {}, where {:.2f}% is due, {}", 100 * bias.share,
-                     counted(bias.draws, "draw"), 100 * bias.due, bias.where);
+  return fmt::format("the larger magnitude in {:.2f}% of {}, where {:.2f}% is due, {}",
+                     100 * bias.share, counted(bias.draws, "draw"), 100 * bias.due, bias.where);
 }
 
 std::string headline(const Results& results, const FindingGroup& group) {
@@ -134,7 +134,8 @@ std::string headline(const Results& results, const FindingGroup& group) {
   }
   if (key.fault == Fault::bias) {
     return fmt::format("bias of {:+.4f} {}{}", finding->witness.biases.front().amount(),
-                       finding->witness.biases.front().where, group.size() == 1 ? "" : "; in " + subjects);
+                       finding->witness.biases.front().where,
+                       group.size() == 1 ? "" : "; in " + subjects);
   }
   if (of_cells) return conversion_headline(results, group);
   return fmt::format("{} wrong result{}{}", count.wrong_text(), count.wrong == 1 ? "" : "s",

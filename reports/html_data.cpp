@@ -5,12 +5,12 @@
 #include <unordered_map>
 
 #include "model/device_names.h"
+#include "model/stochastic.h"
+#include "reports/group_text.h"
 #include "reports/html_markup.h"
 #include "reports/json_policy.h"
 #include "reports/prominent.h"
 #include "reports/text.h"
-#include "model/stochastic.h"
-#include "reports/group_text.h"
 
 namespace castcheck {
 namespace {
@@ -172,7 +172,8 @@ void put_page_answer(Json& json, const FindingKey& key, const Finding& finding) 
   if (is_failure_of_a_shape(key.fault, witness)) return;
   json["input"] = hex_code(key.cell.from, witness.answer.input);
   put_page_text(json, "inputText", finding.input_text);
-  if (takes_random_bits(key.cell.round)) json["random"] = random_text(key.cell.round, witness.answer.random);
+  if (takes_random_bits(key.cell.round))
+    json["random"] = random_text(key.cell.round, witness.answer.random);
   for (const Bias& bias : witness.biases) json["biases"].push_back(page_text(bias_text(bias)));
   if (!has_answer(key.fault) || key.fault == Fault::bias) return;
   json["expected"] = hex_code(key.cell.to, witness.expected);

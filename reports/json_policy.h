@@ -35,7 +35,8 @@ inline std::vector<Interval> read_intervals(const Json& json, const char* key) {
 
 inline int bias_bits_at(const Json& json, std::uint64_t least) {
   const std::uint64_t bits = count_of(json.at("bias_bits"));
-  if (bits < least || bits > kMostRandomBits) throw std::runtime_error("`bias_bits` is out of range");
+  if (bits < least || bits > kMostRandomBits)
+    throw std::runtime_error("`bias_bits` is out of range");
   return static_cast<int>(bits);
 }
 

@@ -148,7 +148,7 @@ struct Witness {
   Replayed replayed = Replayed::unstated;
   bool right_when_repeated = false;  // its call, made twice or in another new process
   std::vector<Bias> biases;          // of Fault::bias; the one that says most comes first
-  int bias_bits = 0;  // and it is within 2^-bias_bits
+  int bias_bits = 0;                 // and it is within 2^-bias_bits
 };
 
 inline constexpr std::size_t kNearbyEachSide = 6;

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "model/format.h"
+#include "model/stochastic.h"
 #include "model/text.h"
 #include "reports/groups.h"
-#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -78,11 +78,13 @@ std::string identify_advice(const Report& report) {
   for (const auto& [cell, result] : report.results.cells) {
     const Counts counts = result.counts();
     const bool fails_strictly = report.policy.strict && counts.mismatched > 0;
-    const bool is_much_open = is_standard(cell.profile) && counts.open > 0 && 100 * counts.open >= counts.answered();
+    const bool is_much_open =
+        is_standard(cell.profile) && counts.open > 0 && 100 * counts.open >= counts.answered();
     if (is_stochastic(cell.round) || !(fails_strictly || is_much_open)) continue;
-    return fmt::format("{}`castcheck identify --from {} --to {}` tells which platform's --profile {}.",
-                       fails_strictly ? "" : "Many answers are open; ", name(cell.from), name(cell.to),
-                       fails_strictly ? "fits, in place of --strict" : "would bind them");
+    return fmt::format(
+        "{}`castcheck identify --from {} --to {}` tells which platform's --profile {}.",
+        fails_strictly ? "" : "Many answers are open; ", name(cell.from), name(cell.to),
+        fails_strictly ? "fits, in place of --strict" : "would bind them");
   }
   return "";
 }
@@ -107,12 +109,14 @@ void add_bias_gaps(const Results& results, std::vector<Gap>& gaps) {
                std::max(weakest.regional, reach.regional)};
   }
   if (weakest.draws > 0) {
-    gaps.push_back({"bias", fmt::format("In {}, the least bias that would have been seen is {:.4f} over all "
-                                        "inputs, and {:.4f} in any one sign or range.",
-                                        counted(weakest.draws, "draw"), weakest.overall, weakest.regional)});
+    gaps.push_back(
+        {"bias", fmt::format("In {}, the least bias that would have been seen is {:.4f} over all "
+                             "inputs, and {:.4f} in any one sign or range.",
+                             counted(weakest.draws, "draw"), weakest.overall, weakest.regional)});
   }
   if (unmeasured > 0)
-    gaps.push_back({"bias-unmeasured", fmt::format("Bias was not measured in {}.", counted(unmeasured, "cell"))});
+    gaps.push_back({"bias-unmeasured",
+                    fmt::format("Bias was not measured in {}.", counted(unmeasured, "cell"))});
 }
 
 // A file may well lack a class, where a level never does.

@@ -7,8 +7,8 @@
 
 #include "model/format.h"
 #include "model/names.h"
-#include "reports/summary.h"
 #include "model/stochastic.h"
+#include "reports/summary.h"
 
 namespace castcheck {
 namespace {
@@ -103,10 +103,12 @@ std::string input_rows(const FindingKey& key, const Finding& finding) {
   if (is_failure_of_a_shape(key.fault, witness)) return "";
   std::string text =
       row("input", hex_code(key.cell.from, witness.answer.input) + "   " + finding.input_text);
-  if (takes_random_bits(key.cell.round)) text += row("R", random_text(key.cell.round, witness.answer.random));
+  if (takes_random_bits(key.cell.round))
+    text += row("R", random_text(key.cell.round, witness.answer.random));
   if (!has_answer(key.fault)) return text;
   text += row("between", finding.between);
-  for (const Bias& bias : witness.biases) text += row(&bias == witness.biases.data() ? "bias" : "", bias_text(bias));
+  for (const Bias& bias : witness.biases)
+    text += row(&bias == witness.biases.data() ? "bias" : "", bias_text(bias));
   if (key.fault == Fault::bias) return text;
   const auto expected_flags =
       witness.answer.flags ? std::optional(witness.expected_flags) : std::nullopt;

@@ -42,10 +42,17 @@ constexpr Conversion kNamedCells[] = {
 // clang-format on
 
 // Each with the standard float that is nearest in size, and then in exponent bits.
-constexpr std::pair<std::string_view, Format> kUserFloats[] = {
-    {"tf32", bf16}, {"dlfloat16", f16}, {"e3m4", e4m3fn}, {"e4m3b11fnuz", e4m3fnuz}, {"ue5m3", e5m2},
-    {"e1m6:nan=none", e2m3}, {"e4m3:nan=ones:low=zero", e4m3fn}, {"e6m9:nan=ieee", f16},
-    {"e7m8:nan=ieee", bf16}, {"e8m15:nan=ieee", bf16}, {"e9m6:nan=ieee", bf16}};
+constexpr std::pair<std::string_view, Format> kUserFloats[] = {{"tf32", bf16},
+                                                               {"dlfloat16", f16},
+                                                               {"e3m4", e4m3fn},
+                                                               {"e4m3b11fnuz", e4m3fnuz},
+                                                               {"ue5m3", e5m2},
+                                                               {"e1m6:nan=none", e2m3},
+                                                               {"e4m3:nan=ones:low=zero", e4m3fn},
+                                                               {"e6m9:nan=ieee", f16},
+                                                               {"e7m8:nan=ieee", bf16},
+                                                               {"e8m15:nan=ieee", bf16},
+                                                               {"e9m6:nan=ieee", bf16}};
 
 using Loop = std::function<void(const void* input, void* output, std::size_t count)>;
 
@@ -159,8 +166,9 @@ class KernelWorkloads {
               "`f32` to the nearest standard float", 0.5};
     const auto timed = [&](Format to) {
       const Conversion cell{f32, to};
-      return count == kInCache ? in_cache(cell, Data::normal)
-                               : add("memory/" + short_name(cell), kernel(cell), cell, Data::normal, count);
+      return count == kInCache
+                 ? in_cache(cell, Data::normal)
+                 : add("memory/" + short_name(cell), kernel(cell), cell, Data::normal, count);
     };
     for (const auto& [user, nearest] : kUserFloats)
       goal.comparisons.push_back({timed(parse_format(user)), timed(nearest)});
@@ -215,7 +223,8 @@ std::vector<Goal> add_kernel_workloads(InstructionSet set) {
   std::vector<Goal> goals = {workloads.against_copies(),
                              workloads.against_peers(f16, "the fastest of Eigen, FP16 and Imath",
                                                      {"eigen_f16", "fp16_f16", "imath_f16"}),
-                             workloads.against_peers(bf16, "Eigen", {"eigen_bf16"}), workloads.user_floats(kInMemory), workloads.user_floats(kInCache)};
+                             workloads.against_peers(bf16, "Eigen", {"eigen_bf16"}),
+                             workloads.user_floats(kInMemory), workloads.user_floats(kInCache)};
   for (Goal& goal : workloads.against_each_other()) goals.push_back(std::move(goal));
   return goals;
 }

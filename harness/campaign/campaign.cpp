@@ -18,10 +18,10 @@
 #include "harness/findings/describe.h"
 #include "harness/findings/report_folder.h"
 #include "harness/os/machine.h"
+#include "model/profiles.h"
 #include "model/text.h"
 #include "reports/json.h"
 #include "reports/merge.h"
-#include "model/profiles.h"
 
 namespace castcheck {
 namespace {
@@ -149,7 +149,8 @@ Report new_report() {
   return {.castcheck_version = CASTCHECK_VERSION,
           .machine = machine_description(),
           .calls = {kRevision},
-          .started = utc_now(), .profile_files = profile_files()};
+          .started = utc_now(),
+          .profile_files = profile_files()};
 }
 
 void write_started_report(Report report, const CampaignOptions& options) {

@@ -83,7 +83,7 @@ class Examination {
         !plan_.inputs.empty() || plan_.level <= Level::standard || info(cell.from).bits <= 16;
     const Codes all = !plan_.inputs.empty() ? plan_.inputs
                       : is_as_examined      ? inputs_
-                                       : level_inputs(cell, plan_.level, plan_.seed);
+                                            : level_inputs(cell, plan_.level, plan_.seed);
     Codes listed;
     std::set<std::uint64_t> swept;
     for (const Unit& unit : units_) {

@@ -38,8 +38,8 @@ void add_sweep_units(const Conversion& cell, std::vector<Unit>& units) {
   static_assert(kReportedIntervals + SweepSlice::kSlices <= kIntervalPieces);
   constexpr double kWeightOfTheLongest = 600000;
   constexpr double kWeightOfBoundaryInputs = 4000;
-  const double weight = std::max(std::ldexp(kWeightOfTheLongest, info(cell.from).bits - 32),
-                                 kWeightOfBoundaryInputs);
+  const double weight =
+      std::max(std::ldexp(kWeightOfTheLongest, info(cell.from).bits - 32), kWeightOfBoundaryInputs);
   for (std::uint32_t slice = 0; slice < SweepSlice::kSlices; ++slice) {
     units.push_back({SweepSlice{cell, slice}, weight});
   }

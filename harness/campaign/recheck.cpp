@@ -39,7 +39,9 @@ bool same_answers(const Results& a, const Results& b) {
 void Recheck::offer(std::size_t unit, const Results& results) {
   constexpr std::size_t kUnits = 8;
   // Wrong answers that chance decides are not the same twice.
-  const auto is_drawn = [](const auto& entry) { return entry.first.cell.round == Round::stochastic; };
+  const auto is_drawn = [](const auto& entry) {
+    return entry.first.cell.round == Round::stochastic;
+  };
   if (std::any_of(results.findings.begin(), results.findings.end(), is_drawn) ||
       std::any_of(results.excused.begin(), results.excused.end(), is_drawn)) {
     return;

@@ -23,7 +23,8 @@ std::uint64_t curated_vectors_in(const Exercise& work) {
   });
 }
 
-// A cell that gets the same inputs as the unit's. A pair's slices take the cells that no sweep does.
+// A cell that gets the same inputs as the unit's. A pair's slices take the cells that no sweep
+// does.
 Conversion stand_in_for(const Plan& plan, const PairSlice& unit) {
   const Conversion plain{unit.from, unit.to};
   return is_swept(plan, plain) ? Conversion{unit.from, unit.to, Round::stochastic} : plain;
@@ -31,7 +32,8 @@ Conversion stand_in_for(const Plan& plan, const PairSlice& unit) {
 
 // The last pair's are kept.
 const Codes& inputs_of(const Plan& plan, const Conversion& cell) {
-  static std::optional<std::tuple<std::uint64_t, std::uint64_t, bool, Level, std::uint64_t>> kept_for;
+  static std::optional<std::tuple<std::uint64_t, std::uint64_t, bool, Level, std::uint64_t>>
+      kept_for;
   static Codes kept;
   if (!plan.inputs.empty()) return plan.inputs;
   const std::tuple wanted(stable_key(cell.from), stable_key(cell.to), is_swept(plan, cell),
@@ -96,10 +98,11 @@ struct UnitRunner {
     const std::uint32_t count = SweepSlice::inputs_of(unit.cell.from);
     Pair& pair = pair_of(unit.cell);
     const Sweep work{unit.cell, unit.slice * count, count,
-                     plan.seed, pair.inputs,         shapes_for(pair, unit.slice)};
+                     plan.seed, pair.inputs,        shapes_for(pair, unit.slice)};
     Results results = sweep(*target, work, plan.policy);
     for (const CuratedVector& vector : curated_vectors()) {
-      if (vector.cell == work.cell && SweepSlice::holding(work.cell.from, vector.input) == unit.slice)
+      if (vector.cell == work.cell &&
+          SweepSlice::holding(work.cell.from, vector.input) == unit.slice)
         ++results.curated_vectors;
     }
     return results;
@@ -168,8 +171,7 @@ void prepare_unit(const Plan& plan, const Unit& unit) {
     varied_inputs(cell.from, cell.to, inputs_of(plan, cell));
   };
   if (const auto* slice = std::get_if<PairSlice>(&unit.work)) prepare(stand_in_for(plan, *slice));
-  if (const auto* slice = std::get_if<SweepSlice>(&unit.work))
-    prepare(slice->cell);
+  if (const auto* slice = std::get_if<SweepSlice>(&unit.work)) prepare(slice->cell);
 }
 
 }  // namespace castcheck

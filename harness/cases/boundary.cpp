@@ -280,7 +280,8 @@ class BoundaryMaker {
     const bool frozen = is_standard(from_) && is_standard(to_);
     Codes codes;
     for (const CuratedVector& vector : curated_vectors()) {
-      if (vector.cell.from == from_ && vector.cell.to == to_ && (!frozen || is_standard(vector.cell)))
+      if (vector.cell.from == from_ && vector.cell.to == to_ &&
+          (!frozen || is_standard(vector.cell)))
         codes.push_back(vector.input);
     }
     return codes;

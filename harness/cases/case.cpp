@@ -6,10 +6,10 @@
 #include "harness/os/file.h"
 #include "harness/scripts/script.h"
 #include "harness/text/lines.h"
+#include "harness/text/profile_file.h"
 #include "harness/text/toml_table.h"
 #include "harness/text/values.h"
 #include "model/names.h"
-#include "harness/text/profile_file.h"
 
 namespace castcheck {
 namespace {
@@ -20,7 +20,8 @@ std::vector<std::string_view> call_keys(bool first_version,
                                         std::initializer_list<std::string_view> more) {
   std::vector<std::string_view> keys = {"from",    "to",     "round", "sat",
                                         "profile", "inputs", "offset"};
-  if (!first_version) keys.insert(keys.end(), {"output_offset", "edge", "flags", "host", "length", "randoms"});
+  if (!first_version)
+    keys.insert(keys.end(), {"output_offset", "edge", "flags", "host", "length", "randoms"});
   keys.insert(keys.end(), more);
   return keys;
 }
@@ -77,8 +78,9 @@ ParserCase parse_parser_case(std::string_view text) {
 ConversionCase parse_conversion_case(std::string_view text) {
   const toml::table root = parse_toml(text, kCaseVersion);
   const bool first_version = root["version"] == 1;
-  const TomlTable table(root, first_version ? call_keys(true, {"version", "variant"})
-                                            : call_keys(false, {"version", "variant", "earlier", "profiles"}));
+  const TomlTable table(
+      root, first_version ? call_keys(true, {"version", "variant"})
+                          : call_keys(false, {"version", "variant", "earlier", "profiles"}));
   adopt_embedded_profiles(root);
   ConversionCase saved{read_saved_call(table)};
   for (const toml::table* entry : table.tables("earlier")) {

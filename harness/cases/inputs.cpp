@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "castcheck/reference.h"
 #include "model/cells.h"
 #include "model/format.h"
 #include "model/hash.h"
+#include "model/standard.h"
 #include "model/sweeps.h"
 #include "reference/encode.h"
-#include "castcheck/reference.h"
-#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -77,7 +77,8 @@ std::uint64_t harmless_input(Format from, Format to) {
   };
   const std::uint64_t one = in_source(Format::boolean, 1);
   if (is_standard(from) && is_standard(to)) return one;
-  for (const std::uint64_t input : {one, std::uint64_t{0}, in_source(to, 0), in_source(to, reference::largest_code(to, false))}) {
+  for (const std::uint64_t input : {one, std::uint64_t{0}, in_source(to, 0),
+                                    in_source(to, reference::largest_code(to, false))}) {
     const reference::Result result = reference::convert({from, to}, input);
     if (result.flags == 0 && result.case_class != CaseClass::tiny) return input;
   }

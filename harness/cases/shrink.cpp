@@ -17,7 +17,9 @@ void erase_span(std::vector<T>& items, std::size_t first, std::size_t count) {
 
 // The operation with elements [first, end) of its operands dropped, or zeroed in a register.
 std::optional<Operation> without_elements(Operation operation, std::size_t first, std::size_t end) {
-  const auto erase = [&](std::vector<std::uint64_t>& codes) { erase_span(codes, first, end - first); };
+  const auto erase = [&](std::vector<std::uint64_t>& codes) {
+    erase_span(codes, first, end - first);
+  };
   if (auto* cast = std::get_if<Astype>(&operation)) {
     bool changed = false;
     for (std::size_t i = first; i < std::min(end, cast->source.size()); ++i) {
@@ -58,7 +60,8 @@ ConversionCase shrink(ConversionCase saved,
   const std::vector<std::uint32_t> randoms = saved.random_period();
   saved.inputs.resize(saved.count());
   saved.randoms.resize(randoms.empty() ? 0 : saved.inputs.size());
-  for (std::size_t i = 0; i < saved.randoms.size(); ++i) saved.randoms[i] = randoms[i % randoms.size()];
+  for (std::size_t i = 0; i < saved.randoms.size(); ++i)
+    saved.randoms[i] = randoms[i % randoms.size()];
   for (std::size_t i = 0; i < saved.inputs.size(); ++i) saved.inputs[i] = period[i % period.size()];
   saved.repeats.clear();
   saved.length = 0;

@@ -10,7 +10,8 @@ int convert_arguments(const Arguments& arguments) {
   const bool packed = read_packed(arguments, cell.from, cell.to);
   const std::string& in = arguments.text("IN");
   const std::string& out = arguments.text("OUT");
-  convert_file(cell, engine, packed, read_form(arguments, {in, out}), in, out, read_random_path(arguments, cell));
+  convert_file(cell, engine, packed, read_form(arguments, {in, out}), in, out,
+               read_random_path(arguments, cell));
   return 0;
 }
 

@@ -5,10 +5,10 @@
 #include "harness/text/values.h"
 #include "model/format.h"
 #include "model/names.h"
+#include "model/standard.h"
+#include "model/stochastic.h"
 #include "reference/device/device.h"
 #include "reference/placement.h"
-#include "model/stochastic.h"
-#include "model/standard.h"
 #include "reports/calls.h"
 
 namespace castcheck::cli {
@@ -31,13 +31,15 @@ std::string fit_text(const Conversion& cell, std::uint64_t code) {
 }
 
 std::optional<std::uint32_t> read_random(const Arguments& arguments, Round round) {
-  if (!takes_random_bits(round)) refuse_options(arguments, {"--random"}, "goes with sr-a:N, sr-b:N and sr-c:N");
+  if (!takes_random_bits(round))
+    refuse_options(arguments, {"--random"}, "goes with sr-a:N, sr-b:N and sr-c:N");
   if (!arguments.has("--random")) return std::nullopt;
   const std::string& text = arguments.text("--random");
   const auto random = text.starts_with("0x") ? parse_hex(text) : whole_number<std::uint64_t>(text);
   if (random && *random <= random_mask(round)) return static_cast<std::uint32_t>(*random);
-  throw std::invalid_argument(fmt::format("--random takes a whole number from 0 to {} for {}, not {}",
-                                          random_mask(round), name(round), in_quotes(text)));
+  throw std::invalid_argument(
+      fmt::format("--random takes a whole number from 0 to {} for {}, not {}", random_mask(round),
+                  name(round), in_quotes(text)));
 }
 
 std::string chance_text(Round round, const reference::Placement& placed) {
@@ -71,17 +73,21 @@ int explain(const Arguments& arguments) {
   if (rounds_to_integral(cell.from, cell.to)) {
     print_row("note", "this format, converted to itself, rounds to an integral value");
   }
-  const bool is_undecided = is_stochastic(cell.round) && placed.position != reference::Position::on_lower;
+  const bool is_undecided =
+      is_stochastic(cell.round) && placed.position != reference::Position::on_lower;
   if (is_undecided) print_row("chance", chance_text(cell.round, placed));
   if (random) print_row("R", "0x" + random_text(cell.round, *random));
   if (is_undecided && !random) {
     for (const bool larger : {false, true}) {
       reference::Placement taking = placed;
       taking.random = larger ? 1 : 0;
-      const reference::Result either = reference::conclude({cell.from, cell.to, Round::stochastic, cell.saturate, cell.profile}, taking).result;
+      const reference::Result either =
+          reference::conclude({cell.from, cell.to, Round::stochastic, cell.saturate, cell.profile},
+                              taking)
+              .result;
       print_row(larger ? "larger" : "smaller",
-                fmt::format("{}   flags {:02X} ({}){}", code_and_value(cell.to, either.bits), either.flags,
-                            flag_names(either.flags), either.open ? "; open" : ""));
+                fmt::format("{}   flags {:02X} ({}){}", code_and_value(cell.to, either.bits),
+                            either.flags, flag_names(either.flags), either.open ? "; open" : ""));
     }
     return 0;
   }

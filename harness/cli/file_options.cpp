@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "model/format.h"
-#include "model/text.h"
 #include "model/stochastic.h"
+#include "model/text.h"
 
 namespace castcheck::cli {
 namespace {
@@ -38,7 +38,8 @@ std::optional<std::string> read_random_path(const Arguments& arguments, const Co
   }
   const std::string path = arguments.text_or("--random", "");
   if (!path.empty() && path != kStandardStream) return path;
-  throw std::invalid_argument(fmt::format("{} needs --random FILE, with each input's R", name(cell.round)));
+  throw std::invalid_argument(
+      fmt::format("{} needs --random FILE, with each input's R", name(cell.round)));
 }
 
 Option packed_option() {

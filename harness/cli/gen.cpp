@@ -43,7 +43,8 @@ int generate_files(const Arguments& arguments) {
 }
 
 int generate_folder(const Arguments& arguments) {
-  refuse_options(arguments, {"INPUTS", "--random"}, "cannot go with --out, which names the files itself");
+  refuse_options(arguments, {"INPUTS", "--random"},
+                 "cannot go with --out, which names the files itself");
   GenOptions options = read_gen_options(arguments);
   options.form = parse_form(arguments.text_or("--form", "bin"));
   std::set<Suite> suites = {Suite::conversion};
@@ -95,7 +96,8 @@ Command gen_command() {
       {"--level", "LEVEL", "quick or standard (the default, except for scripts)"},
       {"--seed", "N", "Seed of the random inputs; 1 by default"},
       {"--max", "N", "At most this many inputs for a cell, or scenarios for a check"},
-      {"--tininess", "before|after", "For the expected underflow flag; by default, as the profile says"},
+      {"--tininess", "before|after",
+       "For the expected underflow flag; by default, as the profile says"},
       packed_option(),
       random_option(),
       {"--out", "DIR", "Write many cells and a manifest; --from to --profile are then filters"},

@@ -7,11 +7,11 @@
 
 #include "harness/campaign/questions.h"
 #include "harness/cli/options.h"
+#include "harness/text/profile_file.h"
 #include "harness/text/values.h"
 #include "model/names.h"
-#include "reports/text.h"
-#include "harness/text/profile_file.h"
 #include "model/stochastic.h"
+#include "reports/text.h"
 
 namespace castcheck::cli {
 namespace {
@@ -22,7 +22,8 @@ BlackBox answers_of_target(const TargetSpec& target, const CellFilter& filter) {
   if (offered.empty()) throw std::invalid_argument("the target offers none of these cells");
   std::erase_if(offered, [](const Conversion& cell) { return is_stochastic(cell.round); });
   if (offered.empty())
-    throw std::invalid_argument("identify needs a mode that is not stochastic; `castcheck run` checks those");
+    throw std::invalid_argument(
+        "identify needs a mode that is not stochastic; `castcheck run` checks those");
   if (offered.size() > 1) {
     fmt::print(
         stderr,
@@ -61,18 +62,21 @@ std::string platforms_text(const Identity& identity) {
     const Conversion& nearest = identity.nearest.front();
     text.append(text.empty() ? "" : ", ").append(name(cell.profile));
     if (cell.round != nearest.round) text += fmt::format(" (with --round {})", name(cell.round));
-    if (cell.saturate != nearest.saturate) text += fmt::format(" (with --sat {})", on_off(cell.saturate));
+    if (cell.saturate != nearest.saturate)
+      text += fmt::format(" (with --sat {})", on_off(cell.saturate));
   }
   if (!text.empty()) return text;
-  return identity.platforms.own ? "none" : "none, and no profile was found that gives these answers";
+  return identity.platforms.own ? "none"
+                                : "none, and no profile was found that gives these answers";
 }
 
 void print_own_profile(const PlatformFit& fit) {
   if (!fit.own) return;
-  fmt::print("\n# This profile gives every answer{}. Save it as mine.toml, and check with\n"
-             "#   --profiles mine.toml --profile mine --round {} --sat {}\nversion = 1\n{}\n",
-             fit.left_open == 0 ? "" : " but " + with_commas(fit.left_open) + " that it leaves open",
-             name(fit.own_cell.round), on_off(fit.own_cell.saturate), profiles_to_toml({&*fit.own, 1}));
+  fmt::print(
+      "\n# This profile gives every answer{}. Save it as mine.toml, and check with\n"
+      "#   --profiles mine.toml --profile mine --round {} --sat {}\nversion = 1\n{}\n",
+      fit.left_open == 0 ? "" : " but " + with_commas(fit.left_open) + " that it leaves open",
+      name(fit.own_cell.round), on_off(fit.own_cell.saturate), profiles_to_toml({&*fit.own, 1}));
 }
 
 // Returns the exit status.
@@ -101,7 +105,8 @@ int print_identity(const Identity& identity, const BlackBox& box) {
     return 0;
   }
   const bool fits_elsewhere = !identity.platforms.agreeing.empty() || identity.platforms.own;
-  fmt::print("FITS NO CELL{}: the nearest, {}, differs in {}\n", fits_elsewhere ? " of ieee or ascend" : "", command_line_flags(cells[0]),
+  fmt::print("FITS NO CELL{}: the nearest, {}, differs in {}\n",
+             fits_elsewhere ? " of ieee or ascend" : "", command_line_flags(cells[0]),
              counted(wrong, "answer"));
   return 1;
 }

@@ -35,7 +35,8 @@ int verify(const Arguments& arguments) {
       return verify_folder(arguments, paths[0], report);
     const Conversion cell = read_cell(arguments);
     Answers answers = read_answers(arguments, cell.from, cell.to, paths);
-    if (const auto random = read_random_path(arguments, cell)) answers.take_randoms(*random, cell.round);
+    if (const auto random = read_random_path(arguments, cell))
+      answers.take_randoms(*random, cell.round);
     SearchBudget budget;
     judge_answers(answers, cell, report.policy, report.results, budget);
     note_unreached_classes(cell, report.results.cells[cell]);

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "harness/text/profile_file.h"
 #include "harness/text/toml_lines.h"
 #include "model/names.h"
-#include "reports/groups.h"
-#include "harness/text/profile_file.h"
 #include "model/profiles.h"
 #include "model/stochastic.h"
 #include "reports/group_text.h"
+#include "reports/groups.h"
 
 namespace castcheck {
 namespace {
@@ -36,7 +36,8 @@ std::string call_lines(const SavedCall& call) {
       "from = \"{}\"\nto = \"{}\"\nround = \"{}\"\nsat = \"{}\"\nprofile = \"{}\"\n",
       name(cell.from), name(cell.to), name(cell.round), on_off(cell.saturate), name(cell.profile));
   if (call.offset > 0) text += fmt::format("offset = {}\n", call.offset);
-  return text + newer_lines(call) + toml_line("inputs", element_words(call)) + toml_line("randoms", random_words(call));
+  return text + newer_lines(call) + toml_line("inputs", element_words(call)) +
+         toml_line("randoms", random_words(call));
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include "harness/findings/diagnose.h"
 #include "harness/text/values.h"
 #include "model/names.h"
-#include "reports/recorded.h"
 #include "model/stochastic.h"
+#include "reports/recorded.h"
 
 namespace castcheck {
 namespace {
@@ -26,9 +26,10 @@ std::string usual_command(const Report& report, const FindingKey& key, const Wit
   if (report.target.from_files) {
     if (!conversion) return "";
     const Round round = key.cell.round;
-    return fmt::format("castcheck explain{} {}{} 0x{}", profile_file_flags(report), command_line_flags(key.cell),
-                       takes_random_bits(round) ? " --random 0x" + random_text(round, witness.answer.random) : "",
-                       hex_code(key.cell.from, input));
+    return fmt::format(
+        "castcheck explain{} {}{} 0x{}", profile_file_flags(report), command_line_flags(key.cell),
+        takes_random_bits(round) ? " --random 0x" + random_text(round, witness.answer.random) : "",
+        hex_code(key.cell.from, input));
   }
   if (conversion && !(witness.call && report.has_level()))
     return rerun_command(report, key, {.inputs = {input}});
@@ -78,7 +79,8 @@ std::string target_and_policy_flags(const Report& report) {
     flags = ' ' + report.target.flags + (report.policy.strict ? " --strict" : "");
   if (report.policy.ignore_flags) flags += " --ignore-flags";
   if (report.policy.tininess) flags.append(" --tininess ").append(name(*report.policy.tininess));
-  if (report.policy.bias_bits != kDefaultBiasBits) flags += fmt::format(" --bias-bits {}", report.policy.bias_bits);
+  if (report.policy.bias_bits != kDefaultBiasBits)
+    flags += fmt::format(" --bias-bits {}", report.policy.bias_bits);
   return flags + profile_file_flags(report);
 }
 

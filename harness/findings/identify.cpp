@@ -117,7 +117,7 @@ void add_small_case(const char* subject, Wanted wanted, const Conversion& cell,
 
 // Results that are open for a reason other than overflow, infinity or NaN.
 void add_unsigned_cases(const std::vector<Placed>& answers, const Conversion& cell,
-                    std::vector<Convention>& conventions) {
+                        std::vector<Convention>& conventions) {
   std::map<std::string, std::map<std::string, std::size_t>> counts;
   std::map<std::string, std::size_t> totals;
   for (const Placed& placed : answers) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/checks/elements/black_box.h"
-#include "reports/report.h"
 #include "harness/findings/platform_fit.h"
+#include "reports/report.h"
 
 namespace castcheck {
 
@@ -16,7 +16,7 @@ struct Identity {
   std::vector<Conversion>
       nearest;  // the cells that fit best, which these answers cannot tell apart
   std::vector<Convention> conventions;
-  Report departures;                           // from the first of those cells, diagnosed
+  Report departures;  // from the first of those cells, diagnosed
   PlatformFit platforms;
   std::vector<std::uint64_t> wrongly_uncoded;  // inputs for which that cell binds the result
 };

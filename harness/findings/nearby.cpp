@@ -3,8 +3,8 @@
 
 #include "harness/judge/judge.h"
 #include "harness/text/values.h"
-#include "reports/prominent.h"
 #include "model/stochastic.h"
+#include "reports/prominent.h"
 
 namespace castcheck {
 namespace {
@@ -50,8 +50,8 @@ void describe_nearby_answers(Report& report) {
     Witness& witness = report.results.at(key).witness;
     std::vector<NearbyAnswer>& nearby = witness.nearby;
     // A plot has one answer for each input.
-    if (key.suite != Suite::conversion || is_stochastic(key.cell.round) || !has_wrong_value(key.fault, witness) ||
-        plotted++ >= kPlottedFindings) {
+    if (key.suite != Suite::conversion || is_stochastic(key.cell.round) ||
+        !has_wrong_value(key.fault, witness) || plotted++ >= kPlottedFindings) {
       if (!report.shard) nearby.clear();
       continue;
     }

@@ -23,15 +23,16 @@ struct Misfit {
   friend auto operator<=>(const Misfit&, const Misfit&) = default;
 };
 
-Misfit misfit_of(const Conversion& cell, const Rules& rules, std::span<const PlacedAnswer> answers) {
+Misfit misfit_of(const Conversion& cell, const Rules& rules,
+                 std::span<const PlacedAnswer> answers) {
   Misfit misfit;
   for (const auto& [answer, x, uncoded] : answers) {
     const reference::Result expected = reference::conclude(cell, rules, x).result;
-    const bool any_nan = rules.nan == NanRule::any && reference::is_nan_code(cell.to, expected.bits);
-    const bool has_value =
-        uncoded == nullptr && answer.got <= code_mask(cell.to) &&
-                          ((answer.got ^ expected.bits) <= padding_mask(cell.to) ||
-                           (any_nan && reference::is_nan_code(cell.to, answer.got)));
+    const bool any_nan =
+        rules.nan == NanRule::any && reference::is_nan_code(cell.to, expected.bits);
+    const bool has_value = uncoded == nullptr && answer.got <= code_mask(cell.to) &&
+                           ((answer.got ^ expected.bits) <= padding_mask(cell.to) ||
+                            (any_nan && reference::is_nan_code(cell.to, answer.got)));
     const Flags bound = expected.open ? never_open_flags(cell, expected.flags) : 0xFF;
     const bool has_flags = !answer.flags || ((*answer.flags ^ expected.flags) & bound) == 0;
     misfit.wrong += (has_value || expected.open) && has_flags ? 0 : 1;
@@ -77,7 +78,9 @@ std::vector<Conversion> agreeing_platforms(std::span<const Conversion> settings,
   std::vector<Conversion> agreeing;
   for (const Profile profile : candidates) {
     for (Conversion cell : settings) {
-      const auto covers = [&](const Conversion& other) { return has_all_of(profile, other.profile); };
+      const auto covers = [&](const Conversion& other) {
+        return has_all_of(profile, other.profile);
+      };
       if (std::any_of(agreeing.begin(), agreeing.end(), covers)) break;
       cell.profile = profile;
       const Misfit misfit = misfit_of(cell, rules_of(cell), answers);
@@ -88,7 +91,8 @@ std::vector<Conversion> agreeing_platforms(std::span<const Conversion> settings,
 }
 
 // Changes one field at a time, for as long as that helps.
-std::pair<Misfit, RuleValues> best_rules(const Conversion& cell, std::span<const PlacedAnswer> answers) {
+std::pair<Misfit, RuleValues> best_rules(const Conversion& cell,
+                                         std::span<const PlacedAnswer> answers) {
   std::pair best(misfit_of(cell, {}, answers), std::bit_cast<RuleValues>(Rules{}));
   for (bool improved = true; improved;) {
     const auto before = best;
@@ -110,25 +114,29 @@ ProfileDefinition definition_of(const RuleValues& values) {
   ProfileDefinition definition{"mine"};
   for (std::size_t field = 0; field < kRuleFields.size(); ++field) {
     if (values[field] == defaults[field]) continue;
-    definition.fields[std::string(kRuleFields[field].name)] = words_of(kRuleFields[field].values)[values[field]];
+    definition.fields[std::string(kRuleFields[field].name)] =
+        words_of(kRuleFields[field].values)[values[field]];
   }
   return definition;
 }
 
 }  // namespace
 
-PlatformFit fit_platforms(std::span<const Conversion> nearest, std::span<const PlacedAnswer> answers) {
+PlatformFit fit_platforms(std::span<const Conversion> nearest,
+                          std::span<const PlacedAnswer> answers) {
   const std::vector<Conversion> settings = settings_to_try(nearest);
   PlatformFit fit{agreeing_platforms(settings, answers)};
   if (!fit.agreeing.empty()) return fit;
 
   // Ordinary answers do not depend on the rules, so the search leaves them out.
   std::vector<PlacedAnswer> telling;
-  std::copy_if(answers.begin(), answers.end(), std::back_inserter(telling), [&](const PlacedAnswer& one) {
-    const reference::Placement& x = one.x;
-    return x.kind != reference::Placement::Kind::number || x.subnormal_input || x.below_least_normal ||
-           x.upper.out_of_range || (x.negative && !has_sign(nearest.front().to));
-  });
+  std::copy_if(answers.begin(), answers.end(), std::back_inserter(telling),
+               [&](const PlacedAnswer& one) {
+                 const reference::Placement& x = one.x;
+                 return x.kind != reference::Placement::Kind::number || x.subnormal_input ||
+                        x.below_least_normal || x.upper.out_of_range ||
+                        (x.negative && !has_sign(nearest.front().to));
+               });
   std::optional<Misfit> least;
   for (const Conversion& cell : settings) {
     const RuleValues values = best_rules(cell, telling).second;

@@ -29,6 +29,7 @@ struct PlatformFit {
 };
 
 // `nearest` are the standard cells that fit best, and give the modes to try.
-PlatformFit fit_platforms(std::span<const Conversion> nearest, std::span<const PlacedAnswer> answers);
+PlatformFit fit_platforms(std::span<const Conversion> nearest,
+                          std::span<const PlacedAnswer> answers);
 
 }  // namespace castcheck

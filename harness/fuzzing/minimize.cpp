@@ -8,6 +8,7 @@
 #include <sstream>
 #include <thread>
 
+#include "harness/fuzzing/decode.h"
 #include "harness/fuzzing/stage.h"
 #include "harness/os/clock.h"
 #include "harness/os/interrupt.h"
@@ -15,7 +16,6 @@
 #include "harness/os/source.h"
 #include "model/standard.h"
 #include "model/text.h"
-#include "harness/fuzzing/decode.h"
 
 namespace castcheck {
 namespace {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "harness/cases/inputs.h"
 #include "harness/cases/scenarios/groups.h"
 #include "harness/checks/elements/exercise.h"
 #include "harness/findings/case_file.h"
@@ -18,7 +19,6 @@
 #include "harness/os/file.h"
 #include "harness/targets/spec.h"
 #include "reference/device/device.h"
-#include "harness/cases/inputs.h"
 
 namespace castcheck {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "harness/campaign/confirm.h"
 #include "harness/campaign/examine.h"
+#include "harness/cases/draws.h"
 #include "harness/findings/case_file.h"
 #include "harness/findings/describe.h"
 #include "harness/fuzzing/replay.h"
@@ -13,7 +14,6 @@
 #include "harness/os/file.h"
 #include "harness/scripts/script.h"
 #include "reports/groups.h"
-#include "harness/cases/draws.h"
 
 namespace castcheck {
 namespace {
@@ -137,7 +137,8 @@ Report triage(const FuzzStage& stage, const std::vector<FuzzCrash>& crashes, con
   const bool has_cases = !cases.empty();
   Plan replay = replay_plan(std::move(cases), plan.policy);
   replay.shrink = true;
-  Report report = !has_cases ? new_report()
+  Report report = !has_cases
+                      ? new_report()
                       : run_undescribed(replay, target, {options.jobs, options.show_progress});
   report.level = kFuzzedInputs;
   report.seed = plan.seed;

@@ -86,7 +86,8 @@ void BiasMeter::add_answer(const Sample& answer) {
   auto entry = by_input_.find(answer.input);
   if (entry == by_input_.end()) {
     if (counts_.size() == kMostInputs) return;
-    const auto count = count_for(reference::place(cell_.from, cell_.to, answer.input), answer.input);
+    const auto count =
+        count_for(reference::place(cell_.from, cell_.to, answer.input), answer.input);
     if (!count) return;
     entry = by_input_.emplace(answer.input, counts_.size()).first;
     counts_.push_back(*count);
@@ -132,8 +133,10 @@ BiasVerdict BiasMeter::verdict() const {
   for (const FailedTest& failure : failures) witness.biases.push_back(failure.bias);
   witness.bias_bits = bits_that_hold(tests, policy_.bias_bits);
   const std::string how = too_often ? "often" : "rarely";
-  verdict.cause = cause_of_bias(tests, counts).value_or(
-      Cause{.id = "bias", .text = "takes the larger magnitude too " + how + " " + first.where});
+  verdict.cause =
+      cause_of_bias(tests, counts)
+          .value_or(Cause{.id = "bias",
+                          .text = "takes the larger magnitude too " + how + " " + first.where});
   verdict.cause.story = "bias:" + verdict.cause.text;
   verdict.cause.examined = true;
   return verdict;

@@ -47,7 +47,8 @@ void DrawTests::add_group(Kind kind, std::string where,
 }
 
 void DrawTests::add_regions() {
-  const auto add = [&](const std::string& inputs, const std::function<bool(const DrawCount&)>& has) {
+  const auto add = [&](const std::string& inputs,
+                       const std::function<bool(const DrawCount&)>& has) {
     add_group(Kind::region, "over all " + inputs, has);
     for (const bool negative : {false, true}) {
       add_group(Kind::region, (negative ? "over negative " : "over positive ") + inputs,
@@ -55,7 +56,8 @@ void DrawTests::add_regions() {
     }
   };
   add("inputs", [](const DrawCount& /*c*/) { return true; });
-  add("inputs in the target's subnormal range or below", [](const DrawCount& c) { return c.subnormal; });
+  add("inputs in the target's subnormal range or below",
+      [](const DrawCount& c) { return c.subnormal; });
   add("inputs in the target's normal range", [](const DrawCount& c) { return !c.subnormal; });
   add("inputs just below a power of two", [](const DrawCount& c) { return c.last_step; });
   for (const std::uint64_t quarter : {0, 1, 2, 3}) {
@@ -82,7 +84,8 @@ void DrawTests::add_patterns() {
   for (int bit = 2; bit < kLastBit; ++bit) {
     for (const std::uint64_t pair : {0, 3}) {
       add_group(Kind::pattern,
-                fmt::format("over inputs whose discarded bits {} and {} are both {}", bit, bit + 1, pair % 2),
+                fmt::format("over inputs whose discarded bits {} and {} are both {}", bit, bit + 1,
+                            pair % 2),
                 [=](const DrawCount& c) { return (c.fraction >> (63 - bit)) % 4 == pair; });
     }
   }
@@ -93,7 +96,8 @@ void DrawTests::add_patterns() {
 }
 
 // The margin is Bernstein's bound, for shares that may each be off by the tolerance.
-DrawTests::Sums DrawTests::sums_of(const Group& group, const DueShare& due, double tolerance) const {
+DrawTests::Sums DrawTests::sums_of(const Group& group, const DueShare& due,
+                                   double tolerance) const {
   Sums sums;
   double variance = 0;
   for (const std::uint32_t i : group.members) {
@@ -109,8 +113,9 @@ DrawTests::Sums DrawTests::sums_of(const Group& group, const DueShare& due, doub
   const std::size_t peers = group.where.empty() ? groups_.size() - named_groups_ : named_groups_;
   const double log_odds = std::log(4 * static_cast<double>(peers) / kChanceOfFalseAlarm);
   // One place has one draw in each call. Otherwise as many as the dispersion may go together.
-  const double together =
-      group.kind == Kind::place ? 1 : std::min(dispersion_, static_cast<double>(group.members.size()));
+  const double together = group.kind == Kind::place
+                              ? 1
+                              : std::min(dispersion_, static_cast<double>(group.members.size()));
   const double third = together * log_odds / 3;
   sums.margin = third + std::sqrt(third * third + 2 * log_odds * together * variance);
   return sums;
@@ -122,21 +127,24 @@ FailedTest DrawTests::failure_of(const Group& group, const Sums& sums, const Due
   for (const std::uint32_t i : group.members) {
     const DrawCount& count = counts_[i];
     const auto draws = static_cast<double>(count.draws);
-    by_input[count.input].first += direction * (static_cast<double>(count.ups) - draws * due(count));
+    by_input[count.input].first +=
+        direction * (static_cast<double>(count.ups) - draws * due(count));
     by_input[count.input].second += draws;
   }
   const auto excess = [&](std::uint32_t i) {
     const auto [sum, draws] = by_input[counts_[i].input];
     return sum / std::max(draws, 1.0);
   };
-  const std::uint32_t worst = *std::max_element(group.members.begin(), group.members.end(),
-                                                [&](auto a, auto b) { return excess(a) < excess(b); });
+  const std::uint32_t worst =
+      *std::max_element(group.members.begin(), group.members.end(),
+                        [&](auto a, auto b) { return excess(a) < excess(b); });
   const DrawCount& count = counts_[worst];
   std::string where = group.where;
   if (where.empty()) where = "for the input " + value_text(cell_.from, count.input);
   if (group.kind == Kind::place) where += fmt::format(" as element {} of a call", *count.place);
-  return {{where, static_cast<std::uint64_t>(sums.draws), sums.ups / sums.draws, sums.due / sums.draws},
-          worst};
+  return {
+      {where, static_cast<std::uint64_t>(sums.draws), sums.ups / sums.draws, sums.due / sums.draws},
+      worst};
 }
 
 std::vector<FailedTest> DrawTests::failures(const DueShare& due, double tolerance,
@@ -146,7 +154,8 @@ std::vector<FailedTest> DrawTests::failures(const DueShare& due, double toleranc
   for (const Group& group : groups_) {
     const Sums sums = sums_of(group, due, tolerance);
     const double excess = std::abs(sums.ups - sums.due) - tolerance * sums.draws;
-    if (excess > caution * sums.margin) failed.emplace(excess / sums.margin, std::pair(&group, sums));
+    if (excess > caution * sums.margin)
+      failed.emplace(excess / sums.margin, std::pair(&group, sums));
   }
   std::vector<FailedTest> kept;
   for (const auto& entry : failed) {

@@ -31,7 +31,8 @@ inline reference::Placement drawn(reference::Placement placed, bool to_nearer) {
 
 // The answer's input, with its R. Under `stochastic` it is drawn to the neighbour that the answer
 // took, or to the nearer one if it took neither.
-reference::Placement placement_of(const Policy& policy, const Conversion& cell, const Sample& answer);
+reference::Placement placement_of(const Policy& policy, const Conversion& cell,
+                                  const Sample& answer);
 
 // What this answer is judged against.
 inline reference::Result expected_result(const Policy& policy, const Conversion& cell,

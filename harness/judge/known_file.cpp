@@ -11,8 +11,8 @@
 #include "harness/text/toml_table.h"
 #include "harness/text/values.h"
 #include "model/names.h"
-#include "reports/recorded.h"
 #include "model/stochastic.h"
+#include "reports/recorded.h"
 
 namespace castcheck {
 namespace {
@@ -85,9 +85,10 @@ void read_cell_scope(const TomlTable& table, Deviation& deviation) {
   std::sort(deviation.answers.begin(), deviation.answers.end());
   if (table.has("bias_bits") != (deviation.fault == Fault::bias))
     throw table.error("bias_bits", "`bias_bits` and fault = \"bias\" go together");
-  if (table.has("bias_bits")) deviation.bias_bits = static_cast<int>(table.number("bias_bits", kMostRandomBits));
-  if (!deviation.bias_bits && deviation.cause.empty() && deviation.classes.empty() && deviation.inputs.empty() &&
-      deviation.answers.empty() && deviation.digests.empty()) {
+  if (table.has("bias_bits"))
+    deviation.bias_bits = static_cast<int>(table.number("bias_bits", kMostRandomBits));
+  if (!deviation.bias_bits && deviation.cause.empty() && deviation.classes.empty() &&
+      deviation.inputs.empty() && deviation.answers.empty() && deviation.digests.empty()) {
     throw table.error("", "the scope is too wide; give `cause`, `class` or `inputs`");
   }
   try {
@@ -136,7 +137,9 @@ void read_record(const TomlTable& table, Deviation& deviation) {
 
 void require_exact(const TomlTable& table, const Deviation& deviation) {
   const bool lists_failures = !has_answer(deviation.fault) && !deviation.inputs.empty();
-  if (lists_failures || deviation.bias_bits || !deviation.answers.empty() || !deviation.digests.empty()) return;
+  if (lists_failures || deviation.bias_bits || !deviation.answers.empty() ||
+      !deviation.digests.empty())
+    return;
   if (has_answer(deviation.fault) && !deviation.cause.empty() && names_each_wrong_answer(deviation))
     return;
   throw table.error("",
@@ -221,8 +224,8 @@ std::string deviations_to_toml(const std::vector<Deviation>& deviations) {
   const bool has_bias = std::any_of(deviations.begin(), deviations.end(),
                                     [](const Deviation& one) { return one.bias_bits.has_value(); });
   const int version = has_bias ? kDeviationsVersion : first_version ? 1 : 2;
-  std::string text = "# Known deviations for castcheck's --known.\nversion = " +
-                     std::to_string(version) + '\n';
+  std::string text =
+      "# Known deviations for castcheck's --known.\nversion = " + std::to_string(version) + '\n';
   for (const Deviation& deviation : deviations) {
     const bool accepts_any = first_version && deviation.cause.empty() && deviation.inputs.empty();
     text += accepts_any ? "\n# Wide: this accepts any such fault in its scope.\n" : "\n";

@@ -229,7 +229,8 @@ void Tally::judge_bias(const BiasVerdict& verdict) {
   if (!verdict.witness) return;
   const Witness& witness = *verdict.witness;
   note_borrowed(CaseClass::rounded);
-  Finding& finding = count_wrong(known, Fault::bias, {.case_class = CaseClass::rounded}, witness.answer, {});
+  Finding& finding =
+      count_wrong(known, Fault::bias, {.case_class = CaseClass::rounded}, witness.answer, {});
   finding.witness = witness;
   finding.cause = verdict.cause;
   finding.intervals = {{witness.answer.input, witness.answer.input}};

@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "harness/judge/known.h"
 #include "harness/judge/bias.h"
+#include "harness/judge/known.h"
 
 namespace castcheck {
 

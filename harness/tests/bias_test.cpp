@@ -30,7 +30,8 @@ Report run_with_generator(const Generator& fill, std::uint64_t seed = 1) {
 Generator short_by(double bias) {
   return [=](Random& random, std::vector<std::uint32_t>& words) {
     const auto less = static_cast<std::uint32_t>(std::ldexp(bias, 32));
-    for (std::uint32_t& word : words) word = std::max(static_cast<std::uint32_t>(random.next()), less) - less;
+    for (std::uint32_t& word : words)
+      word = std::max(static_cast<std::uint32_t>(random.next()), less) - less;
   };
 }
 
@@ -41,7 +42,8 @@ TEST(Bias, OneAtTheTolerancePassesAndOneAtTheStatedReachDoesNot) {
     const double reach = tolerated.results.cells.at(kDrawnCell).bias_reach.overall;
     const Report beyond = run_with_generator(short_by(reach), seed);
     ASSERT_EQ(beyond.results.findings.size(), 1U);
-    EXPECT_NEAR(beyond.results.findings.begin()->second.witness.biases.at(0).amount(), -reach, 0.002);
+    EXPECT_NEAR(beyond.results.findings.begin()->second.witness.biases.at(0).amount(), -reach,
+                0.002);
   }
 }
 

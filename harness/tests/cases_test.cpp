@@ -8,10 +8,10 @@
 #include "harness/cases/curated.h"
 #include "harness/cases/inputs.h"
 #include "harness/text/values.h"
-#include "model/standard.h"
-#include "model/rules.h"
 #include "model/cells.h"
 #include "model/names.h"
+#include "model/rules.h"
+#include "model/standard.h"
 
 namespace castcheck {
 namespace {

@@ -79,9 +79,8 @@ std::string between_text(Format from, Format to, std::uint64_t input) {
   const Format list = rounds_to_integral(from, to) ? Format::u64 : to;
   const bool negative = placed.negative && !is_unsigned_float(to);
   const reference::Bracket around = reference::bracket(list, x);
-  const Exact middle =
-      midpoint(reference::value_at_rank(list, around.lower_rank),
-               reference::value_at_rank(list, around.lower_rank + 1));
+  const Exact middle = midpoint(reference::value_at_rank(list, around.lower_rank),
+                                reference::value_at_rank(list, around.lower_rank + 1));
 
   std::string where = "on";
   if (placed.position != Position::midpoint) {

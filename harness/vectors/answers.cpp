@@ -217,7 +217,8 @@ std::optional<FileAnswer> Answers::next() {
                                       hex_code(from_, results_->input()), inputs_->place(),
                                       hex_code(from_, input)));
   }
-  return FileAnswer{{input, results_->result(), results_->flags(), randoms_ ? randoms_->next() : 0}, results_->unknown()};
+  return FileAnswer{{input, results_->result(), results_->flags(), randoms_ ? randoms_->next() : 0},
+                    results_->unknown()};
 }
 
 std::string Answers::place() const { return results_->place(); }

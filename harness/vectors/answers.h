@@ -1,9 +1,9 @@
 // What a target answered, streamed from its files.
 #pragma once
 
+#include "harness/vectors/random_file.h"
 #include "harness/vectors/rows.h"
 #include "reports/results.h"
-#include "harness/vectors/random_file.h"
 
 namespace castcheck {
 

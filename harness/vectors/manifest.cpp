@@ -7,9 +7,9 @@
 #include "harness/text/lines.h"
 #include "model/cells.h"
 #include "model/names.h"
-#include "reports/report.h"
-#include "reports/json_profiles.h"
 #include "model/stochastic.h"
+#include "reports/json_profiles.h"
+#include "reports/report.h"
 
 namespace castcheck {
 namespace {
@@ -73,12 +73,9 @@ FileSet files_of(const ManifestJson& entry) {
 }  // namespace
 
 std::string manifest_to_json(const Manifest& manifest) {
-  ManifestJson json = {{"kind", kManifestKind},
-                       {"version", manifest.version},
-                       {"level", manifest.level},
-                       {"seed", manifest.seed},
-                       {"packed", manifest.packed},
-                       {"cells", ManifestJson::array()},
+  ManifestJson json = {{"kind", kManifestKind},           {"version", manifest.version},
+                       {"level", manifest.level},         {"seed", manifest.seed},
+                       {"packed", manifest.packed},       {"cells", ManifestJson::array()},
                        {"scripts", ManifestJson::array()}};
   if (manifest.most) json["max"] = *manifest.most;
   if (manifest.tininess || manifest.version < 3)
@@ -97,7 +94,8 @@ std::string manifest_to_json(const Manifest& manifest) {
                                         {"count", entry.count}},
                                        entry.files, entry.digest));
     if (entry.random)
-      json["cells"].back()["random"] = {{"path", entry.random->path}, {"digest", hex_digits(entry.random->digest, 16)}};
+      json["cells"].back()["random"] = {{"path", entry.random->path},
+                                        {"digest", hex_digits(entry.random->digest, 16)}};
   }
   for (const ScriptFiles& entry : manifest.scripts) {
     json["scripts"].push_back(
@@ -126,7 +124,8 @@ Manifest manifest_from_json(std::string_view text) try {
   if (version < 3 || json.contains("tininess"))
     manifest.tininess = parse_tininess(manifest_text(json, "tininess"));
   if (version < 3 && manifest.tininess == Tininess::after) manifest.tininess.reset();
-  if (json.contains("profiles")) adopt_profiles({{"profiles", nlohmann::ordered_json(json.at("profiles"))}});
+  if (json.contains("profiles"))
+    adopt_profiles({{"profiles", nlohmann::ordered_json(json.at("profiles"))}});
   std::set<Conversion> seen;
   for (const ManifestJson& entry : json.at("cells")) {
     const Conversion cell{
@@ -139,7 +138,8 @@ Manifest manifest_from_json(std::string_view text) try {
         {cell, manifest_count(entry, "count"), files_of(entry), stored_digest(entry, version)});
     if (!takes_random_bits(cell.round)) continue;
     const ManifestJson& random = entry.at("random");
-    manifest.cells.back().random = {inner_path(random, "path"), stored_digest(random, kManifestVersion).value()};
+    manifest.cells.back().random = {inner_path(random, "path"),
+                                    stored_digest(random, kManifestVersion).value()};
   }
   for (const ManifestJson& entry : json.at("scripts")) {
     const Suite suite = parse_suite(manifest_text(entry, "suite"));

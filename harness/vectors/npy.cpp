@@ -26,7 +26,8 @@ bool holds_codes(char kind, Format format) {
   if (kind == 'u' || kind == 'V' || kind == numpy_kind(format)) return true;
   // ml_dtypes saves e5m2 as `f1`, and PyTorch's users view bf16 as int16.
   if (kind == 'f') return format == Format::e5m2 || format == Format::tf32;
-  return kind == 'i' && (is_signed_integer(format) || (is_float(format) && numpy_kind(format) == 'u'));
+  return kind == 'i' &&
+         (is_signed_integer(format) || (is_float(format) && numpy_kind(format) == 'u'));
 }
 
 // Reads the Python dictionary of a header.

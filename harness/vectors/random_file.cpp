@@ -11,7 +11,8 @@ namespace castcheck {
 void write_random_file(const std::string& path, std::optional<Form> form,
                        std::span<const std::uint32_t> randoms) {
   RowWriter writer(path, random_file_spec(form));
-  writer.write({randoms.size(), to_bytes(Format::u32, std::vector<std::uint64_t>(randoms.begin(), randoms.end()))});
+  writer.write({randoms.size(),
+                to_bytes(Format::u32, std::vector<std::uint64_t>(randoms.begin(), randoms.end()))});
   writer.commit();
 }
 
@@ -31,12 +32,14 @@ bool RandomFile::has_more() {
 std::uint32_t RandomFile::next() {
   if (!has_more()) {
     throw file_error(source_->name(), reader_->place(taken_),
-                     fmt::format("the file ends after {}, and each input needs its R", counted(taken_, "element")));
+                     fmt::format("the file ends after {}, and each input needs its R",
+                                 counted(taken_, "element")));
   }
   const std::uint64_t random = load_element(rows_.inputs.data(), sizeof(std::uint32_t), index_++);
   if (random > random_mask(round_)) {
     throw file_error(source_->name(), reader_->place(taken_),
-                     fmt::format("{:X} is not an R of {}, which goes up to {:X} in hex", random, name(round_), random_mask(round_)));
+                     fmt::format("{:X} is not an R of {}, which goes up to {:X} in hex", random,
+                                 name(round_), random_mask(round_)));
   }
   ++taken_;
   return static_cast<std::uint32_t>(random);

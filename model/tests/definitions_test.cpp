@@ -24,14 +24,24 @@ TEST(Descriptors, HaveOneNameHoweverTheyAreSpelled) {
 }
 
 TEST(Descriptors, AreRefusedWithTheCause) {
-  for (const auto& [text, cause] : std::vector<std::pair<const char*, const char*>>{
-           {"e0m3:nan=none", "exponent"}, {"e12m3:nan=none", "exponent"}, {"e5m53:nan=none", "52"},
-           {"e11m52:nan=ieee:pad=1", "64"}, {"e5m0:nan=ieee", "mantissa"}, {"ue4m3:nan=negzero", "negzero"},
-           {"e4m3:nan=ones:low=normal", "low=normal"}, {"e1m2:nan=ieee", "normal"}, {"e11m3:nan=none", "f64"},
-           {"e5m2:nan=ieee:bias=1100", "f64"}, {"e5m6", "nan"}, {"e5m6:nan=ieee:colour=red", "colour"},
-           {"int65", "64"}, {"u0", "64"}}) {
+  for (const auto& [text, cause] :
+       std::vector<std::pair<const char*, const char*>>{{"e0m3:nan=none", "exponent"},
+                                                        {"e12m3:nan=none", "exponent"},
+                                                        {"e5m53:nan=none", "52"},
+                                                        {"e11m52:nan=ieee:pad=1", "64"},
+                                                        {"e5m0:nan=ieee", "mantissa"},
+                                                        {"ue4m3:nan=negzero", "negzero"},
+                                                        {"e4m3:nan=ones:low=normal", "low=normal"},
+                                                        {"e1m2:nan=ieee", "normal"},
+                                                        {"e11m3:nan=none", "f64"},
+                                                        {"e5m2:nan=ieee:bias=1100", "f64"},
+                                                        {"e5m6", "nan"},
+                                                        {"e5m6:nan=ieee:colour=red", "colour"},
+                                                        {"int65", "64"},
+                                                        {"u0", "64"}}) {
     EXPECT_THAT([&text = text] { parse_format(text); },
-                testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(cause))) << text;
+                testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(cause)))
+        << text;
   }
 }
 
@@ -46,10 +56,12 @@ TEST(Descriptors, HaveKeysThatDoNotDependOnWhatCameBefore) {
 
 TEST(Profiles, ResolveBaseThenFieldsThenRulesInOrder) {
   const TemporaryProfiles forgotten;
-  const Profile chip = define_profile({"chip", {{"base", "x86"}, {"nan_to_int", "zero"}},
-       {{{"to", "signed"}, {"round", "trunc floor"}, {"nan_to_int", "max"}},
-        {{"from", "f16"}, {"nan_to_int", "msb"}},
-        {{"option", "quiet"}, {"sat", "true"}, {"flags", "false"}}}});
+  const Profile chip =
+      define_profile({"chip",
+                      {{"base", "x86"}, {"nan_to_int", "zero"}},
+                      {{{"to", "signed"}, {"round", "trunc floor"}, {"nan_to_int", "max"}},
+                       {{"from", "f16"}, {"nan_to_int", "msb"}},
+                       {{"option", "quiet"}, {"sat", "true"}, {"flags", "false"}}}});
   using enum Format;
   EXPECT_EQ(rules_of({f32, u8, Round::trunc, false, chip}).nan_to_int, NanToInt::zero);
   EXPECT_EQ(rules_of({f32, i8, Round::rint, false, chip}).nan_to_int, NanToInt::zero);

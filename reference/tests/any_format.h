@@ -27,7 +27,8 @@ inline std::string pick_float_descriptor(int most_bits) {
                             ":nan=none:inf=yes", ":nan=negzero", ":nan=negzero:inf=yes");
   text += *rc::gen::element("", "", ":low=zero", is_unsigned ? ":low=normal" : "");
   if (const int spread = *rc::gen::element(0, 0, 0, 4, 130, 1100)) {
-    text += ":bias=" + std::to_string((1 << (exponent_bits - 1)) - 1 + pick_between(-spread, spread));
+    text +=
+        ":bias=" + std::to_string((1 << (exponent_bits - 1)) - 1 + pick_between(-spread, spread));
   }
   if (pick_between(0, 3) == 0) {
     // Often to the end of the element, as in tf32.
@@ -53,7 +54,8 @@ inline rc::Gen<std::string> any_float_descriptor(int most_bits = 64) {
 
 inline rc::Gen<std::string> any_format_name() {
   const auto named = [](int count) {
-    return rc::gen::exec([count] { return std::string(kFormats[pick_between(0, count - 1)].name); });
+    return rc::gen::exec(
+        [count] { return std::string(kFormats[pick_between(0, count - 1)].name); });
   };
   const auto integer = rc::gen::exec(
       [] { return *rc::gen::element("int", "uint") + std::to_string(pick_between(1, 64)); });

@@ -54,8 +54,9 @@ Expectation expected_from_nan(const Conversion& cell, std::uint64_t input, Real 
   const bool ieee = cell.profile == Profile::ieee;
   if (host::layout(cell.to).nan_code == 0) return {0, kInvalid, CaseClass::nan, ieee};
   if (cell.saturate && !ieee && cell.to != Format::e8m0) return {0, kInvalid, CaseClass::nan};
-  const bool signalling = has_ieee_nans(cell.from) &&
-                          (input >> host::layout(cell.from).padding_bits & host::bit(host::layout(cell.from).mantissa_bits - 1)) == 0;
+  const bool signalling =
+      has_ieee_nans(cell.from) && (input >> host::layout(cell.from).padding_bits &
+                                   host::bit(host::layout(cell.from).mantissa_bits - 1)) == 0;
   return {x, signalling ? kInvalid : 0U, CaseClass::nan};
 }
 
@@ -100,7 +101,7 @@ Expectation expected_result(const Conversion& cell, std::uint64_t input, Real x,
   if (!is_float(cell.to)) return expected_integer(cell, x, verdict);
   if (std::isnan(x)) return expected_from_nan(cell, input, x);
   return is_unsigned_float(cell.to) ? expected_unsigned(cell, x, verdict)
-                                 : expected_float(cell, x, verdict);
+                                    : expected_float(cell, x, verdict);
 }
 
 // Each value has one code, but for NaN, which must be canonical.
@@ -108,10 +109,12 @@ bool is_code_of(Format format, std::uint64_t code, Real value) {
   const bool negative = std::signbit(value) && host::keeps_negative_zero(format);
   if (std::isnan(value)) {
     const host::Layout fields = host::layout(format);
-    return code == (fields.nan_code | (negative ? host::bit(fields.bits - 1) : 0)) << fields.padding_bits;
+    return code == (fields.nan_code | (negative ? host::bit(fields.bits - 1) : 0))
+                       << fields.padding_bits;
   }
   if (value == 0) return code == host::code_at(format, 0, negative);
-  return code <= code_mask(format) && (code & padding_mask(format)) == 0 && host::value_of(format, code) == value;
+  return code <= code_mask(format) && (code & padding_mask(format)) == 0 &&
+         host::value_of(format, code) == value;
 }
 
 }  // namespace

@@ -30,7 +30,9 @@ inline std::uint64_t draw_rank(Format format, const RandomBits& next) {
     case 1: return draw_near(normal - 1, top, next);
     case 2: return draw_near(top, top, next);
     case 3:
-      return draw_near(is_float(format) ? next() % std::max<std::uint64_t>(top, 1) & (0 - normal) : bit(position), top, next);
+      return draw_near(is_float(format) ? next() % std::max<std::uint64_t>(top, 1) & (0 - normal)
+                                        : bit(position),
+                       top, next);
     case 4: return std::min(top, next() >> (63 - position));
     default: return top == 0 ? 0 : next() % top;
   }

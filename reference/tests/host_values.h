@@ -38,7 +38,9 @@ inline Layout described_layout(const FormatInfo& row) {
   const int bits = row.bits - row.padding_bits;
   const int rank_bits = row.exponent_bits + row.mantissa_bits;
   const Low low = row.low == Low::zero && row.mantissa_bits == 0 ? Low::subnormal : row.low;
-  Layout fields{bits, row.mantissa_bits, (low == Low::subnormal ? 1 : 0) - row.bias, bit(rank_bits) - 1, 0, 0, low, row.padding_bits};
+  Layout fields{
+      bits, row.mantissa_bits, (low == Low::subnormal ? 1 : 0) - row.bias, bit(rank_bits) - 1, 0, 0,
+      low,  row.padding_bits};
   if (row.nan == NanKind::negzero) fields.nan_code = bit(rank_bits);
   if (row.nan == NanKind::ones) fields.nan_code = fields.largest_code--;
   if (row.nan == NanKind::ieee) {
@@ -65,14 +67,15 @@ inline Layout layout(Format format) {
       {4, 1, 0, 0x7, 0, 0},                                                         // e2m1
       {4, 2, 0, 0x7, 0, 0},                                                         // e1m2
       {4, 2, 0, 0x7, 0, 0},                                                         // hif4
-      {8, 0, -127, 0xFE, 0, 0xFF, Low::normal},                                                  // e8m0
+      {8, 0, -127, 0xFE, 0, 0xFF, Low::normal},                                     // e8m0
       {8, 1, -15, 0x6E, 0x6F, 0x80},                                                // hif8
   };
   return kLayouts[static_cast<std::size_t>(format)];
 }
 
 inline bool keeps_negative_zero(Format format) {
-  return is_float(format) && has_sign(format) && layout(format).nan_code != bit(layout(format).bits - 1);
+  return is_float(format) && has_sign(format) &&
+         layout(format).nan_code != bit(layout(format).bits - 1);
 }
 
 // The low seven bits of a hif8 code, with the infinity code standing at 49152.
@@ -116,8 +119,9 @@ inline Real magnitude_at(Format format, std::uint64_t rank) {
   const std::uint64_t one = bit(fields.mantissa_bits);
   if (fields.low != Low::subnormal) {
     if (fields.low == Low::zero && rank == 0) return 0;
-    return std::ldexp(static_cast<Real>(one + rank % one),
-                      fields.least_normal_exponent + static_cast<int>(rank / one) - fields.mantissa_bits);
+    return std::ldexp(
+        static_cast<Real>(one + rank % one),
+        fields.least_normal_exponent + static_cast<int>(rank / one) - fields.mantissa_bits);
   }
   const int binade = rank < one ? 0 : static_cast<int>(rank / one) - 1;
   return std::ldexp(static_cast<Real>(rank < one ? rank : one + rank % one),

@@ -1,10 +1,10 @@
 // The reference against MPFR, for every target that is a precision and an exponent range.
 #include <gtest/gtest.h>
-#include <rapidcheck/gtest.h>
 #include <mpfr.h>
+#include <rapidcheck/gtest.h>
 
-#include "reference/tests/authority.h"
 #include "reference/tests/any_format.h"
+#include "reference/tests/authority.h"
 
 namespace castcheck::reference {
 namespace {
@@ -109,7 +109,8 @@ RC_GTEST_PROP(Mpfr, AgreesOnGeneratedFormats, ()) {
   const Format to = parse_format(*host::any_format_name());
   RC_PRE(!is_float(to) || (info(to).mantissa_bits > 0 && info(to).low == Low::subnormal));
   const Authority mpfr = [=](Round round, Real x) { return mpfr_verdict(from, to, round, x); };
-  const Round round = *rc::gen::elementOf(std::vector(std::begin(kGeneralModes), std::end(kGeneralModes)));
+  const Round round =
+      *rc::gen::elementOf(std::vector(std::begin(kGeneralModes), std::end(kGeneralModes)));
   const auto verdict = agrees_with(mpfr, from, to, round, sample_inputs(from, to, 16));
   if (!verdict) RC_FAIL(verdict.message());
 }

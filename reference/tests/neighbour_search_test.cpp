@@ -5,8 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "reference/tests/authority.h"
 #include "reference/tests/any_format.h"
+#include "reference/tests/authority.h"
 
 namespace castcheck::reference {
 namespace {
@@ -83,7 +83,8 @@ Verdict search_verdict(Format to, const std::vector<Real>& values, Round round, 
   const Real magnitude = std::fabs(x);
   if (magnitude >= values.back()) return {x};
   if (magnitude < values.front()) return {.value = values.front(), .tiny = true};  // no zero
-  if (values.front() > 0 && info(to).mantissa_bits == 0 && round == Round::rint) round = Round::round;
+  if (values.front() > 0 && info(to).mantissa_bits == 0 && round == Round::rint)
+    round = Round::round;
   const Neighbours around = walk_to(values, magnitude);
   return {choose(around, round, x), 2 * magnitude == around.low + around.high,
           tiny_after_rounding(to, round, x)};
@@ -157,9 +158,13 @@ RC_GTEST_PROP(NeighbourSearch, AgreesOnGeneratedFormats, ()) {
   const TemporaryFormats forgotten;
   const Format from = parse_format(*host::any_format_name());
   const Format to = parse_format(*host::any_float_descriptor(8));
-  const std::vector<Real> values = list_values({to, host::magnitude_at(to, host::largest_rank(to) + 1)});
-  const Authority search = [&](Round round, Real x) { return search_verdict(to, values, round, x); };
-  const Round round = *rc::gen::elementOf(std::vector(std::begin(kGeneralModes), std::end(kGeneralModes)));
+  const std::vector<Real> values =
+      list_values({to, host::magnitude_at(to, host::largest_rank(to) + 1)});
+  const Authority search = [&](Round round, Real x) {
+    return search_verdict(to, values, round, x);
+  };
+  const Round round =
+      *rc::gen::elementOf(std::vector(std::begin(kGeneralModes), std::end(kGeneralModes)));
   const auto verdict = agrees_with(search, from, to, round, sample_inputs(from, to, 16));
   if (!verdict) RC_FAIL(verdict.message());
 }

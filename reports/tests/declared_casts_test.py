@@ -9,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 
-from program_case import Case
+from program_case import SOURCE, Case
 
 MINE = "--exec " + shlex.quote(f"{shlex.quote(sys.executable)} mine.py")
 
@@ -78,6 +78,13 @@ class Declared(Case):
     def target(self, body):
         self.write("mine.py", f"import os, castcheck, numpy as np\n{body}\ncastcheck.serve()\n")
 
+    def campaign(self, status, flags, **more):
+        # Validating a report takes long if it lists every cell that the target lacks.
+        script = (self.folder / "mine.py").read_text() if MINE in flags else ""
+        pair = re.search(r'target\("(.*?)", "(.*?)"', script)
+        narrowed = f"{flags} --from {pair[1]} --to {pair[2]}" if pair else flags
+        return super().campaign(status, narrowed, **more)
+
     def causes(self, report):
         return {part["cause"]["id"] for finding in report["findings"]
                 for part in finding.get("parts", [finding])}
@@ -100,6 +107,11 @@ class Stochastic(Declared):
         with fault("8 bits"):
             self.campaign(0, f"{MINE} --round stochastic")
             self.campaign(1, f"{MINE} --round stochastic --bias-bits 16 --level standard")
+
+    def test_the_script_of_the_manual(self):
+        page = (SOURCE / "docs/stochastic.md").read_text()
+        self.write("mine.py", re.search("```python\n(.*?)```", page, re.S)[1])
+        self.assertIn("2 checked", self.castcheck(0, f"run {MINE} --level quick"))
 
     def test_the_three_classic_faults_are_named_in_both_modes(self):
         for name, cause in (("15 bits", "random-bits-missing:1"), ("carry", "lost-carry"),
@@ -147,9 +159,12 @@ class Stochastic(Declared):
 class RandomFiles(Declared):
     CELL = "--from f32 --to e2m1 --round sr-b:2"
 
+    def write_bits(self, name, *randoms):
+        self.write(name, "".join(f"{random:08X}\n" for random in randoms))
+
     def test_convert_and_explain_take_each_inputs_bits(self):
         np.save(self.folder / "x.npy", np.float32([2.625] * 4))
-        self.write("r.txt", "0\n1\n2\n3\n")
+        self.write_bits("r.txt", 0, 1, 2, 3)
         for engine in "impl", "reference":
             self.castcheck(0, f"convert {self.CELL} --engine {engine} --random r.txt x.npy y.bin")
             self.assertEqual((self.folder / "y.bin").read_bytes(), bytes([4, 5, 5, 5]))
@@ -158,8 +173,8 @@ class RandomFiles(Declared):
 
     def test_bad_bits_are_refused_and_nothing_is_written(self):
         np.save(self.folder / "x.npy", np.float32([1, 2]))
-        for text, cause in ("0\n", "ends after 1"), ("0\n4\n", "line 2"), ("0\n1\n2\n", "goes on"):
-            self.write("r.txt", text)
+        for bits, cause in ([0], "ends after 1"), ([0, 4], "line 2"), ([0, 1, 2], "goes on"):
+            self.write_bits("r.txt", *bits)
             refusal = self.castcheck(2, f"convert {self.CELL} --random r.txt x.npy y.bin")
             self.assertIn(cause, refusal)
         self.assertIn("needs --random", self.castcheck(2, f"convert {self.CELL} x.npy y.bin"))
@@ -190,7 +205,7 @@ class RandomFiles(Declared):
         self.castcheck(0, "verify v")
         self.write("q.toml", 'version = 1\n[chip]\nnan = "zero"\n')
         self.assertIn("chip", self.castcheck(2, "verify v --profiles q.toml"))
-        self.write("v/inputs/f32-e3m4-sr-c:5-random.txt", "0\n")
+        self.write_bits("v/inputs/f32-e3m4-sr-c:5-random.txt", 0)
         self.assertIn("have changed", self.castcheck(2, "verify v"))
 
 
@@ -223,7 +238,7 @@ class Profiles(Declared):
             self.campaign(shard, f"{run} --shard {shard}/2", out=f"s{shard}")
         self.assertIn("chip", self.castcheck(2, "merge s0 s1 --out whole"))
         self.assertIn("cannot resume", self.castcheck(
-            2, f"run {run} --level quick --shard 0/2 --resume --out s0"))
+            2, f"run {run} --from f32 --to bf16 --level quick --shard 0/2 --resume --out s0"))
         self.write("p.toml", 'version = 1\n[chip]\nnan = "zero"\n')
         self.assertIn("chip", self.castcheck(2, f"replay s1/cases {MINE} --profiles p.toml"))
 

@@ -23,7 +23,9 @@ struct Window {
 class AnswerKey {
  public:
   explicit AnswerKey(const Conversion& cell)
-      : input_size_(element_size(cell.from)), output_size_(element_size(cell.to)), has_randoms_(takes_random_bits(cell.round)) {}
+      : input_size_(element_size(cell.from)),
+        output_size_(element_size(cell.to)),
+        has_randoms_(takes_random_bits(cell.round)) {}
 
   void resize(std::size_t count) {
     inputs_.resize(count * input_size_);
@@ -48,7 +50,8 @@ class AnswerKey {
   }
 
   // `id` is the caller's name for the input.
-  void set(std::size_t at, std::uint32_t id, const Sample& question, const reference::Result& result) {
+  void set(std::size_t at, std::uint32_t id, const Sample& question,
+           const reference::Result& result) {
     store_element(inputs_.data(), input_size_, at, question.input);
     store_element(outputs_.data(), output_size_, at, result.bits);
     flags_[at] = result.flags;
@@ -65,7 +68,8 @@ class AnswerKey {
     return {ids_.data() + w.first, w.distinct()};
   }
   std::span<const std::uint32_t> randoms(Window w) const {
-    return has_randoms_ ? std::span(randoms_).subspan(w.first, w.distinct()) : std::span<const std::uint32_t>();
+    return has_randoms_ ? std::span(randoms_).subspan(w.first, w.distinct())
+                        : std::span<const std::uint32_t>();
   }
   std::span<const Flags> flags(Window w) const { return {flags_.data() + w.first, w.distinct()}; }
   std::span<const std::uint8_t> inputs(Window w) const {

@@ -19,7 +19,8 @@ std::vector<std::uint32_t> drawn_ids(const Trial& trial, std::span<const std::ui
   }
   std::vector<std::uint32_t> ids(kDrawsInACall - kTail);
   const std::size_t most = std::max(ids.size(), chosen.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = chosen[i * most / ids.size() % chosen.size()];
+  for (std::size_t i = 0; i < ids.size(); ++i)
+    ids[i] = chosen[i * most / ids.size() % chosen.size()];
   Random random{inputs.size()};
   for (std::size_t i = ids.size(); i > 1; --i) std::swap(ids[i - 1], ids[random.below(i)]);
 

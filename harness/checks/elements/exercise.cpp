@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bitset>
 
+#include "harness/cases/draws.h"
+#include "harness/cases/inputs.h"
+#include "harness/checks/elements/drawing.h"
 #include "harness/checks/elements/fillings.h"
 #include "harness/checks/elements/ways.h"
 #include "reference/placement.h"
-#include "harness/cases/draws.h"
-#include "harness/checks/elements/drawing.h"
-#include "harness/cases/inputs.h"
 
 namespace castcheck {
 namespace {
@@ -66,7 +66,8 @@ Questions questions_for(const Conversion& cell, const Exercise& work) {
     sort_distinct(own);
   }
   Codes borrowed;
-  std::set_difference(varied.begin(), varied.end(), own.begin(), own.end(), std::back_inserter(borrowed));
+  std::set_difference(varied.begin(), varied.end(), own.begin(), own.end(),
+                      std::back_inserter(borrowed));
   Questions questions{TrialInputs(cell, own, borrowed), std::move(drawn)};
   Random shuffler{work.seed};
   questions.order = shuffled_ids(questions.inputs, shuffler);
@@ -279,7 +280,8 @@ Results exercise(Target& target, const Exercise& work) {
         measure_bias(trial, target, work.policy, calls.ways(), questions->drawn,
                      work.shapes.at_least_standard ? Drawing::long_run : Drawing::brief);
     Results of_cell;
-    conclude_trial(trial, work.policy, calls.support(), Evidence::probe, inputs_hash, bias, of_cell);
+    conclude_trial(trial, work.policy, calls.support(), Evidence::probe, inputs_hash, bias,
+                   of_cell);
     if (work.keep_cell) work.keep_cell(of_cell);
     merge(results, std::move(of_cell));
   }

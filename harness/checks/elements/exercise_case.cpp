@@ -3,9 +3,9 @@
 #include "harness/cases/call_shapes.h"
 #include "harness/cases/inputs.h"
 #include "harness/cases/shrink.h"
+#include "harness/checks/elements/drawing.h"
 #include "harness/checks/elements/ways.h"
 #include "model/hash.h"
-#include "harness/checks/elements/drawing.h"
 
 namespace castcheck {
 namespace {
@@ -86,7 +86,8 @@ class CaseTrial {
   // A fault that chance decides needs many tries.
   const BiasVerdict& draw() {
     if (saved_.cell.round == Round::stochastic && !saved_.inputs.empty()) {
-      bias_ = measure_bias(trial_, target_, policy_, ways_, std::span(inputs_.codes).first(inputs_.own), Drawing::brief);
+      bias_ = measure_bias(trial_, target_, policy_, ways_,
+                           std::span(inputs_.codes).first(inputs_.own), Drawing::brief);
     }
     return bias_;
   }

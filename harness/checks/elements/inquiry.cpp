@@ -27,7 +27,8 @@ WayOfCalling way_of(const Target& target, const Support& support, const FindingK
   // The padding must raise nothing for one input's flags to show among it.
   const Conversion& cell = key.cell;
   const bool has_padding = expected_result({}, cell, harmless_input(cell.from, cell.to)).flags == 0;
-  if (is_of_a_union && support.accumulated_flags && has_padding) return {variant, FlagsMode::accumulated};
+  if (is_of_a_union && support.accumulated_flags && has_padding)
+    return {variant, FlagsMode::accumulated};
   return {variant, support.element_flags ? FlagsMode::per_element : FlagsMode::none};
 }
 

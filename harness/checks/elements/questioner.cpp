@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "harness/cases/inputs.h"
 #include "harness/judge/judge.h"
 #include "model/hash.h"
-#include "harness/cases/inputs.h"
 
 namespace castcheck {
 namespace {
@@ -21,8 +21,7 @@ Questioner::Questioner(Target& target, const CellEvidence& evidence, const Layou
     : target_(target),
       evidence_(evidence),
       way_(way),
-      padding_(
-          evidence.row_of({{harmless_input(evidence.cell.from, evidence.cell.to)}})),
+      padding_(evidence.row_of({{harmless_input(evidence.cell.from, evidence.cell.to)}})),
       tails_differ_(tails_differ) {}
 
 Questioner::Answers Questioner::call(std::span<const Row* const> elements, std::size_t offset) {
@@ -40,7 +39,8 @@ Questioner::Answers Questioner::call(std::span<const Row* const> elements, std::
                to_bytes(cell.from, inputs), to_bytes(cell.to, expected), inputs.size(), randoms);
   Answers answers;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    Sample answer{inputs[i], load_element(buffers.output(), element_size(cell.to), i), std::nullopt, randoms[i]};
+    Sample answer{inputs[i], load_element(buffers.output(), element_size(cell.to), i), std::nullopt,
+                  randoms[i]};
     if (way_.flags_mode != FlagsMode::none)
       answer.flags = buffers.flags()[way_.flags_mode == FlagsMode::per_element ? i : 0];
     answers.emplace_back(answer);
@@ -176,8 +176,8 @@ std::vector<Row> Questioner::steady_answers(const Codes& inputs, const Codes& ta
   constexpr Shape kPlain = {4096, 0, false};
   std::vector<Row> rows;
   for (const std::uint64_t input : inputs) {
- for (const Row& row : evidence_.rows_asking(input)) rows.push_back(row);
-}
+    for (const Row& row : evidence_.rows_asking(input)) rows.push_back(row);
+  }
   const Answers first = ask(rows, kPlain);
   const std::array elsewhere = {ask(rows, {1024, 1, true}), ask(rows, {kBodyLength, 0, true})};
   std::vector<Row> steady = tail_answers(rows, first, tails);

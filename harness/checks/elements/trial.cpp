@@ -30,8 +30,10 @@ Trial::Trial(Target& target, const Conversion& cell, const Policy& policy,
   const Rules rules = rules_under(policy, cell);
   expected_.reserve(inputs.placements.size());
   for (const reference::Placement& placed : inputs.placements) {
-    expected_.push_back(reference::conclude(cell, rules, is_drawn() ? drawn(placed, true) : placed).result);
-    if (is_drawn()) farther_.push_back(reference::conclude(cell, rules, drawn(placed, false)).result);
+    expected_.push_back(
+        reference::conclude(cell, rules, is_drawn() ? drawn(placed, true) : placed).result);
+    if (is_drawn())
+      farther_.push_back(reference::conclude(cell, rules, drawn(placed, false)).result);
   }
 }
 
@@ -61,7 +63,8 @@ Trial::Made Trial::call(const AnswerKey& key, Window window, const Layout& layou
     log_->add(saved(*record(made), 0));
   }
   try {
-    buffers_.call(target_, cell_, layout, key.inputs(window), key.outputs(window), window.count, key.randoms(window));
+    buffers_.call(target_, cell_, layout, key.inputs(window), key.outputs(window), window.count,
+                  key.randoms(window));
   } catch (const BufferDamage& damage) {
     made.failure = TargetFailure(damage.fault, damage.what());
     made.damage_hash = damage.hash;
@@ -74,8 +77,9 @@ Trial::Made Trial::call(const AnswerKey& key, Window window, const Layout& layou
   for (const UncodedAnswer& answer : buffers_.uncoded()) {
     const std::size_t index = answer.index % window.distinct();
     const auto randoms = key.randoms(window);
-    if (may_be_open({.input = load_element(key.inputs(window).data(), element_size(cell_.from), index),
-                     .random = randoms.empty() ? 0 : randoms[index]})) {
+    if (may_be_open(
+            {.input = load_element(key.inputs(window).data(), element_size(cell_.from), index),
+             .random = randoms.empty() ? 0 : randoms[index]})) {
       continue;
     }
     made.failure = failure_of(answer, cell_.to);
@@ -89,9 +93,12 @@ Trial::Made Trial::call(const AnswerKey& key, Window window, const Layout& layou
 const std::shared_ptr<const Trial::CallRecord>& Trial::record(Made& made) const {
   if (!made.record) {
     const auto randoms = made.key.randoms(made.window);
-    made.record = std::make_shared<CallRecord>(
-        CallRecord{to_codes(cell_.from, made.key.inputs(made.window)), {randoms.begin(), randoms.end()},
-                   made.window.count, made.layout, made.calls_before});
+    made.record =
+        std::make_shared<CallRecord>(CallRecord{to_codes(cell_.from, made.key.inputs(made.window)),
+                                                {randoms.begin(), randoms.end()},
+                                                made.window.count,
+                                                made.layout,
+                                                made.calls_before});
   }
   return made.record;
 }
@@ -179,7 +186,8 @@ void Trial::judge_elements(Made& made, std::optional<std::size_t> live) {
     };
 
     const bool has_no_code = uncoded != buffers_.uncoded().end() && uncoded->index == i;
-    if (!has_no_code && (is_given(expected_[id]) || (is_drawn() && is_given(farther_[id])))) continue;
+    if (!has_no_code && (is_given(expected_[id]) || (is_drawn() && is_given(farther_[id]))))
+      continue;
     if (has_no_code) answer.got = uncoded++->code;
     std::optional<Fault> fault = judge(policy_, cell_, expected_for(id, answer), answer);
     // Chance must not enter a run's digests.
@@ -200,7 +208,8 @@ Trial::FlagBounds Trial::bounds_of(const reference::Result& right) const {
 Trial::FlagBounds Trial::flag_bounds(const Made& made, std::size_t index) const {
   const std::uint32_t id = made.key.ids(made.window)[index];
   if (states_[id] == State::observed && observations_[id].fault) {
-    return {0, static_cast<Flags>(observations_[id].first.answer.flags.value_or(0xFF) | expected_[id].flags)};
+    return {0, static_cast<Flags>(observations_[id].first.answer.flags.value_or(0xFF) |
+                                  expected_[id].flags)};
   }
   if (!has_two_results(id)) return bounds_of(expected_[id]);
   FlagBounds all;
@@ -221,7 +230,8 @@ void Trial::judge_accumulated_flags(Made& made) {
   const auto ids = made.key.ids(made.window);
   const auto flags = made.key.flags(made.window);
   const Flags got = *buffers_.flags();
-  if (!is_drawn() && got == std::accumulate(flags.begin(), flags.end(), Flags{0}, std::bit_or<>())) return;
+  if (!is_drawn() && got == std::accumulate(flags.begin(), flags.end(), Flags{0}, std::bit_or<>()))
+    return;
 
   Flags allowed = 0;
   std::vector<Flags> required(ids.size());
@@ -303,7 +313,8 @@ bool Trial::shows(Fault fault, const Sample& answer) const {
   if (!has_answer(fault))
     return std::any_of(shape_failures_.begin(), shape_failures_.end(), is_that_failure);
   const auto is_it = [&](const Sample& again) {
-    return again.input == answer.input && again.random == answer.random && (again.got == answer.got || is_drawn());
+    return again.input == answer.input && again.random == answer.random &&
+           (again.got == answer.got || is_drawn());
   };
   const bool of_flags =
       judge(policy_, cell_, expected_result(policy_, cell_, answer), answer) == Fault::flags;

@@ -8,9 +8,9 @@
 #include "harness/checks/elements/answer_key.h"
 #include "harness/checks/elements/call_log.h"
 #include "harness/checks/elements/failing_kinds.h"
+#include "harness/checks/elements/trial_inputs.h"
 #include "harness/judge/tally.h"
 #include "harness/targets/buffers.h"
-#include "harness/checks/elements/trial_inputs.h"
 
 namespace castcheck {
 
@@ -123,7 +123,9 @@ class Trial {
   SavedCall saved(const CallRecord& call, std::size_t index) const;
   Sample answer_at(std::size_t index, Sample question, const Layout& layout) const;
   bool is_drawn() const { return cell_.round == Round::stochastic; }
-  bool has_two_results(std::uint32_t id) const { return is_drawn() && farther_[id] != expected_[id]; }
+  bool has_two_results(std::uint32_t id) const {
+    return is_drawn() && farther_[id] != expected_[id];
+  }
   const reference::Result& expected_for(std::uint32_t id, const Sample& answer) const;
   bool may_be_open(const Sample& question) const;
   void judge_call(Made& made, std::optional<std::size_t> live);

@@ -77,7 +77,8 @@ void Trial::count_borrowed(std::uint32_t id, Tally& tally) const {
                             : way.flags_mode == FlagsMode::accumulated && !has_answered_all(way);
   }
   // Nothing says that its own unit drew the same.
-  if (is_drawn() && states_[id] == State::observed && observations_[id].fault) is_lost_otherwise = true;
+  if (is_drawn() && states_[id] == State::observed && observations_[id].fault)
+    is_lost_otherwise = true;
   if (!failed && !is_lost_otherwise && !is_wrong_by_position(id)) return;
   tally.note_borrowed(expected_[id].case_class);
   failed ? count_failure(id, failures_.at(id), tally) : count_wrong(id, tally);
@@ -143,8 +144,10 @@ void Trial::probe(const Codes& inputs, bool with_flags, Tally& tally) {
   if (!call(key, {0, key.size()}, faulty).has_answers) return;
   for (std::uint32_t id = 0; id < probes.own; ++id) {
     const Sample answer = answer_at(id, probes.question(id), faulty);
-    const reference::Result right = is_drawn() ? expected_result(policy_, cell_, answer) : expected[id];
-    if (!is_open(policy_, right) && !judge(policy_, cell_, right, answer)) tally.sample_match(answer);
+    const reference::Result right =
+        is_drawn() ? expected_result(policy_, cell_, answer) : expected[id];
+    if (!is_open(policy_, right) && !judge(policy_, cell_, right, answer))
+      tally.sample_match(answer);
   }
 }
 

@@ -59,7 +59,8 @@ void TrialInputs::add(const Conversion& cell, std::uint64_t input, std::uint32_t
   placements.back().random = random;
 }
 
-void TrialInputs::add_with_each_random(const Conversion& cell, std::span<const std::uint64_t> inputs) {
+void TrialInputs::add_with_each_random(const Conversion& cell,
+                                       std::span<const std::uint64_t> inputs) {
   for (const std::uint64_t input : inputs) {
     add(cell, input, 0);
     if (!takes_random_bits(cell.round)) continue;

@@ -1,13 +1,14 @@
-// What a trial asks. In a mode with given bits, an input with each of its R is a question of its own.
+// What a trial asks. In a mode with given bits, an input with each of its R is a question of its
+// own.
 #pragma once
 
 #include <span>
 #include <vector>
 
+#include "harness/cases/inputs.h"
 #include "model/elements.h"
 #include "reference/placement.h"
 #include "reports/results.h"
-#include "harness/cases/inputs.h"
 
 namespace castcheck {
 
@@ -20,7 +21,9 @@ struct TrialInputs {
   // The call's distinct elements, or a zero if it has none.
   explicit TrialInputs(const SavedCall& call);
 
-  Sample question(std::uint32_t id) const { return {.input = codes[id], .random = placements[id].random}; }
+  Sample question(std::uint32_t id) const {
+    return {.input = codes[id], .random = placements[id].random};
+  }
   // Of the call's period.
   std::vector<std::uint32_t> ids_in(const SavedCall& call) const;
 

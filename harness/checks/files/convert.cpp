@@ -4,10 +4,10 @@
 
 #include "castcheck/convert.h"
 #include "castcheck/reference.h"
-#include "harness/vectors/writer.h"
-#include "model/format.h"
 #include "harness/vectors/random_file.h"
+#include "harness/vectors/writer.h"
 #include "model/cells.h"
+#include "model/format.h"
 
 namespace castcheck {
 namespace {
@@ -15,8 +15,9 @@ namespace {
 void convert_exactly(const Conversion& cell, std::span<const std::uint32_t> randoms, Rows& rows) {
   for (std::size_t i = 0; i < rows.count; ++i) {
     const std::uint64_t input = load_element(rows.inputs.data(), element_size(cell.from), i);
-    const reference::Result result = randoms.empty() ? reference::convert(cell, input)
-                                                     : reference::convert_stochastic(cell, input, randoms[i]);
+    const reference::Result result = randoms.empty()
+                                         ? reference::convert(cell, input)
+                                         : reference::convert_stochastic(cell, input, randoms[i]);
     store_element(rows.results.data(), element_size(cell.to), i, result.bits);
     if (!rows.flags.empty()) rows.flags[i] = result.flags;
   }
@@ -37,7 +38,8 @@ void require_no_stray_bits(const ByteSource& source, const RowReader& reader, Fo
 }  // namespace
 
 void convert_file(const Conversion& cell, Engine engine, bool packed, std::optional<Form> form,
-                  const std::string& from, const std::string& to, const std::optional<std::string>& random) {
+                  const std::string& from, const std::string& to,
+                  const std::optional<std::string>& random) {
   random ? require_given_bits(cell) : require_no_random_bits(cell);
   std::error_code missing;
   const std::string read = from == kStandardStream ? "/dev/stdin" : from;

@@ -5,16 +5,16 @@
 #include <cctype>
 #include <filesystem>
 
+#include "harness/cases/draws.h"
 #include "harness/checks/files/choose_scenarios.h"
 #include "harness/checks/files/input_digests.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/play.h"
-#include "model/names.h"
-#include "harness/cases/draws.h"
 #include "harness/vectors/random_file.h"
-#include "model/stochastic.h"
 #include "model/hash.h"
+#include "model/names.h"
 #include "model/standard.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -35,20 +35,23 @@ void add_draws(const Conversion& cell, const GenOptions& options, Codes& codes) 
   const std::size_t usual = kDrawnInputs * (options.level == Level::quick ? 128 : 1024);
   const std::size_t draws = options.most ? *options.most - codes.size() : usual;
   const Codes drawn = inputs_to_draw(cell.from, cell.to, kDrawnInputs, options.seed);
-  for (std::size_t i = 0; i < draws && !drawn.empty(); ++i) codes.push_back(drawn[i % drawn.size()]);
+  for (std::size_t i = 0; i < draws && !drawn.empty(); ++i)
+    codes.push_back(drawn[i % drawn.size()]);
 }
 
 VectorInputs vector_inputs(const Conversion& cell, const GenOptions& options) {
   constexpr std::size_t kMostRandomsOfAnInput = 6;
   GenOptions fewer = options;
   if (options.most && is_stochastic(cell.round))
-    fewer.most = std::max<std::size_t>(*options.most / (takes_random_bits(cell.round) ? kMostRandomsOfAnInput : 2), 1);
+    fewer.most = std::max<std::size_t>(
+        *options.most / (takes_random_bits(cell.round) ? kMostRandomsOfAnInput : 2), 1);
   Codes codes = level_or_fewer(cell.from, cell.to, fewer);
   if (cell.round == Round::stochastic) add_draws(cell, options, codes);
   if (!takes_random_bits(cell.round)) return {std::move(codes)};
   VectorInputs inputs;
   for (const std::uint64_t code : codes) {
-    for (const std::uint32_t random : randoms_to_try(cell.round, code, reference::place(cell.from, cell.to, code))) {
+    for (const std::uint32_t random :
+         randoms_to_try(cell.round, code, reference::place(cell.from, cell.to, code))) {
       if (inputs.codes.size() == options.most) break;
       inputs.codes.push_back(code);
       inputs.randoms.push_back(random);
@@ -110,9 +113,13 @@ void add_cells(const std::string& folder, const std::vector<Conversion>& cells,
     const std::string file = fmt::format("{}-{}-{}-{}.{}", pair, name(cell.round),
                                          on_off(cell.saturate), name(cell.profile), extension);
     // A stochastic mode has inputs of its own.
-    const std::string stem = is_stochastic(cell.round) ? fmt::format("inputs/{}-{}", pair, name(cell.round)) : "inputs/" + pair;
-    const FileSet files{fmt::format("{}.{}", stem, extension), "expected/" + file, "results/" + file};
-    const bool are_new = manifest.cells.empty() || manifest.cells.back().files.inputs != files.inputs;
+    const std::string stem = is_stochastic(cell.round)
+                                 ? fmt::format("inputs/{}-{}", pair, name(cell.round))
+                                 : "inputs/" + pair;
+    const FileSet files{fmt::format("{}.{}", stem, extension), "expected/" + file,
+                        "results/" + file};
+    const bool are_new =
+        manifest.cells.empty() || manifest.cells.back().files.inputs != files.inputs;
     if (are_new) inputs = vector_inputs(cell, options);
     const Rows rows = expected_rows(cell, options, inputs);
     FileSpec spec{cell.from, cell.to, Content::inputs, options.packed};
@@ -124,7 +131,8 @@ void add_cells(const std::string& folder, const std::vector<Conversion>& cells,
       if (random) write_random_file(folder + "/" + random->path, {}, inputs.randoms);
       read_back_at_once.commit();
       digest = digest_of_inputs(folder + "/" + files.inputs, spec);
-      if (random) random->digest = digest_of_inputs(folder + "/" + random->path, random_file_spec());
+      if (random)
+        random->digest = digest_of_inputs(folder + "/" + random->path, random_file_spec());
     }
     spec.content = Content::results;
     write_rows(folder + "/" + files.expected, spec, rows);
@@ -198,7 +206,8 @@ Manifest write_vector_folder(const std::string& folder, const std::vector<Conver
                     .most = options.most,
                     .tininess = options.policy.tininess,
                     .packed = options.packed};
-  if (!std::all_of(cells.begin(), cells.end(), [](const Conversion& cell) { return is_standard(cell); }))
+  if (!std::all_of(cells.begin(), cells.end(),
+                   [](const Conversion& cell) { return is_standard(cell); }))
     manifest.version = kManifestVersion;
   add_cells(folder, cells, options, manifest);
   for (const Suite suite : script_suites) add_scripts(folder, suite, options, manifest);

@@ -4,9 +4,9 @@
 
 #include "harness/scripts/script.h"
 #include "harness/text/lines.h"
+#include "harness/vectors/random_file.h"
 #include "model/device_names.h"
 #include "model/digest.h"
-#include "harness/vectors/random_file.h"
 
 namespace castcheck {
 
@@ -31,7 +31,8 @@ std::uint64_t digest_of_scenario(const Scenario& scenario) {
 
 void require_unchanged_inputs(const std::string& folder, const Manifest& manifest) {
   std::map<std::string, std::uint64_t> digests;  // the cells of a pair share a file
-  const auto require = [&](const std::string& file, std::optional<std::uint64_t> listed, const auto& digest_of) {
+  const auto require = [&](const std::string& file, std::optional<std::uint64_t> listed,
+                           const auto& digest_of) {
     const std::string path = std::filesystem::path(folder) / file;
     if (!listed || !std::filesystem::exists(path)) return;
     if (!digests.contains(path)) digests[path] = digest_of(path);
@@ -42,7 +43,8 @@ void require_unchanged_inputs(const std::string& folder, const Manifest& manifes
   };
   for (const CellFiles& entry : manifest.cells) {
     require(entry.files.inputs, entry.digest, [&](const std::string& path) {
-      return digest_of_inputs(path, {entry.cell.from, entry.cell.to, Content::inputs, manifest.packed});
+      return digest_of_inputs(path,
+                              {entry.cell.from, entry.cell.to, Content::inputs, manifest.packed});
     });
     if (!entry.random) continue;
     require(entry.random->path, entry.random->digest,

@@ -100,7 +100,8 @@ std::vector<std::string> judge_folder(const std::string& folder, const Manifest&
     if (padded) dump.count = entry.count;
     Answers answers(entry.cell.from, entry.cell.to, file_source(files->inputs),
                     file_source(files->results), dump);
-    if (entry.random) answers.take_randoms(std::filesystem::path(folder) / entry.random->path, entry.cell.round);
+    if (entry.random)
+      answers.take_randoms(std::filesystem::path(folder) / entry.random->path, entry.cell.round);
     const std::uint64_t count =
         judge_answers(answers, entry.cell, report.policy, report.results, budget);
     // A whole level has every class.

@@ -128,8 +128,7 @@ void classify(const Piece& piece, std::uint32_t first, std::uint32_t count,
   }
 }
 
-void expect_flags(const Piece& piece, std::uint32_t first,
-                  std::uint32_t count, Flags* expected) {
+void expect_flags(const Piece& piece, std::uint32_t first, std::uint32_t count, Flags* expected) {
   const auto [usual, second, third] = piece.flags;
   if (usual == second && usual == third) return (void)std::fill_n(expected, count, usual);
   classify(piece, first, count, expected);
@@ -173,8 +172,8 @@ std::uint32_t hash_marked(const MarkedAnswers& answers) {
 }
 
 template <class T>
-void mark_different(const void* expected, const void* got, std::uint64_t ignored, std::uint32_t count,
-                    std::uint8_t* HWY_RESTRICT wrong) {
+void mark_different(const void* expected, const void* got, std::uint64_t ignored,
+                    std::uint32_t count, std::uint8_t* HWY_RESTRICT wrong) {
   const auto compared = static_cast<T>(~ignored);
   for (std::size_t i = 0; i < count; ++i) {
     const T difference = static_cast<const T*>(expected)[i] ^ static_cast<const T*>(got)[i];

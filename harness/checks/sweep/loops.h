@@ -38,12 +38,12 @@ struct SweepLoops {
   // Writes each input's index into Piece::classes.
   void (*classify)(const Piece& piece, std::uint32_t first, std::uint32_t count,
                    std::uint8_t* subclasses);
-  void (*expect_flags)(const Piece& piece, std::uint32_t first,
-                       std::uint32_t count, Flags* expected);
+  void (*expect_flags)(const Piece& piece, std::uint32_t first, std::uint32_t count,
+                       Flags* expected);
   Flags (*union_of)(const Flags* flags, std::uint32_t count);
   // These two write kOtherValue or kRight.
-  void (*mark_different)(const void* expected, const void* got, std::uint64_t ignored, std::uint32_t count,
-                         std::uint8_t* wrong);
+  void (*mark_different)(const void* expected, const void* got, std::uint64_t ignored,
+                         std::uint32_t count, std::uint8_t* wrong);
   void (*mark_outside)(const CodeRange& range, const void* got, std::uint32_t count,
                        std::uint8_t* wrong);
   // Adds the marks for flags to those. In an open case only the `bound` flags can be wrong.

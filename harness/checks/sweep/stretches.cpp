@@ -61,7 +61,8 @@ bool StretchSorter::mark_differing() {
   if (const auto codes = constant ? same_results(policy_, cell_, piece->base) : std::nullopt) {
     loops_.mark_outside(*codes, got, count, differing_.data());
   } else {
-    loops_.mark_different(expected, got, policy_.strict ? 0 : padding_mask(cell_.to), count, differing_.data());
+    loops_.mark_different(expected, got, policy_.strict ? 0 : padding_mask(cell_.to), count,
+                          differing_.data());
   }
   if (!has_other_flags_) return true;
   const bool open = is_open(policy_, *piece);

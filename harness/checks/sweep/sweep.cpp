@@ -93,8 +93,7 @@ class Sweeper {
       loops_.expect(*stretch.piece, stretch.first, stretch.count, &expected_[done * size_],
                     output + done * size_);
       if (!has_flags()) continue;
-      loops_.expect_flags(*stretch.piece, stretch.first, stretch.count,
-                          &expected_flags_[done]);
+      loops_.expect_flags(*stretch.piece, stretch.first, stretch.count, &expected_flags_[done]);
     }
   }
 

@@ -91,7 +91,8 @@ class Attribution {
   // The finding's own samples, and the rows that it must have counted too.
   std::vector<Member> members_of(const FindingKey& key, const Finding& finding,
                                  const CellFindings& siblings) const {
-    std::map<Question, Sample> sampled = {{question_of(finding.witness.answer), finding.witness.answer}};
+    std::map<Question, Sample> sampled = {
+        {question_of(finding.witness.answer), finding.witness.answer}};
     for (const Sample& sample : finding.mismatches) sampled.emplace(question_of(sample), sample);
     std::set<Question> elsewhere;
     for (const auto& [other, sibling] : siblings) {

@@ -29,17 +29,20 @@ std::vector<ShareRule> share_rules() {
        }},
       {"even-odds", "takes either neighbour as often, however near the other is",
        [](const DrawCount& /*c*/) { return 0.5; }},
-      {"odds-inverted", "has its odds the wrong way round", [](const DrawCount& c) { return 1 - c.p(); }},
+      {"odds-inverted", "has its odds the wrong way round",
+       [](const DrawCount& c) { return 1 - c.p(); }},
       {"odds-inverted:negative", "has its odds the wrong way round for negative inputs",
        [](const DrawCount& c) { return c.negative ? 1 - c.p() : c.p(); }}};
   for (int bits = 1; bits <= kMostBits; ++bits) {
-    rules.push_back({fmt::format("random-bits-missing:{}", bits),
-                     fmt::format("adds {} too few, so its noise spans 1/{} of a step",
-                                 counted(bits, "random bit"), 1 << bits),
-                     [=](const DrawCount& c) { return std::max(0.0, 1 - std::ldexp(1 - c.p(), bits)); }});
+    rules.push_back(
+        {fmt::format("random-bits-missing:{}", bits),
+         fmt::format("adds {} too few, so its noise spans 1/{} of a step",
+                     counted(bits, "random bit"), 1 << bits),
+         [=](const DrawCount& c) { return std::max(0.0, 1 - std::ldexp(1 - c.p(), bits)); }});
     for (const char variant : {'a', 'b'}) {
       rules.push_back({fmt::format("round:sr-{}:{}", variant, bits),
-                       fmt::format("draws only {}, as sr-{}:{} does", counted(bits, "random bit"), variant, bits),
+                       fmt::format("draws only {}, as sr-{}:{} does", counted(bits, "random bit"),
+                                   variant, bits),
                        [=](const DrawCount& c) {
                          const double half = variant == 'b' ? 0.5 : 0;
                          return std::ldexp(std::floor(std::ldexp(c.p(), bits) + half), -bits);
@@ -76,8 +79,9 @@ std::optional<Cause> cause_of_bias(const DrawTests& tests, std::span<const DrawC
   if (fitting.size() == 1) return fitting.front();
   if (counts.front().place && std::all_of(counts.begin(), counts.end(), has_one_answer)) {
     return Cause{.id = "same-draws",
-                 .text = "gives the same answers whenever a call is repeated, as if its generator "
-                         "started afresh each time"};
+                 .text =
+                     "gives the same answers whenever a call is repeated, as if its generator "
+                     "started afresh each time"};
   }
   return std::nullopt;
 }

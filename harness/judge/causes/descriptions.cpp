@@ -7,12 +7,12 @@
 #include <set>
 
 #include "harness/judge/causes/faults.h"
+#include "harness/judge/judge.h"
 #include "harness/text/values.h"
 #include "model/names.h"
 #include "reference/decode.h"
 #include "reference/device/signed.h"
 #include "reference/encode.h"
-#include "harness/judge/judge.h"
 
 namespace castcheck {
 namespace {
@@ -42,8 +42,7 @@ void add_constants(Format to, std::span<const Miss> misses, Explanations& list) 
         std::string(kConstantId) + (code > code_mask(to) ? hex_code(to, code) : value),
         fmt::format("gives {} ({})", hex_code(to, code), value),
         [code](Trace& trace) { return trace.give_bits(code); }, 15));
-    if (is_float(to) && has_sign(to) && code <= code_mask(to))
-      magnitudes.insert(code & ~sign);
+    if (is_float(to) && has_sign(to) && code <= code_mask(to)) magnitudes.insert(code & ~sign);
   }
   for (const std::uint64_t code : magnitudes) {
     if (code == 0 && !has_negative_zero(to)) continue;
@@ -103,8 +102,8 @@ void add_offsets(const Conversion& cell, std::span<const Miss> misses, Explanati
     const auto add_and_clamp = [=](Trace& trace) {
       if (trace.x.kind > reference::Placement::Kind::zero) return false;
       const Conversion wide{trace.cell.from, Format::i64, trace.cell.round, true};
-      const reference::Value whole =
-          reference::decode(Format::i64, expected_result({}, wide, trace.input, trace.x.random).bits);
+      const reference::Value whole = reference::decode(
+          Format::i64, expected_result({}, wide, trace.input, trace.x.random).bits);
       return trace.read(reference::sum(whole, reference::finite(down, {size})));
     };
     list.push_back(

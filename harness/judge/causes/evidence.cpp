@@ -4,14 +4,14 @@
 #include <cmath>
 #include <tuple>
 
+#include "harness/cases/draws.h"
 #include "harness/judge/causes/scope.h"
 #include "harness/judge/known.h"
 #include "model/hash.h"
+#include "model/stochastic.h"
 #include "reference/decode.h"
 #include "reference/encode.h"
 #include "reference/ranks.h"
-#include "harness/cases/draws.h"
-#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -40,7 +40,8 @@ std::uint64_t rank_of(Format format, std::uint64_t code) {
   const std::uint64_t below_sign = code_mask(format) >> (has_sign(format) ? 1 : 0);
   code &= code_mask(format);
   if (reference::is_nan_code(format, code)) return ~std::uint64_t{0};
-  if (info(format).encoding == Encoding::fixed_field) return (code & below_sign) >> info(format).padding_bits;
+  if (info(format).encoding == Encoding::fixed_field)
+    return (code & below_sign) >> info(format).padding_bits;
   if (is_signed_integer(format) && code > below_sign) return (0 - code) & code_mask(format);
   if (format != Format::hif8) return code;
   const reference::Value value = reference::decode(format, code);
@@ -67,7 +68,8 @@ std::vector<Row> CellEvidence::rows_asking(std::uint64_t input) const {
 void CellEvidence::add(std::span<const Row> more) {
   rows.insert(rows.end(), more.begin(), more.end());
   const auto order = [](const Row& row) {
-    return std::tie(row.rank, row.answer.input, row.answer.random, row.answer, row.tail_width, row.index);
+    return std::tie(row.rank, row.answer.input, row.answer.random, row.answer, row.tail_width,
+                    row.index);
   };
   std::sort(rows.begin(), rows.end(),
             [&](const Row& a, const Row& b) { return order(a) < order(b); });

@@ -2,9 +2,9 @@
 
 #include "harness/judge/causes/faults.h"
 #include "harness/judge/judge.h"
+#include "model/descriptor.h"
 #include "model/standard.h"
 #include "model/stochastic.h"
-#include "model/descriptor.h"
 
 namespace castcheck {
 
@@ -66,7 +66,8 @@ std::vector<Format> lookalikes(Format format) {
   std::vector<Format> others;
   for (const FormatInfo& other : kStandardFormats) {
     // A descriptor that spells a standard format has no other reading in it.
-    const bool is_spelled = other.encoding == Encoding::fixed_field && info(format).encoding == Encoding::fixed_field &&
+    const bool is_spelled =
+        other.encoding == Encoding::fixed_field && info(format).encoding == Encoding::fixed_field &&
         !is_standard(format) && descriptor_of(other) == descriptor_of(info(format));
     if (other.format != format && !is_spelled && other.bits == info(format).bits &&
         is_float(other.format) == is_float(format) && other.format != Format::hif4)
@@ -134,7 +135,9 @@ std::optional<bool> predicts(const Explanation& explanation, const Policy& polic
   const Trace trace = Trace::of(cell, policy, answer);
   const std::optional<bool> verdict = predicts_from(trace, explanation, policy, fault, answer);
   if (verdict == true || cell.round != Round::stochastic) return verdict;
-  return predicts_from(trace.with_other_draw(), explanation, policy, fault, answer) == true ? true : verdict;
+  return predicts_from(trace.with_other_draw(), explanation, policy, fault, answer) == true
+             ? true
+             : verdict;
 }
 
 bool predicts_exactly(const Explanation& explanation, const Policy& policy, const Conversion& cell,

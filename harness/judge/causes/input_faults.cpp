@@ -5,11 +5,11 @@
 
 #include "harness/judge/causes/faults.h"
 #include "model/standard.h"
+#include "model/stochastic.h"
 #include "model/text.h"
 #include "reference/decode.h"
 #include "reference/encode.h"
 #include "reference/ranks.h"
-#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {

@@ -24,8 +24,8 @@ UnsteadyInputs with_two_answers(const CellEvidence& evidence) {
   for (std::size_t i = 1; i < evidence.rows.size(); ++i) {
     const Row& last = evidence.rows[i - 1];
     const Row& row = evidence.rows[i];
-    if (last.answer.input == row.answer.input && last.answer.random == row.answer.random && last.answer != row.answer &&
-        (is_wrong(last) || is_wrong(row))) {
+    if (last.answer.input == row.answer.input && last.answer.random == row.answer.random &&
+        last.answer != row.answer && (is_wrong(last) || is_wrong(row))) {
       unsteady.inputs.insert(row.answer.input);
     }
   }
@@ -111,7 +111,8 @@ CellFindings KeptAnswers::diagnose(Results& results, SearchBudget& budget) {
        entry != results.findings.end() && entry->first.suite == Suite::conversion &&
        entry->first.cell == cell;
        ++entry) {
-    if (has_answer(entry->first.fault) && entry->first.fault != Fault::bias) findings.emplace_back(entry->first, &entry->second);
+    if (has_answer(entry->first.fault) && entry->first.fault != Fault::bias)
+      findings.emplace_back(entry->first, &entry->second);
   }
   if (findings.empty()) return findings;
   CellEvidence evidence{cell, first_answers_.policy, {}, false};

@@ -5,17 +5,18 @@
 #include <set>
 
 #include "harness/judge/causes/faults.h"
+#include "harness/judge/judge.h"
 #include "model/profiles.h"
 #include "model/standard.h"
 #include "reports/cause_ids.h"
-#include "harness/judge/judge.h"
 
 namespace castcheck {
 
 std::vector<Profile> other_platforms(const Conversion& cell) {
   if (cell.round == Round::hybrid) return {};
   std::vector<Profile> platforms = shipped_variants();
-  std::erase_if(platforms, [&](Profile other) { return is_standard(other) || other == cell.profile; });
+  std::erase_if(platforms,
+                [&](Profile other) { return is_standard(other) || other == cell.profile; });
   if (!is_standard(cell.profile)) platforms.push_back(Profile::ascend);
   return platforms;
 }
@@ -34,7 +35,8 @@ void add_platforms(const Conversion& cell, Explanations& list) {
   }
 }
 
-bool gives_every_answer(const Conversion& cell, const Policy& policy, const CellEvidence& evidence) {
+bool gives_every_answer(const Conversion& cell, const Policy& policy,
+                        const CellEvidence& evidence) {
   const Rules rules = rules_under(policy, cell);
   return std::all_of(evidence.rows.begin(), evidence.rows.end(), [&](const Row& row) {
     const reference::Result expected = reference::conclude(cell, rules, row.x).result;

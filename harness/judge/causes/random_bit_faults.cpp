@@ -3,8 +3,8 @@
 
 #include "harness/judge/causes/faults.h"
 #include "model/names.h"
-#include "model/stochastic.h"
 #include "model/standard.h"
+#include "model/stochastic.h"
 
 namespace castcheck {
 namespace {
@@ -24,18 +24,22 @@ void add_misused_given_bits(Round round, Explanations& list) {
   for (int lost = 1; lost < bits; ++lost) {
     const std::string id = fmt::format("random-bits-missing:{}", lost);
     const auto text = [&](const char* which) {
-      return fmt::format("adds only the {} {} of R's {} bits, so its noise spans 1/{} of a step", which,
-                         bits - lost, bits, std::uint64_t{1} << lost);
+      return fmt::format("adds only the {} {} of R's {} bits, so its noise spans 1/{} of a step",
+                         which, bits - lost, bits, std::uint64_t{1} << lost);
     };
-    list.push_back(with_changed_random(id, text("low"), [=](std::uint32_t r) { return r & most >> lost; }));
-    list.push_back(with_changed_random(id, text("high"), [=](std::uint32_t r) { return r >> lost; }));
+    list.push_back(
+        with_changed_random(id, text("low"), [=](std::uint32_t r) { return r & most >> lost; }));
+    list.push_back(
+        with_changed_random(id, text("high"), [=](std::uint32_t r) { return r >> lost; }));
     list.push_back(with_changed_random(fmt::format("random-bits-ignored:{}", lost),
                                        fmt::format("ignores the low {} of R", counted(lost, "bit")),
                                        [=](std::uint32_t r) { return r >> lost << lost; }));
   }
-  list.push_back(with_changed_random("random-inverted", "takes the larger magnitude when R < K, not when K + R carries",
-                                     [=](std::uint32_t r) { return most - r; }));
-  list.push_back(with_changed_random("random-off-by-one", "takes the larger magnitude only when K + R exceeds 2^N",
+  list.push_back(with_changed_random(
+      "random-inverted", "takes the larger magnitude when R < K, not when K + R carries",
+      [=](std::uint32_t r) { return most - r; }));
+  list.push_back(with_changed_random("random-off-by-one",
+                                     "takes the larger magnitude only when K + R exceeds 2^N",
                                      [](std::uint32_t r) { return r == 0 ? 0 : r - 1; }));
 }
 

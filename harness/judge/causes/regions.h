@@ -22,7 +22,8 @@ bool is_of_kind(Format /*from*/, const Row& row) {
 }
 
 inline bool is_subnormal_input(Format from, const Row& row) {
-  return info(from).encoding == Encoding::fixed_field && info(from).low == Low::subnormal && row.rank != 0 && row.rank >> info(from).mantissa_bits == 0;
+  return info(from).encoding == Encoding::fixed_field && info(from).low == Low::subnormal &&
+         row.rank != 0 && row.rank >> info(from).mantissa_bits == 0;
 }
 
 // Of two that fit equally, the earlier is named.

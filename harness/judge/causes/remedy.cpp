@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "harness/judge/causes/diagnosis.h"
+#include "harness/judge/causes/faults.h"
+#include "harness/judge/causes/platforms.h"
 #include "harness/judge/judge.h"
 #include "model/names.h"
-#include "harness/judge/causes/platforms.h"
-#include "harness/judge/causes/faults.h"
 #include "model/standard.h"
 
 namespace castcheck {
@@ -28,8 +28,9 @@ std::vector<Remedy> other_cells_of(const CellEvidence& evidence) {
   if (!is_standard(cell.profile)) filter.profile = {cell.profile};
   std::vector<Conversion> others = cells_of(filter);
   // Without negative values `floor` and `trunc` are one, and people mean the latter.
-  const auto truncating = std::stable_partition(others.begin(), others.end(),
-                                                [](const Conversion& other) { return other.round == Round::trunc; });
+  const auto truncating =
+      std::stable_partition(others.begin(), others.end(),
+                            [](const Conversion& other) { return other.round == Round::trunc; });
   std::reverse(others.begin(), truncating);
   for (const Profile platform : other_platforms(cell)) {
     for (const bool saturate : {cell.saturate, !cell.saturate})
@@ -64,8 +65,9 @@ std::string remedy_for(const CellEvidence& evidence) {
   // Those that check less come last.
   const auto change = [&](const Remedy& remedy) {
     const Profile profile = remedy.cell.profile;
-    return std::pair(remedy.flags.size(), profile != evidence.cell.profile &&
- !(is_standard(profile) && is_standard(evidence.cell.profile)));
+    return std::pair(remedy.flags.size(),
+                     profile != evidence.cell.profile &&
+                         !(is_standard(profile) && is_standard(evidence.cell.profile)));
   };
   std::stable_sort(remedies.begin(), remedies.end(),
                    [&](const Remedy& a, const Remedy& b) { return change(a) < change(b); });

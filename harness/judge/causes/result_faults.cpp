@@ -75,7 +75,9 @@ void add_nan_codes(const Conversion& cell, Explanations& list) {
   if (const NanRule rule = rules_of(cell).nan; rule == NanRule::positive || rule == NanRule::ones) {
     list.push_back(of_results(
         "nan-sign-kept", "keeps the sign of NaN, where the profile gives a positive one",
-        [=](Trace& t) { return keeps_nan(t) && t.x.negative && t.give_bits(t.result.bits | top_bit(to)); },
+        [=](Trace& t) {
+          return keeps_nan(t) && t.x.negative && t.give_bits(t.result.bits | top_bit(to));
+        },
         Claim::always));
   }
   if (!has_ieee_nans(cell.from) || !has_ieee_nans(to)) return;
@@ -88,7 +90,7 @@ void add_nan_codes(const Conversion& cell, Explanations& list) {
     const auto keep_payload = [=](Trace& t) {
       if (t.cell.from != cell.from || !keeps_nan(t)) return false;
       const int padding = info(to).padding_bits;
- const std::uint64_t payload = t.x.payload >> (64 - info(to).mantissa_bits) << padding;
+      const std::uint64_t payload = t.x.payload >> (64 - info(to).mantissa_bits) << padding;
       return t.give_bits(quiets ? t.result.bits | payload
                                 : reference::infinity_code(to, t.x.negative) |
                                       std::max(payload, std::uint64_t{1} << padding));
@@ -125,8 +127,9 @@ void add_nans(const Conversion& cell, Explanations& list) {
   };
   add_limit("upper limit, as a clamp by min and max can", false);
   if (is_integer(to) && rules_of(cell).nan_to_int > NanToInt::zero) {
-    list.push_back(of_results("nan-to-zero", "turns NaN into 0",
-                              [](Trace& t) { return has_nan_input(t) && t.give_bits(0); }, Claim::always));
+    list.push_back(of_results(
+        "nan-to-zero", "turns NaN into 0",
+        [](Trace& t) { return has_nan_input(t) && t.give_bits(0); }, Claim::always));
   }
   // An unsigned integer's lower limit is just zero.
   if (reference::largest_rank(to, true) == 0) return;
@@ -161,9 +164,7 @@ void add_wiring(const Conversion& cell, Explanations& list) {
       "all-zero", "gives zero for every input", [](Trace& t) { return t.give_bits(0); },
       Claim::always, Reach::everywhere));
   if (element_size(cell.to) > 1) {
-    const auto swap = [](Trace& t) {
-      return t.give_bits(bytes_swapped(t.cell.to, t.result.bits));
-    };
+    const auto swap = [](Trace& t) { return t.give_bits(bytes_swapped(t.cell.to, t.result.bits)); };
     list.push_back(of_results("bytes-swapped", "gives its results in the other byte order", swap,
                               Claim::sometimes, Reach::whole));
   }
@@ -188,8 +189,8 @@ void add_wiring(const Conversion& cell, Explanations& list) {
       Conversion wrong = t.cell;
       wrong.to = other;
       reference::Placement placed = place(reference::decode(t.cell.from, t.input), other);
- placed.random = t.x.random;
- return t.give(t.concluded(wrong, placed));
+      placed.random = t.x.random;
+      return t.give(t.concluded(wrong, placed));
     };
     list.push_back({.id = fmt::format("writes-as:{}", name(other)),
                     .text = fmt::format("gives its results as {}", name(other)),

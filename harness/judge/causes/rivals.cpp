@@ -46,8 +46,8 @@ std::vector<Rival> rivals_of(const Theory& theory, std::size_t term,
       Codes inputs = inputs_near(theory, term);
       inputs.insert(inputs.end(), pool.begin(), pool.end());
       for (const std::uint64_t input : inputs) {
- for (const Row& row : evidence.rows_asking(input)) unasked.push_back(row);
-}
+        for (const Row& row : evidence.rows_asking(input)) unasked.push_back(row);
+      }
     }
     const auto differ = [&](Row row) {
       const reference::Result ours = theory.predict(row);

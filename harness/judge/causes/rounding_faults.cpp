@@ -5,11 +5,11 @@
 
 #include "harness/judge/causes/faults.h"
 #include "model/names.h"
+#include "model/standard.h"
+#include "model/stochastic.h"
 #include "reference/decode.h"
 #include "reference/encode.h"
 #include "reference/ranks.h"
-#include "model/stochastic.h"
-#include "model/standard.h"
 
 namespace castcheck {
 namespace {
@@ -174,9 +174,11 @@ void add_integer_range(const Conversion& cell, Explanations& list) {
       {"range-test-before-rounding", "tests the range before rounding", early_range_test});
   // A C cast to a narrow integer compiles to a conversion to a wide one, and keeps the low bits.
   for (const Format via : {Format::i32, Format::i64}) {
-    if (!is_float(cell.from) || info(via).bits <= info(cell.to).bits || is_stochastic(cell.round)) continue;
+    if (!is_float(cell.from) || info(via).bits <= info(cell.to).bits || is_stochastic(cell.round))
+      continue;
     const auto apply = [via](Trace& t) {
-      t.give(t.concluded({t.cell.from, via, t.cell.round}, reference::place(t.cell.from, via, t.input)));
+      t.give(t.concluded({t.cell.from, via, t.cell.round},
+                         reference::place(t.cell.from, via, t.input)));
       return t.give_bits((t.result.flags & kInvalid) != 0 ? 0
                                                           : t.result.bits & code_mask(t.cell.to));
     };
@@ -226,7 +228,10 @@ void add_ties(const Conversion& cell, Explanations& list) {
                   .apply =
                       [](Trace& t) {
                         return is_tie_in_range(t) &&
-                               round_by((t.x.lower.code >> info(t.cell.to).padding_bits & 2) != 0 ? Round::round : Round::trunc, t);
+                               round_by((t.x.lower.code >> info(t.cell.to).padding_bits & 2) != 0
+                                            ? Round::round
+                                            : Round::trunc,
+                                        t);
                       },
                   .cost = 12});
 }
@@ -251,7 +256,8 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
                   [](Trace& t) {
                     Rules rules = rules_under({.tininess = t.tininess}, t.cell);
                     rules.flush_out = FlushOut::underflow_inexact;
-                    return t.x.below_least_normal && t.give(reference::conclude(t.cell, rules, t.x).result);
+                    return t.x.below_least_normal &&
+                           t.give(reference::conclude(t.cell, rules, t.x).result);
                   },
                   Explanation::Stage::result});
   list.push_back({"subnormals-truncated", "truncates subnormal results",

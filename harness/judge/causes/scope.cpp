@@ -38,8 +38,7 @@ std::string ranks_text(Format format, const Interval& ranks) {
     return first == 0 ? "inputs other than NaN" : "inputs of magnitude " + low;
   const std::string high =
       (below ? "below " : "at most ") + magnitude_text(format, last + (below ? 1 : 0));
-  return "inputs of magnitude " +
-         (first == 0 && has_zero(format) ? high : low + " and " + high);
+  return "inputs of magnitude " + (first == 0 && has_zero(format) ? high : low + " and " + high);
 }
 
 std::string pattern_text(const Scope::Pattern& pattern, const Conversion& cell) {

@@ -49,7 +49,8 @@ reference::Result Theory::predict(const Row& row, const Term* more, const Term* 
   return by_either_draw(row, [&](const Trace& start) { return follow(start, row, more, without); });
 }
 
-reference::Result Theory::follow(Trace trace, const Row& row, const Term* more, const Term* without) const {
+reference::Result Theory::follow(Trace trace, const Row& row, const Term* more,
+                                 const Term* without) const {
   const Term* waiting = more;
   for (const Term& term : terms) {
     if (waiting != nullptr && term.explanation.stage > waiting->explanation.stage)

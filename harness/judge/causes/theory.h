@@ -43,7 +43,8 @@ struct Theory {
  private:
   template <class Predict>
   reference::Result by_either_draw(const Row& row, Predict predict_from) const;
-  reference::Result follow(Trace trace, const Row& row, const Term* more, const Term* without) const;
+  reference::Result follow(Trace trace, const Row& row, const Term* more,
+                           const Term* without) const;
   void act(const Term& term, const Row& row, Trace& trace) const;
 };
 

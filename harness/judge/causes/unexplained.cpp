@@ -48,8 +48,8 @@ void add_answer_marks(const Conversion& cell, std::span<const Row> rows,
     return std::vector(kept.begin(), kept.end());
   };
   for (const Row* row : simplest(cell.to, [](const Row& of) { return of.right.bits; })) {
-    marks.push_back(mark(MarkKind::results,
-                         {stable_key(cell.to), row->right.bits, row->answer.got}));
+    marks.push_back(
+        mark(MarkKind::results, {stable_key(cell.to), row->right.bits, row->answer.got}));
   }
   std::uint64_t inputs = stable_key(cell.from);
   const auto by_input = simplest(cell.from, [](const Row& of) { return of.answer.input; });

@@ -235,8 +235,8 @@ Code negated(Code code) {
 // Domain: both formats signed, `hybrid` included; inputs that are neither NaN nor zero, and within
 // ±largest of each side that is an integer, since two's complement is lopsided.
 RC_GTEST_PROP(Conversion, IsSymmetricInSignWithFloorAndCeilSwapped, ()) {
-  static const auto kCells = cells_where(
-      [](const Conversion& cell) { return has_sign(cell.from) && has_sign(cell.to); });
+  static const auto kCells =
+      cells_where([](const Conversion& cell) { return has_sign(cell.from) && has_sign(cell.to); });
   const Conversion cell = *kCells;
   Real limit = host::kInfinity;
   for (const Format side : {cell.from, cell.to}) {

@@ -2,28 +2,28 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include <sstream>
-#include <random>
 #include <iterator>
+#include <random>
+#include <sstream>
 
 #include "castcheck/convert.h"
 #include "castcheck/profiles.h"
 #include "castcheck/reference.h"
+#include "harness/cases/inputs.h"
+#include "harness/checks/elements/exercise.h"
+#include "harness/checks/sweep/sweep.h"
+#include "harness/targets/builtin.h"
 #include "harness/tests/properties/generators.h"
+#include "model/cells.h"
 #include "model/descriptor.h"
 #include "model/elements.h"
 #include "model/names.h"
 #include "model/profiles.h"
 #include "model/rules.h"
 #include "model/stochastic.h"
+#include "model/sweeps.h"
 #include "reference/tests/any_format.h"
 #include "reference/tests/hard_inputs.h"
-#include "model/cells.h"
-#include "harness/checks/sweep/sweep.h"
-#include "harness/checks/elements/exercise.h"
-#include "harness/targets/builtin.h"
-#include "model/sweeps.h"
-#include "harness/cases/inputs.h"
 
 namespace castcheck::properties {
 namespace {
@@ -42,14 +42,17 @@ Profile pick_profile() {
   return define_profile({"generated", fields, {}});
 }
 
-Round pick_general_mode() { return *any_index(2) == 0 ? Round::rint : kStandardRounds[*any_index(6)]; }
+Round pick_general_mode() {
+  return *any_index(2) == 0 ? Round::rint : kStandardRounds[*any_index(6)];
+}
 
 Round pick_given_bits() {
   return with_given_bits(host::pick_between(0, 2), host::pick_between(1, kMostRandomBits));
 }
 
 Conversion pick_cell(const std::string& from, const std::string& to, Round round) {
-  const Conversion cell{parse_format(from), parse_format(to), round, *any_index(2) == 1, pick_profile()};
+  const Conversion cell{parse_format(from), parse_format(to), round, *any_index(2) == 1,
+                        pick_profile()};
   RC_LOG() << command_line_flags(cell) << '\n';
   return cell;
 }
@@ -58,7 +61,8 @@ std::vector<std::uint64_t> pick_inputs(const Conversion& cell) {
   const auto seed = *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>());
   std::mt19937_64 engine(seed);
   std::vector<std::uint64_t> inputs(40);
-  for (std::uint64_t& input : inputs) input = host::draw_input(cell.from, cell.to, std::ref(engine));
+  for (std::uint64_t& input : inputs)
+    input = host::draw_input(cell.from, cell.to, std::ref(engine));
   return inputs;
 }
 
@@ -76,7 +80,8 @@ void assert_kernels_give(const Conversion& cell, const std::vector<std::uint64_t
       if (randoms.empty()) {
         convert_with_flags(cell, source.data(), output.data(), wanted, inputs.size(), set);
       } else {
-        convert_stochastic(cell, source.data(), randoms.data(), output.data(), wanted, inputs.size(), set);
+        convert_stochastic(cell, source.data(), randoms.data(), output.data(), wanted,
+                           inputs.size(), set);
       }
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         const std::uint64_t got = load_element(output.data(), size, i);
@@ -113,7 +118,8 @@ RC_GTEST_PROP(DeclaredCasts, ImplEqualsReferenceFromF32IntoAnyFloat, ()) {
 RC_GTEST_PROP(DeclaredCasts, ASweepPassesTheBuiltIn, ()) {
   const TemporaryDefinitions forgotten;
   const std::string from = *rc::gen::weightedOneOf<std::string>(
-      {{2, rc::gen::element<std::string>("f32", "f32", "tf32", "i32", "u24", "int17")}, {3, host::any_float_descriptor(32)}});
+      {{2, rc::gen::element<std::string>("f32", "f32", "tf32", "i32", "u24", "int17")},
+       {3, host::any_float_descriptor(32)}});
   const Conversion cell = pick_cell(from, *host::any_format_name(), pick_general_mode());
   if (!can_be_swept(cell)) return;
   constexpr std::uint32_t kCount = 256;
@@ -125,11 +131,12 @@ RC_GTEST_PROP(DeclaredCasts, ASweepPassesTheBuiltIn, ()) {
 
 // Some pairs have no input that raises no flag, and some no zero or no 1.
 RC_GTEST_PROP(DeclaredCasts, TheJudgePassesTheBuiltInInEveryWayOfCalling, ()) {
-  if (*any_index(8) != 0) return;
+  if (*any_index(32) != 0) return;  // each takes thousands of calls
   const TemporaryDefinitions forgotten;
   const std::string from = *host::any_format_name();
   const std::string to = *host::any_format_name();
-  Conversion cell = pick_cell(from, to, *rc::gen::element(pick_general_mode(), pick_given_bits(), Round::stochastic));
+  Conversion cell = pick_cell(
+      from, to, *rc::gen::element(pick_general_mode(), pick_given_bits(), Round::stochastic));
   if (!exists(cell)) cell.round = Round::rint;
   BuiltinTarget target;
   const Policy strict{.strict = true};

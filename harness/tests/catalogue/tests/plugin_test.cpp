@@ -36,7 +36,8 @@ TEST(Plugin, NamesItsOwnCellsAndGetsRandomBits) {
 static int convert(const castcheck_call* call) {
   for (size_t i = 0; i < call->count; ++i) {
     const unsigned x = ((const uint16_t*)call->input)[i];
-    const unsigned r = call->random[i] & )" + mask + R"(;
+    const unsigned r = call->random[i] & )" +
+                           mask + R"(;
     ((uint16_t*)call->output)[i] = (x & 0x7FFF) > 0x7C00 ? 0x7E0 : (x + r) >> 4;
   }
   return CASTCHECK_OK;
