@@ -93,8 +93,10 @@ bool is_plausible_stop(const FormatInfo& via, Format to) {
   return via.bits >= 16 || (is_plain_float(via.format) && is_float(to) && via.bits > info(to).bits);
 }
 
-void add_detour(const Conversion& cell, std::string id, std::string text, const Conversion& first,
+void add_detour(const Conversion& cell, std::string id, std::string text, Conversion first,
                 Explanations& list) {
+  // A platform's first step is its own, and not what `ieee` happens to give where it is open.
+  if (!is_standard(cell.profile)) first.profile = cell.profile;
   Conversion second = cell;
   second.from = first.to;
   if (!exists(first) || !exists(second) || is_stochastic(first.round)) return;
