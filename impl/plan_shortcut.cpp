@@ -21,11 +21,12 @@ bool gives_canonical_nan(const Conversion& cell, const FloatTarget& target) {
          target.nan.negative == (canonical_nan(cell.to) | sign_bit(cell.to));
 }
 
-// Rounding to odd at bf16's 7 mantissa bits must leave two below the target's last. Its range, and
-// half its least value, must lie among bf16's normal values.
+// Rounding to odd at bf16's 7 mantissa bits must leave two below the target's last. Its range must
+// lie among bf16's normal values, and its least value over 8 binades above them: zero is read as
+// 2^-127, and has to be shifted out whole.
 bool can_fold(Format to) {
   const FormatInfo& row = info(to);
-  return row.bits <= 8 && row.mantissa_bits <= 5 && row.bias + row.mantissa_bits <= 120 &&
+  return row.bits <= 8 && row.mantissa_bits <= 5 && row.bias + row.mantissa_bits <= 118 &&
          top_exponent(to) <= 126;
 }
 

@@ -57,13 +57,12 @@ class PlatformCells {
       cells_.insert({from, to, round, cells_.size() % 2 == 0});
     };
     for (int variant = 0; variant < static_cast<int>(kFractionRoundings.size()); ++variant) {
-      add(f64, f32, with_given_bits(variant, kMostRandomBits));
       add(f32, e4m3fn, with_given_bits(variant, 16));
       add(f16, e2m1, with_given_bits(variant, 2));
       add(f16, hif8, with_given_bits(variant, 1));
       add(bf16, i8, with_given_bits(variant, 5));
     }
-    add(f32, bf16, with_given_bits(0, 16));
+    add(f64, e3m4, with_given_bits(2, kMostRandomBits));
     add(f16, e5m2, Round::stochastic);
   }
 

@@ -114,6 +114,8 @@ class Trial {
   struct FlagBounds {
     Flags required = 0;
     Flags allowed = 0;
+
+    friend bool operator==(const FlagBounds&, const FlagBounds&) = default;
   };
 
   enum class State : std::uint8_t { unanswered, as_expected, observed };
