@@ -133,10 +133,10 @@ BiasVerdict BiasMeter::verdict() const {
   for (const FailedTest& failure : failures) witness.biases.push_back(failure.bias);
   witness.bias_bits = bits_that_hold(tests, policy_.bias_bits);
   const std::string how = too_often ? "often" : "rarely";
-  verdict.cause =
-      cause_of_bias(tests, counts)
-          .value_or(Cause{.id = "bias",
-                          .text = "takes the larger magnitude too " + how + " " + first.where});
+  verdict.cause = {.id = "bias",
+                   .text = "takes the larger magnitude too " + how + " " + first.where};
+  // A fault that gives wrong answers may be what shifts the others' odds, and not the generator.
+  if (spoiled_.empty()) verdict.cause = cause_of_bias(tests, counts).value_or(verdict.cause);
   verdict.cause.story = "bias:" + verdict.cause.text;
   verdict.cause.examined = true;
   return verdict;

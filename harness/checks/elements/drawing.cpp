@@ -57,7 +57,8 @@ BiasVerdict measure_bias(Trial& trial, const Target& target, const Policy& polic
   constexpr std::size_t kShortCall = 127;
   if (inputs.empty()) return {};
   constexpr std::size_t kFewestCalls = 256;
-  const std::size_t calls = std::max(kFewestCalls, drawing == Drawing::brief ? 0 : 4 * kFewestCalls / ways.size());
+  const std::size_t calls =
+      std::max(kFewestCalls, drawing == Drawing::brief ? 0 : 4 * kFewestCalls / ways.size());
   const std::vector<std::uint32_t> ids = drawn_ids(trial, inputs);
   BiasReach weakest{0, 0, 0};
   for (const Layout& way : ways) {

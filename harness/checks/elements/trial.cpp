@@ -211,7 +211,8 @@ Trial::FlagBounds Trial::flag_bounds(const Made& made, std::size_t index) const 
     return {0, static_cast<Flags>(observations_[id].first.answer.flags.value_or(0xFF) |
                                   expected_[id].flags)};
   }
-  if (!is_drawn() || bounds_of(farther_[id]) == bounds_of(expected_[id])) return bounds_of(expected_[id]);
+  if (!is_drawn() || bounds_of(farther_[id]) == bounds_of(expected_[id]))
+    return bounds_of(expected_[id]);
   FlagBounds all;
   for (std::size_t i = index; i < made.window.count; i += made.window.distinct()) {
     // Saturation can give both neighbours the same bits, and then either's flags will do.

@@ -50,7 +50,7 @@ bool gives_every_answer(const Conversion& cell, const Policy& policy,
 void keep_fitting_platforms(const CellEvidence& evidence, Explanations& list) {
   std::set<CaseClass> wrong_classes;
   for (const Row& row : evidence.rows) {
-    if (judge(evidence.policy, evidence.cell, row.right, row.answer))
+    if (judge(evidence.policy, evidence.cell, row.right, row.answer) == Fault::value)
       wrong_classes.insert(row.right.case_class);
   }
   std::map<std::string, Profile> platforms;
@@ -61,7 +61,8 @@ void keep_fitting_platforms(const CellEvidence& evidence, Explanations& list) {
     if (platform == platforms.end()) return false;
     Conversion there = evidence.cell;
     there.profile = platform->second;
-    // A fault in one class is better told by what it does there; the advice names the platform.
+    // A fault of one class, or of flags, is better told by what it does; the advice names the
+    // platform.
     return wrong_classes.size() < 2 || !gives_every_answer(there, evidence.policy, evidence);
   });
   for (Explanation& explanation : list) {
