@@ -12,7 +12,8 @@ declare -A DEBIAN_PACKAGES=(
   [clang]="clang libclang-rt-dev llvm"
   [slurm]="slurmctld slurmd slurm-client munge python3 python3-numpy"
   [deb]="dpkg-dev file"
-  [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
+  [lint]="git clang-format clang-tidy shellcheck flake8 mypy libc6-dev-arm64-cross
+    libc6-dev-riscv64-cross"
   [instructions]="qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-riscv64-linux-gnu
     libc6-dev-riscv64-cross"
   [cross]="git g++-aarch64-linux-gnu qemu-user"

@@ -291,7 +291,7 @@ def convert(x):
 
     def test_results_do_not_depend_on_the_order_of_names(self):
         names = ["e5m6:nan=ieee", "int5", "ue3m2:nan=none"]
-        first, second = (self.campaign(0, f"--from f32 --round rint --sat on --to {','.join(order)}")
+        first, second = (self.campaign(0, "--from f32 --round rint --to " + ",".join(order))
                          for order in (names, names[::-1]))
         self.assertEqual((first["plan_digest"], first["cells"]),
                          (second["plan_digest"], second["cells"]))
