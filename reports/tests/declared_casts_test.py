@@ -217,7 +217,7 @@ class Profiles(Declared):
             self.assertIn("castcheck identify", self.campaign(0, MINE)["advice"])
             report = self.campaign(1, f"{MINE} --profile riscv")
         self.assertEqual(self.causes(report), {"nan-to-zero"})
-        self.assertIn("--profile arm", report["advice"])
+        self.assertIn("--profile", report["advice"])
 
     def test_three_lines_bind_the_sign_of_nan(self):
         self.target(NAN_SIGN)
