@@ -11,7 +11,8 @@ foreach(library model impl reference plugin)
   install(TARGETS castcheck_${library} EXPORT castcheck-targets
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
-install(FILES model/include/castcheck/types.h impl/include/castcheck/convert.h
+install(FILES model/include/castcheck/types.h model/include/castcheck/profiles.h
+              impl/include/castcheck/convert.h
               reference/include/castcheck/reference.h harness/include/castcheck/plugin.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/castcheck)
 
