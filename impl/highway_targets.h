@@ -7,3 +7,13 @@
 
 // Without this, a flag such as -mavx2 would drop the lesser targets.
 #define HWY_COMPILE_ALL_ATTAINABLE
+
+#include <hwy/base.h>
+
+// With a check around every access, kernels that are inlined whole take minutes to compile.
+#if HWY_IS_ASAN
+#undef HWY_FLATTEN
+#define HWY_FLATTEN
+#undef HWY_INLINE
+#define HWY_INLINE inline
+#endif
