@@ -24,14 +24,14 @@ constexpr std::array<double, kSuiteCount> kShares = {10, 4, 1, 5};
 // A fault that every start meets again would otherwise take all of a fuzzer's time.
 constexpr std::size_t kMostCrashesOfAFuzzer = 30;
 
-struct Turn {
+struct FuzzerTurn {
   Suite suite;
   double until = 0;  // seconds into the campaign
 };
 
 // One core's turns.
 struct Lane {
-  std::deque<Turn> turns;
+  std::deque<FuzzerTurn> turns;
   std::unique_ptr<FuzzerProcess> process;
   std::optional<std::uint64_t> runs;  // that the process was asked for
   int failed_starts = 0;              // in a row
@@ -160,7 +160,7 @@ class FuzzCampaign {
 
   void attend(Lane& lane, double elapsed, const InterruptScope& interrupt) {
     if (lane.turns.empty()) return;
-    const Turn turn = lane.turns.front();
+    const FuzzerTurn turn = lane.turns.front();
     bool over = false;
     if (lane.process) {
       rows_[turn.suite].seconds += elapsed;
