@@ -68,15 +68,6 @@ class Programs(Released):
             layouts.append(subprocess.check_output([self.folder / "layout"], text=True))
         self.assertEqual(*layouts)
 
-    def test_a_star_means_what_the_copied_module_knows(self):
-        report = self.campaign(0, "--exec 'python3 programs/star.py'")
-        self.assertEqual(sum(c["coverage"] == "exhaustive" for c in report["cells"]), 26 * 24)
-        everything = "--exec 'python3 programs/everything.py'"
-        self.assertRegex(self.castcheck(0, f"list targets {everything}"), "cells +16,228\n")
-        report = self.campaign(1, f"{everything} --from u4")
-        self.assertEqual({finding["fault"] for finding in report["findings"]}, {"value"})
-        self.assertEqual(len(report["cells"]), 26 * 24)
-
 
 class StoredFiles(Released):
     def test_reports_render(self):
@@ -100,28 +91,6 @@ class StoredFiles(Released):
         self.castcheck(1, "merge shard-0 shard-1 --out merged")
         self.assertEqual(self.read("merged")["inputs"], CHOP_COUNTS)
         self.assertIn("nothing changed", self.castcheck(0, "diff chop merged"))
-
-    def test_a_report_diffs_against_a_new_run(self):
-        self.assertEqual(self.campaign(1, f"{CHOP} --level standard")["inputs"], CHOP_COUNTS)
-        self.assertIn("nothing changed", self.castcheck(0, "diff chop out"))
-        self.campaign(1, "--suite device", "int_polarity_inverted")
-        self.assertIn("nothing changed", self.castcheck(0, "diff device out"))
-        self.campaign(1, f"--from f64 --to bf16 {CELL}", "double_through_float")
-        # Its quick level had fewer subnormals of f64.
-        self.assertIn("NO REGRESSION: 1 uncompared", self.castcheck(0, "diff run out"))
-        self.campaign(0, f"--from f64 --to bf16 {CELL}")
-        self.assertIn("2 fixed", self.castcheck(0, "diff run out"))
-
-    def test_deviations(self):
-        for flags, fault in ((f"--from f64 --to bf16 {CELL}", "double_through_float"),
-                             (TIES, "aborts_on_nan"), ("--suite device", "int_polarity_inverted"),
-                             ("--suite scalar", "ceil_div_by_sum")):
-            known = "known.toml" if "double" in fault else f"deviations/{fault}.toml"
-            report = self.campaign(0, f"{flags} --known {known}", fault)
-            self.assertEqual(sum(use["matched"] > 0 for use in report["deviations"]),
-                             (STORED / known).read_text().count("[[deviation]]"))
-        verify = "verify --from f32 --to f16 answers.txt --known deviations/answers.toml"
-        self.assertIn("1 passed, 0 mismatched, 0 open, 3 known", self.castcheck(0, verify))
 
     def test_saved_cases(self):
         self.castcheck(0, "replay case.toml script.txt cases")
@@ -164,7 +133,38 @@ class StoredFiles(Released):
         self.assertIn("3 checks, 0 failing; 80 passed", self.castcheck(0, "verify vectors-scripts"))
 
 
-class StoredSweeps(Released):
+class LongCampaigns(Released):
+    def test_a_star_means_what_the_copied_module_knows(self):
+        report = self.campaign(0, "--exec 'python3 programs/star.py'")
+        self.assertEqual(sum(c["coverage"] == "exhaustive" for c in report["cells"]), 26 * 24)
+        everything = "--exec 'python3 programs/everything.py'"
+        self.assertRegex(self.castcheck(0, f"list targets {everything}"), "cells +16,228\n")
+        report = self.campaign(1, f"{everything} --from u4")
+        self.assertEqual({finding["fault"] for finding in report["findings"]}, {"value"})
+        self.assertEqual(len(report["cells"]), 26 * 24)
+
+    def test_a_report_diffs_against_a_new_run(self):
+        self.assertEqual(self.campaign(1, f"{CHOP} --level standard")["inputs"], CHOP_COUNTS)
+        self.assertIn("nothing changed", self.castcheck(0, "diff chop out"))
+        self.campaign(1, "--suite device", "int_polarity_inverted")
+        self.assertIn("nothing changed", self.castcheck(0, "diff device out"))
+        self.campaign(1, f"--from f64 --to bf16 {CELL}", "double_through_float")
+        # Its quick level had fewer subnormals of f64.
+        self.assertIn("NO REGRESSION: 1 uncompared", self.castcheck(0, "diff run out"))
+        self.campaign(0, f"--from f64 --to bf16 {CELL}")
+        self.assertIn("2 fixed", self.castcheck(0, "diff run out"))
+
+    def test_deviations(self):
+        for flags, fault in ((f"--from f64 --to bf16 {CELL}", "double_through_float"),
+                             (TIES, "aborts_on_nan"), ("--suite device", "int_polarity_inverted"),
+                             ("--suite scalar", "ceil_div_by_sum")):
+            known = "known.toml" if "double" in fault else f"deviations/{fault}.toml"
+            report = self.campaign(0, f"{flags} --known {known}", fault)
+            self.assertEqual(sum(use["matched"] > 0 for use in report["deviations"]),
+                             (STORED / known).read_text().count("[[deviation]]"))
+        verify = "verify --from f32 --to f16 answers.txt --known deviations/answers.toml"
+        self.assertIn("1 passed, 0 mismatched, 0 open, 3 known", self.castcheck(0, verify))
+
     def test_units_that_mean_something_else_now_are_redone(self):
         """Version 1's sweeps checked no flags, and noted no deviations as exercised."""
         sweep = f"run --from f32 --to bf16 {CELL} --level exhaustive --shard 0/32 --resume"
