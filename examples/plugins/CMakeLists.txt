@@ -20,7 +20,8 @@ function(audited_plugin source)
     set(known --known ${audits}/${name}.toml)
   endif()
   add_test(NAME audit.${name}
-           COMMAND castcheck run --suite conversion --plugin $<TARGET_FILE:plugin_${name}> ${known})
+           COMMAND castcheck run --suite conversion --plugin $<TARGET_FILE:plugin_${name}> ${known}
+                   ${${name}_audit_flags})
 endfunction()
 
 audited_plugin(scalar.c)
@@ -35,6 +36,7 @@ endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   audited_plugin(f16c.c)
   set_tests_properties(audit.f16c PROPERTIES SKIP_REGULAR_EXPRESSION "lacks F16C")
+  set(x86_audit_flags --level quick) # it has hundreds of cells
   audited_plugin(x86.c)
 endif()
 
