@@ -12,6 +12,7 @@ target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::refere
                       PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_SANITIZED=$<BOOL:${CASTCHECK_SANITIZE}>)
+castcheck_embed(castcheck_harness kBoardScript ${PROJECT_SOURCE_DIR}/corpus/board.txt)
 castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
 castcheck_embed(castcheck_harness kPlatformsCsv ${PROJECT_SOURCE_DIR}/corpus/platforms.csv)
 if(NOT CASTCHECK_SANITIZE)

@@ -1,19 +1,28 @@
 #include "model/device.h"
 
-#include "model/format.h"
+#include "model/paths.h"
 
 namespace castcheck {
 namespace {
 
 Format vcast_result_format(const Vcast& cast) {
-  const bool read_unsigned = cast.cast == CastKind::cast_unsigned ||
-                             cast.unsigned_mode == UnsignedMode::si2ui ||
-                             cast.unsigned_mode == UnsignedMode::ui2ui;
-  if (!read_unsigned || !is_signed_integer(cast.to)) return cast.to;
-  return parse_format('u' + std::to_string(info(cast.to).bits));
+  if (cast.cast == CastKind::cast_unsigned) return unsigned_twin(cast.to);
+  if (!cast.unsigned_mode) return cast.to;
+  const bool is_unsigned =
+      cast.unsigned_mode == UnsignedMode::si2ui || cast.unsigned_mode == UnsignedMode::ui2ui;
+  return is_unsigned ? unsigned_twin(cast.to) : signed_twin(cast.to);
 }
 
 }  // namespace
+
+bool has_nameless_type(const Operation& operation) {
+  const auto is_nameless = [](const DataType& type) {
+    return type.kind == DataType::Kind::complex && type.format != Format::f32 &&
+           type.format != Format::f64;
+  };
+  const auto* const query = std::get_if<Overflows>(&operation);
+  return query != nullptr && (is_nameless(query->source) || is_nameless(query->target));
+}
 
 Format result_format(const Operation& operation) {
   if (const auto* cast = std::get_if<Astype>(&operation)) return cast->to;

@@ -24,15 +24,21 @@ enum class Product : std::uint8_t {
 };
 inline constexpr std::size_t kProductCount = 6;
 
+// What CTRL holds at first: its reset value, what the runtime gives a kernel, or what a kernel that
+// AscendNPU IR has built makes of that.
+enum class Start : std::uint8_t { reset, kernel, compiled };
+inline constexpr std::array kStarts = {Start::reset, Start::kernel, Start::compiled};
+
 struct DeviceSetup {
   Product product = Product::ascend950;
   std::uint32_t cores = 64;
+  Start start = Start::reset;
 };
 
 // The vendor's FLOAT, FLOAT8, INT and CAST.
 enum class SaturationFlag : std::uint8_t { floating, float8, integer, cast };
 
-// The first seven have the vendor's numbers.
+// The first seven have the numbers of the vendor's IR.
 enum class DeviceRound : std::uint8_t {
   rint,
   round,
@@ -102,13 +108,14 @@ enum class CastKind : std::uint8_t { cast_signed, cast_unsigned, bitcast };
 enum class UnsignedMode : std::uint8_t { si2si, si2ui, ui2si, ui2ui };
 
 inline constexpr std::size_t kLargestTensor = 1 << 20;  // in elements; more is refused
+inline constexpr std::size_t kHighestRank = 8;
 
 struct Vcast {  // gives a tensor of `shape`, in `to` as the attributes read it
   Tensor source;
   Format to = Format::f16;
   std::vector<std::size_t> shape;
   std::optional<DeviceRound> round;
-  std::optional<bool> saturate;  // vcast has no such argument, so it is always refused
+  std::optional<bool> saturate;  // the IR's enable_saturate
   CastKind cast = CastKind::cast_signed;
   std::optional<UnsignedMode> unsigned_mode;
   std::vector<std::size_t> broadcast;
@@ -191,6 +198,13 @@ inline bool is_scalar_helper(const Operation& operation) {
   return is_one_of<Overflows, Tiling, IsFloatEqual>(operation);
 }
 
+inline bool gives_nothing(const Operation& operation) {
+  return is_one_of<SetSaturationFlag, SetCtrl, ResetCtrl>(operation);
+}
+
+// A complex type whose parts are neither f32 nor f64. No target can be told of one.
+bool has_nameless_type(const Operation& operation);
+
 // The format of the elements that the operation gives.
 Format result_format(const Operation& operation);
 
@@ -199,20 +213,38 @@ struct Step {
   std::uint32_t core = 0;
 };
 
-// Steps from reset.
+// Steps from the start.
 struct Scenario {
   DeviceSetup setup;
   std::vector<Step> steps;
+};
+
+// The vendor's documents and tools disagree on whether an operation exists. The models answer it,
+// and another implementation may refuse it.
+struct Dispute {
+  std::string text;          // who refuses what
+  bool by_verifier = false;  // of the vendor's IR
+};
+
+// An answer that is a value of another format, and that the target format has no code for.
+struct UncodedAnswer {
+  std::size_t index = 0;
+  Format format = Format::f64;
+  std::uint64_t code = 0;
 };
 
 struct Outcome {
   std::optional<std::string> refusal;  // the cause, and what is allowed instead
   Tensor result;                       // no shape and no codes for an operation that gives nothing
   std::vector<std::uint64_t> addr;
+  std::vector<UncodedAnswer> uncoded;  // by ascending index; their codes in `result` mean nothing
 
-  // Only the reference says what is open.
-  std::vector<bool> open;  // by element of the result; empty if none is
+  // Only the reference says what is open or disputed.
+  std::vector<bool> open;       // by element of the result; empty if none is
+  bool only_sign_open = false;  // of those elements
+  std::string why_open;         // unless the profile leaves them open
   bool addr_open = false;
+  std::vector<Dispute> disputes;
 };
 
 inline Outcome refused(std::string cause) { return {.refusal = std::move(cause)}; }

@@ -1,4 +1,4 @@
-"""Make NumPy functions targets of `castcheck run --exec 'python3 mine.py'`.
+"""Make NumPy functions and device models targets of `castcheck run --exec 'python3 mine.py'`.
 
     import castcheck
     import numpy as np
@@ -13,6 +13,8 @@
 from __future__ import annotations
 
 import inspect
+import json
+import math
 import os
 import re
 import shlex
@@ -24,7 +26,7 @@ from typing import Any, BinaryIO, Callable, Iterable, Literal, Mapping, NamedTup
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Cell", "serve", "target"]
+__all__ = ["Cell", "Refused", "Unsupported", "device", "helper", "serve", "target"]
 
 # In the protocol's order, each with its type's name in NumPy or ml_dtypes, if it has one.
 _TYPE_NAMES = {
@@ -44,13 +46,32 @@ _FORMAT_OF_TYPE = {type_name: name for name, type_name in _TYPE_NAMES.items()} |
 }
 _ROUNDS = ["rint", "round", "floor", "ceil", "trunc", "odd", "hybrid"]
 _PROFILES = ["ieee", "ascend"]
-_VERSION = 2
 _REQUEST = struct.Struct("<8B2I")
 _NAMED_REQUEST = 2
+_OPERATION_REQUEST = 3
+_UNSUPPORTED = 0xFC
+_REFUSED = 0xFD
 _UNNUMBERED = 0xFE
 _ERROR = 0xFF
 
+_DEVICE_OPERATIONS = [
+    "set_saturation_flag", "get_saturation_flag", "set_ctrl_spr", "get_ctrl_spr", "reset_ctrl_spr",
+    "astype", "vcast", "add", "sub", "mul",
+    "alloc_float_status", "clear_float_status", "get_float_status", "peek_status",
+]
+# Each with the types that it takes.
+_HELPERS = {"overflows": "*", "is_float_equal": "f32,f64"} | dict.fromkeys(
+    ["floor_div", "ceil_div", "floor_align", "ceil_align", "kernel_ceil_div", "kernel_ceil_align"],
+    "i8,u8,i16,u16,i32,u32,i64,u64")
+# A request's keys. A function gets operands in order, and facts if it has parameters for them. It
+# is asked with an attribute only if it has that parameter.
+_OPERANDS = ["flag", "enable", "first", "last", "value"]
+_FACTS = ["core", "source", "to", "type", "product", "cores", "start"]
+_ATTRIBUTES = ["round", "saturate", "layout", "mask", "merge", "cast", "unsigned_mode", "shape",
+               "result_shape", "broadcast", "transpose"]
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Class = TypeVar("_Class", bound=type)
 
 
 class Cell(NamedTuple):
@@ -61,6 +82,14 @@ class Cell(NamedTuple):
     round: str
     saturate: bool
     profile: str
+
+
+class Refused(Exception):
+    """Raise it, with the cause, where the device or the helper rejects the operands."""
+
+
+class Unsupported(Exception):
+    """Raise it for what the model leaves out. Nothing is then judged."""
 
 
 class _Target(NamedTuple):
@@ -80,7 +109,16 @@ class _Request(NamedTuple):
     wants_flags: bool
 
 
+class _Operation(NamedTuple):
+    declaration: str
+    function: Callable[..., Any]  # the class, for "start"
+    takes_codes: bool
+    parameters: Mapping[str, inspect.Parameter]
+
+
 _targets: list[_Target] = []
+_operations: dict[str, _Operation] = {}
+_device: Any = None
 
 
 def target(
@@ -100,8 +138,7 @@ def target(
     sr-b:N and sr-c:N, its parameter `random` gets each input's random bits. It returns as many
     codes or rounded values; with `flags`, a pair of those and each element's flags.
     """
-    if takes not in ("values", "codes"):
-        raise ValueError(f"takes must be 'values' or 'codes', not {takes!r}")
+    _check_takes(takes)
     saturations = list(saturate) if isinstance(saturate, Iterable) else [saturate]
     if not all(on in (False, True) for on in saturations):
         raise ValueError(f"saturate must be False, True or a list of them, not {saturate!r}")
@@ -120,6 +157,60 @@ def target(
     return register
 
 
+def device(
+    products: str | Iterable[str] = "ascend950",
+    *,
+    starts: str | Iterable[str] | None = None,
+    takes: Literal["values", "codes"] = "values",
+) -> Callable[[_Class], _Class]:
+    """Declare that the decorated class models an Ascend device, with a method for each operation.
+
+    Each scenario gets a new instance, and the constructor gets those of `product`, `cores` and
+    `start` that it has parameters for. Without `start`, it must begin where `starts` says, which is
+    at reset by default. Every method needs a parameter named `core`.
+    """
+    _check_takes(takes)
+    if isinstance(products, type):
+        raise TypeError("write @castcheck.device(), with the brackets")
+
+    def register(model: _Class) -> _Class:
+        methods = {name: getattr(model, name) for name in _DEVICE_OPERATIONS if hasattr(model, name)}
+        if not methods:
+            raise ValueError(f"{model.__name__} has none of {', '.join(_DEVICE_OPERATIONS)}")
+        usual = "*" if "start" in _parameters(model) else "reset"
+        _add_operation("start", f"device {_word(products)} {_word(starts or usual)}", model, takes)
+        for name, method in methods.items():
+            if "core" not in _parameters(method):
+                raise ValueError(f"{model.__name__}.{name} needs a parameter named `core`")
+            _add_operation(name, f"operation {name} * *", method, takes)
+        return model
+
+    return register
+
+
+def helper(
+    name: str,
+    types: str | Iterable[str] | None = None,
+    to: str | Iterable[str] = "*",
+) -> Callable[[_Function], _Function]:
+    """Declare that the decorated function is this scalar helper, by default in all of its types.
+
+    It is given Python numbers, and the type's name if it has a parameter named `type`. For
+    `overflows`, those parameters are `source` and `to`.
+    """
+    if name not in _HELPERS:
+        raise ValueError(f"unknown helper {name!r}; choose from {', '.join(_HELPERS)}")
+    if to != "*" and name != "overflows":
+        raise ValueError(f"{name} has one type, so it takes no `to`")
+    declaration = f"operation {name} {_word(types or _HELPERS[name])} {_word(to)}"
+
+    def register(function: _Function) -> _Function:
+        _add_operation(name, declaration, function, "values")
+        return function
+
+    return register
+
+
 def serve(name: str | None = None) -> None:
     """Answer castcheck until it is done. `name` is what its reports call this target."""
     if "CASTCHECK_PROTOCOL" not in os.environ:
@@ -128,14 +219,31 @@ def serve(name: str | None = None) -> None:
               f"  castcheck run --exec {command}", file=sys.stderr)
         sys.exit(2)
     requests, replies = _take_standard_streams()
-    lines = [" ".join((name or "").split()), *(each.declaration for each in _targets)]
-    version = 1 if os.environ["CASTCHECK_PROTOCOL"] == "1" else _VERSION
+    lines = [" ".join((name or "").split()), *(each.declaration for each in _targets),
+             *(each.declaration for each in _operations.values())]
+    version = 3 if _operations else 1 if os.environ["CASTCHECK_PROTOCOL"] == "1" else 2
     _send(replies, b"\x89CASTCHK" + struct.pack("<I", version), _utf8("\n".join(lines)))
     # Overflows and NaNs are what the inputs are for.
     with requests, replies, np.errstate(all="ignore"):
         while header := requests.read(_REQUEST.size):
-            kind, payload = _answer(_read_request(header, requests))
+            if header[0] == _OPERATION_REQUEST:
+                kind, payload = _operate(header, requests)
+            else:
+                kind, payload = _answer(_read_request(header, requests))
             _send(replies, b"\x89RE" + bytes([kind]), payload)
+
+
+def _check_takes(takes: str) -> None:
+    if takes not in ("values", "codes"):
+        raise ValueError(f"takes must be 'values' or 'codes', not {takes!r}")
+
+
+def _add_operation(name: str, declaration: str, function: Callable[..., Any], takes: str) -> None:
+    if name in _operations:
+        raise ValueError(f"a script has one {'device' if name == 'start' else name}")
+    widen = " widen" * (takes == "values" and name != "start")
+    _operations[name] = _Operation(declaration + widen, function, takes == "codes",
+                                   _parameters(function))
 
 
 def _word(choice: str | Iterable[str]) -> str:
@@ -217,6 +325,83 @@ def _answer(request: _Request) -> tuple[int, bytes]:
         return _FORMATS.index(name) if name in _FORMATS else _UNNUMBERED, payload
     except Exception as error:
         return _ERROR, _utf8(_describe(error))
+
+
+def _operate(header: bytes, requests: BinaryIO) -> tuple[int, bytes]:
+    text_size, elements_size = _REQUEST.unpack(header)[-2:]
+    request = json.loads(requests.read(text_size).decode())
+    elements = bytearray(requests.read(elements_size))
+    try:
+        return _result_of(request, _call_operation(request, elements), elements)
+    except Refused as refusal:
+        return _REFUSED, _utf8(f"{refusal!s:.1000}")
+    except Unsupported:
+        return _UNSUPPORTED, b""
+    except Exception as error:
+        return _ERROR, _utf8(_describe(error))
+
+
+def _call_operation(request: dict[str, Any], elements: bytearray) -> Any:
+    global _device
+    name = request["operation"]
+    chosen = _operations[name]
+    keywords = _operation_keywords(request, chosen.parameters)
+    if name == "start":
+        _device = chosen.function(**keywords)
+        return None
+    operands: list[Any] = [request[key] for key in _OPERANDS if key in request]
+    takes_codes = chosen.takes_codes or request.get("cast") == "bitcast"
+    offset = 0
+    for sent, count in request["lists"]:
+        # `addr` is not widened, and may be in a format that NumPy lacks.
+        has_type = _TYPE_NAMES[sent] in np.sctypeDict
+        dtype = _TYPE_NAMES[sent] if has_type and not takes_codes else f"u{_size(sent)}"
+        operands.append(np.frombuffer(elements, dtype, count, offset))
+        offset += count * _size(sent)
+    if name not in _HELPERS:
+        return getattr(_device, name)(*operands, **keywords)
+    numbers = operands[0].tolist()
+    if request.get("source", "").startswith("complex"):
+        numbers = [complex(*numbers)]
+    return chosen.function(*numbers, **keywords)
+
+
+def _operation_keywords(request: dict[str, Any],
+                        parameters: Mapping[str, inspect.Parameter]) -> dict[str, Any]:
+    keywords = {key: request[key] for key in _FACTS if key in request and key in parameters}
+    for key in _ATTRIBUTES if "core" in request else []:
+        if key in request and key not in parameters:
+            raise Unsupported
+        if key in request:
+            keywords[key] = np.array(request[key], bool) if key == "mask" else request[key]
+        elif key in parameters and parameters[key].default is inspect.Parameter.empty:
+            keywords[key] = None
+    return keywords
+
+
+def _result_of(request: dict[str, Any], result: Any, operands: bytearray) -> tuple[int, bytes]:
+    name, to = request["operation"], request.get("result")
+    if to is None:
+        return 0, b""
+    if name in _HELPERS or name in ("get_saturation_flag", "get_ctrl_spr", "peek_status"):
+        return _number(result)
+    kind, elements = _elements(_flat(result, np.size(result), "results"), to, _size(to))
+    has_addr = name in ("clear_float_status", "get_float_status")
+    return _FORMATS.index(kind), elements.tobytes() + bytes(operands) * has_addr
+
+
+def _number(result: Any) -> tuple[int, bytes]:
+    """In a format that holds it, so that castcheck sees a result that its type cannot hold."""
+    number = result.item() if hasattr(result, "item") else result
+    if not isinstance(number, (int, float)):
+        raise TypeError(f"the result must be one real number, not {result!r:.60}")
+    if isinstance(number, int) and -2**63 <= number < 2**64:
+        name, code = ("i64", "<q") if number < 0 else ("u64", "<Q")
+        return _FORMATS.index(name), struct.pack(code, number)
+    # An integer just below the least i64 must not round to it.
+    if isinstance(number, int) and float(number) == -2**63:
+        number = math.nextafter(number, -math.inf)
+    return _FORMATS.index("f64"), struct.pack("<d", number)
 
 
 def _size(name: str) -> int:

@@ -224,6 +224,18 @@ void add_suite_gap(const Results& results, Suite suite, std::vector<Gap>& gaps) 
                                       counted(sum.checks_not_run, "whole check"),
                                       counted(sum.counts.unchecked, "scenario"))});
   }
+  // A row of the matrix is refused throughout only if its path is disputed.
+  const auto refused =
+      std::count_if(results.checks.begin(), results.checks.end(), [&](const auto& entry) {
+        const std::string& marks = entry.second.settings;
+        return entry.first.suite == suite && !marks.empty() &&
+               marks.find_first_not_of(static_cast<char>(Mark::refused)) == std::string::npos;
+      });
+  if (refused > 0) {
+    gaps.push_back(
+        {"disputed", fmt::format("The target refuses {}, as it may; no result was checked there.",
+                                 counted(refused, "disputed path"))});
+  }
 }
 
 }  // namespace

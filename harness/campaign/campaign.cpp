@@ -15,6 +15,7 @@
 #include "harness/campaign/revisions.h"
 #include "harness/campaign/unit_runner.h"
 #include "harness/cases/curated.h"
+#include "harness/checks/device/board.h"
 #include "harness/findings/describe.h"
 #include "harness/findings/report_folder.h"
 #include "harness/os/machine.h"
@@ -94,6 +95,7 @@ JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
 Report run_units(const Plan& plan, const TargetSpec& target, const Survey& survey,
                  const CampaignOptions& options, const Stopwatch& watch) {
   require_reference_agrees_with_curated_vectors();
+  require_reference_agrees_with_board();
   const std::vector<Unit> units = divide_into_units(plan, survey);
   if (units.empty())
     throw std::invalid_argument(

@@ -6,8 +6,12 @@
 namespace castcheck {
 
 // Raise it when a plan comes to divide into other units. An older journal of a plan that has
-// changed is then redone whole. The first release had 1, with no platform suite.
-inline constexpr std::uint64_t kDivision = 2;
+// changed is then redone whole. The first release had 1, with no platform suite; 2 had no
+// checks of the starts and of the compiler's paths.
+inline constexpr std::uint64_t kDivision = 3;
+
+// Raise it, and kDivision, when the device and scalar suites come to be judged by other rules.
+inline constexpr std::uint64_t kDeviceRevision = 2;
 
 // Raise it when units come to mean other inputs, calls or checks. Those of an older journal are
 // then redone. The first release had 1; 2 was of its sweeps with known deviations.

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "harness/os/file.h"
-#include "harness/scripts/script.h"
 #include "harness/text/lines.h"
 #include "harness/text/profile_file.h"
 #include "harness/text/toml_table.h"
@@ -56,8 +55,8 @@ SavedCall read_saved_call(const TomlTable& table) {
 
 }  // namespace
 
-ScriptCase parse_script_case(std::string_view text) {
-  ScriptCase saved{"script", scenario_of(parse_script(text))};
+ScriptCase parse_script_case(std::string_view text, const ListReader& read_list) {
+  ScriptCase saved{"script", scenario_of(parse_script(text, {read_list}))};
   if (text.starts_with(kCheckComment)) {
     saved.check = text.substr(0, text.find_first_of("\r\n")).substr(kCheckComment.size());
   }
@@ -101,11 +100,12 @@ Suite suite_of(const Case& saved) {
   return std::all_of(steps.begin(), steps.end(), is_scalar) ? Suite::scalar : Suite::device;
 }
 
-Case read_case(const std::string& path) {
+Case read_case(const std::string& path, const ListReader& read_list) {
   const std::string extension = extension_of(path);
   if (extension == ".input") return parse_file(path, kLargestTomlFile, parse_parser_case);
   if (extension == ".toml") return parse_file(path, kLargestTomlFile, parse_conversion_case);
-  return parse_file(path, kMostScriptBytes, parse_script_case);
+  return parse_file(path, kMostScriptBytes,
+                    [&](std::string_view text) { return parse_script_case(text, read_list); });
 }
 
 std::vector<std::string> case_files(const std::string& path, bool any_name) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/cases/boundary.h"
-#include "model/device.h"
+#include "harness/scripts/script.h"
 #include "reports/results.h"
 
 namespace castcheck {
@@ -41,11 +41,11 @@ using Case = std::variant<ConversionCase, ScriptCase, ParserCase>;
 Suite suite_of(const Case& saved);
 // These throw with the line and the cause.
 ConversionCase parse_conversion_case(std::string_view text);
-ScriptCase parse_script_case(std::string_view text);
+ScriptCase parse_script_case(std::string_view text, const ListReader& read_list = {});
 ParserCase parse_parser_case(std::string_view text);
 
 // A .toml file is a conversion; .input, bytes for a parser in hex; any other, a script.
-Case read_case(const std::string& path);
+Case read_case(const std::string& path, const ListReader& read_list = {});
 
 // The path itself, or the cases in that folder. With `any_name`, every file in it is one.
 std::vector<std::string> case_files(const std::string& path, bool any_name);

@@ -12,6 +12,7 @@
 
 namespace castcheck {
 
+extern const char* const kBoardScript;
 extern const char* const kCuratedCsv;
 extern const char* const kPlatformsCsv;
 
@@ -58,6 +59,11 @@ const std::vector<CuratedVector>& curated_vectors() {
 const std::vector<CuratedVector>& platform_vectors() {
   static const std::vector<CuratedVector> vectors = read_vectors("platforms.csv", kPlatformsCsv);
   return vectors;
+}
+
+const Script& board_measurements() {
+  static const Script script = parse_script(kBoardScript);
+  return script;
 }
 
 void require_reference_agrees_with_curated_vectors() {

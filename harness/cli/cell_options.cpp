@@ -7,7 +7,6 @@
 
 #include "harness/campaign/questions.h"
 #include "harness/cases/platform_cells.h"
-#include "model/device_names.h"
 #include "model/names.h"
 
 namespace castcheck::cli {
@@ -61,43 +60,15 @@ Options cell_options() {
       {"--profile", "NAME+OPTION...",
        "Whose rules settle NaN and overflow; ieee by default (see `castcheck list profiles`)"},
       profiles_option(),
-      {"--ctrl", "HEX",
-       "Take profile and saturation from this CTRL value (0x1000000000000008 at reset); --sat is "
-       "then the instruction's own argument"},
+      {"--ctrl", "CTRL",
+       "Take profile and saturation from an Ascend device's CTRL: in hex, or reset, kernel or "
+       "compiled, and then flags, as in kernel,CAST=off; --sat is then the instruction's own "
+       "argument"},
   };
 }
 
-reference::Ctrl read_ctrl(const Arguments& arguments) {
-  const std::string& text = arguments.text("--ctrl");
-  const std::optional<std::uint64_t> word = parse_hex(text);
-  if (!word) {
-    throw std::invalid_argument(
-        "--ctrl takes up to 16 hex digits, such as 0x1000000000000008, not " + in_quotes(text));
-  }
-  return reference::ctrl_from_word(*word);
-}
-
-reference::SaturationChoice read_saturation_choice(const Arguments& arguments) {
-  if (arguments.has("--profile")) {
-    throw std::invalid_argument("--profile cannot go with --ctrl, which decides the profile");
-  }
-  const Format from = parse_device_format(arguments.text("--from"));
-  const Format to = parse_device_format(arguments.text("--to"));
-  const DeviceRound round = parse_device_round(arguments.text_or("--round", "rint"));
-  require_exists({from, to, rounding_of(round), false, Profile::ascend});
-  std::optional<bool> argument;
-  if (arguments.has("--sat")) argument = parse_on_off(arguments.text("--sat"));
-  return reference::choose_saturation(read_ctrl(arguments), from, to, round, argument);
-}
-
 Conversion read_cell(const Arguments& arguments) {
-  if (arguments.has("--ctrl")) {
-    const reference::SaturationChoice choice = read_saturation_choice(arguments);
-    if (choice.argument_ignored) {
-      fmt::print(stderr, "castcheck: warning: --sat is ignored: {}\n", choice.reason);
-    }
-    return choice.conversion;
-  }
+  if (arguments.has("--ctrl")) return read_cell_under_ctrl(arguments);
   const std::string mode = arguments.text_or("--round", "rint");
   const Conversion cell{parse_format(arguments.text("--from")),
                         parse_format(arguments.text("--to")), parse_round(mode),

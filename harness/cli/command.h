@@ -54,6 +54,7 @@ Command gen_command();
 Command verify_command();
 Command explain_command();
 Command device_command();
+Command mlir_command();
 Command identify_command();
 Command replay_command();
 Command fuzz_command();

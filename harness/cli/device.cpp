@@ -4,26 +4,28 @@
 
 #include "harness/campaign/questions.h"
 #include "harness/cli/options.h"
+#include "harness/judge/causes/other_start.h"
 #include "harness/text/lines.h"
+#include "harness/vectors/script_file.h"
 
 namespace castcheck::cli {
 namespace {
 
-Script read_script(const std::string& path) {
-  const std::string text = read_text(path == "-" ? "/dev/stdin" : path, kMostScriptBytes);
-  try {
-    Script script = parse_script(text);
-    if (script.lines.empty()) throw std::invalid_argument("the script has no operations");
-    return script;
-  } catch (const std::invalid_argument& error) {
-    throw std::invalid_argument(fmt::format("{}: {}", path, error.what()));
-  }
+Script parse_script_of(const std::string& path, const std::string& text,
+                       std::optional<Start> start = {}) try {
+  Script script = parse_script(text, {lists_beside(path), start});
+  if (script.lines.empty()) throw std::invalid_argument("the script has no operations");
+  return script;
+} catch (const std::invalid_argument& error) {
+  throw std::invalid_argument(fmt::format("{}: {}", path, error.what()));
 }
 
 int run_device_script(const Arguments& arguments) {
   // First, since a sanitized plug-in starts the program again, and standard input reads only once.
   const TargetSpec target = read_target(arguments);
-  const Script script = read_script(arguments.text("SCRIPT"));
+  const std::string& path = arguments.text("SCRIPT");
+  const std::string source = read_text(path == "-" ? "/dev/stdin" : path, kMostScriptBytes);
+  const Script script = parse_script_of(path, source);
   const Policy policy{.strict = arguments.has("--strict")};
   const auto print = [](const std::string& text) { fmt::print("{}", text); };
   ScriptEnd end;
@@ -36,6 +38,11 @@ int run_device_script(const Arguments& arguments) {
     std::string text;
     std::tie(text, end) = ask_to_run_script(target, script, policy);
     print(text);
+  }
+  if (end.mismatched_lines > 0) {
+    const std::string note = other_start_note(
+        policy, script, [&](Start start) { return parse_script_of(path, source, start); });
+    if (!note.empty()) fmt::print("\nnote: {}\n", note);
   }
   fmt::print("\n{}\n", printable(end.summary));
   return end.exit_status;

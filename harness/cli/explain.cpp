@@ -3,8 +3,10 @@
 #include "harness/cli/options.h"
 #include "harness/judge/judge.h"
 #include "harness/text/values.h"
+#include "model/device_names.h"
 #include "model/format.h"
 #include "model/names.h"
+#include "model/paths.h"
 #include "model/standard.h"
 #include "model/stochastic.h"
 #include "reference/device/device.h"
@@ -50,6 +52,25 @@ std::string chance_text(Round round, const reference::Placement& placed) {
   return fmt::format("{}; R >= {} (0x{:X}) takes the larger magnitude", p, flip, flip);
 }
 
+// Where an instruction may give something else than the cell does.
+std::string device_note(const Arguments& arguments, const Conversion& cell, std::uint64_t input) {
+  if (cell.from == Format::e8m0 || cell.to == Format::e8m0) {
+    const Astype cast{cell.from, cell.to,
+                      std::vector<std::uint64_t>(register_elements(cell.from), input)};
+    const Outcome moved = reference::Device({.cores = 1}).execute({cast});
+    if (moved.refusal) return "";
+    return fmt::format("astype only moves bits here: it gives {}{}, and raises nothing",
+                       hex_code(cell.to, moved.result.codes[0]), moved.open[0] ? " (open)" : "");
+  }
+  if (arguments.has("--sat") || !reference::pypto_saturates_unasked(cell.from, cell.to)) return "";
+  const DeviceRound round = parse_device_round(arguments.text_or("--round", "rint"));
+  const Conversion in_pypto =
+      choose_saturation(read_ctrl(arguments), cell.from, cell.to, round, true).conversion;
+  const bool differs =
+      reference::convert(in_pypto, input).bits != reference::convert(cell, input).bits;
+  return differs ? reference::kPyptoDefaultNote : "";
+}
+
 int explain(const Arguments& arguments) {
   const Conversion cell = read_cell(arguments);
   const std::string& text = arguments.text("VALUE");
@@ -63,6 +84,7 @@ int explain(const Arguments& arguments) {
     const reference::Ctrl ctrl = read_ctrl(arguments);
     print_row("CTRL", hex_digits(word_of(ctrl), 16) + "   " + describe(ctrl));
     print_row("decided", read_saturation_choice(arguments).reason);
+    print_row("note", device_note(arguments, cell, input.code));
   }
   print_row(
       "input",

@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <set>
 
+#include "harness/cases/scenarios/unknowns.h"
 #include "harness/checks/files/generate.h"
 #include "harness/cli/options.h"
+#include "harness/os/file.h"
+#include "harness/scripts/script.h"
 #include "model/device_names.h"
 #include "model/text.h"
 
@@ -24,11 +28,12 @@ GenOptions read_gen_options(const Arguments& arguments) {
           .most = arguments.number("--max", 1, std::uint64_t{1} << 32),
           .policy = read_policy(arguments),
           .packed = arguments.has("--packed"),
-          .product = parse_product(arguments.text_or("--product", "ascend950"))};
+          .product = parse_product(arguments.text_or("--product", "ascend950")),
+          .start = parse_start(arguments.text_or("--start", "reset"))};
 }
 
 int generate_files(const Arguments& arguments) {
-  refuse_options(arguments, {"--suite", "--product"}, "goes with --out DIR");
+  refuse_options(arguments, {"--suite", "--product", "--start"}, "goes with --out DIR");
   const Conversion cell = read_cell(arguments);
   GenOptions options = read_gen_options(arguments);
   options.packed = read_packed(arguments, cell.from, cell.to);
@@ -51,7 +56,7 @@ int generate_folder(const Arguments& arguments) {
   if (arguments.has("--suite"))
     suites = read_suites(arguments, {Suite::conversion, Suite::device, Suite::scalar});
   if (!suites.contains(Suite::device))
-    refuse_options(arguments, {"--product"}, "needs --suite device");
+    refuse_options(arguments, {"--product", "--start"}, "needs --suite device");
   std::vector<Conversion> cells;
   if (suites.erase(Suite::conversion) == 0) {
     refuse_options(
@@ -83,7 +88,34 @@ int generate_folder(const Arguments& arguments) {
   return 0;
 }
 
+int generate_unknowns(const Arguments& arguments) {
+  for (const auto& given : arguments.given) {
+    const std::string& option = given.first;
+    if (option != "--unknowns" && option != "--suite" && option != "--product" &&
+        option != "--start")
+      throw std::invalid_argument(option +
+                                  " cannot go with --unknowns, which writes one fixed script");
+  }
+  if (arguments.has("--suite") && lowercase(arguments.text("--suite")) != name(Suite::device))
+    throw std::invalid_argument("--unknowns needs --suite device");
+  const std::string script =
+      unknowns_script(parse_product(arguments.text_or("--product", "ascend950")),
+                      parse_start(arguments.text_or("--start", "kernel")));
+  const std::string& path = arguments.text("--unknowns");
+  if (path == kStandardStream) {
+    fmt::print("{}", script);
+  } else if (std::filesystem::is_regular_file(path) &&
+             read_file(path, kMostScriptBytes) != script) {
+    throw file_error(path, "",
+                     "this file may hold a board's results; move it away, or name another");
+  } else {
+    write_file(path, script);
+  }
+  return 0;
+}
+
 int generate(const Arguments& arguments) {
+  if (arguments.has("--unknowns")) return generate_unknowns(arguments);
   if (arguments.has("--out")) return generate_folder(arguments);
   if (arguments.has("INPUTS")) return generate_files(arguments);
   throw std::invalid_argument("give a file for the inputs, or --out DIR; see --help");
@@ -105,6 +137,8 @@ Command gen_command() {
        "Of - (standard output), or of the files in DIR, where it is bin by default"},
       {"--suite", "SUITES", "Write scripts of the device or scalar suite into DIR"},
       {"--product", "NAME", "The device that will answer the scripts; ascend950 by default"},
+      {"--start", "START", "Where that device begins: reset (the default), kernel or compiled"},
+      {"--unknowns", "FILE", "Write the one script that would settle the device model's unknowns"},
       {"[INPUTS]", "", "A .bin or .npy of inputs; a lone .txt or .csv gets results and flags too"},
       {"[EXPECTED]", "", "The reference's results"},
   };

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -82,17 +83,36 @@ void list_modes() {
   fmt::print(kRow, name(Round::stochastic), "either, by the target's own generator", "-");
 }
 
+std::string vcast_source(const Path& path, DeviceRound mode) {
+  const VerifiedPath* const row = find_verified_vcast(Product::ascend950, path.from, path.to, mode);
+  if (row == nullptr) return "documents only: disputed";
+  const bool documented = is_documented_vcast(path.from, path.to, mode);
+  return fmt::format("{} ({}{}){}", documented ? "documents, verifier" : "verifier only",
+                     row->in_software ? "software" : "hardware",
+                     row->only_on_950 ? "; ascend950, atlas-200i-500-a2" : "",
+                     !documented        ? ": disputed"
+                     : row->only_on_950 ? ": disputed elsewhere"
+                                        : "");
+}
+
 void list_paths() {
-  constexpr const char* kRow = "{:<12} {:<7} {:<7} {:<9} {}\n";
-  const auto print_table = [&](std::string_view instruction, std::span<const Path> paths) {
-    for (const Path& path : paths) {
-      fmt::print(kRow, instruction, name(path.from), name(path.to),
-                 path.takes_saturate ? "yes" : "-", describe_modes(path));
-    }
-  };
-  fmt::print(kRow, "instruction", "from", "to", "saturate", "modes, the default first");
-  print_table("astype", astype_paths());
-  print_table("vcast", vcast_paths());
+  constexpr const char* kRow = "{:<12} {:<7} {:<7} {:<9} {:<32} {}\n";
+  fmt::print(kRow, "instruction", "from", "to", "saturate", "modes", "comes from");
+  for (const Path& path : astype_paths()) {
+    fmt::print(kRow, "astype", name(path.from), name(path.to), path.takes_saturate ? "yes" : "-",
+               describe_modes(path), "documents (ascend950)");
+  }
+  std::vector<Path> paths = vcast_paths();
+  std::stable_sort(paths.begin(), paths.end(),
+                   [](const Path& a, const Path& b) { return a.from < b.from; });
+  for (const Path& path : paths) {
+    // A row for each source that the pair's modes have.
+    std::map<std::string, Path> rows;
+    for (const DeviceRound mode : path.modes) rows[vcast_source(path, mode)].modes.push_back(mode);
+    for (const auto& [source, row] : rows)
+      fmt::print(kRow, "vcast", name(path.from), name(path.to), "disputed", describe_modes(row),
+                 source);
+  }
 }
 
 void list_targets() {

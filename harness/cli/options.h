@@ -18,12 +18,13 @@ Option profiles_option();
 // ---- CELL and CELLS ----
 
 Options cell_options();
-// Warns on standard error of a --sat that --ctrl overrules.
 Conversion read_cell(const Arguments& arguments);
 
 // For arguments that have --ctrl.
 reference::Ctrl read_ctrl(const Arguments& arguments);
 reference::SaturationChoice read_saturation_choice(const Arguments& arguments);
+// Warns on standard error of a --sat that it overrules, and of a cast that no instruction does.
+Conversion read_cell_under_ctrl(const Arguments& arguments);
 
 Options filter_options();
 CellFilter read_filter(const Arguments& arguments);

@@ -10,6 +10,7 @@ namespace castcheck {
 namespace {
 
 constexpr std::array<std::uint8_t, 4> kKeyMark = {0xFF, 'k', 'e', 'y'};
+constexpr std::array<std::uint8_t, 4> kWholeRepertoireMark = {0xFF, 'a', 'l', 'l'};
 constexpr std::uint8_t kFirstStretch = 192;
 constexpr std::size_t kMostFuzzedSteps = 24;
 
@@ -38,9 +39,8 @@ void add_reads(Scenario& scenario, std::uint32_t core) {
   scenario.steps.push_back({PeekStatus{}, core});
 }
 
-bool has_key_mark(FuzzBytes bytes) {
-  return bytes.size() >= kKeyMark.size() &&
-         std::equal(kKeyMark.begin(), kKeyMark.end(), bytes.begin());
+bool has_mark(FuzzBytes bytes, FuzzBytes mark) {
+  return bytes.size() >= mark.size() && std::equal(mark.begin(), mark.end(), bytes.begin());
 }
 
 std::uint32_t choose_key(ByteChoices& choose) {
@@ -64,7 +64,7 @@ Conversion choose_standard_cell(ByteChoices& choose) {
 FuzzedCall decode_call(FuzzBytes bytes, const FuzzedCells& cells) {
   ByteChoices choose(bytes);
   FuzzedCall call;
-  call.cell = has_key_mark(bytes) && !cells.are_all_standard()
+  call.cell = has_mark(bytes, kKeyMark) && !cells.are_all_standard()
                   ? cells.with_key(choose_key(choose))
                   : cells.nearest(choose_standard_cell(choose));
   call.offset = choose(kOffsetLimit - 1);
@@ -106,7 +106,7 @@ Bytes encode_call(const FuzzedCall& call) {
 
 bool names_another_cell(FuzzBytes bytes, const FuzzedCells& cells) {
   ByteChoices choose(bytes);
-  return has_key_mark(bytes) && !cells.has_key(choose_key(choose));
+  return has_mark(bytes, kKeyMark) && !cells.has_key(choose_key(choose));
 }
 
 ConversionCase case_of(const FuzzedCall& call) {
@@ -124,11 +124,13 @@ ConversionCase case_of(const FuzzedCall& call) {
 }
 
 Scenario decode_device_scenario(FuzzBytes bytes) {
-  ByteChoices choices(bytes);
+  const bool is_marked = has_mark(bytes, kWholeRepertoireMark);
+  const Repertoire repertoire = is_marked ? Repertoire::whole : Repertoire::first;
+  ByteChoices choices(bytes.subspan(is_marked ? kWholeRepertoireMark.size() : 0));
   const Choose choose = std::ref(choices);
-  Scenario scenario{choose_setup(choose)};
+  Scenario scenario{choose_setup(choose, repertoire)};
   for (std::size_t i = 0; i < kMostFuzzedSteps && !choices.exhausted(); ++i) {
-    scenario.steps.push_back(choose_device_step(scenario.setup, choose));
+    scenario.steps.push_back(choose_device_step(scenario.setup, choose, repertoire));
     add_reads(scenario, scenario.steps.back().core);
   }
   for (std::uint32_t core = 0; core < scenario.setup.cores; ++core) add_reads(scenario, core);

@@ -29,6 +29,7 @@ bool names_another_cell(FuzzBytes bytes, const FuzzedCells& cells);
 ConversionCase case_of(const FuzzedCall& call);
 
 // The steps, each followed by reads of its core's CTRL and status, and at the end of every core's.
+// After a mark, they come from the whole repertoire.
 Scenario decode_device_scenario(FuzzBytes bytes);
 Scenario decode_scalar_scenario(FuzzBytes bytes);
 

@@ -5,12 +5,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <typeinfo>
+#include <utility>
 
 #include "castcheck/reference.h"
 #include "harness/cases/case.h"
+#include "harness/checks/device/ir_review.h"
 #include "harness/checks/device/transcript.h"
 #include "harness/findings/case_file.h"
 #include "harness/judge/known_file.h"
+#include "harness/targets/process/operations.h"
 #include "harness/targets/process/protocol.h"
 #include "harness/text/format_sheet.h"
 #include "harness/text/profile_file.h"
@@ -168,6 +171,18 @@ void fuzz_script(std::string_view text) {
   use_accepted([&] { run_script(script, {}, nullptr, [](const std::string&) {}); });
 }
 
+// Option: product.
+void fuzz_ir(std::string_view text) {
+  const auto product = static_cast<Product>(take_option(text, kProductCount));
+  const Source source = memory_source("fuzzed.mlir", std::string(text));
+  std::uint64_t line = 1;
+  for_each_ir_cast(*source, [&](const IrCast& found) {
+    require_of_parser(std::exchange(line, found.line) <= found.line, "casts come in order");
+    if (!found.unreadable.empty()) return;
+    use_accepted([&] { review_ir_cast(found, product, {"1.5", "-300", "0x7F"}); });
+  });
+}
+
 void fuzz_deviations(std::string_view text) {
   require_round_trip(parse_deviations(text), deviations_to_toml, parse_deviations);
 }
@@ -235,6 +250,14 @@ void fuzz_reply(std::string_view text) {
   const FlagsMode mode = with_flags ? FlagsMode::per_element : FlagsMode::none;
   const Call call{cell, 0, inputs.data(), results.data(), count, mode, flags.data()};
   protocol::store_reply(whole_message(protocol::parse_reply(text, call)), call);
+}
+
+// Options: to, and whether the operation has an addr.
+void fuzz_operation_reply(std::string_view text) {
+  const Vcast cast{.to = take_format_option(text)};
+  const GetFloatStatus get{vector_of(Format::f32, {0, 0})};
+  const Operation operation = take_option(text, 2) == 1 ? Operation(get) : Operation(cast);
+  protocol::outcome_of(whole_message(protocol::parse_operation_reply(text)), operation);
 }
 
 // Option: format.
@@ -316,6 +339,8 @@ constexpr auto kLetteredParsers = std::to_array<FuzzedParser>({
 constexpr auto kMarkedParsers = std::to_array<FuzzedParser>({
     {"@format ", "descriptor", fuzz_descriptor},
     {"@profiles\n", "profile-file", fuzz_profile_file},
+    {"@mlir ", "ir-text", fuzz_ir},
+    {"@outcome ", "operation-reply", fuzz_operation_reply},
 });
 
 std::string_view text_of_fuzz_bytes(std::span<const std::uint8_t> bytes) {

@@ -7,6 +7,7 @@
 #include "harness/judge/check_tally.h"
 #include "harness/os/file.h"
 #include "harness/targets/guard.h"
+#include "harness/vectors/script_file.h"
 
 namespace castcheck {
 namespace {
@@ -45,7 +46,7 @@ std::vector<Case> read_cases(const std::vector<std::string>& paths, std::optiona
     for (const std::string& file : case_files(path, fuzzer.has_value())) {
       const std::string raw = fuzzer ? read_file(file, kLargestArtifact) : "";
       cases.push_back(fuzzer ? decode_case(*fuzzer, Bytes(raw.begin(), raw.end()), cells)
-                             : read_case(file));
+                             : read_case(file, lists_beside(file)));
     }
   }
   return cases;

@@ -43,7 +43,8 @@ Outcome expect_and_count(reference::Device& device, const DeviceSetup& setup, co
     circumstance = setting_of(device.cores()[step.core].ctrl);
   }
   const std::size_t check = std::hash<std::string>()(check_name(setup, step));
-  counters[Random{check, step.operation.index(), circumstance}.below(counters.size())] = 1;
+  counters[Random{check, step.operation.index(), circumstance, outcome.disputes.size()}.below(
+      counters.size())] = 1;
   return outcome;
 }
 
@@ -213,7 +214,8 @@ void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> 
   // partial target lacks. Those that it passes over only read.
   reference::Device device(scenario.setup);
   Outcome outcome;
-  const ExpectedOutcome expected = [&](std::size_t step) -> const Outcome& {
+  const ExpectedOutcome expected = [&](std::size_t step, bool was_refused) -> const Outcome& {
+    device.refuse_disputed(was_refused);
     answered_operations_.insert(scenario.steps[step].operation.index());
     return outcome = expect_and_count(device, scenario.setup, scenario.steps[step], counters);
   };

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "harness/checks/device/board.h"
 #include "harness/judge/known_file.h"
 #include "harness/os/machine.h"
 #include "harness/os/sanitizers.h"
@@ -15,6 +16,7 @@ FuzzStage::FuzzStage(const FuzzPlan& plan, const TargetSpec& target)
       target_(target),
       survey_(survey_target(target, plan.cells, Probing::suites, plan.named_cells)),
       shared_cells_(FuzzedCells(survey_.cells), folder_.path, true) {
+  require_reference_agrees_with_board();
   for (const Suite suite : plan.suites) {
     if (suite == Suite::parser ? !target.is_builtin() : !survey_.has(suite)) continue;
     find_fuzzer(suite);
@@ -58,13 +60,9 @@ std::unique_ptr<FuzzerProcess> FuzzStage::start(Suite suite, std::size_t number,
   // It would take these for a request to stop, and hide which signal it was, and when.
   for (const char* signal : {"int", "term", "usr1", "usr2", "xfsz"})
     command.push_back(fmt::format("-handle_{}=0", signal));
-  if (suite == Suite::parser) {
-    command.emplace_back("-malloc_limit_mb=512");
-    if (const auto words = find_shipped("corpus/seeds/parsers.dict"))
-      command.push_back("-dict=" + *words);
-  } else {
-    command.emplace_back("-len_control=0");
-  }
+  command.emplace_back(suite == Suite::parser ? "-malloc_limit_mb=512" : "-len_control=0");
+  if (const auto words = find_shipped(fmt::format("corpus/seeds/{}s.dict", name(suite))))
+    command.push_back("-dict=" + *words);
   // A user's library may keep what it likes.
   if (!target_.is_builtin()) command.emplace_back("-detect_leaks=0");
   command.insert(command.end(), arguments.begin(), arguments.end());

@@ -20,24 +20,43 @@ std::string shown(Format format, std::uint64_t code) {
   return fmt::format("{} ({})", hex_code(format, code), value_text(format, code));
 }
 
-// `label` names an element in a difference; none is needed for a lone one.
+// One list of an answer. `label` names an element in a difference; none is needed for a lone one.
+struct ComparedList {
+  std::string_view label;
+  Format format;
+  const std::vector<std::uint64_t>& expected;
+  const std::vector<std::uint64_t>& got;
+  std::span<const UncodedAnswer> uncoded;
+};
+
 template <class IsOpen>
-void compare_codes(const Policy& policy, std::string_view label, Format format,
-                   const std::vector<std::uint64_t>& expected,
-                   const std::vector<std::uint64_t>& got, IsOpen is_open, Comparison& comparison) {
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    if (is_open(i)) {
+void compare_codes(const Policy& policy, ComparedList list, IsOpen is_open,
+                   Comparison& comparison) {
+  const Format format = list.format;
+  for (std::size_t i = 0; i < list.expected.size(); ++i) {
+    const UncodedAnswer* uncoded = nullptr;
+    if (!list.uncoded.empty() && list.uncoded.front().index == i) {
+      uncoded = list.uncoded.data();
+      list.uncoded = list.uncoded.subspan(1);
+    }
+    const std::uint64_t expected = list.expected[i];
+    const std::uint64_t got = uncoded != nullptr ? uncoded->code : list.got[i];
+    if (is_open(i, uncoded == nullptr)) {
       ++comparison.counts.open;
-      if (got[i] != expected[i]) comparison.open_hash += answer_hash(i, got[i], kNoFlags);
-    } else if (same_result(policy, {format, format}, expected[i], got[i])) {
+      if (uncoded != nullptr || got != expected)
+        comparison.open_hash += answer_hash(i, got, kNoFlags);
+    } else if (uncoded == nullptr && same_result(policy, {format, format}, expected, got)) {
       ++comparison.counts.passed;
     } else {
-      comparison.wrong_hash += answer_hash(i, got[i], kNoFlags);
+      comparison.wrong_hash += answer_hash(i, got, kNoFlags);
       if (comparison.counts.mismatched++ > 0) continue;
       comparison.fault = Fault::value;
-      comparison.difference = fmt::format("{}expected {}, got {}",
-                                          label.empty() ? "" : fmt::format("{} {}: ", label, i),
-                                          shown(format, expected[i]), shown(format, got[i]));
+      comparison.difference = fmt::format(
+          "{}expected {}, got {}", list.label.empty() ? "" : fmt::format("{} {}: ", list.label, i),
+          shown(format, expected),
+          uncoded == nullptr ? shown(format, got)
+                             : fmt::format("{}, which {} cannot hold",
+                                           value_text(uncoded->format, got), name(format)));
     }
   }
 }
@@ -56,14 +75,21 @@ Comparison compare(const Policy& policy, const Outcome& expected, const Outcome&
   }
   Comparison comparison;
   const auto& codes = expected.result.codes;
-  compare_codes(
-      policy, codes.size() > 1 ? "element" : "", expected.result.format, codes, got.result.codes,
-      [&](std::size_t i) { return !policy.strict && i < expected.open.size() && expected.open[i]; },
-      comparison);
+  const Format format = expected.result.format;
+  const auto is_open = [&](std::size_t i, bool is_coded) {
+    if (policy.strict || i >= expected.open.size() || !expected.open[i]) return false;
+    return !expected.only_sign_open ||
+           (is_coded && (codes[i] ^ got.result.codes[i]) % (code_mask(format) / 2 + 1) == 0 &&
+            got.result.codes[i] <= code_mask(format));
+  };
+  compare_codes(policy,
+                {codes.size() > 1 ? "element" : "", format, codes, got.result.codes, got.uncoded},
+                is_open, comparison);
   // `addr` is kept or overwritten, never computed, so its NaNs keep their bits.
   compare_codes(
-      {.strict = true}, "addr element", Format::f32, expected.addr, got.addr,
-      [&](std::size_t /*i*/) { return !policy.strict && expected.addr_open; }, comparison);
+      {.strict = true}, {"addr element", Format::f32, expected.addr, got.addr},
+      [&](std::size_t /*i*/, bool /*is_coded*/) { return !policy.strict && expected.addr_open; },
+      comparison);
   if (comparison.counts.total() == 0) comparison.counts.passed = 1;
   return comparison;
 }

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "harness/targets/guard.h"
+#include "harness/targets/start.h"
 #include "reference/device/device.h"
 
 namespace castcheck {
 
 Turn Player::ask_target(const Step& step) {
   if (!started_ && !is_scalar_helper(step.operation)) {
-    const CallGuard guard;
-    started_ = target_->start_device(setup_, variant_);
+    started_ = bring_to_start(*target_, setup_, variant_);
     if (!started_) return {Turn::Kind::lacks_product};
   }
   const CallGuard guard;
@@ -42,11 +42,14 @@ Turn Player::play(const Step& step, const ExpectedOutcome& expected) {
   const std::size_t index = next_++;
   if (log_ != nullptr) {
     const ScriptLine& line = log_->lines[index];
-    return line.observed ? read_line(line, expected(index)) : Turn{Turn::Kind::passed_over};
+    if (!line.observed) return {Turn::Kind::passed_over};
+    return read_line(line, expected(index, line.observed->refused));
   }
   try {
     Turn turn = ask_target(step);
-    if (turn.got) turn.comparison = compare(policy_, expected(index), *turn.got);
+    if (!turn.got) return turn;
+    const bool was_refused = turn.got->refusal && target_->may_refuse_disputed();
+    turn.comparison = compare(policy_, expected(index, was_refused), *turn.got);
     return turn;
   } catch (const TargetFailure& failure) {
     return {.comparison = {{.mismatched = 1}, failure.fault, failure.what()}};
@@ -71,12 +74,37 @@ Playback play(Target& target, std::size_t variant, const Policy& policy, const S
   return playback;
 }
 
+std::vector<Comparison> compare_log(const Policy& policy, const Script& log) {
+  reference::Device device(log.setup);
+  Player player(policy, log, Player::Lines::partial);
+  std::vector<Comparison> comparisons;
+  for (const ScriptLine& line : log.lines) {
+    const Outcome outcome = follow_line(device, line);
+    const auto expected = [&](std::size_t /*step*/, bool /*was_refused*/) -> const Outcome& {
+      return outcome;
+    };
+    comparisons.push_back(player.play(line.step, expected).comparison);
+  }
+  return comparisons;
+}
+
 ExpectedOutcome reference_outcomes(const Scenario& scenario) {
-  return [&scenario, device = std::optional<reference::Device>(),
-          outcomes = std::vector<Outcome>()](std::size_t step) mutable -> const Outcome& {
-    if (!device) device.emplace(scenario.setup);
-    while (outcomes.size() <= step)
-      outcomes.push_back(device->execute(scenario.steps[outcomes.size()]));
+  return outcomes_by(scenario, scenario.setup, &reference::Device::execute);
+}
+
+ExpectedOutcome outcomes_by(const Scenario& scenario, const DeviceSetup& setup,
+                            std::function<Outcome(reference::Device&, const Step&)> execute) {
+  return [&scenario, setup, execute = std::move(execute),
+          device = std::optional<reference::Device>(), outcomes = std::vector<Outcome>()](
+             std::size_t step, bool was_refused) mutable -> const Outcome& {
+    if (!device) {
+      device.emplace(setup);
+      outcomes.reserve(scenario.steps.size());
+    }
+    while (outcomes.size() <= step) {
+      device->refuse_disputed(was_refused && outcomes.size() == step);
+      outcomes.push_back(execute(*device, scenario.steps[outcomes.size()]));
+    }
     return outcomes[step];
   };
 }

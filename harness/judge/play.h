@@ -10,8 +10,13 @@
 
 namespace castcheck {
 
+namespace reference {
+class Device;
+}
+
 // By step. It is asked only once the step has an answer, since most targets lack most operations.
-using ExpectedOutcome = std::function<const Outcome&(std::size_t step)>;
+// If that answer is a refusal and the step is disputed, the reference refuses it too.
+using ExpectedOutcome = std::function<const Outcome&(std::size_t step, bool was_refused)>;
 
 struct Turn {
   enum class Kind : std::uint8_t {
@@ -55,15 +60,23 @@ class Player {
 
 // Of all steps up to the first fault.
 struct Playback : Comparison {
-  bool supported = true;  // false if the target lacks the product, or an operation that matters
-  std::size_t step = 0;   // of the fault
+  bool supported =
+      true;  // false if the target lacks the product or the start, or an operation that matters
+  std::size_t step = 0;  // of the fault
 };
 
 Playback play(Target& target, std::size_t variant, const Policy& policy, const Scenario& scenario,
               const ExpectedOutcome& expected);
 
-// What the reference gives, computed as far as it is asked for. The scenario must outlive it.
+// For each line; an empty one for a line with no observed result.
+std::vector<Comparison> compare_log(const Policy& policy, const Script& log);
+
+// What the reference gives, computed as far as it is asked for. A step keeps the outcome that it
+// got first. The scenario must outlive it.
 ExpectedOutcome reference_outcomes(const Scenario& scenario);
+// The same for a changed reference.
+ExpectedOutcome outcomes_by(const Scenario& scenario, const DeviceSetup& setup,
+                            std::function<Outcome(reference::Device&, const Step&)> execute);
 std::vector<Outcome> expected_outcomes(const Scenario& scenario);
 
 }  // namespace castcheck

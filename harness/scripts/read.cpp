@@ -4,239 +4,128 @@
 #include <limits>
 #include <stdexcept>
 
-#include "harness/scripts/script.h"
-#include "harness/scripts/values.h"
-#include "harness/scripts/words.h"
+#include "harness/scripts/operation_reader.h"
 #include "harness/text/lines.h"
 #include "model/device_names.h"
-#include "model/names.h"
-#include "model/paths.h"
+#include "reference/device/device.h"
 
 namespace castcheck {
 namespace {
 
-constexpr std::size_t kAddrElements = 8;
-
-std::bitset<kRegisterBytes> parse_mask(std::string_view text) {
-  std::bitset<kRegisterBytes> mask;
-  const std::string lower = lowercase(text);
-  if (lower == "all") return ~mask;
-  if (!lower.starts_with("0x") || lower.size() < 3 || lower.size() > 2 + kRegisterBytes / 4 ||
-      lower.find_first_not_of("0123456789abcdef", 2) != std::string::npos) {
-    throw std::invalid_argument("a mask is all, or 0x and up to 64 hex digits, not " +
-                                in_quotes(text));
+// Not within a file's name in quotes.
+std::size_t find_in_line(std::string_view line, std::string_view wanted) {
+  std::size_t found = line.find(wanted);
+  for (std::size_t quote = line.find("@\""); quote < found;) {
+    const std::size_t end = line.find('"', quote + 2);
+    if (end == std::string_view::npos) break;
+    if (found < end) found = line.find(wanted, end);
+    quote = line.find("@\"", end);
   }
-  for (const char digit : lower.substr(2))
-    mask = mask << 4 | decltype(mask)(*parse_hex({&digit, 1}));
-  return mask;
+  return found;
 }
 
-int parse_layout(std::string_view text) {
-  constexpr std::array<std::string_view, 4> kLayouts = {"ZERO", "ONE", "TWO", "THREE"};
-  if (text.find_first_of("-0123456789") == 0) return parse_signed("layout", text);
-  return static_cast<int>(parse_choice("layout", text, kLayouts));
+std::string_view without_comment(std::string_view line) {
+  if (line.size() > kMostScriptLineBytes) {
+    throw std::invalid_argument(
+        fmt::format("a line holds at most {} MiB", kMostScriptLineBytes >> 20));
+  }
+  const std::size_t comment = std::min(find_in_line(line, "#"), find_in_line(line, "//"));
+  if (find_in_line(line, "1.#") < comment) {
+    throw std::invalid_argument(
+        "1.#INF and the like are not read; write inf or nan, and a blank before a comment");
+  }
+  line = line.substr(0, comment);
+  if (line.find('\x1B') != std::string_view::npos) {
+    throw std::invalid_argument("this line has terminal colour codes; remove them");
+  }
+  if (line.find('\0') != std::string_view::npos) {
+    throw std::invalid_argument("this is binary data, or UTF-16 without its byte order mark");
+  }
+  return line;
 }
 
-// A register is printed as 16 hex digits, which may all be decimal ones.
-std::uint64_t parse_ctrl_value(std::string_view text) {
-  if (text.size() == 16 && text[0] != '0' && whole_number<std::uint64_t>(text)) {
-    throw std::invalid_argument(in_quotes(text) +
-                                " may be hex or decimal; write it in hex after 0x");
-  }
-  return parse_count("the value", text);
+// The NAME of `NAME = ...`, or nothing. An attribute may come first too, as in `core=1 add ...`.
+std::string_view take_name(std::string_view& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) return "";
+  std::string_view name = text.substr(0, equals);
+  name.remove_prefix(std::min(name.find_first_not_of(" \t"), name.size()));
+  name = name.substr(0, name.find_last_not_of(" \t") + 1);
+  if (!is_identifier(name)) return "";
+  ScriptWords rest(text.substr(equals + 1));
+  if (!is_script_keyword(rest.next_if_any().value_or("")) &&
+      is_script_keyword(rest.peek().value_or("")))
+    return "";
+  text.remove_prefix(equals + 1);
+  return name;
 }
 
-DataType parse_script_type(std::string_view text) {
-  const std::size_t colon = text.find(':');
-  DataType type = parse_data_type(text.substr(0, colon));
-  if (colon != std::string_view::npos) type.format = parse_device_format(text.substr(colon + 1));
-  return type;
+Format source_format(const Operation& operation) {
+  if (const auto* cast = std::get_if<Astype>(&operation)) return cast->from;
+  if (const auto* cast = std::get_if<Vcast>(&operation)) return cast->source.format;
+  return result_format(operation);
 }
 
-// Reads what follows an operation's name.
-class OperationReader {
- public:
-  OperationReader(ScriptWords& words, ValueReader& values) : words_(words), values_(values) {}
-
-  Operation read(std::string_view word) {
-    const std::string wanted = lowercase(word);
-    std::vector<std::string_view> names;
-    const auto is = [&](std::string_view known) { return names.emplace_back(known) == wanted; };
-
-    if (is("set_saturation_flag")) {
-      return SetSaturationFlag{flag(), parse_truth(words_.next("on or off"))};
-    }
-    if (is("get_saturation_flag")) return GetSaturationFlag{flag()};
-    if (is("set_ctrl_spr")) {
-      return SetCtrl{bit("the first bit"), bit("the last bit"),
-                     parse_ctrl_value(words_.next("the value"))};
-    }
-    if (is("get_ctrl_spr")) return get_ctrl();
-    if (is("reset_ctrl_spr")) return ResetCtrl{bit("the first bit"), bit("the last bit")};
-    if (is("astype")) return astype();
-    if (is("vcast")) return vcast();
-    for (const Operator op : {Operator::add, Operator::sub, Operator::mul}) {
-      if (!is(name(op))) continue;
-      const Format type = format("the format");
-      return Arithmetic{op, type, list(type, "the left operand"), list(type, "the right operand")};
-    }
-    if (is("alloc_float_status")) return AllocFloatStatus{};
-    if (is("clear_float_status")) return ClearFloatStatus{addr()};
-    if (is("get_float_status")) return GetFloatStatus{addr()};
-    if (is("peek_status")) return PeekStatus{};
-    if (is("overflows")) return overflows();
-    for (std::size_t i = 0; i < kTilingHelperCount; ++i) {
-      const auto helper = static_cast<TilingHelper>(i);
-      if (!is(name(helper))) continue;
-      const Format type = format("the format");
-      return Tiling{helper, type, element(type, "the dividend"), element(type, "the divisor")};
-    }
-    // The one name left is this one; any other is refused, with the whole list.
-    is("is_float_equal");
-    parse_choice("operation", word, names);
-    const Format type = format("the format");
-    return IsFloatEqual{type, element(type, "the first value"), element(type, "the second value")};
+// What the device gave, as far as the line says, and otherwise the model's result.
+NamedValue value_of_line(const ScriptLine& line, const Outcome& outcome, std::size_t open_line) {
+  const Observed observed = line.observed.value_or(Observed{});
+  const Format format = result_format(line.step.operation);
+  if (outcome.refusal && observed.result) return {vector_of(format, *observed.result)};
+  if (outcome.refusal || observed.refused) {
+    return {.tensor = {format},
+            .why_absent = fmt::format("line {} is refused{}", line.number,
+                                      outcome.refusal ? ": " + *outcome.refusal : "")};
   }
-
- private:
-  SaturationFlag flag() { return parse_saturation_flag(words_.next("the flag")); }
-  int bit(std::string_view what) { return parse_signed(what, words_.next(what)); }
-  Format format(std::string_view what) { return parse_device_format(words_.next(what)); }
-  std::uint64_t element(Format type, std::string_view what) {
-    return values_.element(type, words_.next(what));
+  NamedValue value{.tensor = outcome.result, .open_line = open_line};
+  const std::size_t given = observed.result ? observed.result->size() : 0;
+  for (std::size_t i = 0; i < value.tensor.codes.size(); ++i) {
+    if (i < given) value.tensor.codes[i] = (*observed.result)[i];
+    if (i >= given && i < outcome.open.size() && outcome.open[i]) value.open_line = line.number;
   }
-  std::vector<std::uint64_t> list(Format type, std::string_view what) {
-    return values_.list(type, words_.next(what));
-  }
-
-  template <class Field, class Parse>
-  void read_attribute(std::string_view key, Field& field, Parse parse) {
-    if (const auto text = words_.attribute(key)) field = parse(*text);
-  }
-
-  void read_sizes(std::string_view key, std::vector<std::size_t>& sizes) {
-    if (const auto text = words_.attribute(key)) sizes = values_.sizes(key, *text);
-  }
-
-  GetCtrl get_ctrl() {
-    const auto first = words_.next_if_any();
-    if (!first) return {};
-    return {parse_signed("the first bit", *first), bit("the last bit")};
-  }
-
-  Astype astype() {
-    Astype cast{.from = format("the source format"), .to = format("the target format")};
-    cast.source = list(cast.from, "the list of values");
-    read_attribute("round", cast.round, parse_device_round);
-    read_attribute("saturate", cast.saturate, parse_truth);
-    read_attribute("layout", cast.layout, parse_layout);
-    read_attribute("mask", cast.mask, parse_mask);
-    read_attribute("merge", cast.merge, parse_merge_mode);
-    std::size_t count = register_elements(cast.from);
-    if (const auto text = words_.attribute("elements")) count = parse_count("elements", *text);
-    if (cast.source.size() > count) {
-      throw std::invalid_argument(fmt::format("{} values do not fit a register of {} {} elements",
-                                              cast.source.size(), count, name(cast.from)));
-    }
-    values_.append(cast.source, count - cast.source.size(), 0);
-    return cast;
-  }
-
-  Vcast vcast() {
-    const Format from = format("the source format");
-    Vcast cast{.to = format("the target format")};
-    cast.source = vector_of(from, list(from, "the list of values"));
-    read_attribute("round", cast.round, parse_device_round);
-    read_attribute("saturate", cast.saturate, parse_truth);
-    read_attribute("cast", cast.cast, parse_cast_kind);
-    read_attribute("unsigned_mode", cast.unsigned_mode, parse_unsigned_mode);
-    read_sizes("shape", cast.source.shape);
-    read_sizes("broadcast", cast.broadcast);
-    read_sizes("transpose", cast.transpose);
-    cast.shape = cast.source.shape;
-    if (cast.transpose == std::vector<std::size_t>{1, 0}) {
-      std::reverse(cast.shape.begin(), cast.shape.end());
-    }
-    read_sizes("result_shape", cast.shape);
-    return cast;
-  }
-
-  Tensor addr() {
-    Format type = Format::f32;
-    read_attribute("type", type, parse_device_format);
-    const auto text = words_.next_if_any();
-    std::vector<std::uint64_t> codes = values_.list(type, text.value_or("[]"));
-    if (!text) values_.append(codes, kAddrElements, 0);
-    Tensor tensor = vector_of(type, std::move(codes));
-    read_sizes("shape", tensor.shape);
-    return tensor;
-  }
-
-  Overflows overflows() {
-    Overflows check{.source = parse_script_type(words_.next("the source type")),
-                    .target = parse_script_type(words_.next("the target type"))};
-    check.real = element(check.source.format, "the value");
-    if (const auto text = words_.attribute("imaginary")) {
-      check.imaginary = values_.element(check.source.format, *text);
-    }
-    return check;
-  }
-
-  ScriptWords& words_;
-  ValueReader& values_;
-};
+  return value;
+}
 
 class ScriptReader {
  public:
+  explicit ScriptReader(const ScriptContext& context)
+      : start_(context.start), operands_(context.read_list) {
+    script_.setup.start = start_.value_or(Start::reset);
+  }
+
   void read_line(std::string_view line, std::size_t number) {
-    if (line.size() > kMostScriptLineBytes) {
-      throw std::invalid_argument(
-          fmt::format("a line holds at most {} MiB", kMostScriptLineBytes >> 20));
-    }
-    const std::size_t comment = std::min(line.find('#'), line.find("//"));
-    if (const std::size_t at = line.find("1.#"); at < comment) {
-      throw std::invalid_argument(
-          "1.#INF and the like are not read; write inf or nan, and a blank before a comment");
-    }
-    line = line.substr(0, comment);
-    if (line.find('\x1B') != std::string_view::npos) {
-      throw std::invalid_argument("this line has terminal colour codes; remove them");
-    }
-    if (line.find('\0') != std::string_view::npos) {
-      throw std::invalid_argument("this is binary data, or UTF-16 without its byte order mark");
-    }
-    const std::size_t arrow = line.find("=>");
-    ScriptWords words(line.substr(0, arrow));
-    if (words.empty() && arrow == std::string_view::npos) return;
+    line = without_comment(line);
+    const std::size_t arrow = find_in_line(line, "=>");
+    std::optional<std::string_view> after_arrow;
+    if (arrow != std::string_view::npos) after_arrow = line.substr(arrow + 2);
+    line = line.substr(0, arrow);
+    const std::string_view name = take_name(line);
+    ScriptWords words(line);
+    if (words.empty() && !after_arrow && name.empty()) return;
 
     const std::string_view first = words.next("the operation's name");
-    const std::string keyword = lowercase(first);
-    if (keyword == "version" || keyword == "product") {
-      if (arrow != std::string_view::npos) throw std::invalid_argument(keyword + " has no result");
+    if (!name.empty() && first.find_first_of("[@") == 0)
+      throw std::invalid_argument("a list needs its format before it, as in x = f32 [1 2]");
+    const std::string keyword = lowercase(unqualified(first));
+    const bool sets_up = keyword == "version" || keyword == "product";
+    const bool defines = keyword == "create_mask" ||
+                         (!name.empty() && !is_script_keyword(first) && is_script_format(first));
+    if (!sets_up && !defines) return read_step(name, first, words, after_arrow, number);
+    if (after_arrow || (sets_up && !name.empty()))
+      throw std::invalid_argument(printable(keyword) + " has no result");
+    if (sets_up) {
       keyword == "version" ? read_version(words) : read_product(words);
-      words.finish();
-      return;
-    }
-    if (script_.lines.size() == kMostScriptSteps) {
-      throw std::invalid_argument(
-          fmt::format("a script holds at most {} operations", with_commas(kMostScriptSteps)));
-    }
-    ScriptLine read{number, {OperationReader(words, values_).read(first)}};
-    if (const auto core = words.attribute("core")) {
-      read.step.core = parse_count("core", *core, std::numeric_limits<std::uint32_t>::max());
+    } else if (name.empty()) {
+      throw std::invalid_argument("a mask needs a name: preg = create_mask()");
+    } else {
+      operands_.define(name, keyword == "create_mask" ? read_mask(words) : read_list(first, words));
     }
     words.finish();
-    read.note = values_.take_note();
-    if (arrow != std::string_view::npos) {
-      read.observed = read_observed(ScriptWords(line.substr(arrow + 2)), read.step.operation);
-    }
-    script_.lines.push_back(std::move(read));
   }
 
   Script take() { return std::move(script_); }
 
  private:
-  void read_version(ScriptWords& words) const {
+  static void read_version(ScriptWords& words) {
     const std::uint64_t version = parse_count("the version", words.next("the version"));
     if (version != kScriptVersion) {
       throw std::invalid_argument(
@@ -254,6 +143,63 @@ class ScriptReader {
       script_.setup.cores = parse_count("cores", *cores, kMostScriptCores);
       if (script_.setup.cores == 0) throw std::invalid_argument("a device needs at least 1 core");
     }
+    if (const auto start = words.attribute("start"))
+      script_.setup.start = start_.value_or(parse_start(*start));
+  }
+
+  static NamedValue read_mask(ScriptWords& words) {
+    const auto argument = [&](std::string_view key, std::string_view otherwise) {
+      const auto given = words.attribute(key);
+      return given ? *given : words.next_if_any().value_or(otherwise);
+    };
+    const std::string_view pattern = argument("pattern", "ALL");
+    return {.mask = mask_of_pattern(pattern, parse_script_format(argument("dtype", "f32")))};
+  }
+
+  NamedValue read_list(std::string_view format, ScriptWords& words) {
+    NamedValue value{operands_.list(parse_script_format(format), words.next("the list of values"))};
+    if (const auto shape = words.attribute("shape"))
+      value.tensor.shape = operands_.values().sizes("shape", *shape);
+    value.open_line = operands_.take_open_line();
+    return value;
+  }
+
+  void read_step(std::string_view name, std::string_view operation, ScriptWords& words,
+                 std::optional<std::string_view> after_arrow, std::size_t number) {
+    if (script_.lines.size() == kMostScriptSteps) {
+      throw std::invalid_argument(
+          fmt::format("a script holds at most {} operations", with_commas(kMostScriptSteps)));
+    }
+    ScriptLine line{.number = number, .name = std::string(name)};
+    line.step.operation = read_operation(operation, words, operands_, line.notes);
+    if (const auto core = words.attribute("core")) {
+      line.step.core = parse_count("core", *core, std::numeric_limits<std::uint32_t>::max());
+    }
+    words.finish();
+    if (std::string note = operands_.values().take_note(); !note.empty())
+      line.notes.push_back(std::move(note));
+    if (after_arrow) line.observed = read_observed(ScriptWords(*after_arrow), line.step.operation);
+    const std::size_t open_line = operands_.take_open_line();
+    if (open_line != 0 && line.observed && line.observed->result) {
+      throw std::invalid_argument(fmt::format(
+          "this rests on the result of line {}, which is open, so it cannot be verified; give what "
+          "the device answered there, after =>",
+          open_line));
+    }
+    script_.lines.push_back(std::move(line));
+    if (!name.empty()) name_last_result(open_line);
+  }
+
+  // Only a name makes the reader run the model, and only as far as that.
+  void name_last_result(std::size_t open_line) {
+    const ScriptLine& line = script_.lines.back();
+    if (gives_nothing(line.step.operation))
+      throw std::invalid_argument("a write has no result to name");
+    if (!model_) model_.emplace(script_.setup);
+    Outcome outcome;
+    while (followed_ < script_.lines.size())
+      outcome = follow_line(*model_, script_.lines[followed_++]);
+    operands_.define(line.name, value_of_line(line, outcome, open_line));
   }
 
   Observed read_observed(ScriptWords words, const Operation& operation) {
@@ -262,33 +208,46 @@ class ScriptReader {
     const std::string keyword = lowercase(result.value_or(""));
     Observed observed{.refused = keyword == "refused"};
     if (result && !observed.refused && keyword != "ok") {
-      const bool gives_nothing = is_one_of<SetSaturationFlag, SetCtrl, ResetCtrl>(operation);
-      if (gives_nothing) throw std::invalid_argument("a write has no result; say ok or refused");
-      observed.result = values_.list(result_format(operation), *result);
+      if (gives_nothing(operation))
+        throw std::invalid_argument("a write has no result; say ok or refused");
+      observed.result =
+          operands_
+              .list(source_format(operation), result_format(operation), Column::results, *result)
+              .codes;
     }
     const bool has_addr = is_one_of<ClearFloatStatus, GetFloatStatus>(operation);
     if (const auto addr = has_addr && !observed.refused ? words.attribute("addr") : std::nullopt) {
-      observed.addr = values_.list(Format::f32, *addr);
+      observed.addr = operands_.list(Format::f32, *addr).codes;
     }
     words.finish();
-    values_.take_note();  // logs print few digits, so the nearest value is what they mean
+    // Logs print few digits, so the nearest value is what they mean.
+    operands_.values().take_note();
     return observed;
   }
 
+  std::optional<Start> start_;
+  Operands operands_;
   Script script_;
   bool has_product_ = false;
-  ValueReader values_{kMostScriptElements};
+  std::optional<reference::Device> model_;
+  std::size_t followed_ = 0;  // lines that it has run
 };
 
 }  // namespace
 
-Script parse_script(std::string_view text) {
+bool is_script_keyword(std::string_view word) {
+  const std::string bare = lowercase(unqualified(word.substr(0, kLongestScriptName)));
+  return bare == "version" || bare == "product" || bare == "create_mask" ||
+         std::count(operation_names().begin(), operation_names().end(), bare) > 0;
+}
+
+Script parse_script(std::string_view text, const ScriptContext& context) {
   if (text.size() > kMostScriptBytes) {
     throw std::invalid_argument(
         fmt::format("a script holds at most {} MiB", kMostScriptBytes >> 20));
   }
   const Source source = memory_source("script", std::string(text));
-  ScriptReader reader;
+  ScriptReader reader(context);
   for (LineReader lines(*source); lines.next();) {
     try {
       reader.read_line(lines.line(), lines.number());
@@ -303,6 +262,11 @@ Scenario scenario_of(const Script& script) {
   Scenario scenario{script.setup};
   for (const ScriptLine& line : script.lines) scenario.steps.push_back(line.step);
   return scenario;
+}
+
+Outcome follow_line(reference::Device& device, const ScriptLine& line) {
+  device.refuse_disputed(line.observed && line.observed->refused);
+  return device.execute(line.step);
 }
 
 }  // namespace castcheck

@@ -46,9 +46,10 @@ class ValueReader {
   // About the first value since the last call that its format does not hold; else empty.
   std::string take_note();
 
- private:
+  // Counts elements that come from elsewhere.
   void spend(std::uint64_t count);
 
+ private:
   std::size_t most_;
   std::size_t spent_ = 0;
   std::string note_;

@@ -30,6 +30,11 @@ std::string_view take_word(std::string_view& text) {
       throw std::invalid_argument("lists do not nest; write one list and shape=[ROWS COLUMNS]");
     }
   }
+  if (text.starts_with("@\"")) {
+    end = text.find('"', 2);
+    if (end++ == std::string_view::npos)
+      throw std::invalid_argument("a file's name has no closing \"");
+  }
   if (end == 0) throw std::invalid_argument("unexpected " + in_quotes(text));
   const std::string_view word = text.substr(0, end);
   text.remove_prefix(end);
@@ -68,8 +73,13 @@ std::optional<std::string_view> ScriptWords::next_if_any() {
   return words_[taken_++];
 }
 
+std::optional<std::string_view> ScriptWords::peek() const {
+  if (taken_ == words_.size()) return std::nullopt;
+  return words_[taken_];
+}
+
 std::optional<std::string_view> ScriptWords::attribute(std::string_view key) {
-  asked_.push_back(key);
+  if (std::count(asked_.begin(), asked_.end(), key) == 0) asked_.push_back(key);
   for (const auto& given : attributes_) {
     if (given.first == key) return given.second;
   }

@@ -21,6 +21,7 @@ class ScriptWords {
   // The next word or list. `what` names it if it is missing.
   std::string_view next(std::string_view what);
   std::optional<std::string_view> next_if_any();
+  std::optional<std::string_view> peek() const;
   std::optional<std::string_view> attribute(std::string_view key);
 
   // Refuses whatever nothing asked for.

@@ -150,8 +150,10 @@ std::string outcome_text(const Outcome& outcome) {
 }
 
 std::string write_script(const Scenario& scenario, const std::vector<Outcome>& answers) {
-  std::string text = fmt::format("version {}\nproduct {} cores={}\n", kScriptVersion,
-                                 name(scenario.setup.product), scenario.setup.cores);
+  const DeviceSetup& setup = scenario.setup;
+  std::string text = fmt::format(
+      "version {}\nproduct {} cores={}{}\n", kScriptVersion, name(setup.product), setup.cores,
+      setup.start == Start::reset ? "" : fmt::format(" start={}", name(setup.start)));
   for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
     const Step& step = scenario.steps[i];
     text += step_text(step);

@@ -16,6 +16,7 @@ class BuiltinTarget : public Target {
   void convert(const Call& call) override;
   bool start_device(const DeviceSetup& setup, std::size_t variant) override;
   std::optional<Outcome> execute(const Step& step) override { return device_.execute(step); }
+  bool may_refuse_disputed() const override { return false; }
 
  private:
   void convert_stochastically(const Call& call, InstructionSet set);

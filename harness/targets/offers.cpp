@@ -1,6 +1,7 @@
 #include "harness/targets/offers.h"
 
-#include "harness/scripts/script.h"
+#include <algorithm>
+
 #include "harness/targets/guard.h"
 #include "model/device_names.h"
 #include "model/paths.h"
@@ -62,7 +63,10 @@ Offers offers_of(Target& target, const std::vector<Conversion>& cells, Probing p
   }
   const bool all = probing == Probing::everything;
   const auto starts = [&](Product product) {
-    return is_offered([&] { return target.start_device({product}, 0); });
+    return std::any_of(kStarts.begin(), kStarts.end(), [&](Start start) {
+      return is_offered(
+          [&] { return target.start_device({.product = product, .start = start}, 0); });
+    });
   };
   for (std::size_t i = 0; i < kProductCount && (all || offers.products.empty()); ++i) {
     if (starts(static_cast<Product>(i))) offers.products.push_back(static_cast<Product>(i));
@@ -73,8 +77,7 @@ Offers offers_of(Target& target, const std::vector<Conversion>& cells, Probing p
     const bool scalar = is_scalar_helper(operation);
     std::vector<std::string>& names = scalar ? offers.scalar_helpers : offers.operations;
     if (scalar ? !all && !names.empty() : !tries_device) continue;
-    const std::string text = step_text({operation});
-    const std::string name = text.substr(0, text.find(' '));
+    const std::string name(operation_name(operation));
     if (!names.empty() && names.back() == name) continue;
     if (is_offered([&] { return target.execute({operation}).has_value(); })) names.push_back(name);
   }

@@ -21,13 +21,6 @@ struct Support {
   }
 };
 
-// An answer that is a value of another format, and that the target format has no code for.
-struct UncodedAnswer {
-  std::size_t index = 0;
-  Format format = Format::f64;
-  std::uint64_t code = 0;
-};
-
 struct Call {
   Conversion cell;
   std::size_t variant = 0;
@@ -71,10 +64,11 @@ class Target {
   // The fewest inputs that make a call worth its cost, in a sweep. A power of two.
   virtual std::uint32_t least_batch() const { return 1; }
 
-  // Puts a device at reset. False if the target does not model that product.
+  // False if the target does not model that product, or that start: see bring_to_start.
   virtual bool start_device(const DeviceSetup& /*setup*/, std::size_t /*variant*/) { return false; }
   // Nothing if the target lacks the operation. A scalar helper needs no started device.
   virtual std::optional<Outcome> execute(const Step& /*step*/) { return std::nullopt; }
+  virtual bool may_refuse_disputed() const { return true; }
 };
 
 }  // namespace castcheck

@@ -1,6 +1,7 @@
 #include "impl/device/casts.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "impl/device/ctrl.h"
 #include "impl/device/refusal.h"
@@ -9,26 +10,33 @@
 namespace castcheck::impl {
 namespace {
 
-const Path& require_path(const char* instruction, std::span<const Path> paths, Format from,
-                         Format to) {
-  require_known(from);
-  require_known(to);
+[[noreturn]] void refuse_path(const char* instruction, std::span<const Path> paths, Format from,
+                              Format to, DeviceRound mode) {
   const Path* path = find_path(paths, from, to);
   if (path == nullptr) {
     refuse(instruction, " has no path from ", from, " to ", to, "; ",
            describe_paths_from(paths, from));
   }
-  return *path;
+  refuse(instruction, " from ", from, " to ", to, " has no mode ", mode, "; it takes ",
+         describe_modes(*path));
 }
 
-DeviceRound mode_on(const char* instruction, const Path& path, std::optional<DeviceRound> asked) {
-  const DeviceRound mode = asked.value_or(path.modes.front());
-  require_known("round mode", mode, DeviceRound::hybrid);
-  if (std::find(path.modes.begin(), path.modes.end(), mode) == path.modes.end()) {
-    refuse(instruction, " from ", path.from, " to ", path.to, " has no mode ", mode, "; it takes ",
-           describe_modes(path));
+const Path& astype_path(const Astype& cast) {
+  require_known(cast.from);
+  require_known(cast.to);
+  if (cast.round) require_known("round mode", *cast.round, DeviceRound::hybrid);
+  const Path* path = find_path(astype_paths(), cast.from, cast.to);
+  if (path != nullptr && (!cast.round || path->has(*cast.round))) return *path;
+  refuse_path("astype", astype_paths(), cast.from, cast.to, cast.round.value_or(DeviceRound::rint));
+}
+
+// e8m0 is bf16's exponent field. Its NaN must not become infinity.
+Computed moved_exponents(Format to, std::vector<std::uint64_t> codes) {
+  for (std::uint64_t& code : codes) {
+    const auto exponent = static_cast<std::uint8_t>(to == Format::e8m0 ? code >> 7 : code);
+    code = to == Format::e8m0 ? exponent : exponent << 7 | (exponent == 0xFF ? 0x40 : 0);
   }
-  return mode;
+  return {vector_of(to, std::move(codes))};
 }
 
 // Where the elements of astype's wide side lie on its narrow side. They move in groups of whole
@@ -67,18 +75,12 @@ Format with_signedness(Format format, bool is_unsigned) {
 void require_vcast_attributes(const Vcast& cast) {
   require_known(cast.to);
   require_known("cast", cast.cast, CastKind::bitcast);
-  if (cast.saturate) {
-    refuse("vcast has no saturate argument; set CTRL, or use astype");
+  if (cast.round > DeviceRound::truncwithoverflow) {
+    refuse("vcast's modes are rint round floor ceil trunc odd truncwithoverflow");
   }
   if (!cast.unsigned_mode) return;
   require_known("unsigned mode", *cast.unsigned_mode, UnsignedMode::ui2ui);
-  if (cast.cast != CastKind::cast_signed) {
-    refuse("unsigned_mode cannot go with ", cast.cast, "; give one of the two");
-  }
-  if (!is_integer(cast.source.format) || !is_integer(cast.to)) {
-    refuse("unsigned_mode does not apply from ", cast.source.format, " to ", cast.to,
-           "; it needs two integers, and cast_unsigned does not");
-  }
+  if (cast.cast == CastKind::bitcast) refuse("unsigned_mode cannot go with bitcast");
 }
 
 void require_bitcast(const Vcast& cast) {
@@ -87,23 +89,24 @@ void require_bitcast(const Vcast& cast) {
     refuse("bitcast needs equal widths, but ", from, " has ", info(from).bits, " bits and ",
            cast.to, " has ", info(cast.to).bits);
   }
-  if (cast.round > DeviceRound::truncwithoverflow) {
-    refuse("vcast's modes are rint round floor ceil trunc odd truncwithoverflow, for bitcast too");
-  }
 }
 
-Conversion vcast_conversion(const Vcast& cast, std::uint64_t ctrl) {
-  Format from = cast.source.format;
-  Format to = cast.to;
-  const DeviceRound mode =
-      mode_on("vcast", require_path("vcast", vcast_paths(), from, to), cast.round);
-  if (cast.unsigned_mode || cast.cast == CastKind::cast_unsigned) {
-    using enum UnsignedMode;
-    const UnsignedMode sides = cast.unsigned_mode.value_or(ui2ui);
+Conversion vcast_conversion(const Vcast& cast, std::uint64_t ctrl, Product product) {
+  using enum UnsignedMode;
+  const DeviceRound mode = cast.round.value_or(DeviceRound::rint);
+  const bool all_unsigned = cast.cast == CastKind::cast_unsigned;
+  Format from = all_unsigned ? with_signedness(cast.source.format, true) : cast.source.format;
+  Format to = all_unsigned ? with_signedness(cast.to, true) : cast.to;
+  if (!is_documented_vcast(cast.source.format, cast.to, mode) &&
+      find_verified_vcast(product, from, to, mode) == nullptr) {
+    if (all_unsigned) refuse("no table of vcast has ", from, " to ", to, " by ", mode);
+    refuse_path("vcast", vcast_paths(product), from, to, mode);
+  }
+  if (const auto sides = cast.unsigned_mode; sides && !all_unsigned) {
     from = with_signedness(from, sides == ui2si || sides == ui2ui);
     to = with_signedness(to, sides == si2ui || sides == ui2ui);
   }
-  return conversion_under(ctrl, from, to, mode, std::nullopt);
+  return conversion_under(ctrl, from, to, mode, cast.saturate);
 }
 
 void require_dimensions(const char* attribute, std::span<const std::size_t> listed,
@@ -122,9 +125,9 @@ void require_dimensions(const char* attribute, std::span<const std::size_t> list
 std::vector<std::size_t> source_strides(const Vcast& cast) {
   const std::vector<std::size_t>& shape = cast.source.shape;
   const std::size_t rank = shape.size();
-  if (rank < 1 || rank > 2 || cast.shape.size() != rank) {
+  if (rank > kHighestRank || cast.shape.size() != rank) {
     refuse("vcast cannot go from rank ", rank, " to rank ", cast.shape.size(),
-           "; both must be 1, or both 2");
+           "; they must be the same, and at most ", kHighestRank);
   }
   if (!cast.broadcast.empty() && !cast.transpose.empty()) {
     refuse("vcast cannot broadcast and transpose at once; use two casts");
@@ -134,11 +137,11 @@ std::vector<std::size_t> source_strides(const Vcast& cast) {
   if (!cast.transpose.empty() && cast.transpose.size() != rank) {
     refuse("transpose ", bracketed(cast.transpose), " must name all ", rank, " dimensions");
   }
-  std::vector<std::size_t> strides(rank);
+  std::vector<std::size_t> strides(rank, 1);
   std::vector<std::size_t> expected(rank);
   for (std::size_t i = 0; i < rank; ++i) {
     const std::size_t dimension = cast.transpose.empty() ? i : cast.transpose[i];
-    strides[i] = dimension + 1 < rank ? shape.back() : 1;
+    for (std::size_t inner = dimension + 1; inner < rank; ++inner) strides[i] *= shape[inner];
     expected[i] = shape[dimension];
   }
   for (const std::size_t dimension : cast.broadcast) {
@@ -159,9 +162,9 @@ std::vector<std::size_t> source_strides(const Vcast& cast) {
 }  // namespace
 
 Computed astype(const Astype& cast, std::uint64_t ctrl, InstructionSet set) {
-  const Path& path = require_path("astype", astype_paths(), cast.from, cast.to);
-  const DeviceRound mode = mode_on("astype", path, cast.round);
-  if (cast.saturate && !path.takes_saturate) {
+  const Path& path = astype_path(cast);
+  const DeviceRound mode = cast.round.value_or(path.modes.front());
+  if (cast.saturate == true && !path.takes_saturate) {
     refuse("astype from ", cast.from, " to ", cast.to, " takes no saturate argument; leave it out");
   }
   if (cast.merge != MergeMode::zeroing) refuse("astype has no MERGING mode; use ZEROING");
@@ -185,7 +188,10 @@ Computed astype(const Astype& cast, std::uint64_t ctrl, InstructionSet set) {
     destinations.push_back(widens ? wide : lanes.index_of(wide));
   }
   const Computed converted =
-      convert_codes(conversion_under(ctrl, cast.from, cast.to, mode, cast.saturate), selected, set);
+      cast.from == Format::e8m0 || cast.to == Format::e8m0
+          ? moved_exponents(cast.to, selected)
+          : convert_codes(conversion_under(ctrl, cast.from, cast.to, mode, cast.saturate), selected,
+                          set);
   std::vector<std::uint64_t> codes(register_elements(cast.to));
   for (std::size_t i = 0; i < destinations.size(); ++i) {
     codes[destinations[i]] = converted.result.codes[i];
@@ -193,7 +199,7 @@ Computed astype(const Astype& cast, std::uint64_t ctrl, InstructionSet set) {
   return {vector_of(cast.to, std::move(codes)), converted.overflowed};
 }
 
-Computed vcast(const Vcast& cast, std::uint64_t ctrl, InstructionSet set) {
+Computed vcast(const Vcast& cast, std::uint64_t ctrl, Product product, InstructionSet set) {
   require_well_formed(cast.source);
   require_vcast_attributes(cast);
   const std::vector<std::size_t> strides = source_strides(cast);
@@ -205,12 +211,18 @@ Computed vcast(const Vcast& cast, std::uint64_t ctrl, InstructionSet set) {
     require_bitcast(cast);
     source.result = vector_of(cast.to, without_stray_bits(cast.source));
   } else {
-    source = convert_codes(vcast_conversion(cast, ctrl), cast.source.codes, set);
+    source = convert_codes(vcast_conversion(cast, ctrl, product), cast.source.codes, set);
   }
   Tensor result{source.result.format, cast.shape, std::vector<std::uint64_t>(count)};
-  for (std::size_t done = 0, row = 0; done < count; row += strides.front()) {
-    for (std::size_t column = 0; column < cast.shape.back(); ++column) {
-      result.codes[done++] = source.result.codes[row + column * strides.back()];
+  std::array<std::size_t, kHighestRank> index{};
+  std::size_t offset = 0;
+  for (std::uint64_t& code : result.codes) {
+    code = source.result.codes[offset];
+    // An odometer: a dimension that has run out goes back to 0, and carries.
+    for (std::size_t i = strides.size(); i-- > 0;) {
+      offset += strides[i];
+      if (++index[i] < cast.shape[i]) break;
+      offset -= std::exchange(index[i], 0) * strides[i];
     }
   }
   return {std::move(result), source.overflowed && count > 0};

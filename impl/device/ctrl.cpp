@@ -16,7 +16,7 @@ constexpr std::array<std::uint64_t, 4> kFlagBits = {ctrl_bit(48), ctrl_bit(50), 
                                                     ctrl_bit(59)};
 constexpr std::uint64_t kOnWhenClear = ctrl_bit(48) | ctrl_bit(50) | ctrl_bit(59);
 constexpr std::uint64_t kGlobalMode = ctrl_bit(60);
-constexpr std::uint64_t kNeverReset = ctrl_bit(45);
+constexpr std::uint64_t kCtrlAtReset = 0x1000000000000008;
 
 // Sets of products.
 constexpr unsigned product_bit(Product product) { return 1U << static_cast<unsigned>(product); }
@@ -76,11 +76,29 @@ bool conversion_saturates(std::uint64_t ctrl, Format from, Format to, DeviceRoun
     return true;
   }
   if (round == DeviceRound::truncwithoverflow) return false;
-  if (!(ctrl & kGlobalMode)) return argument.value_or(false);
+  const bool among_halves = is_float(to) && info(from).bits == 16 && info(to).bits == 16 &&
+                            info(to).exponent_bits >= info(from).exponent_bits;
+  if (!(ctrl & kGlobalMode) && !among_halves) return argument.value_or(false);
   return saturation_flag(ctrl, is_float(to) ? SaturationFlag::floating : SaturationFlag::cast);
 }
 
 }  // namespace
+
+std::uint64_t first_ctrl(const DeviceSetup& setup) {
+  require_known("start", setup.start, Start::compiled);
+  const unsigned product = product_bit(setup.product);
+  if (setup.start == Start::compiled &&
+      (product & (kAscend950 | product_bit(Product::atlas_200i_500_a2))))
+    return 0x0001000000000008;
+  const bool float_is_off = setup.start != Start::reset && (product & (kAscend950 | kA2AndA3));
+  return float_is_off ? 0x1001000000000008 : kCtrlAtReset;
+}
+
+void require_flag_call(Product product, SaturationFlag flag, const char* operation) {
+  require_product(product, kAscend950 | kA2AndA3, operation);
+  if (!(flag_bit(flag) & writable_bits(product)))
+    refuse(product, " has the flags FLOAT and CAST, and no ", flag);
+}
 
 void require_register_api(Product product, const char* operation) {
   require_product(product, kAscend950, operation);
@@ -115,7 +133,7 @@ std::uint64_t after(std::uint64_t ctrl, const SetCtrl& set, Product product) {
 
 std::uint64_t after(std::uint64_t ctrl, const ResetCtrl& reset, Product product) {
   const std::uint64_t range = range_bits(reset.first, reset.last);
-  require_within(range, writable_bits(product) & ~kNeverReset, "reset", product);
+  require_within(range, writable_bits(product), "reset", product);
   return (ctrl & ~range) | (kCtrlAtReset & range);
 }
 

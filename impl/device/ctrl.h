@@ -8,10 +8,11 @@
 
 namespace castcheck::impl {
 
-inline constexpr std::uint64_t kCtrlAtReset = 0x1000000000000008;
+std::uint64_t first_ctrl(const DeviceSetup& setup);
 
-// The vendor's register-level API: saturation flags, reset_ctrl_spr and astype.
+// The vendor's register-level API: reset_ctrl_spr and astype.
 void require_register_api(Product product, const char* operation);
+void require_flag_call(Product product, SaturationFlag flag, const char* operation);
 void require_status_operators(Product product, const char* operation);
 
 bool saturation_flag(std::uint64_t ctrl, SaturationFlag flag);
@@ -22,7 +23,8 @@ std::uint64_t after(std::uint64_t ctrl, const SetSaturationFlag& set);
 std::uint64_t after(std::uint64_t ctrl, const SetCtrl& set, Product product);
 std::uint64_t after(std::uint64_t ctrl, const ResetCtrl& reset, Product product);
 
-// `argument` is the instruction's own `saturate`, if it has one.
+// `argument` is the instruction's own `saturate`, if it has one. Not for e8m0, whose paths only
+// move bits.
 Conversion conversion_under(std::uint64_t ctrl, Format from, Format to, DeviceRound round,
                             std::optional<bool> argument);
 

@@ -37,12 +37,12 @@ class Device::Executor {
   Executor(Device& device, std::uint32_t core) : device_(device), core_(core) {}
 
   Outcome operator()(const SetSaturationFlag& set) {
-    require_register_api(product(), "set_saturation_flag");
+    require_flag_call(product(), set.flag, "set_saturation_flag");
     return store(after(ctrl(), set));
   }
 
   Outcome operator()(const GetSaturationFlag& get) {
-    require_register_api(product(), "get_saturation_flag");
+    require_flag_call(product(), get.flag, "get_saturation_flag");
     return one_element(Format::boolean, saturation_flag(ctrl(), get.flag));
   }
 
@@ -62,7 +62,9 @@ class Device::Executor {
     return record(astype(cast, ctrl(), device_.set_));
   }
 
-  Outcome operator()(const Vcast& cast) { return record(vcast(cast, ctrl(), device_.set_)); }
+  Outcome operator()(const Vcast& cast) {
+    return record(vcast(cast, ctrl(), product(), device_.set_));
+  }
 
   Outcome operator()(const Arithmetic& arithmetic) {
     return record(calculate(arithmetic, ctrl(), product(), device_.set_));
@@ -103,7 +105,7 @@ class Device::Executor {
 
   std::uint64_t ctrl() const {
     const auto written = device_.written_ctrl_.find(core_);
-    return written == device_.written_ctrl_.end() ? kCtrlAtReset : written->second;
+    return written == device_.written_ctrl_.end() ? first_ctrl(device_.setup_) : written->second;
   }
 
   Outcome store(std::uint64_t word) {

@@ -23,7 +23,7 @@ class Device {
 
   DeviceSetup setup_;
   InstructionSet set_;
-  // Only what differs from reset is stored, so that no operation's cost grows with the cores.
+  // Only what differs from the start is stored, so that no operation's cost grows with the cores.
   std::map<std::uint32_t, std::uint64_t> written_ctrl_;
   std::set<std::uint32_t> overflowed_cores_;
 };

@@ -29,10 +29,18 @@ std::string bit_text(const Ctrl& ctrl, int index) {
   return "CTRL[" + std::to_string(index) + "] is " + (ctrl.bit(index) ? "1" : "0");
 }
 
+bool is_between_bf16_and_e8m0(Format from, Format to) {
+  return (from == Format::bf16 && to == Format::e8m0) ||
+         (from == Format::e8m0 && to == Format::bf16);
+}
+
 Saturation first_rule_that_applies(const Ctrl& ctrl, Format from, Format to, DeviceRound round,
                                    std::optional<bool> argument) {
   if (is_float(from) && (to == Format::f32 || to == Format::f64)) {
     return {false, "from a float to f32 or f64 it is always off"};
+  }
+  if (is_between_bf16_and_e8m0(from, to)) {
+    return {false, "between bf16 and e8m0 it is always off, and the profile is ieee"};
   }
   if (!is_float(from) && is_float(to)) {
     return {true, "from an integer or bool to a float it is always on"};
@@ -42,6 +50,11 @@ Saturation first_rule_that_applies(const Ctrl& ctrl, Format from, Format to, Dev
     return {true, "from a signed integer to a wider unsigned one it is always on"};
   }
   if (round == DeviceRound::truncwithoverflow) return {false, "truncwithoverflow never saturates"};
+  if ((from == Format::f16 && (to == Format::f16 || to == Format::bf16)) ||
+      (from == Format::bf16 && to == Format::bf16)) {
+    return {ctrl.saturates(SaturationFlag::floating),
+            "FLOAT decides for this pair, whatever CTRL[60] is: " + bit_text(ctrl, 48)};
+  }
   if (!ctrl.global_mode) {
     return {argument.value_or(false),
             bit_text(ctrl, 60) + (argument ? ", so the instruction's argument decides"
@@ -87,6 +100,18 @@ void Ctrl::set_saturates(SaturationFlag flag, bool on) {
   }
 }
 
+Ctrl ctrl_at(Start start, Product product) {
+  const bool is_950 = product == Product::ascend950;
+  Ctrl ctrl;
+  if (start != Start::reset)
+    ctrl.float_unsaturated = is_950 || product == Product::atlas_a2 || product == Product::atlas_a3;
+  if (start == Start::compiled && (is_950 || product == Product::atlas_200i_500_a2)) {
+    ctrl.float_unsaturated = true;
+    ctrl.global_mode = false;
+  }
+  return ctrl;
+}
+
 Ctrl ctrl_from_word(std::uint64_t word) {
   Ctrl ctrl;
   for (int index = 0; index < 64; ++index) ctrl.set_bit(index, ((word >> index) & 1) != 0);
@@ -115,12 +140,17 @@ SaturationChoice choose_saturation(const Ctrl& ctrl, Format from, Format to, Dev
   SaturationChoice choice{{from, to, rounding_of(round), saturation.on, Profile::ascend},
                           saturation.reason,
                           argument && !saturation.from_argument};
+  if (is_between_bf16_and_e8m0(from, to)) choice.conversion.profile = Profile::ieee;
   // With saturation on, the two profiles differ for these targets in NaN alone.
   if (saturation.on && ctrl.float8_keeps_nan && (to == Format::e5m2 || to == Format::e4m3fn)) {
     choice.conversion.profile = Profile::ieee;
     choice.reason += "; CTRL[50] is 1, so NaN stays NaN, as in ieee";
   }
   return choice;
+}
+
+bool pypto_saturates_unasked(Format from, Format to) {
+  return from == Format::f32 && (to == Format::e5m2 || to == Format::e4m3fn || to == Format::hif8);
 }
 
 }  // namespace castcheck::reference

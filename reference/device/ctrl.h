@@ -24,6 +24,7 @@ struct Ctrl {
   void set_saturates(SaturationFlag flag, bool on);
 };
 
+Ctrl ctrl_at(Start start, Product product);
 Ctrl ctrl_from_word(std::uint64_t word);
 std::uint64_t word_of(const Ctrl& ctrl);
 
@@ -39,5 +40,10 @@ struct SaturationChoice {
 // `argument` is the instruction's own `saturate`, if it has one.
 SaturationChoice choose_saturation(const Ctrl& ctrl, Format from, Format to, DeviceRound round,
                                    std::optional<bool> argument);
+
+// Whether PyPTO gives astype `saturate=on` when the kernel's author gives none.
+bool pypto_saturates_unasked(Format from, Format to);
+inline constexpr const char* kPyptoDefaultNote =
+    "with no saturate argument, PyPTO itself passes on for this pair, which gives another result";
 
 }  // namespace castcheck::reference

@@ -12,7 +12,6 @@ using Refusal = std::optional<std::string>;
 
 constexpr std::size_t kStatusElements = 8;
 constexpr std::uint64_t kFloatOne = 0x3F800000;
-constexpr int kUnresettableBit = 45;
 
 struct Abilities {
   bool flags_reset_and_astype;
@@ -40,16 +39,15 @@ class Executor {
       : product_(product), abilities_(abilities_of(product)), cores_(cores), core_(core) {}
 
   Outcome operator()(const SetSaturationFlag& op) const {
-    if (!abilities_.flags_reset_and_astype)
-      return only_on_950("set_saturation_flag", "set_ctrl_spr");
-    core_.ctrl.set_saturates(op.flag, op.enable);
-    return {};
+    Outcome outcome = flag_call("set", op.flag);
+    if (!outcome.refusal) core_.ctrl.set_saturates(op.flag, op.enable);
+    return outcome;
   }
 
   Outcome operator()(const GetSaturationFlag& op) const {
-    if (!abilities_.flags_reset_and_astype)
-      return only_on_950("get_saturation_flag", "get_ctrl_spr");
-    return truth(core_.ctrl.saturates(op.flag));
+    Outcome outcome = flag_call("get", op.flag);
+    if (!outcome.refusal) outcome.result = truth(core_.ctrl.saturates(op.flag)).result;
+    return outcome;
   }
 
   Outcome operator()(const SetCtrl& op) const {
@@ -60,29 +58,35 @@ class Executor {
                      std::to_string((1 << width) - 1));
     }
     for (int i = 0; i < width; ++i) core_.ctrl.set_bit(op.first + i, ((op.value >> i) & 1) != 0);
-    return {};
+    Outcome outcome = written(op.first, op.last);
+    if (op.first <= 8 && field(6, 8) == 7)
+      outcome.disputes.push_back({"PyPTO refuses 7 in CTRL[8:6], which is no atomic type"});
+    if (op.first <= 10 && op.last >= 9 && field(9, 10) == 3)
+      outcome.disputes.push_back({"PyPTO refuses 3 in CTRL[10:9], which is no atomic operation"});
+    return outcome;
   }
 
   Outcome operator()(const GetCtrl& op) const {
     if (Refusal refusal = refuse_range(op.first, op.last)) return refused(*refusal);
-    std::uint64_t value = 0;
-    for (int i = op.last; i >= op.first; --i) value = 2 * value + (core_.ctrl.bit(i) ? 1 : 0);
-    return {.result = vector_of(Format::u64, {value})};
+    return {.result = vector_of(Format::u64, {field(op.first, op.last)})};
   }
 
   Outcome operator()(const ResetCtrl& op) const {
     if (!abilities_.flags_reset_and_astype) return only_on_950("reset_ctrl_spr", "set_ctrl_spr");
     if (Refusal refusal = refuse_write(op.first, op.last)) return refused(*refusal);
-    if (op.first == kUnresettableBit) return refused("CTRL[45] cannot be reset; use set_ctrl_spr");
     for (int i = op.first; i <= op.last; ++i) core_.ctrl.set_bit(i, Ctrl{}.bit(i));
-    return {};
+    Outcome outcome = written(op.first, op.last);
+    if (op.first == 45)
+      outcome.disputes.push_back(
+          {"one of the vendor's documents lets CTRL[45] be written but not reset"});
+    return outcome;
   }
 
   Outcome operator()(const Astype& op) const {
     return abilities_.flags_reset_and_astype ? astype(core_, op) : only_on_950("astype", "vcast");
   }
 
-  Outcome operator()(const Vcast& op) const { return vcast(core_, op); }
+  Outcome operator()(const Vcast& op) const { return vcast(core_, product_, op); }
   Outcome operator()(const Arithmetic& op) const { return arithmetic(core_, product_, op); }
   Outcome operator()(const AllocFloatStatus& /*op*/) const { return eight_zeros(); }
 
@@ -116,6 +120,30 @@ class Executor {
     Outcome outcome = eight_zeros();
     for (const std::uint64_t code : addr.codes) outcome.addr.push_back(code & 0xFFFFFFFF);
     return outcome;
+  }
+
+  std::uint64_t field(int first, int last) const {
+    std::uint64_t value = 0;
+    for (int i = last; i >= first; --i) value = 2 * value + (core_.ctrl.bit(i) ? 1 : 0);
+    return value;
+  }
+
+  static Outcome written(int first, int last) {
+    if (first != 59 || last != 60) return {};
+    return {.disputes = {{"Ascend C refuses a range that has both CTRL[59] and CTRL[60]"}}};
+  }
+
+  // `verb` is get or set.
+  Outcome flag_call(const std::string& verb, SaturationFlag flag) const {
+    const std::string operation = verb + "_saturation_flag";
+    const std::string product(name(product_));
+    if (abilities_.flags_reset_and_astype) return {};
+    if (product_ != Product::atlas_a2 && product_ != Product::atlas_a3)
+      return refused(product + " has no " + operation + "; use " + verb + "_ctrl_spr");
+    if (flag != SaturationFlag::floating && flag != SaturationFlag::cast)
+      return refused(product + " has no flag " + std::string(name(flag)) +
+                     "; it has FLOAT and CAST");
+    return {.disputes = {{"PyPTO refuses " + operation + " on " + product + "; Ascend C has it"}}};
   }
 
   Outcome only_on_950(const std::string& operation, const std::string& instead) const {
@@ -171,7 +199,12 @@ Outcome Device::execute(const Step& step) {
     return refused("there is no core " + std::to_string(step.core) + "; the device has " +
                    std::to_string(cores_.size()) + ", numbered from 0");
   }
-  return std::visit(Executor(product_, cores_, cores_[step.core]), step.operation);
+  Core& core = cores_[step.core];
+  const Core before = core;
+  Outcome outcome = std::visit(Executor(product_, cores_, core), step.operation);
+  if (outcome.disputes.empty() || !refuses_disputed_) return outcome;
+  core = before;  // no disputed operation touches another
+  return {.refusal = outcome.disputes.front().text, .disputes = outcome.disputes};
 }
 
 }  // namespace castcheck::reference

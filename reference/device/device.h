@@ -18,16 +18,22 @@ struct Core {
 
 class Device {
  public:
-  explicit Device(const DeviceSetup& setup = {}) : product_(setup.product), cores_(setup.cores) {}
+  explicit Device(const DeviceSetup& setup = {})
+      : product_(setup.product), cores_(setup.cores, {ctrl_at(setup.start, setup.product)}) {}
 
   // Any operation, the scalar helpers too. A refused one changes nothing.
   Outcome execute(const Step& step);
+
+  // To follow another implementation, which may refuse what this one answers. It holds until the
+  // next call.
+  void refuse_disputed(bool refuse) { refuses_disputed_ = refuse; }
 
   std::vector<Core>& cores() { return cores_; }
 
  private:
   Product product_;
   std::vector<Core> cores_;
+  bool refuses_disputed_ = false;
 };
 
 }  // namespace castcheck::reference

@@ -1,13 +1,23 @@
 // The operations that compute, each on one core.
 #pragma once
 
+#include "castcheck/reference.h"
+#include "model/paths.h"
 #include "reference/device/device.h"
 
 namespace castcheck::reference {
 
 Outcome astype(Core& core, const Astype& op);
-Outcome vcast(Core& core, const Vcast& op);
+Outcome vcast(Core& core, Product product, const Vcast& op);
 Outcome arithmetic(Core& core, Product product, const Arithmetic& op);
+
+// What the two casts share.
+Outcome zeros(Format format, const std::vector<std::size_t>& shape, std::size_t count);
+void store_result(Core& core, const Result& result, Outcome& outcome, std::size_t at);
+std::string pair_text(const char* instruction, Format from, Format to);
+// Why `paths` lacks this pair, or this mode of it.
+std::string missing_path_text(const char* instruction, std::span<const Path> paths, Format from,
+                              Format to, DeviceRound round);
 
 // Nothing for more than kLargestTensor.
 std::optional<std::size_t> element_count(const std::vector<std::size_t>& shape);

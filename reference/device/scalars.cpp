@@ -62,8 +62,16 @@ Outcome kernel_tiling(const Tiling& op, const Integer& x, const Integer& y) {
   const Integer modulus = power_of_two(info(op.format).bits <= 16 ? 32 : 64);
   const Integer quotient = modulo(x + y - 1, modulus) / modulo(y, modulus);
   const bool aligns = op.helper == TilingHelper::kernel_ceil_align;
-  return {.result =
-              vector_of(op.format, {fit(op.format, aligns ? quotient * y : quotient, false)})};
+  Outcome outcome{
+      .result = vector_of(op.format, {fit(op.format, aligns ? quotient * y : quotient, false)})};
+  const TilingHelper twin = aligns ? TilingHelper::ceil_align : TilingHelper::ceil_div;
+  const Tensor on_host = host_tiling({twin, op.format}, x, y).result;
+  if (on_host == outcome.result) return outcome;
+  outcome.open = {true};
+  outcome.why_open = "the kernel's formula does not give the true ceiling here; " +
+                     std::string(name(twin)) + " gives " +
+                     integer_of(op.format, on_host.codes[0]).str();
+  return outcome;
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ const std::vector<CheckGroup>& check_groups() {
     std::vector<CheckGroup> all;
     add_matrix_groups(all);
     add_product_groups(all);
+    add_kernel_groups(all);
     add_scalar_groups(all);
     return all;
   }();
@@ -36,7 +37,8 @@ std::string check_name(const DeviceSetup& setup, const Step& step) {
     return cast_check_name("astype", astype_paths(), op->from, op->to, op->round, product);
   }
   if (const auto* op = std::get_if<Vcast>(&operation)) {
-    return cast_check_name("vcast", vcast_paths(), op->source.format, op->to, op->round, product);
+    return cast_check_name("vcast", vcast_paths(), op->source.format, op->to,
+                           op->round.value_or(DeviceRound::rint), product);
   }
   if (const auto* op = std::get_if<Arithmetic>(&operation))
     return fmt::format("{} {}", name(op->op), name(op->format));

@@ -49,6 +49,7 @@ std::vector<Step> setting_steps(std::size_t setting, std::uint32_t core);
 
 void add_matrix_groups(std::vector<CheckGroup>& groups);
 void add_product_groups(std::vector<CheckGroup>& groups);
+void add_kernel_groups(std::vector<CheckGroup>& groups);
 void add_scalar_groups(std::vector<CheckGroup>& groups);
 
 }  // namespace castcheck

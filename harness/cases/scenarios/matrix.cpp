@@ -128,11 +128,6 @@ void check_arithmetic(ScenarioSink& sink, const SuiteOptions& options, Format fo
   }
 }
 
-// Each unsigned format follows its signed one.
-Format read_unsigned(Format format) {
-  return is_signed_integer(format) ? static_cast<Format>(static_cast<int>(format) + 1) : format;
-}
-
 // An argument gives nothing that some setting does not give without one.
 void add_cells(std::set<Conversion>& cells, Format from, Format to, const Path& path) {
   for (std::size_t setting = 0; setting < kSettingCount; ++setting) {
@@ -151,9 +146,7 @@ std::set<Conversion> device_cells() {
   std::set<Conversion> cells;
   for (const Path& path : astype_paths()) add_cells(cells, path.from, path.to, path);
   for (const Path& path : vcast_paths()) {
-    for (const Format from : {path.from, read_unsigned(path.from)}) {
-      for (const Format to : {path.to, read_unsigned(path.to)}) add_cells(cells, from, to, path);
-    }
+    for (const auto& [from, to] : vcast_readings(path)) add_cells(cells, from, to, path);
   }
   return cells;
 }

@@ -1,13 +1,8 @@
 // On every product: each range of CTRL, each refusal, the status of each core, and random
 // sequences.
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "harness/cases/scenarios/groups.h"
-#include "harness/cases/scenarios/random_steps.h"
-#include "model/device_names.h"
-#include "model/hash.h"
+#include "harness/cases/scenarios/product_checks.h"
 #include "model/paths.h"
 #include "model/standard.h"
 
@@ -16,13 +11,9 @@ namespace {
 
 constexpr std::uint64_t kOverflowsHalf = 0x49742400;  // 1e6 in f32
 
-class ProductChecks {
+class OperationChecks : public ProductChecks {
  public:
-  ProductChecks(ScenarioSink& sink, const SuiteOptions& options, Product product)
-      : sink_(sink),
-        options_(options),
-        product_(product),
-        random_{options.seed, static_cast<std::uint64_t>(product)} {}
+  using ProductChecks::ProductChecks;
 
   void run_all() {
     ctrl_ranges();
@@ -33,31 +24,11 @@ class ProductChecks {
     vcast_shapes();
     arithmetic_types();
     float_status();
-    sequences();
+    begin("random sequences");
+    run_sequences(options_.level == Level::quick ? 100 : 1000, Start::reset, Repertoire::first);
   }
 
  private:
-  void begin(std::string_view what) { sink_.begin(fmt::format("{} on {}", what, name(product_))); }
-
-  // The state is read afterwards, since a refusal must change nothing.
-  void run(std::initializer_list<Operation> operations) {
-    Scenario scenario{{product_, 2}};
-    for (const Operation& operation : operations) scenario.steps.push_back({operation, 1});
-    scenario.steps.insert(scenario.steps.end(),
-                          {{GetCtrl{}, 1}, {GetCtrl{}, 0}, {PeekStatus{}, 1}});
-    sink_.run(scenario);
-  }
-
-  Codes random_codes(Format format, std::size_t count) {
-    Codes codes(count);
-    for (std::uint64_t& code : codes) code = random_.next() & code_mask(format);
-    return codes;
-  }
-
-  static Vcast cast_of(Format from, Format to, const Codes& codes) {
-    return {vector_of(from, codes), to, {codes.size()}};
-  }
-
   void ctrl_ranges() {
     begin("CTRL ranges");
     for (int first = -1; first <= 64; ++first) {
@@ -80,7 +51,7 @@ class ProductChecks {
     }
   }
 
-  // Every pair of formats, and every mode of each pair that is a path.
+  // Every pair of formats, and every mode of each pair that is a documented path.
   void paths_and_modes() {
     for (const bool is_astype : {true, false}) {
       begin(is_astype ? "astype paths and refusals" : "vcast paths and refusals");
@@ -91,7 +62,8 @@ class ProductChecks {
   }
 
   void try_pair(bool is_astype, Format from, Format to) {
-    const bool listed = find_path(is_astype ? astype_paths() : vcast_paths(), from, to) != nullptr;
+    const bool listed =
+        find_path(is_astype ? astype_paths() : documented_vcast_paths(), from, to) != nullptr;
     for (std::size_t i = 0; i <= (listed ? kDeviceRoundCount : 0); ++i) {
       const auto mode = i == 0 ? std::nullopt : std::optional(static_cast<DeviceRound>(i - 1));
       if (is_astype) {
@@ -123,7 +95,7 @@ class ProductChecks {
 
   void vcast_attributes() {
     begin("vcast attributes");
-    for (const Path& path : vcast_paths()) {
+    for (const Path& path : documented_vcast_paths()) {
       Vcast cast =
           cast_of(path.from, path.to, thinned_inputs(path.from, path.to, 32, options_.seed));
       for (const CastKind kind :
@@ -205,36 +177,17 @@ class ProductChecks {
     }
     run({SetCtrl{48, 48, 1}, overflowing, ClearFloatStatus{addr}});
   }
-
-  void sequences() {
-    constexpr int kSteps = 12;
-    const Choose choose = choices_from(random_);
-    begin("random sequences");
-    for (int i = 0; i < (options_.level == Level::quick ? 100 : 1000); ++i) {
-      Scenario scenario{{product_, 3}};
-      for (int step = 0; step < kSteps; ++step) {
-        scenario.steps.push_back(choose_device_step(scenario.setup, choose));
-        for (std::uint32_t core = 0; core < scenario.setup.cores; ++core) {
-          scenario.steps.insert(scenario.steps.end(), {{GetCtrl{}, core}, {PeekStatus{}, core}});
-        }
-      }
-      sink_.run(scenario);
-    }
-  }
-
-  ScenarioSink& sink_;
-  const SuiteOptions& options_;
-  Product product_;
-  Random random_;
 };
 
 }  // namespace
 
 void add_product_groups(std::vector<CheckGroup>& groups) {
   for (std::size_t product = 0; product < kProductCount; ++product) {
-    groups.push_back({Suite::device, [product](ScenarioSink& sink, const SuiteOptions& options) {
-                        ProductChecks(sink, options, static_cast<Product>(product)).run_all();
-                      }});
+    groups.push_back(
+        {Suite::device, [product](ScenarioSink& sink, const SuiteOptions& options) {
+           const Random random{options.seed, product};
+           OperationChecks(sink, options, static_cast<Product>(product), random).run_all();
+         }});
   }
 }
 

@@ -15,7 +15,8 @@ namespace {
 // differs between compilers.
 class StepMaker {
  public:
-  explicit StepMaker(const Choose& choose) : choose_(choose) {}
+  explicit StepMaker(const Choose& choose, Repertoire repertoire = Repertoire::first)
+      : choose_(choose), whole_(repertoire == Repertoire::whole) {}
 
   Operation device_operation() {
     const std::uint64_t kind = choose_(31);
@@ -165,6 +166,7 @@ class StepMaker {
     cast.source = codes(path.from, register_elements(path.from));
     cast.layout = between(0, wide / narrow - 1);
     if (path.takes_saturate && one_in(2)) cast.saturate = one_in(2);
+    if (whole_ && !path.takes_saturate && one_in(4)) cast.saturate = false;
     if (one_in(4)) cast.mask = mask();
     if (one_in(8)) spoil(cast);
     return cast;
@@ -188,7 +190,9 @@ class StepMaker {
   Sizes shape(std::size_t rank) {
     static constexpr std::array<std::size_t, 8> kSizes = {1, 2, 3, 1, 2, 5, 17, 0};
     Sizes sizes(rank);
-    for (std::size_t& size : sizes) size = pick(kSizes);
+    // A high rank gets short dimensions.
+    for (std::size_t i = 0; i < rank; ++i)
+      sizes[i] = rank <= 3 ? pick(kSizes) : 1 + choose_(i < 2 ? 2 : 1);
     return sizes;
   }
 
@@ -206,9 +210,20 @@ class StepMaker {
     return pick(formats);
   }
 
+  Sizes permutation(std::size_t rank) {
+    if (rank == 2) return one_in(4) ? Sizes{0, 1} : Sizes{1, 0};
+    Sizes order(rank);
+    for (std::size_t i = 1; i < rank; ++i) {
+      order[i] = i;
+      std::swap(order[i], order[i - choose_(i)]);
+    }
+    return order;
+  }
+
   Vcast vcast() {
-    const Path& path = path_of(vcast_paths());
-    Vcast cast{.to = path.to, .shape = shape(1 + choose_(1)), .round = mode_of(path)};
+    const Path& path = path_of(whole_ ? vcast_paths() : documented_vcast_paths());
+    const std::size_t rank = whole_ && one_in(3) ? choose_(kHighestRank + 1) : 1 + choose_(1);
+    Vcast cast{.to = path.to, .shape = shape(rank), .round = mode_of(path)};
     Format from = path.from;
     const std::uint64_t reading = choose_(7);
     if (reading == 7) {
@@ -220,10 +235,11 @@ class StepMaker {
     } else if (reading > 1 && is_integer(from) && is_integer(cast.to)) {
       cast.unsigned_mode = static_cast<UnsignedMode>(reading - 2);
     }
+    if (whole_ && one_in(4)) cast.unsigned_mode = any<UnsignedMode>(4);
+    if (whole_ && one_in(2)) cast.saturate = one_in(2);
 
     Sizes source_shape = cast.shape;
-    const std::size_t rank = source_shape.size();
-    const std::uint64_t movement = choose_(3);
+    const std::uint64_t movement = rank == 0 ? 0 : choose_(3);
     if (movement == 2) {
       const std::uint64_t dimensions = 1 + choose_((1U << rank) - 2);
       for (std::size_t i = 0; i < rank; ++i) {
@@ -232,7 +248,7 @@ class StepMaker {
         source_shape[i] = 1;
       }
     } else if (movement == 3) {
-      cast.transpose = rank == 1 ? Sizes{0} : one_in(4) ? Sizes{0, 1} : Sizes{1, 0};
+      cast.transpose = permutation(rank);
       for (std::size_t i = 0; i < rank; ++i) source_shape[cast.transpose[i]] = cast.shape[i];
     }
     cast.source = tensor(from, source_shape);
@@ -251,7 +267,9 @@ class StepMaker {
       case 6: cast.broadcast.push_back(choose_(2)); break;
       case 7: cast.transpose.push_back(choose_(2)); break;
       case 8: cast.source.codes.push_back(0); break;
-      case 9: cast.shape[0] = (kLargestTensor + 1) << choose_(43); break;
+      case 9:
+        if (!cast.shape.empty()) cast.shape[0] = (kLargestTensor + 1) << choose_(43);
+        break;
       case 10:
         if (!cast.source.codes.empty()) cast.source.codes[0] = code_mask(cast.source.format) + 1;
         break;
@@ -310,19 +328,21 @@ class StepMaker {
   }
 
   const Choose& choose_;
+  bool whole_;
 };
 
 }  // namespace
 
-DeviceSetup choose_setup(const Choose& choose) {
+DeviceSetup choose_setup(const Choose& choose, Repertoire repertoire) {
   const std::uint64_t product = choose(2 * kProductCount - 1);
   return {
       product > kProductCount ? static_cast<Product>(product - kProductCount) : Product::ascend950,
-      static_cast<std::uint32_t>(1 + choose(3))};
+      static_cast<std::uint32_t>(1 + choose(3)),
+      repertoire == Repertoire::whole ? kStarts[choose(kStarts.size() - 1)] : Start::reset};
 }
 
-Step choose_device_step(const DeviceSetup& setup, const Choose& choose) {
-  StepMaker maker(choose);
+Step choose_device_step(const DeviceSetup& setup, const Choose& choose, Repertoire repertoire) {
+  StepMaker maker(choose, repertoire);
   Step step{maker.device_operation()};
   const std::uint64_t core = choose(63);
   const bool missing = core == 63 || setup.cores == 0;

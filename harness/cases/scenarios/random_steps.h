@@ -18,11 +18,16 @@ inline Choose choices_from(Random& random) {
   };
 }
 
+// Stored choices must keep their meaning, so `first` is frozen. `whole` adds the starts, and the
+// paths, ranks and attributes of the vendor's compiler.
+enum class Repertoire : std::uint8_t { first, whole };
+
 // Any product, mostly ascend950, with a few cores.
-DeviceSetup choose_setup(const Choose& choose);
+DeviceSetup choose_setup(const Choose& choose, Repertoire repertoire = Repertoire::whole);
 
 // Mostly valid, with boundary values; now and then one that must be refused.
-Step choose_device_step(const DeviceSetup& setup, const Choose& choose);
+Step choose_device_step(const DeviceSetup& setup, const Choose& choose,
+                        Repertoire repertoire = Repertoire::whole);
 Step choose_scalar_step(const Choose& choose);
 
 }  // namespace castcheck

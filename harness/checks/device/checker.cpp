@@ -101,10 +101,11 @@ class Checker : public ScenarioSink {
 
   Mark judge_scenario(const Scenario& scenario) {
     const ExpectedOutcome reference = reference_outcomes(scenario);
-    std::size_t steps_judged = 0;
-    const ExpectedOutcome expected = [&](std::size_t step) -> const Outcome& {
-      steps_judged = step + 1;
-      return reference(step);
+    bool has_refusal = false;
+    const ExpectedOutcome expected = [&](std::size_t step, bool was_refused) -> const Outcome& {
+      const Outcome& outcome = reference(step, was_refused);
+      has_refusal = has_refusal || outcome.refusal;
+      return outcome;
     };
     Playback playback{{}, failures_left_ > 0};
     for (std::size_t variant = 0; playback.supported && variant < variants_.size(); ++variant) {
@@ -126,10 +127,7 @@ class Checker : public ScenarioSink {
     }
     tally_->add(playback);
     passing_.offer(scenario, 0);
-    for (std::size_t step = 0; step < steps_judged; ++step) {
-      if (reference(step).refusal) return Mark::refused;
-    }
-    return Mark::passed;
+    return has_refusal ? Mark::refused : Mark::passed;
   }
 
   Witness shrunk_witness(TriedScenario failed, Playback playback) {

@@ -1,15 +1,17 @@
 #include "harness/checks/device/transcript.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "harness/judge/check_tally.h"
 #include "harness/scripts/values.h"
+#include "harness/text/values.h"
 #include "model/device_names.h"
 #include "model/format.h"
 #include "model/names.h"
-#include "reference/device/device.h"
+#include "reference/device/operations.h"
+#include "reference/device/vcast_rules.h"
 
 namespace castcheck {
 namespace {
@@ -29,13 +31,18 @@ std::string result_rows(const Step& step, const Outcome& outcome) {
   if (std::holds_alternative<GetCtrl>(step.operation)) {
     return labelled_row("result", spelled(Spelling::bits));
   }
-  const std::string shape = result.shape.size() == 2
-                                ? fmt::format(" shape=[{} {}]", result.shape[0], result.shape[1])
-                                : "";
+  const std::string shape =
+      result.shape.size() == 1 ? "" : fmt::format(" shape=[{}]", fmt::join(result.shape, " "));
   std::string rows = labelled_row(
       "result", fmt::format("{} {}{}", name(result.format), spelled(Spelling::decimal), shape));
   if (result.format != Format::boolean && outcome.addr.empty()) {
     rows += labelled_row("bits", spelled(Spelling::bits));
+  }
+  if (!outcome.uncoded.empty()) {
+    const UncodedAnswer& answer = outcome.uncoded.front();
+    rows += labelled_row("note",
+                         fmt::format("element {} is really {}, which {} cannot hold", answer.index,
+                                     value_text(answer.format, answer.code), name(result.format)));
   }
   if (!outcome.addr.empty()) {
     rows += labelled_row("addr", list_text(Format::f32, outcome.addr, Spelling::decimal));
@@ -48,43 +55,72 @@ std::string open_rows(const Outcome& expected) {
   const auto count = std::count(first, expected.open.end(), true);
   if (expected.addr_open) return labelled_row("open", "addr: a device may leave anything there");
   if (count == 0) return "";
+  const std::string which = expected.open.size() == 1
+                                ? ""
+                                : fmt::format("{}, from index {}: ", counted(count, "element"),
+                                              first - expected.open.begin());
   return labelled_row("open",
-                      fmt::format("{}, from index {}: a device may give another answer",
-                                  counted(count, "element"), first - expected.open.begin()));
+                      fmt::format("{}a device may give {}{}{}", which,
+                                  expected.only_sign_open ? "the other sign" : "another answer",
+                                  expected.why_open.empty() ? "" : ", since ", expected.why_open));
 }
 
-std::string state_rows(const Step& step, const reference::Core& core) {
+std::string ctrl_text(const reference::Ctrl& ctrl) {
+  return fmt::format("0x{}: {}", hex_digits(word_of(ctrl), 16), reference::describe(ctrl));
+}
+
+std::string change_rows(const Step& step, const reference::Core& before,
+                        const reference::Core& after) {
   std::string rows;
-  if (!is_one_of<AllocFloatStatus, ClearFloatStatus, GetFloatStatus, PeekStatus>(step.operation)) {
-    rows = labelled_row("CTRL", fmt::format("0x{}: {}", hex_digits(word_of(core.ctrl), 16),
-                                            reference::describe(core.ctrl)));
-  }
-  if (core.status != reference::Status::clear) {
+  if (word_of(before.ctrl) != word_of(after.ctrl))
+    rows = labelled_row("CTRL", ctrl_text(after.ctrl));
+  if (before.status == reference::Status::clear && after.status != reference::Status::clear)
     rows += labelled_row("status", fmt::format("overflow is set on core {}", step.core));
-  }
   return rows;
 }
 
-std::string ignored_argument_row(const Step& step, const reference::Ctrl& ctrl) {
-  const auto* cast = std::get_if<Astype>(&step.operation);
-  if (cast == nullptr || !cast->saturate) return "";
-  // No mode of astype bears on saturation.
-  const reference::SaturationChoice choice =
-      reference::choose_saturation(ctrl, cast->from, cast->to, DeviceRound::rint, cast->saturate);
+// Of a cast that the model has accepted.
+std::string argument_rows(const Step& step, Product product, reference::Core core,
+                          const Outcome& outcome) {
+  reference::SaturationChoice choice;
+  if (const auto* vcast = std::get_if<Vcast>(&step.operation)) {
+    if (vcast->cast == CastKind::bitcast) return "";
+    const reference::VcastRuling ruling = reference::rule_on(*vcast, product);
+    choice = choose_saturation(core.ctrl, ruling.from, ruling.to, ruling.round, vcast->saturate);
+  } else if (const auto* astype = std::get_if<Astype>(&step.operation)) {
+    // No mode of astype bears on saturation.
+    choice =
+        choose_saturation(core.ctrl, astype->from, astype->to, DeviceRound::rint, astype->saturate);
+    if (!astype->saturate && reference::pypto_saturates_unasked(astype->from, astype->to)) {
+      Astype as_in_pypto = *astype;
+      as_in_pypto.saturate = true;
+      if (reference::astype(core, as_in_pypto).result != outcome.result)
+        return labelled_row("note", reference::kPyptoDefaultNote);
+    }
+  }
   return choice.argument_ignored ? labelled_row("note", "saturate is ignored: " + choice.reason)
                                  : "";
 }
 
-// `shown` is null for a step that was passed over. `model` is the reference after the step.
-std::string step_rows(const ScriptLine& line, const Outcome* shown, const Outcome& expected,
-                      reference::Device& model) {
-  const Step& step = line.step;
-  std::string text = line.note.empty() ? "" : labelled_row("note", line.note);
-  text += shown != nullptr ? result_rows(step, *shown) + open_rows(expected)
+// `shown` is null for a step that was passed over.
+std::string answer_rows(const ScriptLine& line, const Outcome* shown, const Outcome& expected) {
+  std::string text;
+  for (const std::string& note : line.notes) text += labelled_row("note", note);
+  text += shown != nullptr ? result_rows(line.step, *shown) + open_rows(expected)
                            : labelled_row("skipped", "the target does not offer this operation");
-  if (expected.refusal || is_scalar_helper(step.operation)) return text;
-  const reference::Core& core = model.cores().at(step.core);
-  return text + ignored_argument_row(step, core.ctrl) + state_rows(step, core);
+  for (const Dispute& dispute : expected.disputes)
+    text += labelled_row("note", "disputed, so a device may answer or refuse: " + dispute.text);
+  return text;
+}
+
+std::string start_line(const Script& script) {
+  const auto needs_device = [](const ScriptLine& line) {
+    return !is_scalar_helper(line.step.operation);
+  };
+  if (std::none_of(script.lines.begin(), script.lines.end(), needs_device)) return "";
+  const DeviceSetup& setup = script.setup;
+  return fmt::format("{}, start={}\n", name(setup.product), name(setup.start)) +
+         labelled_row("CTRL", ctrl_text(reference::ctrl_at(setup.start, setup.product)));
 }
 
 std::string verdict_row(std::string_view subject, const Comparison& comparison) {
@@ -102,7 +138,10 @@ std::string verdict_row(std::string_view subject, const Comparison& comparison) 
 void require_offered(const Turn& turn, const Script& script, const ScriptLine& line) {
   if (turn.kind == Turn::Kind::lacks_product) {
     throw std::invalid_argument(
-        fmt::format("the target does not model {}", name(script.setup.product)));
+        fmt::format("the target does not model {}{}", name(script.setup.product),
+                    script.setup.start == Start::reset
+                        ? ""
+                        : fmt::format(" at start={}", name(script.setup.start))));
   }
   if (turn.kind == Turn::Kind::lacks_operation) {
     throw std::invalid_argument(
@@ -118,9 +157,9 @@ ScriptEnd end_without_mismatch(const Counts& counts, const std::string& text) {
 
 ScriptEnd run_script(const Script& script, const Policy& policy, Target* engine,
                      const std::function<void(const std::string&)>& print, Verified verified) {
+  // The engine and the log's device may differ in which disputed operations they refuse.
   reference::Device model(script.setup);
-  Outcome outcome;
-  const ExpectedOutcome expected = [&](std::size_t /*step*/) -> const Outcome& { return outcome; };
+  reference::Device log_model(script.setup);
   Player log(policy, script, Player::Lines::partial);
   std::optional<Player> live;
   if (engine != nullptr) live.emplace(policy, script.setup, *engine, 0);
@@ -131,21 +170,40 @@ ScriptEnd run_script(const Script& script, const Policy& policy, Target* engine,
   std::size_t observed = 0;
   std::size_t skipped = 0;
 
+  print(start_line(script));
   for (const ScriptLine& line : script.lines) {
-    outcome = model.execute(line.step);
-    const Turn turn = live ? live->play(line.step, expected) : Turn{.got = outcome};
+    const Step& step = line.step;
+    const bool has_core = !is_scalar_helper(step.operation) && step.core < script.setup.cores;
+    std::vector<reference::Core>& cores = (live ? model : log_model).cores();
+    const reference::Core before = has_core ? cores[step.core] : reference::Core{};
+    const Outcome for_log = follow_line(log_model, line);
+    Outcome for_engine;
+    const auto expected = [&](std::size_t /*step*/, bool was_refused) -> const Outcome& {
+      model.refuse_disputed(was_refused);
+      return for_engine = model.execute(step);
+    };
+    const Turn turn = live ? live->play(step, expected) : Turn{.got = for_log};
+    const Outcome& outcome = live ? for_engine : for_log;
     require_offered(turn, script, line);
-    std::string text = fmt::format("line {}: {}\n", line.number, step_text(line.step));
+    std::string text = fmt::format("line {}: {}{}{}\n", line.number, line.name,
+                                   line.name.empty() ? "" : " = ", step_text(step));
     if (const auto fault = turn.comparison.fault; fault && !has_answer(*fault)) {
       print(text);
       return {mismatched + 1, 1,
               fmt::format("FAIL  {}: {}", name(*fault), turn.comparison.difference)};
     }
-    text += step_rows(line, turn.got ? &*turn.got : nullptr, outcome, model);
+    text += answer_rows(line, turn.got ? &*turn.got : nullptr, outcome);
+    if (has_core && !outcome.refusal) {
+      text += argument_rows(step, script.setup.product, before, outcome) +
+              change_rows(step, before, cores[step.core]);
+    }
     if (!turn.got) ++skipped;
     bool wrong = of_engine.add(turn.comparison);
     if (wrong) text += verdict_row("engine", turn.comparison);
-    if (const Turn logged = log.play(line.step, expected); logged.got) {
+    const auto due = [&](std::size_t /*step*/, bool /*was_refused*/) -> const Outcome& {
+      return for_log;
+    };
+    if (const Turn logged = log.play(step, due); logged.got) {
       ++observed;
       text += verdict_row("observed", logged.comparison);
       wrong = of_log.add(logged.comparison) || wrong;

@@ -12,17 +12,24 @@ constexpr std::size_t kUsualScalarOperations = 256;
 // Keeps a check's first scenario and those of the lowest hash.
 class ScenarioChooser : public ScenarioSink {
  public:
-  ScenarioChooser(Suite suite, std::uint64_t seed, Product product, std::size_t most,
+  ScenarioChooser(Suite suite, std::uint64_t seed, Product product, Start start, std::size_t most,
                   const ScenarioWriter& write)
-      : suite_(suite), random_({seed}), product_(product), most_(most), write_(write) {}
+      : suite_(suite),
+        random_({seed}),
+        product_(product),
+        start_(start),
+        most_(most),
+        write_(write) {}
 
   void begin(const std::string& check) override {
     flush();
     check_ = check;
+    fewest_disputes_.reset();
   }
 
   void run(const Scenario& scenario) override { offer(scenario, true); }
-  // Refusals have checks of their own, and would crowd out the settings that convert.
+  // Refusals and disputed arguments have checks of their own, and would crowd out the settings
+  // that every device converts under.
   void run_setting(const Scenario& scenario) override { offer(scenario, false); }
 
   void flush() {
@@ -42,14 +49,20 @@ class ScenarioChooser : public ScenarioSink {
  private:
   void offer(const Scenario& scenario, bool may_be_refused) {
     if (suite_ == Suite::device && scenario.setup.product != product_) return;
+    if (scenario.setup.start != Start::reset && scenario.setup.start != start_) return;
     const std::uint64_t rank = kept_.empty() ? 0 : random_.next();
     if (kept_.size() == most_ && rank >= kept_.rbegin()->first) return;
     if (!may_be_refused) {
+      std::size_t disputes = 0;
       for (const Outcome& outcome : expected_outcomes(scenario)) {
         if (outcome.refusal) return;
+        disputes += outcome.disputes.size();
       }
+      if (disputes > fewest_disputes_.value_or(disputes)) return;
+      fewest_disputes_ = disputes;
     }
     Scenario real = scenario;
+    real.setup.start = start_;
     std::erase_if(real.steps, [](const Step& step) {
       return std::holds_alternative<PeekStatus>(step.operation);
     });
@@ -61,18 +74,20 @@ class ScenarioChooser : public ScenarioSink {
   Suite suite_;
   Random random_;
   Product product_;
+  Start start_;
   std::size_t most_;
   const ScenarioWriter& write_;
   std::string check_;
+  std::optional<std::size_t> fewest_disputes_;  // those of its path, which every setting has
   std::map<std::uint64_t, Scenario> kept_;
 };
 
 }  // namespace
 
-void choose_scenarios(Suite suite, const SuiteOptions& options, Product product,
+void choose_scenarios(Suite suite, const SuiteOptions& options, Product product, Start start,
                       std::optional<std::size_t> most, const ScenarioWriter& write) {
   const std::size_t usual = suite == Suite::device ? kUsualScenarios : kUsualScalarOperations;
-  ScenarioChooser chooser(suite, options.seed, product, most.value_or(usual), write);
+  ScenarioChooser chooser(suite, options.seed, product, start, most.value_or(usual), write);
   for (const CheckGroup& group : check_groups()) {
     if (group.suite == suite) group.run(chooser, options);
   }

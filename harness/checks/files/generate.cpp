@@ -164,7 +164,8 @@ void add_scripts(const std::string& folder, Suite suite, const GenOptions& optio
     write_file(folder + "/" + files.expected, write_script(scenario, expected_outcomes(scenario)));
     manifest.scripts.push_back({{suite, check}, files, digest_of_scenario(scenario)});
   };
-  choose_scenarios(suite, {options.level, options.seed}, options.product, options.most, write);
+  choose_scenarios(suite, {options.level, options.seed}, options.product, options.start,
+                   options.most, write);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct GenOptions {
   bool packed = false;
   std::optional<Form> form;  // of a folder's files, or of a file whose name does not tell
   Product product = Product::ascend950;
+  Start start = Start::reset;
   std::optional<std::string> random_path;  // for the R of a lone cell
 };
 

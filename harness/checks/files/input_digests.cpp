@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "harness/scripts/script.h"
-#include "harness/text/lines.h"
 #include "harness/vectors/random_file.h"
+#include "harness/vectors/script_file.h"
 #include "model/device_names.h"
 #include "model/digest.h"
 
@@ -25,6 +25,7 @@ std::uint64_t digest_of_inputs(const std::string& path, const FileSpec& spec) {
 
 std::uint64_t digest_of_scenario(const Scenario& scenario) {
   std::uint64_t hash = digest(name(scenario.setup.product), scenario.setup.cores);
+  if (scenario.setup.start != Start::reset) hash = digest(name(scenario.setup.start), hash);
   for (const Step& step : scenario.steps) hash = digest(step_text(step), hash);
   return hash;
 }
@@ -52,7 +53,7 @@ void require_unchanged_inputs(const std::string& folder, const Manifest& manifes
   }
   for (const ScriptFiles& entry : manifest.scripts) {
     require(entry.files.inputs, entry.digest, [](const std::string& path) {
-      return digest_of_scenario(scenario_of(parse_file(path, kMostScriptBytes, parse_script)));
+      return digest_of_scenario(scenario_of(read_script_file(path)));
     });
   }
 }

@@ -4,15 +4,21 @@
 
 #include <algorithm>
 
+#include "harness/judge/causes/other_start.h"
 #include "harness/judge/check_tally.h"
 #include "harness/judge/play.h"
-#include "harness/text/lines.h"
+#include "harness/os/source.h"
+#include "harness/vectors/script_file.h"
 
 namespace castcheck {
 namespace {
 
 void require_same_steps(const Script& asked, const Script& answered, const std::string& path) {
-  if (asked.setup.product != answered.setup.product || asked.setup.cores != answered.setup.cores) {
+  // A device that cannot be put at reset may say where it began.
+  const bool has_start =
+      asked.setup.start == Start::reset || asked.setup.start == answered.setup.start;
+  if (asked.setup.product != answered.setup.product || asked.setup.cores != answered.setup.cores ||
+      !has_start) {
     throw file_error(path, "", "the product line is not that of the script that was asked");
   }
   for (std::size_t i = 0; i < std::min(asked.lines.size(), answered.lines.size()); ++i) {
@@ -33,8 +39,8 @@ void require_same_steps(const Script& asked, const Script& answered, const std::
 std::optional<std::size_t> judge_answered_script(const std::string& asked,
                                                  const std::string& answered, const CheckKey& check,
                                                  const Policy& policy, Results& results) {
-  const Script log = parse_file(answered, kMostScriptBytes, parse_script);
-  require_same_steps(parse_file(asked, kMostScriptBytes, parse_script), log, answered);
+  const Script log = read_script_file(answered);
+  require_same_steps(read_script_file(asked), log, answered);
   const Scenario scenario = scenario_of(log);
   const ExpectedOutcome expected = reference_outcomes(scenario);
   Player player(policy, log, Player::Lines::whole);
@@ -44,16 +50,19 @@ std::optional<std::size_t> judge_answered_script(const std::string& asked,
     const std::size_t number = log.lines[i].number;
     const Turn turn = player.play(scenario.steps[i], expected);
     if (!turn.got) {
-      const bool gives_nothing = !expected(i).refusal && expected(i).result.codes.empty();
-      if (!gives_nothing && !first_unanswered) first_unanswered = number;
+      const Outcome& due = expected(i, false);
+      if ((due.refusal || !due.result.codes.empty()) && !first_unanswered)
+        first_unanswered = number;
       continue;
     }
     tally.add(turn.comparison, {}, [&] {
       const auto end = scenario.steps.begin() + static_cast<std::ptrdiff_t>(i + 1);
       const auto first = check.suite == Suite::scalar ? end - 1 : scenario.steps.begin();
-      return Witness{
-          .detail = fmt::format("{} (line {} of {})", turn.comparison.difference, number, answered),
-          .script = write_script({scenario.setup, {first, end}})};
+      const std::string note = other_start_note(
+          policy, log, [&](Start start) { return read_script_file(answered, start); });
+      return Witness{.detail = fmt::format("{} (line {} of {}{}{})", turn.comparison.difference,
+                                           number, answered, note.empty() ? "" : ", where ", note),
+                     .script = write_script({scenario.setup, {first, end}})};
     });
   }
   if (first_unanswered) tally.unanswered();

@@ -19,7 +19,7 @@ extern "C" {
 #define CASTCHECK_EXPORT __attribute__((visibility("default")))
 #endif
 
-#define CASTCHECK_ABI_VERSION 2
+#define CASTCHECK_ABI_VERSION 3
 
 /* clang-format off */
 enum { /* formats */
@@ -83,7 +83,7 @@ typedef int (*castcheck_convert_fn)(const castcheck_call* call);
 
 /* clang-format off */
 enum { /* operations, and the members of castcheck_step that each reads */
-  CASTCHECK_RESET,               /* product, cores: start a new device */
+  CASTCHECK_RESET,               /* product, cores: start a new device, at reset */
   CASTCHECK_SET_SATURATION_FLAG, /* flag, x (0 or 1) */
   CASTCHECK_GET_SATURATION_FLAG, /* flag */
   CASTCHECK_SET_CTRL_SPR,        /* first, last, x */
@@ -99,8 +99,10 @@ enum { /* operations, and the members of castcheck_step that each reads */
   /* The scalar helpers need no device. Each reads type, x and y. */
   CASTCHECK_OVERFLOWS,           /* also to; y is the imaginary part */
   CASTCHECK_FLOOR_DIV, CASTCHECK_CEIL_DIV, CASTCHECK_FLOOR_ALIGN, CASTCHECK_CEIL_ALIGN,
-  CASTCHECK_KERNEL_CEIL_DIV, CASTCHECK_KERNEL_CEIL_ALIGN, CASTCHECK_IS_FLOAT_EQUAL
+  CASTCHECK_KERNEL_CEIL_DIV, CASTCHECK_KERNEL_CEIL_ALIGN, CASTCHECK_IS_FLOAT_EQUAL,
+  CASTCHECK_START                /* since version 3. product, cores, start: as RESET, at any start */
 };
+enum { CASTCHECK_AT_RESET, CASTCHECK_AT_KERNEL, CASTCHECK_AT_COMPILED }; /* starts */
 enum { /* products */
   CASTCHECK_ASCEND950, CASTCHECK_ATLAS_A2, CASTCHECK_ATLAS_A3, CASTCHECK_ATLAS_200I_500_A2,
   CASTCHECK_ATLAS_INFERENCE, CASTCHECK_ATLAS_TRAINING
@@ -136,6 +138,7 @@ typedef struct castcheck_step {
   const uint8_t* mask; /* 256 bytes of 0 or 1, one for each byte of the register */
   const size_t *shape, *broadcast, *transpose;
   size_t rank, broadcast_count, transpose_count;
+  int32_t start; /* since version 3 */
 } castcheck_step;
 
 typedef struct castcheck_reply {
@@ -157,7 +160,7 @@ struct castcheck_host {
   void (*set_name)(castcheck_host* host, const char* name);
   void (*offer_cell)(castcheck_host* host, castcheck_cell cell, int flags,
                      castcheck_convert_fn convert, void* context);
-  /* Each operation is optional. A device needs CASTCHECK_RESET. */
+  /* Each operation is optional. A device needs CASTCHECK_RESET or CASTCHECK_START. */
   void (*offer_operation)(castcheck_host* host, int operation, castcheck_operation_fn execute,
                           void* context);
   /* The plug-in cannot start. castcheck prints the reason and exits with status 2. */

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/judge/play.h"
+#include "model/device_names.h"
 #include "model/format.h"
 #include "reference/decode.h"
 #include "reference/device/device.h"
@@ -118,6 +119,16 @@ std::vector<DeviceExplanation> list_device_explanations() {
                      [value](bool /*written*/) { return value != 0; }));
     }
   }
+  for (const Start asked : kStarts) {
+    for (const Start given : kStarts) {
+      if (asked == given) continue;
+      list.push_back(
+          {.id = fmt::format("start:{}={}", name(asked), name(given)),
+           .text = fmt::format("starts at {} when it is asked for {}", name(given), name(asked)),
+           .execute = &Device::execute,
+           .mistaken_start = std::pair(asked, given)});
+    }
+  }
   list.insert(
       list.end(),
       {{"clear-misses-cores", "clear_float_status leaves a core's status set",
@@ -142,13 +153,11 @@ const std::vector<DeviceExplanation>& device_explanations() {
 
 bool accounts_for(const DeviceExplanation& explanation, Target& target,
                   const TriedScenario& tried) {
-  Device device(tried.scenario.setup);
-  std::vector<Outcome> predicted;
-  for (const Step& step : tried.scenario.steps)
-    predicted.push_back(explanation.execute(device, step));
-  return !play(target, tried.variant, {}, tried.scenario, [&](std::size_t step) -> const Outcome& {
-            return predicted[step];
-          }).fault;
+  DeviceSetup setup = tried.scenario.setup;
+  if (const auto& starts = explanation.mistaken_start; starts && starts->first == setup.start)
+    setup.start = starts->second;
+  const ExpectedOutcome predicted = outcomes_by(tried.scenario, setup, explanation.execute);
+  return !play(target, tried.variant, {}, tried.scenario, predicted).fault;
 }
 
 bool fails_only_when_strict(Target& target, const TriedScenario& failing) {
@@ -163,7 +172,9 @@ bool cause_explains(std::string_view id, Target& target, const TriedScenario& fa
          !fails_only_when_strict(target, failing);
 }
 
-bool is_exact_check_cause(std::string_view id) { return id.starts_with("ctrl-"); }
+bool is_exact_check_cause(std::string_view id) {
+  return id.starts_with("ctrl-") || id.starts_with("start:");
+}
 
 bool is_check_cause(std::string_view id) {
   return std::any_of(device_explanations().begin(), device_explanations().end(),

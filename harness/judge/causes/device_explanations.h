@@ -22,7 +22,8 @@ struct DeviceExplanation {
   std::string text;
   // An element that it marks open may be anything.
   std::function<Outcome(reference::Device&, const Step&)> execute;
-  std::size_t least_failures = 1;  // that it must explain to be believed
+  std::size_t least_failures = 1;                         // that it must explain to be believed
+  std::optional<std::pair<Start, Start>> mistaken_start;  // asked for one, it begins at the other
 };
 
 const std::vector<DeviceExplanation>& device_explanations();

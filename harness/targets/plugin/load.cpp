@@ -145,8 +145,10 @@ void require_usable(const LoadedPlugin& plugin) {
     throw std::runtime_error("it offers nothing");
   }
   if (offers(CASTCHECK_RESET + 1, CASTCHECK_OVERFLOWS) &&
-      plugin.operations[CASTCHECK_RESET].execute == nullptr) {
-    throw std::runtime_error("it offers device operations without CASTCHECK_RESET");
+      plugin.operations[CASTCHECK_RESET].execute == nullptr &&
+      plugin.operations[CASTCHECK_START].execute == nullptr) {
+    throw std::runtime_error(
+        "it offers device operations without CASTCHECK_RESET or CASTCHECK_START");
   }
 }
 

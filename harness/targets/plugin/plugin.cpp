@@ -80,9 +80,12 @@ class PluginTarget : public Target {
   }
 
   bool start_device(const DeviceSetup& setup, std::size_t /*variant*/) override {
-    castcheck_step step{.operation = CASTCHECK_RESET,
+    const bool by_reset =
+        setup.start == Start::reset && plugin_.operations[CASTCHECK_RESET].execute != nullptr;
+    castcheck_step step{.operation = by_reset ? CASTCHECK_RESET : CASTCHECK_START,
                         .product = static_cast<int>(setup.product),
-                        .cores = setup.cores};
+                        .cores = setup.cores,
+                        .start = static_cast<int>(setup.start)};
     castcheck_reply reply{};
     return operate(step, reply) == CASTCHECK_OK;
   }
@@ -90,7 +93,8 @@ class PluginTarget : public Target {
   std::optional<Outcome> execute(const Step& step) override {
     PluginStep encoded(step);
     castcheck_step& raw = encoded.raw;
-    if (plugin_.operations[raw.operation].execute == nullptr) return std::nullopt;
+    if (plugin_.operations[raw.operation].execute == nullptr || has_nameless_type(step.operation))
+      return std::nullopt;
     const bool has_addr = raw.operation == CASTCHECK_CLEAR_FLOAT_STATUS ||
                           raw.operation == CASTCHECK_GET_FLOAT_STATUS;
     const std::size_t addr_count = has_addr ? raw.source.count : 0;

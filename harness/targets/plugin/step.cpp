@@ -17,6 +17,7 @@ static_assert(abi_number(Format::boolean) == CASTCHECK_BOOL);
 static_assert(abi_number(Round::hybrid) == CASTCHECK_HYBRID);
 static_assert(abi_number(Profile::ascend) == CASTCHECK_ASCEND);
 static_assert(abi_number(Product::atlas_training) == CASTCHECK_ATLAS_TRAINING);
+static_assert(abi_number(Start::compiled) == CASTCHECK_AT_COMPILED);
 static_assert(abi_number(SaturationFlag::cast) == CASTCHECK_FLAG_CAST);
 static_assert(abi_number(CastKind::bitcast) == CASTCHECK_BITCAST);
 static_assert(abi_number(UnsignedMode::ui2ui) == CASTCHECK_UI2UI);

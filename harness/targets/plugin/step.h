@@ -6,7 +6,7 @@
 
 namespace castcheck {
 
-inline constexpr int kPluginOperationCount = CASTCHECK_IS_FLOAT_EQUAL + 1;
+inline constexpr int kPluginOperationCount = CASTCHECK_START + 1;
 
 // `raw` points into this object and into the step, which must outlive it.
 struct PluginStep {

@@ -59,9 +59,28 @@ class ProcessTarget : public Target {
 
   void convert(const Call& call) override {
     if (!child_) restart();
-    const protocol::Reply reply = ask(call);
+    const auto& declared = required_declaration(greeting_.offers, call.cell);
+    const std::string request = protocol::request(call, declared.first.profile, declared.second);
+    const protocol::Reply reply = ask(request, patience_.begin(call), [&](std::string_view bytes) {
+      return protocol::parse_reply(bytes, call);
+    });
+    patience_.finish(call);
     // The exchange is still in step after these failures, so the process stays.
     protocol::store_reply(reply, call);
+  }
+
+  bool start_device(const DeviceSetup& setup, std::size_t /*variant*/) override {
+    constexpr int kStartNumber = -1;
+    return greeting_.device.starts.contains({setup.product, setup.start}) &&
+           protocol::has_started(operate(protocol::start_request(setup), kStartNumber));
+  }
+
+  std::optional<Outcome> execute(const Step& step) override {
+    const protocol::OperationOffer* const offer = greeting_.device.offer_for(step.operation);
+    if (offer == nullptr) return std::nullopt;
+    const auto number = static_cast<int>(step.operation.index());
+    return protocol::outcome_of(operate(protocol::operation_request(step, *offer), number),
+                                step.operation);
   }
 
   bool shares_our_memory() const override { return false; }
@@ -92,28 +111,34 @@ class ProcessTarget : public Target {
 
   void restart() {
     patience_ = {};
-    if (start().offers == greeting_.offers) return;
+    const protocol::Greeting again = start();
+    if (again.offers == greeting_.offers && again.device == greeting_.device) return;
     child_.reset();
-    throw TargetFailure(Fault::bad_reply, "declared other cells after a restart");
+    throw TargetFailure(Fault::bad_reply, "declared other cells or operations after a restart");
+  }
+
+  protocol::OperationReply operate(const std::string& request, int operation) {
+    if (!child_) restart();
+    return ask(request, patience_.begin_operation(operation), protocol::parse_operation_reply);
   }
 
   // Any failure here drops the process.
-  protocol::Reply ask(const Call& call) {
+  template <class Parse>
+  typename std::invoke_result_t<Parse, std::string_view>::value_type ask(const std::string& request,
+                                                                         const Allowance& allowance,
+                                                                         Parse parse) {
     std::unique_ptr<Dialogue> child = std::move(child_);
-    std::optional<protocol::Reply> reply;
+    std::invoke_result_t<Parse, std::string_view> reply;
     const auto whole = [&](std::string_view bytes) {
-      reply = protocol::parse_reply(bytes, call);
+      reply = parse(bytes);
       return reply.has_value();
     };
-    const auto& declared = required_declaration(greeting_.offers, call.cell);
-    const std::string request = protocol::request(call, declared.first.profile, declared.second);
-    const double seconds = patience_.begin(call).seconds(timeout_seconds_);
+    const double seconds = allowance.seconds(timeout_seconds_);
     if (const auto silence = child->exchange(request, received_, seconds, whole)) {
       if (received_.empty() || reply) throw TargetFailure(fault_of(*silence), advised(*silence));
       throw TargetFailure(Fault::bad_reply, "answered short: " + with_commas(received_.size()) +
                                                 " bytes of a reply, then " + silence->what);
     }
-    patience_.finish(call);
     child_ = std::move(child);
     return *reply;
   }

@@ -24,20 +24,12 @@ constexpr std::size_t kReplyHeaderSize = 8;
 constexpr std::uint8_t kConvertRequest = 1;
 constexpr std::uint8_t kNamedRequest = 2;  // for a cell that is not standard
 constexpr std::uint8_t kUnnumbered = 0xFE;
-constexpr std::uint8_t kErrorReply = 0xFF;
 constexpr double kMostDeclaredCells = 1e6;
 
 TargetFailure bad_reply(const std::string& what) { return {Fault::bad_reply, what}; }
 
 std::uint32_t u32_at(std::string_view bytes, std::size_t offset) {
   return load_element(bytes.data() + offset, 4, 0);
-}
-
-std::string as_one_line(std::string_view text) {
-  std::string line(text);
-  std::replace_if(
-      line.begin(), line.end(), [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
-  return printable(line, 400);
 }
 
 TargetFailure stray_bytes(std::string_view bytes, std::string_view where) {
@@ -106,12 +98,21 @@ Greeting read_greeting_text(std::string_view text, std::uint32_t version) {
   Greeting greeting{as_one_line(line)};
   for (std::uint32_t index = 0; std::getline(lines, line); ++index) {
     try {
-      declare(line, {index}, version, greeting);
+      if (!declares_operation(line)) {
+        declare(line, {index}, version, greeting);
+      } else if (version >= 3) {
+        declare_operation(line, greeting.device);
+      } else {
+        throw std::invalid_argument("operations need version 3 of the protocol");
+      }
     } catch (const std::invalid_argument& error) {
       throw bad_reply(fmt::format("in its declaration {}: {}", in_quotes(line), error.what()));
     }
   }
-  if (greeting.offers.empty()) throw bad_reply("it declares no cell");
+  if (greeting.offers.empty() && greeting.device.operations.empty())
+    throw bad_reply("it declares no cell, and no operation");
+  if (const auto operation = operation_without_device(greeting.device))
+    throw bad_reply(fmt::format("it declares {}, and no device", *operation));
   return greeting;
 }
 
@@ -122,6 +123,13 @@ char wire_number(Named named) {
 }
 
 }  // namespace
+
+std::string as_one_line(std::string_view text) {
+  std::string line(text);
+  std::replace_if(
+      line.begin(), line.end(), [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
+  return printable(line, 400);
+}
 
 std::string_view before_greeting(std::string_view bytes) {
   return bytes.substr(0, bytes.find(kGreetingMark));
@@ -173,32 +181,41 @@ std::string request(const Call& call, Profile declared, const Offer& offer) {
   return bytes;
 }
 
-std::optional<Reply> parse_reply(std::string_view bytes, const Call& call) {
-  const std::size_t count = call.count;
-  const bool with_flags = call.flags_mode == FlagsMode::per_element;
+std::optional<std::string_view> parse_frame(
+    std::string_view bytes, const std::function<void(std::uint8_t kind, std::size_t size)>& check) {
   if (!kReplyMark.starts_with(bytes.substr(0, kReplyMark.size()))) {
     throw stray_bytes(bytes, "in place of a reply");
   }
   if (bytes.size() < kReplyHeaderSize) return std::nullopt;
   const auto kind = static_cast<std::uint8_t>(bytes[3]);
   const std::size_t size = u32_at(bytes, 4);
-  Reply reply{.payload = bytes.substr(kReplyHeaderSize)};
-  if (kind == kErrorReply) {
-    if (size > kLongestText) throw bad_reply("sent an error message over the limit of 1 MiB");
-  } else {
+  if (kind == kErrorReply && size > kLongestText)
+    throw bad_reply("sent an error message over the limit of 1 MiB");
+  check(kind, size);
+  const std::string_view payload = bytes.substr(kReplyHeaderSize);
+  if (payload.size() < size) return std::nullopt;
+  if (payload.size() > size) throw stray_bytes(payload.substr(size), "after a reply");
+  return payload;
+}
+
+std::optional<Reply> parse_reply(std::string_view bytes, const Call& call) {
+  const std::size_t count = call.count;
+  const bool with_flags = call.flags_mode == FlagsMode::per_element;
+  std::optional<Format> format;
+  const auto payload = parse_frame(bytes, [&](std::uint8_t kind, std::size_t size) {
+    if (kind == kErrorReply) return;
     if (kind >= kStandardFormats.size() && kind != kUnnumbered)
       throw bad_reply(fmt::format("replied in unknown format {}", kind));
-    reply.format = kind == kUnnumbered ? call.cell.to : static_cast<Format>(kind);
-    const std::size_t due = count * (element_size(*reply.format) + (with_flags ? 1 : 0));
+    format = kind == kUnnumbered ? call.cell.to : static_cast<Format>(kind);
+    const std::size_t due = count * (element_size(*format) + (with_flags ? 1 : 0));
     if (size != due) {
       throw bad_reply(fmt::format("answered {}: {} bytes where {} x {}{} takes {}",
-                                  size < due ? "short" : "long", size, count, name(*reply.format),
+                                  size < due ? "short" : "long", size, count, name(*format),
                                   with_flags ? " with flags" : "", due));
     }
-  }
-  if (reply.payload.size() < size) return std::nullopt;
-  if (reply.payload.size() > size) throw stray_bytes(reply.payload.substr(size), "after a reply");
-  return reply;
+  });
+  if (!payload) return std::nullopt;
+  return Reply{format, *payload};
 }
 
 void store_reply(const Reply& reply, const Call& call) {

@@ -5,17 +5,19 @@
 // more than the limits allow.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "harness/targets/target.h"
+#include "harness/targets/process/operations.h"
 
 namespace castcheck::protocol {
 
-inline constexpr std::uint32_t kVersion = 2;          // the newest; each adds to the one before
+inline constexpr std::uint32_t kVersion = 3;          // the newest; each adds to the one before
 inline constexpr std::size_t kLongestText = 1 << 20;  // before a greeting, in one, or in an error
+inline constexpr std::uint8_t kErrorReply = 0xFF;
 
 // How a target serves one cell.
 struct Offer {
@@ -29,6 +31,7 @@ struct Offer {
 struct Greeting {
   std::string name;
   std::map<Conversion, Offer> offers;
+  DeviceOffers device;
 };
 
 // Views into the parsed bytes.
@@ -43,6 +46,13 @@ std::string_view before_greeting(std::string_view bytes);
 
 // The target is told the profile that it declared, which may not be the one that judges the call.
 std::string request(const Call& call, Profile declared, const Offer& offer);
+
+// What follows the header of any reply. `check` gets the header's kind and size, and may throw.
+std::optional<std::string_view> parse_frame(
+    std::string_view bytes, const std::function<void(std::uint8_t kind, std::size_t size)>& check);
+
+// A target's text, fit for a message.
+std::string as_one_line(std::string_view text);
 
 std::optional<Reply> parse_reply(std::string_view bytes, const Call& call);
 // Fills the call's buffers from a reply parsed for it. Throws TargetFailure for an error's message,

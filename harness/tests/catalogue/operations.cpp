@@ -14,7 +14,7 @@ DeviceSetup setup;
 impl::Device device;
 
 int reset(const castcheck_step* step, castcheck_reply*) {
-  setup = {static_cast<Product>(step->product), step->cores};
+  setup = {static_cast<Product>(step->product), step->cores, static_cast<Start>(step->start)};
   device = impl::Device(setup);
   return CASTCHECK_OK;
 }
@@ -113,6 +113,7 @@ Operations device_with(Operations operations) {
 
 Operations full_device() {
   Operations operations = device_with({});
+  operations.emplace(CASTCHECK_START, reset);
   for (int i = CASTCHECK_ASTYPE; i <= CASTCHECK_IS_FLOAT_EQUAL; ++i) operations.emplace(i, execute);
   return operations;
 }
