@@ -24,7 +24,7 @@ install(FILES python/castcheck.py DESTINATION ${data}/python)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 # What the manual links to.
-foreach(file corpus/README.md corpus/curated.csv harness/tests/catalogue/catalogue.h
+foreach(file corpus/README.md corpus/board.txt corpus/curated.csv harness/tests/catalogue/catalogue.h
         harness/tests/catalogue/operations.cpp harness/include/castcheck/plugin.h python/castcheck.py
         reports/report.schema.json)
   cmake_path(GET file PARENT_PATH folder)

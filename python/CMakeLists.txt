@@ -6,3 +6,6 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/castcheck.py
 if(CASTCHECK_TESTS)
   castcheck_python_tests(python tests/exec_test.py Results Declarations Failures Prints Lifetime)
 endif()
+if(CASTCHECK_TESTS AND NOT CASTCHECK_SANITIZE)
+  castcheck_python_tests(python tests/device_test.py Devices)
+endif()

@@ -98,7 +98,10 @@ ExpectedOutcome outcomes_by(const Scenario& scenario, const DeviceSetup& setup,
           device = std::optional<reference::Device>(), outcomes = std::vector<Outcome>()](
              std::size_t step, bool was_refused) mutable -> const Outcome& {
     if (!device) {
-      device.emplace(setup);
+      // Millions of scenarios are one scalar helper, which needs no core.
+      const bool is_scalar =
+          scenario.steps.size() == 1 && is_scalar_helper(scenario.steps[0].operation);
+      device.emplace(is_scalar ? DeviceSetup{.cores = 0} : setup);
       outcomes.reserve(scenario.steps.size());
     }
     while (outcomes.size() <= step) {

@@ -37,12 +37,12 @@ TEST_P(DeviceRules, CtrlRangesAreInclusive) {
   EXPECT_EQ(first(GetCtrl{3, 8}), 0x29U);
   for (const Operation& operation : std::vector<Operation>{
            SetCtrl{6, 10, 32}, SetCtrl{6, 11, 0}, SetCtrl{48, 50, 0}, SetCtrl{10, 6, 0},
-           GetCtrl{-1, 3}, GetCtrl{0, 64}, GetCtrl{4, 3}, ResetCtrl{45, 45}, ResetCtrl{0, 63}}) {
+           GetCtrl{-1, 3}, GetCtrl{0, 64}, GetCtrl{4, 3}, ResetCtrl{0, 63}}) {
     EXPECT_TRUE(refuses(operation));
   }
   run(ResetCtrl{59, 60});
   run(ResetCtrl{6, 8});
-  set_bit(45, false);
+  run(ResetCtrl{45, 45});
   EXPECT_EQ(ctrl(), 0x1000000000000408U);
 }
 
@@ -62,10 +62,13 @@ TEST_P(DeviceRules, EachProductHasItsOperations) {
     SCOPED_TRACE(name(row.product));
     restart({row.product});
     EXPECT_EQ(ctrl(), kReset);
-    for (const Operation& operation : std::vector<Operation>{
-             SetSaturationFlag{}, GetSaturationFlag{}, ResetCtrl{48, 48}, astype_of(f32, f16)}) {
+    for (const Operation& operation :
+         std::vector<Operation>{SetSaturationFlag{Flag::integer}, GetSaturationFlag{Flag::float8},
+                                ResetCtrl{48, 48}, astype_of(f32, f16)}) {
       EXPECT_EQ(!refuses(operation), row.register_api);
     }
+    EXPECT_EQ(refuses(SetSaturationFlag{Flag::cast, true}), row.writable.empty());
+    EXPECT_EQ(refuses(GetSaturationFlag{Flag::floating}), row.writable.empty());
     EXPECT_EQ(!refuses(ClearFloatStatus{addr_of(0)}), row.status_operators);
     EXPECT_EQ(!refuses(GetFloatStatus{addr_of(0)}), row.status_operators);
     EXPECT_EQ(run(AllocFloatStatus{}), Codes(8));
@@ -154,7 +157,7 @@ TEST_P(DeviceRules, PathTables) {
   }
   EXPECT_EQ(astypes, 56);
   EXPECT_EQ(with_argument, 25);
-  EXPECT_EQ(vcasts, 27);
+  EXPECT_EQ(vcasts, 55);
 
   EXPECT_EQ(cast(f32, hif8, 0x3F880000), 0x09U);  // 1.0625 is a tie, and the default is `round`
   EXPECT_EQ(cast(bf16, e8m0, 0x3FFF), 0x7FU);     // the default is `trunc`
@@ -164,9 +167,8 @@ TEST_P(DeviceRules, PathTables) {
   EXPECT_EQ(run(vcast_of(i8, boolean, {0, 0x80})), (Codes{0, 1}));
   EXPECT_TRUE(refuses(with(astype_of(f32, bf16), &Astype::round, Mode::odd)));
   EXPECT_TRUE(refuses(with(astype_of(f32, i16), &Astype::round, Mode::truncwithoverflow)));
-  EXPECT_TRUE(refuses(with(astype_of(f16, i32), &Astype::saturate, false)));
+  EXPECT_TRUE(refuses(with(astype_of(f16, i32), &Astype::saturate, true)));
   EXPECT_TRUE(refuses(with(vcast_of(f32, i64, {0}), &Vcast::round, Mode::truncwithoverflow)));
-  EXPECT_TRUE(refuses(with(vcast_of(f32, f16, {k65536}), &Vcast::saturate, true)));
   EXPECT_THAT(execute(astype_of(u8, f32)).refusal.value_or(""), HasSubstr("f16 u16 u32"));
   EXPECT_THAT(execute(with(astype_of(f32, hif8), &Astype::round, Mode::rint)).refusal.value_or(""),
               HasSubstr("round hybrid"));
@@ -219,10 +221,6 @@ TEST_P(DeviceRules, VcastAttributesChangeHowBitsAreRead) {
   EXPECT_EQ(read_as(UnsignedMode::ui2ui), vector_of(u16, {0xFFFF, 40000}));
   const Vcast both = with(narrow, &Vcast::cast, CastKind::cast_unsigned);
   EXPECT_EQ(execute(both).result, vector_of(u16, {0xFFFF, 40000}));
-  EXPECT_TRUE(refuses(with(both, &Vcast::unsigned_mode, UnsignedMode::ui2ui)));
-  EXPECT_TRUE(
-      refuses(with(vcast_of(i8, boolean, {0}), &Vcast::unsigned_mode, UnsignedMode::si2si)));
-  EXPECT_TRUE(refuses(with(vcast_of(i8, f16, {0}), &Vcast::unsigned_mode, UnsignedMode::ui2si)));
   EXPECT_TRUE(refuses(with(vcast_of(u32, u16, {0}), &Vcast::cast, CastKind::cast_unsigned)));
 
   const Vcast copy = with(vcast_of(bf16, u16, {0x7F81, 0x10001}), &Vcast::cast, CastKind::bitcast);
@@ -255,11 +253,11 @@ TEST_P(DeviceRules, VcastShapes) {
   EXPECT_FALSE(status());
   const std::size_t huge = std::size_t{1} << 32;  // its square wraps to 0
   for (const Vcast& cast :
-       {shaped({}, {1}, {}), shaped({1, 1, 1}, {1}, {1, 1, 1}), shaped({6}, six, {1, 6}),
-        shaped({2, 3}, six, {3, 2}), shaped({5}, six, {5}), shaped({2}, {1, 2}, {2}, {0}),
-        shaped({1}, {1}, {2}, {1}), shaped({1, 1}, {1}, {2, 1}, {0, 0}),
-        shaped({1, 1}, {1}, {1, 1}, {}, {0, 0}), shaped({1, 1}, {1}, {1, 1}, {}, {0}),
-        shaped({1, 1}, {1}, {2, 1}, {0}, {0, 1}), shaped({1, 1}, {1}, {huge, huge}, {0, 1})}) {
+       {shaped({}, {}, {}), shaped({6}, six, {1, 6}), shaped({2, 3}, six, {3, 2}),
+        shaped({5}, six, {5}), shaped({2}, {1, 2}, {2}, {0}), shaped({1}, {1}, {2}, {1}),
+        shaped({1, 1}, {1}, {2, 1}, {0, 0}), shaped({1, 1}, {1}, {1, 1}, {}, {0, 0}),
+        shaped({1, 1}, {1}, {1, 1}, {}, {0}), shaped({1, 1}, {1}, {2, 1}, {0}, {0, 1}),
+        shaped({1, 1}, {1}, {huge, huge}, {0, 1})}) {
     EXPECT_TRUE(refuses(cast)) << testing::PrintToString(cast.shape);
   }
 }

@@ -64,6 +64,7 @@ void expect_round_trip(const Scenario& scenario) {
   const Script script = parse_script(write_script(scenario, answers));
   EXPECT_EQ(script.setup.product, scenario.setup.product);
   EXPECT_EQ(script.setup.cores, scenario.setup.cores);
+  EXPECT_EQ(script.setup.start, scenario.setup.start);
   ASSERT_EQ(script.lines.size(), scenario.steps.size());
   for (std::size_t i = 0; i < answers.size(); ++i) {
     SCOPED_TRACE(step_text(scenario.steps[i]));
@@ -108,7 +109,7 @@ TEST(RandomSteps, ReachEveryOperationPathAndProduct) {
         paths.emplace(true, cast->from, cast->to);
       }
       const auto* cast = std::get_if<Vcast>(&step.operation);
-      if (cast != nullptr && cast->cast != CastKind::bitcast) {
+      if (cast != nullptr && cast->cast == CastKind::cast_signed) {
         paths.emplace(false, cast->source.format, cast->to);
       }
     }
@@ -165,7 +166,7 @@ TEST(DeviceScript, ReadsWhatPeopleType) {
   cast.layout = 1;
   EXPECT_TRUE(same_step(script.lines[1].step, {cast, 1}));
   EXPECT_EQ(script.lines[1].number, 5U);
-  EXPECT_THAT(script.lines[1].note, HasSubstr("read as 0x2E66"));
+  EXPECT_THAT(script.lines[1].notes, ElementsAre(HasSubstr("read as 0x2E66")));
   EXPECT_THAT(script.lines[1].observed.value().result.value(), ElementsAre(0, 1));
 }
 
@@ -248,6 +249,7 @@ TEST(DeviceCommand, TheExamplesPassOnBothEngines) {
   EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
   EXPECT_THAT(ran.out, HasSubstr("i16 [2 32767 -25536 25536]"));
   EXPECT_THAT(ran.out, HasSubstr("CAST off"));
+  EXPECT_THAT(ran.out, HasSubstr("f32 [17279.0 32767.0 16522.0 -32768.0 "));
   EXPECT_THAT(ran.out, HasSubstr("overflow is set on core 2"));
 }
 

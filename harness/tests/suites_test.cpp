@@ -26,7 +26,7 @@ TEST(Suites, TheBuiltInPassesEveryCombinationOfTheDeviceMatrix) {
   for (const Path& path : vcast_paths()) rows += path.modes.size();
   EXPECT_EQ(suite_totals(report.results, Suite::device).combinations, rows * 32 * 3);
   EXPECT_EQ(report.results.checks.at({Suite::device, "astype f16 -> bf16 rint"}).settings,
-            std::string(32, 'p') + std::string(64, 'r'));
+            std::string(64, 'p') + std::string(32, 'r'));
   EXPECT_EQ(report_to_json(report_from_json(report_to_json(report))), report_to_json(report));
 }
 

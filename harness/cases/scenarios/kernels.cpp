@@ -1,8 +1,10 @@
 // On every product, what real kernels meet: their starts, and the paths and ranks of the compiler.
 #include <fmt/format.h>
 
+#include <bit>
 #include <numeric>
 
+#include "castcheck/reference.h"
 #include "harness/cases/curated.h"
 #include "harness/cases/scenarios/product_checks.h"
 #include "model/device_names.h"
@@ -53,6 +55,19 @@ class KernelChecks : public ProductChecks {
     sink_.run(every_core);
   }
 
+  // The matrix has the boundaries. These tell modes, signs and saturations apart.
+  Codes telling_codes(Format format) {
+    Codes codes = random_codes(format, 4);
+    for (const float value :
+         {0.0F, -0.25F, 1.5F, 2.5F, -2.5F, 200.0F, -200.0F, 70000.0F, -3e38F, 3e38F}) {
+      const Conversion nearest{Format::f32, format, Round::rint, true};
+      const auto bits = std::bit_cast<std::uint32_t>(value);
+      codes.push_back(format == Format::f32 ? bits : reference::convert(nearest, bits).bits);
+    }
+    codes.push_back(code_mask(format));  // a NaN, or -1
+    return codes;
+  }
+
   // Each pair that some product has, in every mode, and named with either sign on each side.
   void paths_and_readings() {
     begin("vcast paths of the compiler");
@@ -60,7 +75,7 @@ class KernelChecks : public ProductChecks {
     for (const Path& path : vcast_paths()) {
       for (const auto& [from, to] : vcast_readings(path)) {
         if (!named.emplace(from, to).second) continue;
-        Vcast cast = cast_of(from, to, thinned_inputs(from, to, 16, options_.seed));
+        Vcast cast = cast_of(from, to, telling_codes(from));
         for (std::size_t mode = 0; mode + 1 < kDeviceRoundCount; ++mode) {
           cast.round = static_cast<DeviceRound>(mode);
           Vcast as_unsigned = cast;
@@ -68,8 +83,7 @@ class KernelChecks : public ProductChecks {
           run({cast, as_unsigned});
         }
       }
-      Vcast cast =
-          cast_of(path.from, path.to, thinned_inputs(path.from, path.to, 16, options_.seed));
+      Vcast cast = cast_of(path.from, path.to, telling_codes(path.from));
       cast.round = path.modes.back();
       for (int sides = 0; sides < 4; ++sides) {
         cast.unsigned_mode = static_cast<UnsignedMode>(sides);

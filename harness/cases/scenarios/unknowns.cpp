@@ -10,7 +10,7 @@ namespace {
 constexpr const char* kPreface =
     R"(# What castcheck's device model assumes, and only a board can settle.
 # Run each line there, and write the result of each cast and each read after =>.
-# `castcheck device --strict` then shows a mismatch wherever an assumption is wrong.
+# `castcheck device` then shows a mismatch wherever an assumption is wrong.
 version 1
 )";
 

@@ -55,6 +55,38 @@ Outcome clearing_only_some_cores(Device& device, const Step& step) {
   return outcome;
 }
 
+// These two treat a pair as most others, where it has a rule of its own.
+bool saturates_as_most_floats(const reference::Ctrl& ctrl, std::optional<bool> argument) {
+  return ctrl.global_mode ? !ctrl.float_unsaturated : argument.value_or(false);
+}
+
+Outcome saturating_e8m0(Device& device, const Step& step) {
+  Outcome outcome = device.execute(step);
+  const auto* const cast = std::get_if<Astype>(&step.operation);
+  if (cast == nullptr || cast->from != Format::e8m0 || outcome.refusal ||
+      !saturates_as_most_floats(device.cores()[step.core].ctrl, cast->saturate))
+    return outcome;
+  for (std::uint64_t& code : outcome.result.codes) {
+    if (reference::is_nan_code(cast->to, code)) code = 0;
+  }
+  return outcome;
+}
+
+// Elsewhere, FLOAT has no say in per-instruction mode.
+Outcome halves_by_argument(Device& device, const Step& step) {
+  const auto* const astype = std::get_if<Astype>(&step.operation);
+  const auto* const vcast = std::get_if<Vcast>(&step.operation);
+  if ((astype == nullptr && vcast == nullptr) || step.core >= device.cores().size())
+    return device.execute(step);
+  reference::Ctrl& ctrl = device.cores()[step.core].ctrl;
+  const reference::Ctrl written = ctrl;
+  ctrl.float_unsaturated =
+      !saturates_as_most_floats(ctrl, astype != nullptr ? astype->saturate : vcast->saturate);
+  Outcome outcome = device.execute(step);
+  ctrl = written;
+  return outcome;
+}
+
 // A scalar helper that may be wrong wherever `affected`.
 template <class Op>
 DeviceExplanation wrong_where(const char* id, const char* text, bool (*affected)(const Op&)) {
@@ -133,6 +165,12 @@ std::vector<DeviceExplanation> list_device_explanations() {
       list.end(),
       {{"clear-misses-cores", "clear_float_status leaves a core's status set",
         clearing_only_some_cores},
+       {"ctrl-saturates-e8m0", "saturates e8m0's NaN to 0, where astype only moves bits",
+        saturating_e8m0},
+       {"ctrl-mode-decides-halves",
+        "takes the argument in per-instruction mode, where FLOAT decides from f16 to bf16 and from "
+        "either to itself",
+        halves_by_argument},
        wrong_where("negatives-fit-unsigned", "lets negative values fit an unsigned type",
                    is_negative_into_unsigned),
        wrong_where("rounded-limit", "rounds the limit or the value before comparing them",
