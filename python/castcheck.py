@@ -180,7 +180,7 @@ def device(
         usual = "*" if "start" in _parameters(model) else "reset"
         _add_operation("start", f"device {_word(products)} {_word(starts or usual)}", model, takes)
         for name, method in methods.items():
-            if "core" not in _parameters(method):
+            if not _takes(_parameters(method), "core"):
                 raise ValueError(f"{model.__name__}.{name} needs a parameter named `core`")
             _add_operation(name, f"operation {name} * *", method, takes)
         return model
@@ -258,6 +258,10 @@ def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]
         return inspect.signature(function).parameters
     except ValueError:  # compiled functions may have no signature
         return {}
+
+
+def _takes(parameters: Mapping[str, inspect.Parameter], key: str) -> bool:
+    return key in parameters or any(each.kind is each.VAR_KEYWORD for each in parameters.values())
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -368,9 +372,11 @@ def _call_operation(request: dict[str, Any], elements: bytearray) -> Any:
 
 def _operation_keywords(request: dict[str, Any],
                         parameters: Mapping[str, inspect.Parameter]) -> dict[str, Any]:
-    keywords = {key: request[key] for key in _FACTS if key in request and key in parameters}
+    keywords = {key: request[key] for key in _FACTS if key in request and _takes(parameters, key)}
     for key in _ATTRIBUTES if "core" in request else []:
-        if key in request and key not in parameters:
+        if key in request and not _takes(parameters, key):
+            if (request["operation"], request[key]) == ("vcast", "rint"):
+                continue
             raise Unsupported
         if key in request:
             keywords[key] = np.array(request[key], bool) if key == "mask" else request[key]

@@ -6,7 +6,7 @@
 
 #include "model/device_names.h"
 #include "model/names.h"
-#include "model/paths.h"
+#include "reference/device/vcast_rules.h"
 
 namespace castcheck::cli {
 namespace {
@@ -18,8 +18,8 @@ void apply_ctrl_word(reference::Ctrl& ctrl, const std::string& word, bool is_fir
   if (lower == "global" || lower == "per-instruction") {
     ctrl.global_mode = lower == "global";
   } else if (equals != std::string::npos && !lower.starts_with("start=")) {
-    ctrl.set_saturates(parse_saturation_flag(word.substr(0, equals)),
-                       parse_on_off(word.substr(equals + 1)));
+    const SaturationFlag flag = parse_saturation_flag(word.substr(0, equals));
+    ctrl.set_saturates(flag, parse_on_off(word.substr(equals + 1)));
   } else if (!is_first) {
     throw std::invalid_argument(in_quotes(word) + " is not FLAG=on, FLAG=off or a mode");
   } else if (const std::optional<std::uint64_t> bits = parse_hex(word)) {
@@ -64,18 +64,30 @@ reference::SaturationChoice read_saturation_choice(const Arguments& arguments) {
 Conversion read_cell_under_ctrl(const Arguments& arguments) {
   const reference::SaturationChoice choice = read_saturation_choice(arguments);
   const Conversion& cell = choice.conversion;
-  const std::string mode = arguments.text_or("--round", "");
+  const std::string mode = arguments.text_or("--round", "rint");
   if (const std::string note = mode_number_note(mode); !note.empty())
     fmt::print(stderr, "castcheck: note: {}\n", note);
-  const bool has_pair = has_instruction(cell.from, cell.to, std::nullopt);
-  if (!has_pair ||
-      (!mode.empty() && !has_instruction(cell.from, cell.to, parse_device_round(mode)))) {
-    warn_of_ctrl(fmt::format(
-        "no instruction converts {} to {}{}; see `castcheck list paths`", name(cell.from),
-        name(cell.to), has_pair ? fmt::format(" by {}", name(parse_device_round(mode))) : ""));
+  if (const DeviceRound round = parse_device_round(mode);
+      !has_instruction(cell.from, cell.to, round)) {
+    const bool has_pair = has_instruction(cell.from, cell.to, std::nullopt);
+    warn_of_ctrl(fmt::format("no instruction converts {} to {}{}; see `castcheck list paths`",
+                             name(cell.from), name(cell.to),
+                             has_pair ? fmt::format(" by {}", name(round)) : ""));
   }
   if (choice.argument_ignored) warn_of_ctrl("--sat is ignored: " + choice.reason);
   return cell;
+}
+
+void warn_if_instruction_departs_from(const Conversion& cell) {
+  const bool moves_bits = (cell.from == Format::e8m0 || cell.to == Format::e8m0) &&
+                          has_instruction(cell.from, cell.to, std::nullopt);
+  if (!moves_bits && !reference::may_round_twice(cell.from, cell.to)) return;
+  warn_of_ctrl(
+      fmt::format("{} from {} to {}, so a right device may depart from this cell; verify it in a "
+                  "device script, "
+                  "which takes lists as @FILE",
+                  moves_bits ? "astype only moves bits" : "vcast may round twice", name(cell.from),
+                  name(cell.to)));
 }
 
 }  // namespace castcheck::cli

@@ -18,7 +18,8 @@ std::vector<std::string> read_ir_inputs(const Arguments& arguments) {
   for (std::string values : arguments.given.at("--input")) {
     std::replace_if(
         values.begin(), values.end(), [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
-    for (const std::string_view word : words_of(values)) inputs.emplace_back(word);
+    for (const std::string_view word : words_of(values))
+      inputs.emplace_back(word == "true" ? "1" : word == "false" ? "0" : word);
   }
   if (inputs.empty()) throw std::invalid_argument("--input takes values, such as 1.5,300,nan");
   for (const std::string& input : inputs) parse_value(Format::f64, input);

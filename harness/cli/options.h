@@ -25,6 +25,8 @@ reference::Ctrl read_ctrl(const Arguments& arguments);
 reference::SaturationChoice read_saturation_choice(const Arguments& arguments);
 // Warns on standard error of a --sat that it overrules, and of a cast that no instruction does.
 Conversion read_cell_under_ctrl(const Arguments& arguments);
+// For judging a device by a cell.
+void warn_if_instruction_departs_from(const Conversion& cell);
 
 Options filter_options();
 CellFilter read_filter(const Arguments& arguments);

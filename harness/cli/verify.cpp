@@ -34,6 +34,7 @@ int verify(const Arguments& arguments) {
     if (paths.size() == 1 && paths[0] != kStandardStream && std::filesystem::is_directory(paths[0]))
       return verify_folder(arguments, paths[0], report);
     const Conversion cell = read_cell(arguments);
+    if (arguments.has("--ctrl")) warn_if_instruction_departs_from(cell);
     Answers answers = read_answers(arguments, cell.from, cell.to, paths);
     if (const auto random = read_random_path(arguments, cell))
       answers.take_randoms(*random, cell.round);

@@ -78,9 +78,9 @@ Comparison compare(const Policy& policy, const Outcome& expected, const Outcome&
   const Format format = expected.result.format;
   const auto is_open = [&](std::size_t i, bool is_coded) {
     if (policy.strict || i >= expected.open.size() || !expected.open[i]) return false;
-    return !expected.only_sign_open ||
-           (is_coded && (codes[i] ^ got.result.codes[i]) % (code_mask(format) / 2 + 1) == 0 &&
-            got.result.codes[i] <= code_mask(format));
+    // Where only the sign is open, the rest is verified.
+    const std::uint64_t sign = code_mask(format) / 2 + 1;
+    return !expected.only_sign_open || (is_coded && (codes[i] ^ got.result.codes[i]) == sign);
   };
   compare_codes(policy,
                 {codes.size() > 1 ? "element" : "", format, codes, got.result.codes, got.uncoded},

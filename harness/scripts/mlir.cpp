@@ -235,12 +235,17 @@ class IrCastReader {
   void require_end() {
     const std::string_view token = tokens_.peek();
     if (token.empty() || token == "}" || token == "loc" || token == "return" ||
-        token.find_first_of("%\"#!^") == 0 || token.find('.') != std::string_view::npos)
+        token.starts_with('%'))
       return;
     const char behind = tokens_.peek_behind();
+    const bool is_alias = token.find_first_of("#!") == 0 && behind == '=';
+    const bool is_operation =
+        behind != '=' && !token.starts_with('#') && token.find('.') != std::string_view::npos;
     const bool is_clause = token == "temp_buffer" || token == "{" || behind == '=' || behind == '<';
-    if (tokens_.line() == tokens_.taken_line() || (is_clause && token != "="))
-      throw unexpected("temp_buffer, round_mode, cast, broadcast, transpose or ->, in that order");
+    if (is_operation ||
+        (tokens_.line() != tokens_.taken_line() && (is_alias || token == "=" || !is_clause)))
+      return;
+    throw unexpected("temp_buffer, round_mode, cast, broadcast, transpose or ->, in that order");
   }
 
   IrTokens& tokens_;

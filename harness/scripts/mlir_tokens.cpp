@@ -34,6 +34,7 @@ std::size_t token_length(std::string_view text) {
 
 bool IrTokens::next_line() {
   rest_ = {};
+  has_stray_quote_ = false;
   if (!lines_.next()) return false;
   rest_ = lines_.line();
   const auto refusal = [&](const char* cause) {
@@ -50,12 +51,16 @@ bool IrTokens::next_line() {
 std::string_view IrTokens::scan() {
   rest_.remove_prefix(std::min(rest_.find_first_not_of(kIrBlanks), rest_.size()));
   if (rest_.starts_with("//")) rest_ = {};
-  return rest_.empty() ? rest_ : rest_.substr(0, token_length(rest_));
+  if (rest_.empty()) return rest_;
+  // After one quote with no end, looking for the end of each further one would be quadratic.
+  token_ = rest_.substr(0, has_stray_quote_ && rest_[0] == '"' ? 1 : token_length(rest_));
+  has_stray_quote_ = has_stray_quote_ || token_ == "\"";
+  return token_;
 }
 
 char IrTokens::peek_behind() const {
   if (rest_.empty()) return 0;
-  const std::size_t next = rest_.find_first_not_of(kIrBlanks, token_length(rest_));
+  const std::size_t next = rest_.find_first_not_of(kIrBlanks, token_.size());
   return next == std::string_view::npos ? '\0' : rest_[next];
 }
 
@@ -76,14 +81,9 @@ bool IrTokens::is_cast(std::string_view token) const {
 std::optional<std::string> IrTokens::next_cast() {
   do {
     if (rest_.find(kCastName) == std::string_view::npos) continue;
-    // After one quote with no end, looking for the end of each further one would be quadratic.
-    bool strings_end = true;
     while (!rest_.empty()) {
-      const bool is_stray =
-          !strings_end && (rest_[0] == '"' || rest_[0] == ' ' || rest_[0] == '\t');
-      const std::string_view token = is_stray ? rest_.substr(0, 1) : scan();
+      const std::string_view token = scan();
       const bool found = is_cast(token);
-      strings_end = strings_end && token != "\"";
       rest_.remove_prefix(token.size());
       if (!found) continue;
       taken_line_ = line();

@@ -37,7 +37,9 @@ class IrTokens {
 
   ByteSource& source_;
   LineReader lines_;
-  std::string_view rest_;  // of the line
+  std::string_view rest_;   // of the line
+  std::string_view token_;  // that it begins with, as last scanned
+  bool has_stray_quote_ = false;
   std::uint64_t taken_line_ = 0;
   std::size_t taken_bytes_ = 0;
 };

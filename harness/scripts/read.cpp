@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
@@ -180,14 +180,29 @@ class ScriptReader {
       line.notes.push_back(std::move(note));
     if (after_arrow) line.observed = read_observed(ScriptWords(*after_arrow), line.step.operation);
     const std::size_t open_line = operands_.take_open_line();
-    if (open_line != 0 && line.observed && line.observed->result) {
-      throw std::invalid_argument(fmt::format(
-          "this rests on the result of line {}, which is open, so it cannot be verified; give what "
-          "the device answered there, after =>",
-          open_line));
-    }
+    require_verifiable(line, open_line);
     script_.lines.push_back(std::move(line));
     if (!name.empty()) name_last_result(open_line);
+  }
+
+  // A device may have computed with other values than the model, and so have another status too.
+  void require_verifiable(const ScriptLine& line, std::size_t open_line) {
+    const Operation& operation = line.step.operation;
+    const bool may_overflow =
+        is_one_of<Astype, Vcast, Arithmetic>(operation) && is_float(result_format(operation));
+    if (open_line != 0 && may_overflow) status_open_line_ = open_line;
+    if (is_one_of<ClearFloatStatus>(operation)) status_open_line_ = 0;
+    if (!line.observed) return;
+    const bool verifies_status =
+        line.observed->addr || (is_one_of<PeekStatus>(operation) && line.observed->result);
+    const std::size_t doubt = verifies_status         ? status_open_line_
+                              : line.observed->result ? open_line
+                                                      : 0;
+    if (doubt == 0) return;
+    throw std::invalid_argument(fmt::format(
+        "this rests on the result of line {}, which is open, so it cannot be verified; give what "
+        "the device answered there, after =>",
+        doubt));
   }
 
   // Only a name makes the reader run the model, and only as far as that.
@@ -210,10 +225,16 @@ class ScriptReader {
     if (result && !observed.refused && keyword != "ok") {
       if (gives_nothing(operation))
         throw std::invalid_argument("a write has no result; say ok or refused");
-      observed.result =
-          operands_
-              .list(source_format(operation), result_format(operation), Column::results, *result)
-              .codes;
+      Tensor given = operands_.list(source_format(operation), result_format(operation),
+                                    Column::results, *result);
+      const auto* const cast = std::get_if<Vcast>(&operation);
+      if (cast != nullptr && given.shape.size() > 1 && given.shape.size() == cast->shape.size() &&
+          given.shape != cast->shape) {
+        throw std::invalid_argument(fmt::format("{} has shape [{}], and the result [{}]",
+                                                in_quotes(*result), fmt::join(given.shape, " "),
+                                                fmt::join(cast->shape, " ")));
+      }
+      observed.result = std::move(given.codes);
     }
     const bool has_addr = is_one_of<ClearFloatStatus, GetFloatStatus>(operation);
     if (const auto addr = has_addr && !observed.refused ? words.attribute("addr") : std::nullopt) {
@@ -231,6 +252,7 @@ class ScriptReader {
   bool has_product_ = false;
   std::optional<reference::Device> model_;
   std::size_t followed_ = 0;  // lines that it has run
+  std::size_t status_open_line_ = 0;
 };
 
 }  // namespace

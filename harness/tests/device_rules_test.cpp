@@ -157,7 +157,7 @@ TEST_P(DeviceRules, PathTables) {
   }
   EXPECT_EQ(astypes, 56);
   EXPECT_EQ(with_argument, 25);
-  EXPECT_EQ(vcasts, 55);
+  EXPECT_EQ(vcasts, 57);
 
   EXPECT_EQ(cast(f32, hif8, 0x3F880000), 0x09U);  // 1.0625 is a tie, and the default is `round`
   EXPECT_EQ(cast(bf16, e8m0, 0x3FFF), 0x7FU);     // the default is `trunc`

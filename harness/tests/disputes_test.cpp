@@ -76,10 +76,9 @@ TEST(OpenDeviceResults, AreOpenNoFurtherThanTheRulesSay) {
            "vcast i32 bf16 257 cast=cast_unsigned => 258", a2 + "vcast f32 f32 -0.25 => 0",
            a2 + "vcast f32 f32 0 => -0.0", "kernel_ceil_align u8 250 16 => 255",
            "kernel_ceil_div u64 18446744073709551615 2 => 9223372036854775808",
-           "kernel_ceil_div i32 -7 2 => -3"}) {
+           "kernel_ceil_div i32 -8 3 => -2"}) {
     EXPECT_EQ(last_comparison(open).counts, Counts{.open = 1}) << open;
-    EXPECT_TRUE(open.starts_with("kernel_ceil_div i32") || last_comparison(open, true).fault)
-        << open;
+    EXPECT_TRUE(last_comparison(open, true).fault) << open;
   }
   for (const std::string& wrong : std::initializer_list<std::string>{
            "astype bf16 e8m0 -2 => 0x00", "astype bf16 e8m0 nan => 0xFE", "vcast f32 i8 2 => 1",
@@ -156,6 +155,21 @@ TEST(Simulators, WithOneStartAreBroughtToTheOthers) {
     EXPECT_THAT(causes_in(results), IsEmpty());
     EXPECT_EQ(suite_totals(results, Suite::device).counts.unchecked, 0U);
   }
+}
+
+TEST(Simulators, ThatResetToTheirStartFailWithoutAnyCast) {
+  struct : Simulator {
+    std::optional<Outcome> execute(const Step& step) override {
+      if (is_one_of<Astype, Vcast, Arithmetic>(step.operation)) return std::nullopt;
+      const auto* reset = std::get_if<ResetCtrl>(&step.operation);
+      const Outcome outcome = device.execute(step);
+      if (reset != nullptr && !outcome.refusal && reset->first == 48 &&
+          device.setup().start != Start::reset)
+        device.execute({SetCtrl{48, 48, 1}, step.core});
+      return outcome;
+    }
+  } simulator;
+  EXPECT_THAT(causes_in(simulator.judged()), Contains("ctrl-resets-to-start"));
 }
 
 TEST(Simulators, WithAWrongStartAreToldWhich) {

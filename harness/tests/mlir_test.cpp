@@ -68,6 +68,8 @@ TEST(IrText, NamesWhatItCannotReadAndGoesOn) {
            {ir_cast("4xf32", "4xf16", "\nround_mod = <odd>"), "found 'round_mod' on line 2"},
            {ir_cast("4xf32", "4xf16", "cast = <bitcast>\nround_mode = <odd>"), "in that order"},
            {ir_cast("4xf32", "4xf16", "\n{enable_saturate = true}"), "found '{'"},
+           {ir_cast("4xf32", "4xf16", "\nround.mode = <odd>"), "found 'round.mode'"},
+           {ir_cast("4xf32", "4xf16", "\n#hivm.round_mode<odd>"), "found '#hivm.round_mode'"},
            {ir_cast("4xf32", "4xf16", "round_mode = <hybrid>"), "unknown round_mode 'hybrid'"},
            {ir_cast("4xf32", "4xf16", "round_mode = #hivm.cast<odd>"), "expected '<'"},
            {ir_cast("4xf32", "4xf16", "round_mode = <odd>", "{round_mode = <rint>}"), "twice"},

@@ -37,7 +37,10 @@ TEST(Protocol, AGreetingDeclaresProductsAfterAnyBanner) {
 
 TEST(Protocol, BadGreetingsAreNamed) {
   const std::map<std::string, std::string> cases = {
-      {sized("\211CASTCHK\3\0\0\0"s, ""), "version 3"},
+      {sized("\211CASTCHK\4\0\0\0"s, ""), "version 4"},
+      {sized("\211CASTCHK\2\0\0\0"s, "\noperation ceil_div * *"), "need version 3"},
+      {sized("\211CASTCHK\3\0\0\0"s, "\noperation peek_status * *"), "and no device"},
+      {sized("\211CASTCHK\3\0\0\0"s, "\ndevice * boot"), "unknown start"},
       {"\211CASTCHK\1\0\0\0\377\377\377\377"s, "limit"},
       {std::string(kLongestText + 1, 'y'), "no greeting"},
       {greeting_of("\nf32 f16 rint"), "expected FROM TO"},

@@ -201,7 +201,7 @@ Outcome Device::execute(const Step& step) {
   }
   Core& core = cores_[step.core];
   const Core before = core;
-  Outcome outcome = std::visit(Executor(product_, cores_, core), step.operation);
+  Outcome outcome = std::visit(Executor(setup_.product, cores_, core), step.operation);
   if (outcome.disputes.empty() || !refuses_disputed_) return outcome;
   core = before;  // no disputed operation touches another
   return {.refusal = outcome.disputes.front().text, .disputes = outcome.disputes};

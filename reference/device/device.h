@@ -19,7 +19,7 @@ struct Core {
 class Device {
  public:
   explicit Device(const DeviceSetup& setup = {})
-      : product_(setup.product), cores_(setup.cores, {ctrl_at(setup.start, setup.product)}) {}
+      : setup_(setup), cores_(setup.cores, {ctrl_at(setup.start, setup.product)}) {}
 
   // Any operation, the scalar helpers too. A refused one changes nothing.
   Outcome execute(const Step& step);
@@ -28,10 +28,11 @@ class Device {
   // next call.
   void refuse_disputed(bool refuse) { refuses_disputed_ = refuse; }
 
+  const DeviceSetup& setup() const { return setup_; }
   std::vector<Core>& cores() { return cores_; }
 
  private:
-  Product product_;
+  DeviceSetup setup_;
   std::vector<Core> cores_;
   bool refuses_disputed_ = false;
 };

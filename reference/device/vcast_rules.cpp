@@ -93,13 +93,12 @@ std::vector<Dispute> disputes_of(const Vcast& op, Product product, const VcastRu
   return disputes;
 }
 
-bool is_built_from_two_roundings(const Path& path) {
-  return (path.from == Format::f32 && path.to == Format::i8) ||
-         (path.from == Format::i64 && path.to == Format::f16) ||
-         (path.from == Format::u32 && path.to == Format::bf16);
-}
-
 }  // namespace
+
+bool may_round_twice(Format from, Format to) {
+  return (from == Format::f32 && to == Format::i8) || (from == Format::i64 && to == Format::f16) ||
+         (from == Format::u32 && to == Format::bf16);
+}
 
 VcastRuling rule_on(const Vcast& op, Product product) {
   const bool both_unsigned = op.cast == CastKind::cast_unsigned;
@@ -110,8 +109,7 @@ VcastRuling rule_on(const Vcast& op, Product product) {
   ruling.refusal = refuse_vcast(op, product, ruling);
   if (ruling.refusal) return ruling;
   ruling.disputes = disputes_of(op, product, ruling);
-  ruling.may_round_twice =
-      ruling.verified != nullptr && is_built_from_two_roundings(ruling.verified->path);
+  ruling.may_round_twice = may_round_twice(ruling.from, ruling.to);
   if (op.unsigned_mode && !both_unsigned) {
     const std::string_view sides = name(*op.unsigned_mode);
     ruling.from = sides.starts_with("ui") ? unsigned_twin(ruling.from) : signed_twin(ruling.from);

@@ -15,6 +15,9 @@ struct VcastRuling {
   bool may_round_twice = false;
 };
 
+// The compiler builds these pairs from two conversions.
+bool may_round_twice(Format from, Format to);
+
 // It does not look at the source's codes, and sets no limit on a tensor's size.
 VcastRuling rule_on(const Vcast& op, Product product);
 

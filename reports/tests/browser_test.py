@@ -186,6 +186,11 @@ class Page(BrowserCase):
 
     def test_the_device_matrix_marks_the_settings_that_fail(self):
         report = self.open_run(1, "--suite device", fault="always_global_mode")
+        # As from a target that refuses the disputed argument.
+        for check in report["checks"]:
+            if "F" in check.get("settings", ""):
+                check["settings"] = check["settings"][:32] + "r" * 64
+        self.open_edited(1, report)
         self.assertTrue(self.texts("#device-matrix tbody tr:first-child td.is-some-failed"))
         path = self.text("#device-matrix button")
         self.find("#device-matrix button").click()

@@ -28,8 +28,7 @@ class KernelChecks : public ProductChecks {
   }
 
  private:
-  // CTRL is read first, so that a wrong start shows as such. Each scenario then has one kind of
-  // cast, so that a target may lack the other.
+  // CTRL is read first, so that a wrong start shows as such, whatever casts a target lacks.
   void first_steps(Start start) {
     // As f32: 1.5, 1e6, -40000, infinity and NaN.
     const Codes inputs = {0x3FC00000, 0x49742400, 0xC71C4000, 0x7F800000, 0x7FC00000};
@@ -44,7 +43,8 @@ class KernelChecks : public ProductChecks {
         const Astype astype{Format::f32, to, whole_register, std::nullopt, argument};
         for (const Operation& cast : {Operation(vcast), Operation(astype)}) {
           run({GetCtrl{}, cast}, start);
-          run({GetCtrl{}, cast, square, ResetCtrl{48, 48}, cast, ResetCtrl{60, 60}, cast}, start);
+          run({ResetCtrl{48, 48}, GetCtrl{}, cast}, start);
+          run({ResetCtrl{60, 60}, GetCtrl{}, cast}, start);
         }
       }
     }

@@ -93,11 +93,18 @@ class OperationChecks : public ProductChecks {
     }
   }
 
+  // They are the same on every product, and take longer to find than to check.
+  const Codes& inputs_of(const Path& path) const {
+    static std::map<std::tuple<Format, Format, std::uint64_t>, Codes> kept;
+    Codes& inputs = kept[{path.from, path.to, options_.seed}];
+    if (inputs.empty()) inputs = thinned_inputs(path.from, path.to, 32, options_.seed);
+    return inputs;
+  }
+
   void vcast_attributes() {
     begin("vcast attributes");
     for (const Path& path : documented_vcast_paths()) {
-      Vcast cast =
-          cast_of(path.from, path.to, thinned_inputs(path.from, path.to, 32, options_.seed));
+      Vcast cast = cast_of(path.from, path.to, inputs_of(path));
       for (const CastKind kind :
            {CastKind::cast_signed, CastKind::cast_unsigned, CastKind::bitcast}) {
         cast.cast = kind;

@@ -73,25 +73,35 @@ class Checker : public ScenarioSink {
   }
 
  private:
-  // One scenario alone cannot tell an inverted bit from an ignored one.
+  // Where a bit has only one value, an inverted bit cannot be told from an ignored one. On some
+  // products only another start changes it.
   void try_under_every_setting() {
-    const TriedScenario failed = failing_.kept.front();
+    std::vector<Scenario> others;
     for (std::size_t setting = 0; setting < kSettingCount; ++setting) {
-      Scenario scenario = failed.scenario;
-      const std::vector<Step> writes = setting_steps(setting, scenario.steps.back().core);
-      scenario.steps.insert(scenario.steps.end() - 1, writes.begin(), writes.end());
+      std::vector<Step>& steps = others.emplace_back(witness_.scenario).steps;
+      const std::vector<Step> writes = setting_steps(setting, steps.back().core);
+      steps.insert(steps.end() - 1, writes.begin(), writes.end());
+    }
+    for (const Start start : kStarts) {
+      if (start != witness_.scenario.setup.start)
+        others.emplace_back(witness_.scenario).setup.start = start;
+    }
+    for (Scenario& scenario : others) {
       const Playback playback =
-          play(target_, failed.variant, policy_, scenario, reference_outcomes(scenario));
-      if (!playback.supported || (playback.fault && !has_answer(*playback.fault))) return;
-      (playback.fault ? failing_ : passing_)
-          .offer(scenario, failed.variant, 0, playback.difference);
+          play(target_, witness_.variant, policy_, scenario, reference_outcomes(scenario));
+      if (playback.fault && !has_answer(*playback.fault)) return;
+      if (playback.fault) scenario.steps.resize(playback.step + 1);
+      if (playback.supported)
+        (playback.fault ? failing_ : passing_)
+            .offer(scenario, witness_.variant, 0, playback.difference);
     }
   }
 
   void end_check() {
     if (tally_) results_.seconds[name_] += watch_.seconds();
     if (failing_.kept.empty()) return;
-    if (suite_ == Suite::device && failing_.offered + passing_.offered == 1)
+    const CheckResult& check = results_.checks.at({suite_, name_});
+    if (suite_ == Suite::device && check.settings.empty() && check.product_settings.empty())
       try_under_every_setting();
     // A cause must fit the witness that it is shown with.
     Finding& finding = results_.findings.at({.suite = suite_, .check = name_});

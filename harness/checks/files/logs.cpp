@@ -14,12 +14,14 @@ namespace castcheck {
 namespace {
 
 void require_same_steps(const Script& asked, const Script& answered, const std::string& path) {
-  // A device that cannot be put at reset may say where it began.
-  const bool has_start =
-      asked.setup.start == Start::reset || asked.setup.start == answered.setup.start;
-  if (asked.setup.product != answered.setup.product || asked.setup.cores != answered.setup.cores ||
-      !has_start) {
+  if (asked.setup.product != answered.setup.product || asked.setup.cores != answered.setup.cores) {
     throw file_error(path, "", "the product line is not that of the script that was asked");
+  }
+  // An answer may say where its device began, but must not drop the start that was asked for.
+  if (asked.setup.start != Start::reset && answered.setup.start == Start::reset) {
+    throw file_error(path, "",
+                     "the product line lacks the start that was asked for; for a device that "
+                     "starts at reset, run gen without --start");
   }
   for (std::size_t i = 0; i < std::min(asked.lines.size(), answered.lines.size()); ++i) {
     if (step_text(asked.lines[i].step) != step_text(answered.lines[i].step)) {

@@ -55,6 +55,16 @@ Outcome clearing_only_some_cores(Device& device, const Step& step) {
   return outcome;
 }
 
+Outcome resetting_to_the_start(Device& device, const Step& step) {
+  Outcome outcome = device.execute(step);
+  const auto* const reset = std::get_if<ResetCtrl>(&step.operation);
+  if (reset == nullptr || outcome.refusal) return outcome;
+  const reference::Ctrl first = reference::ctrl_at(device.setup().start, device.setup().product);
+  for (int bit = reset->first; bit <= reset->last; ++bit)
+    device.cores()[step.core].ctrl.set_bit(bit, first.bit(bit));
+  return outcome;
+}
+
 // These two treat a pair as most others, where it has a rule of its own.
 bool saturates_as_most_floats(const reference::Ctrl& ctrl, std::optional<bool> argument) {
   return ctrl.global_mode ? !ctrl.float_unsaturated : argument.value_or(false);
@@ -165,6 +175,9 @@ std::vector<DeviceExplanation> list_device_explanations() {
       list.end(),
       {{"clear-misses-cores", "clear_float_status leaves a core's status set",
         clearing_only_some_cores},
+       {"ctrl-resets-to-start",
+        "has reset_ctrl_spr restore a bit's value at the start, and not at reset",
+        resetting_to_the_start},
        {"ctrl-saturates-e8m0", "saturates e8m0's NaN to 0, where astype only moves bits",
         saturating_e8m0},
        {"ctrl-mode-decides-halves",
@@ -175,7 +188,7 @@ std::vector<DeviceExplanation> list_device_explanations() {
                    is_negative_into_unsigned),
        wrong_where("rounded-limit", "rounds the limit or the value before comparing them",
                    is_within_rounded_limit),
-       wrong_where("sum-wraps", "is wrong only where x + y - 1 wraps or an operand is negative",
+       wrong_where("sum-wraps", "is wrong where x + y - 1 wraps or an operand is negative",
                    breaks_the_usual_formula),
        wrong_where("infinity-equals-finite", "finds infinity equal to other values",
                    has_an_infinite_operand)});
