@@ -61,7 +61,7 @@ TEST(ScriptNames, ErrorsNameTheCause) {
            {"x = vcast f32 u64 1\nvcast x f32", "line 1 is refused"},
            {"x = vcast f32 i8 1 => refused\nvcast x f16", "line 1 is refused"},
            {"x = vcast f32 i8 1.5\ny = vcast x f16\nvcast y f32 => 2", "line 1, which is open"},
-           {"x = vcast f32 f16 1e6 round=trunc\nadd x x\npeek_status => 0",
+           {"x = vcast i64 f16 2049 round=trunc\nadd x x\npeek_status => 0",
             "line 1, which is open"},
            {"x = f16 [1 2] shape=[2 1]\nvcast f32 f16 [1 2] shape=[1 2] => x", "has shape [2 1]"},
            {"x = set_ctrl_spr 48 48 1", "no result to name"},
