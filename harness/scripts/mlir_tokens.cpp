@@ -41,7 +41,7 @@ bool IrTokens::next_line() {
     return file_error(source_.name(), "line " + std::to_string(line()), cause);
   };
   if (rest_.find('\0') != std::string_view::npos || rest_.starts_with("ML\xEFR"))
-    throw refusal("this is not text; print MLIR bytecode with bishengir-opt first");
+    throw refusal("this is not text; if it is MLIR bytecode, print it with bishengir-opt first");
   if (rest_.find('\x1B') != std::string_view::npos &&
       rest_.find(kCastName) != std::string_view::npos)
     throw refusal("this line has terminal colour codes; remove them");

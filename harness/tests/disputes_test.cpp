@@ -133,7 +133,7 @@ TEST(Simulators, MayRefuseWhatIsDisputedButTheBuiltInMayNot) {
   Simulator simulator;
   const Results results = simulator.judged();
   EXPECT_THAT(causes_in(results), IsEmpty());
-  EXPECT_EQ(results.checks.at({Suite::device, "measured by Huawei on an Ascend950PR"}).counts,
+  EXPECT_EQ(results.checks.at({Suite::device, "board measurements from Huawei PyPTO"}).counts,
             Counts{.passed = 6 * 128 + 14});
   simulator.may_refuse = false;
   EXPECT_THAT(causes_in(simulator.judged()), Contains("refuses"));

@@ -140,7 +140,7 @@ void add_kernel_groups(std::vector<CheckGroup>& groups) {
          }});
   }
   groups.push_back({Suite::device, [](ScenarioSink& sink, const SuiteOptions& /*options*/) {
-                      sink.begin("measured by Huawei on an Ascend950PR");
+                      sink.begin("board measurements from Huawei PyPTO");
                       sink.run(scenario_of(board_measurements()));
                     }});
 }
