@@ -174,7 +174,8 @@ def device(
         raise TypeError("write @castcheck.device(), with the brackets")
 
     def register(model: _Class) -> _Class:
-        methods = {name: getattr(model, name) for name in _DEVICE_OPERATIONS if hasattr(model, name)}
+        methods = {name: getattr(model, name)
+                   for name in _DEVICE_OPERATIONS if hasattr(model, name)}
         if not methods:
             raise ValueError(f"{model.__name__} has none of {', '.join(_DEVICE_OPERATIONS)}")
         usual = "*" if "start" in _parameters(model) else "reset"

@@ -51,7 +51,8 @@ class Devices(Case):
 
     def test_the_example_passes_and_its_faults_get_their_causes(self):
         self.script.write_text(
-            EXAMPLE.replace("[FIRST_CTRL[start]]", '[FIRST_CTRL[start.replace("compiled", "kernel")]]')
+            EXAMPLE
+            .replace("[FIRST_CTRL[start]]", '[FIRST_CTRL[start.replace("compiled", "kernel")]]')
             .replace("-(-x // y) if y", "(x + y - 1) % 2**32 // y if y")
             .replace('["u32", "u64"]', '"u32"'))
         self.castcheck(1, "run", "--level", "quick", "--jobs", "1", "--out", "out")
