@@ -14,6 +14,9 @@ dependencies:
   - fmt
   - nlohmann_json
   - tomlplusplus
+  - minizip
+  - zlib
+  - python
   # For the tests:
   - gtest
   - gmock
@@ -22,7 +25,6 @@ dependencies:
   - eigen
   - imath
   - benchmark
-  - python
   - numpy
   - jsonschema
   - markdown-it-py

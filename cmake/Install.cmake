@@ -20,12 +20,25 @@ install(TARGETS castcheck EXPORT castcheck-targets DESTINATION bin)
 install(PROGRAMS cluster/castcheck-slurm DESTINATION bin)
 install(FILES reports/report.schema.json DESTINATION ${data})
 install(DIRECTORY corpus/seeds DESTINATION ${data}/corpus)
-install(FILES python/castcheck.py DESTINATION ${data}/python)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+
+# Where Debian's python3 looks under /usr. The package and the program find each other by links.
+set(python_package lib/python3/dist-packages/castcheck)
+set(links ${PROJECT_BINARY_DIR}/links)
+file(MAKE_DIRECTORY ${links})
+file(CREATE_LINK ../../../../../bin/castcheck ${links}/castcheck SYMBOLIC)
+file(CREATE_LINK ../../../${python_package}/${data}/python/castcheck.py ${links}/castcheck.py SYMBOLIC)
+install(DIRECTORY python/castcheck/ DESTINATION ${python_package} PATTERN __pycache__ EXCLUDE)
+install(FILES ${links}/castcheck DESTINATION ${python_package}/bin)
+install(FILES ${links}/castcheck.py DESTINATION ${data}/python)
+if(TARGET castcheck_core)
+  install(TARGETS castcheck_core DESTINATION ${python_package})
+endif()
+
 # What the manual links to.
 foreach(file corpus/README.md corpus/board.txt corpus/curated.csv harness/tests/catalogue/catalogue.h
-        harness/tests/catalogue/operations.cpp harness/include/castcheck/plugin.h python/castcheck.py
+        harness/tests/catalogue/operations.cpp harness/include/castcheck/plugin.h
         reports/report.schema.json)
   cmake_path(GET file PARENT_PATH folder)
   install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
@@ -48,7 +61,7 @@ set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Checks a converter between floating-point and integer formats against an exact
-reference. Has the program, its fuzzers, the plug-in header, the Python module
+reference. Has the program, its fuzzers, the plug-in header, the Python package
 and the static libraries with their CMake package.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libhwy-dev)

@@ -15,9 +15,10 @@ if(CASTCHECK_TESTS)
   find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)
   include(GoogleTest)
-  # The first python3 on PATH is often a private one without the distribution's packages.
-  find_program(CASTCHECK_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python 3 that has NumPy")
+  set(python_needed REQUIRED)
 endif()
+# The first python3 on PATH is often a private one without the distribution's packages.
+find_program(CASTCHECK_PYTHON python3 HINTS /usr/bin ${python_needed} DOC "A Python 3 that has NumPy")
 
 # Internal headers are included by their path from the repository root.
 function(castcheck_source_settings target)

@@ -4,10 +4,11 @@
 # No name here belongs to one release of Debian.
 declare -A DEBIAN_PACKAGES=(
   [build]="g++ cmake ninja-build libboost-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-    libtomlplusplus-dev"
+    libtomlplusplus-dev libminizip-dev zlib1g-dev python3-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev libeigen3-dev libfp16-dev
     libimath-dev libbenchmark-dev python3 python3-numpy python3-jsonschema python3-markdown-it
     iverilog"
+  [python]="python3 python3-numpy"
   [browser]="chromium chromium-driver python3-selenium fonts-dejavu-core poppler-utils"
   [clang]="clang libclang-rt-dev llvm"
   [slurm]="slurmctld slurmd slurm-client munge python3 python3-numpy"
@@ -37,20 +38,34 @@ missing_packages() {
 # Whether environment.yml has all of these.
 conda_serves() {
   local name
-  for name in "$@"; do [[ $name =~ ^(build|test|browser)$ ]] || return 1; done
+  for name in "$@"; do [[ $name =~ ^(build|test|python|browser)$ ]] || return 1; done
 }
 
 find_conda() {
   type -P micromamba || type -P mamba || type -P conda || type -P "${MAMBA_EXE:-${CONDA_EXE:-}}"
 }
 
+required_conda() {
+  find_conda && return
+  echo "dev: taking the tools from conda-forge needs micromamba or conda on PATH" >&2
+  return 2
+}
+
+# conda_environment PREFIX PACKAGE...: makes it, unless it was made of just these.
+conda_environment() {
+  local conda
+  [[ $(cat "$1/made" 2>/dev/null) != "${*:2}" ]] || return 0
+  conda=$(required_conda) || exit
+  rm -rf "$1"
+  "$conda" create --yes --quiet --prefix "$(realpath -m "$1")" --override-channels \
+    --channel conda-forge "${@:2}" >&2 || exit
+  echo "${*:2}" >"$1/made"
+}
+
 use_conda() {
   local made=$CONDA_PREFIX_OF_DEV/environment.yml conda
   if ! cmp -s environment.yml "$made"; then
-    if ! conda=$(find_conda); then
-      echo "dev: taking the tools from conda-forge needs micromamba or conda on PATH" >&2
-      exit 2
-    fi
+    conda=$(required_conda) || exit
     echo "dev: installing environment.yml from conda-forge into $CONDA_PREFIX_OF_DEV" >&2
     # Without its note of the flags, the build is configured afresh for the new tools.
     rm -rf "$CONDA_PREFIX_OF_DEV" build/release/dev-flags

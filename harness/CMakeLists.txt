@@ -4,17 +4,34 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-castcheck_library(harness os text scripts cases cases/scenarios targets targets/plugin
-                  targets/process vectors judge judge/causes checks/elements checks/sweep checks/device
-                  checks/files findings campaign fuzzing)
-target_link_libraries(castcheck_harness PUBLIC castcheck::impl castcheck::reference
+# The lower layers are all that the Python module links.
+castcheck_library(basics os text scripts cases cases/scenarios targets targets/plugin targets/process)
+target_link_libraries(castcheck_basics PUBLIC castcheck::impl castcheck::reference
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus
                       PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
+castcheck_embed(castcheck_basics kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
+castcheck_embed(castcheck_basics kPlatformsCsv ${PROJECT_SOURCE_DIR}/corpus/platforms.csv)
+castcheck_embed(castcheck_basics kBoardScript ${PROJECT_SOURCE_DIR}/corpus/board.txt)
+
+castcheck_library(harness vectors judge judge/causes checks/elements checks/sweep checks/device
+                  checks/files findings campaign fuzzing)
+target_link_libraries(castcheck_harness PUBLIC castcheck::basics PRIVATE hwy::hwy)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
-target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_SANITIZED=$<BOOL:${CASTCHECK_SANITIZE}>)
-castcheck_embed(castcheck_harness kBoardScript ${PROJECT_SOURCE_DIR}/corpus/board.txt)
-castcheck_embed(castcheck_harness kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
-castcheck_embed(castcheck_harness kPlatformsCsv ${PROJECT_SOURCE_DIR}/corpus/platforms.csv)
+foreach(library castcheck_basics castcheck_harness)
+  target_compile_definitions(${library} PRIVATE CASTCHECK_SANITIZED=$<BOOL:${CASTCHECK_SANITIZE}>)
+endforeach()
+
+# Static where that can be, since a wheel may take only the C and C++ run times from the system.
+find_path(MINIZIP_INCLUDE_DIR unzip.h PATH_SUFFIXES minizip)
+find_library(MINIZIP_LIBRARY NAMES libminizip.a minizip NAMES_PER_DIR)
+find_library(MINIZIP_ZLIB_LIBRARY NAMES libz.a z NAMES_PER_DIR)
+if(MINIZIP_INCLUDE_DIR AND MINIZIP_LIBRARY AND MINIZIP_ZLIB_LIBRARY)
+  target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_HAS_MINIZIP=1)
+  target_include_directories(castcheck_harness SYSTEM PRIVATE ${MINIZIP_INCLUDE_DIR})
+  target_link_libraries(castcheck_harness PRIVATE ${MINIZIP_LIBRARY} ${MINIZIP_ZLIB_LIBRARY})
+else()
+  message(STATUS "castcheck: minizip or zlib was not found, so .npz files will be refused")
+endif()
 if(NOT CASTCHECK_SANITIZE)
   # g++ vectorises loops of unknown length only from -O3.
   set_source_files_properties(checks/sweep/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")

@@ -218,7 +218,9 @@ struct ReportComparison : TwoRuns {
         note_loss(fmt::format("{} calls", name(extra)), "no longer made");
     }
     for (const std::string& variant : before.target.variants) {
-      if (lacks_variant(after, variant)) note_loss("instruction set " + variant, "no longer run");
+      const char* const kind =
+          before.target.has_named_functions() ? "function " : "instruction set ";
+      if (lacks_variant(after, variant)) note_loss(kind + variant, "no longer run");
     }
     if (before.fuzz && after.fuzz) compare_fuzzers(*before.fuzz, *after.fuzz);
     for (const auto& entry : before.results.cells) {

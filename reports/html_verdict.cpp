@@ -51,7 +51,8 @@ std::string banner_facts(const Report& report) {
     return fmt::format("<div><dt>{}</dt> <dd>{}</dd></div>\n", label, html_text(text));
   };
   return fact("Date", start_text(report.started)) +
-         fact("Instruction sets", instruction_sets_text(report.target)) +
+         fact(report.target.has_named_functions() ? "Functions" : "Instruction sets",
+              instruction_sets_text(report.target)) +
          (report.has_seed() ? fact("Level", fmt::format("{}, seed {}", report.level, report.seed))
                             : fact("Inputs", report.level));
 }

@@ -236,6 +236,7 @@ Report read_report(const Json& json) {
   report.target = {text_at(target, "name"), text_at(target, "flags"),
                    target.at("variants").get<std::vector<std::string>>()};
   report.target.from_files = target.value("from_files", false);
+  report.target.in_python = target.value("in_python", false);
   report.policy = read_policy(json.at("policy"));
   report.target.digest = text_or_empty(target, "digest");
   report.plan_digest = text_or_empty(json, "plan_digest");
@@ -320,6 +321,7 @@ std::string report_to_json(const Report& report) {
   head["target"]["flags"] = report.target.flags;
   head["target"]["variants"] = report.target.variants;
   head["target"]["from_files"] = report.target.from_files;
+  if (report.target.in_python) head["target"]["in_python"] = true;
   head["policy"] = write_policy(report.policy);
   put_profiles(head, profiles_in(report));
   put_if_any(head["target"], "digest", report.target.digest);

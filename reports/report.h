@@ -13,11 +13,15 @@ namespace castcheck {
 
 struct TargetDescription {
   std::string name;
-  std::string flags;                  // that select it on a command line; empty for the built-in
-  std::vector<std::string> variants;  // the instruction sets that were checked, the best first
-  bool from_files = false;            // its answers were read, so it cannot be asked again
-  std::string digest;                 // of its name, command and files; equal for equal targets
+  std::string flags;  // that select it on a command line; empty for the built-in
+  // What was checked: the built-in's instruction sets, the best first, or a target's functions.
+  std::vector<std::string> variants;
+  bool from_files = false;  // its answers were read, so it cannot be asked again
+  std::string digest;       // of its name, command and files; equal for equal targets
   std::vector<std::string> partly_checked_variants;  // that only some shards or starts had
+  bool in_python = false;  // it ran in the caller's interpreter, and `flags` begin a Python call
+
+  bool has_named_functions() const { return !flags.empty() && !variants.empty(); }
 };
 
 // How much of the conversions a fuzz campaign met.

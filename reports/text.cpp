@@ -211,7 +211,7 @@ std::string_view replay_caveat(const Witness& witness) {
   switch (witness.replayed) {
     case Replayed::not_tried: return "not confirmed: this replay was not tried";
     case Replayed::not_reproduced:
-      return "not confirmed: the fault did not show when this was tried in a new process";
+      return "not confirmed: the fault did not show when this was tried again";
     case Replayed::case_only: return "not confirmed; --out DIR saves a case that does fail";
     case Replayed::command_only: return "this command fails, but the saved case alone does not";
     default: return "";

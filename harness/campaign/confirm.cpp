@@ -4,6 +4,7 @@
 
 #include "harness/campaign/earlier_calls.h"
 #include "harness/findings/describe.h"
+#include "harness/findings/replay_commands.h"
 #include "model/format.h"
 #include "model/text.h"
 #include "reports/prominent.h"

@@ -110,7 +110,7 @@ CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants
     for (std::size_t mode = 0; mode < rounds.size(); ++mode) {
       const bool judged =
           mode == 0 || (!plan.policy.ignore_flags && support.has(static_cast<FlagsMode>(mode)));
-      if (judged) rounds[mode] += std::max<std::size_t>(variants, 1);
+      if (judged) rounds[mode] += std::max(target.is_builtin() ? variants : 0, support.functions);
     }
   }
   double budget =

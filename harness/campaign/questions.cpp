@@ -29,7 +29,7 @@ void from_json(const nlohmann::json& json, Conversion& cell) {
   cell = {named(0, parse_format), named(1, parse_format), json.at(2), json.at(3),
           named(4, parse_profile)};
 }
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Support, values, element_flags, accumulated_flags)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Support, values, element_flags, accumulated_flags, functions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, cells, support, products, operations, scalar_helpers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptEnd, mismatched_lines, exit_status, summary)
 
@@ -69,6 +69,18 @@ std::vector<Conversion> with_named_cells(const std::vector<Conversion>& cells, c
   return united(cells, std::move(admitted));
 }
 
+// Of the device and of these cells, each once.
+std::vector<std::string> all_variants(const Target& target, const std::vector<Conversion>& cells) {
+  std::vector<std::string> all = target.variants();
+  if (!all.empty()) return all;
+  for (const Conversion& cell : cells) {
+    for (const std::string& name : target.variants_in(cell)) {
+      if (std::find(all.begin(), all.end(), name) == all.end()) all.push_back(name);
+    }
+  }
+  return all;
+}
+
 // Runs `question` in a worker, and returns what it returns or throws. The answer must convert to
 // and from JSON. It travels as CBOR, since a target's text may hold any bytes.
 template <class Question>
@@ -102,15 +114,16 @@ std::vector<Conversion> united(const std::vector<Conversion>& ascending,
 Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cells, Probing probing,
                      const std::optional<CellFilter>& named) {
   auto [offers, name, variants] = ask_target(spec, [&](Target& target) {
-    return std::tuple(
-        offers_of(target, named ? with_named_cells(cells, target, *named) : cells, probing),
-        target.name(), target.variants());
+    const Offers offered =
+        offers_of(target, named ? with_named_cells(cells, target, *named) : cells, probing);
+    return std::tuple(offered, target.name(), all_variants(target, offered.cells));
   });
   return {std::move(offers),
           {.name = name,
            .flags = command_line_flags(spec),
            .variants = variants,
-           .digest = hex_digits(digest(name, digest(content_digest(spec))), 16)}};
+           .digest = hex_digits(digest(name, digest(content_digest(spec))), 16),
+           .in_python = spec.in_caller}};
 }
 
 BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell) {

@@ -17,7 +17,7 @@ enum class Role : std::uint8_t { none, report_folder, stored_report };
 struct Option {
   std::string name;
   std::string value;  // what it takes, for the help; empty for a switch or a positional argument
-  std::string help;
+  std::string help;   // empty for an option that only the Python package may use
   Role role = Role::none;
 };
 

@@ -10,8 +10,10 @@ int convert_arguments(const Arguments& arguments) {
   const bool packed = read_packed(arguments, cell.from, cell.to);
   const std::string& in = arguments.text("IN");
   const std::string& out = arguments.text("OUT");
-  convert_file(cell, engine, packed, read_form(arguments, {in, out}), in, out,
-               read_random_path(arguments, cell));
+  const std::optional<Form> form = read_form(arguments, {in}, {out});
+  convert_file({cell, engine, packed, read_values(arguments, {in}, form), form,
+                read_random_path(arguments, cell)},
+               in, out);
   return 0;
 }
 
@@ -22,8 +24,11 @@ Command convert_command() {
       {"--engine", "impl|reference", "The SIMD library (the default) or the exact model"},
       form_option(),
       packed_option(),
+      values_option(),
       random_option(),
-      {"IN", "", "A .bin, .npy, .txt, .csv or .mem file, or -"},
+      {"IN", "",
+       "A .bin, .npy, .txt, .csv or .mem file; a .npz or .safetensors, with :TENSOR if it has "
+       "several; or -"},
       {"OUT", "",
        "A file, written whole or not at all, or -; a .txt or .csv gets input, result and flags"},
   };

@@ -43,7 +43,9 @@ std::optional<std::string> read_random_path(const Arguments& arguments, const Co
 }
 
 Option packed_option() {
-  return {"--packed", "", "A .bin file of a four-bit format has two elements to a byte, low first"};
+  return {"--packed", "",
+          "A four-bit format has two elements to a byte, low first: in a .bin, or in an array of "
+          "bytes that is read"};
 }
 
 bool read_packed(const Arguments& arguments, Format from, Format to) {
@@ -58,25 +60,42 @@ Option form_option() {
           "Of - (standard input or output), or of a file whose extension does not tell"};
 }
 
-std::optional<Form> read_form(const Arguments& arguments, const std::vector<std::string>& paths) {
+std::optional<Form> read_form(const Arguments& arguments, const std::vector<std::string>& read,
+                              const std::vector<std::string>& written) {
+  std::vector<std::string> paths = read;
+  paths.insert(paths.end(), written.begin(), written.end());
   if (!arguments.has("--form")) {
     if (std::count(paths.begin(), paths.end(), kStandardStream) == 0) return std::nullopt;
     throw std::invalid_argument(
         "- has no extension to tell its form; give --form txt, csv, bin or npy");
   }
   const Form form = parse_form(arguments.text("--form"));
-  for (const std::string& path : paths) {
-    if (form_of(path, form) == form) return form;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if ((i < read.size() ? form_of : written_form_of)(paths[i], form) == form) return form;
   }
   throw std::invalid_argument(
       fmt::format("--form is for - and for names that do not tell, and the extension of {} does",
                   in_quotes(paths.back())));
 }
 
+Option values_option() {
+  return {"--values", "", "An array of another type, such as float32, holds the format's values"};
+}
+
+bool read_values(const Arguments& arguments, const std::vector<std::string>& paths,
+                 std::optional<Form> form) {
+  if (!arguments.has("--values")) return false;
+  for (const std::string& path : paths) {
+    if (is_array(form_of(path, form))) return true;
+  }
+  throw std::invalid_argument("--values needs a file with a dtype: .npy, .npz or .safetensors");
+}
+
 Options dump_options() {
   return {
       form_option(),
       packed_option(),
+      values_option(),
       {"--offset", "N", "Skip this many elements (not bytes) at the start of the results"},
       {"--count", "N", "Take this many answers; the rest of each file is padding"},
       {"--layout", "0..3", "The narrower side is interleaved, as by astype with this layout"},
@@ -84,8 +103,12 @@ Options dump_options() {
 }
 
 DumpLayout read_dump_layout(const Arguments& arguments) {
-  return {arguments.has("--packed"), arguments.number("--offset").value_or(0),
-          arguments.number("--count", 1), read_layout(arguments)};
+  return {arguments.has("--packed"),
+          arguments.number("--offset").value_or(0),
+          arguments.number("--count", 1),
+          read_layout(arguments),
+          std::nullopt,
+          arguments.has("--values")};
 }
 
 Answers read_answers(const Arguments& arguments, Format from, Format to,
@@ -99,8 +122,9 @@ Answers read_answers(const Arguments& arguments, Format from, Format to,
   DumpLayout dump = read_dump_layout(arguments);
   dump.packed = read_packed(arguments, from, to);
   dump.form = read_form(arguments, paths);
-  return {from, to, paths.size() == 2 ? file_or_standard_input(paths[0]) : nullptr,
-          file_or_standard_input(paths.back()), dump};
+  dump.values = read_values(arguments, paths, dump.form);
+  return {from, to, paths.size() == 2 ? vector_source(paths[0]) : nullptr,
+          vector_source(paths.back()), dump};
 }
 
 }  // namespace castcheck::cli

@@ -39,7 +39,7 @@ int generate_files(const Arguments& arguments) {
   options.packed = read_packed(arguments, cell.from, cell.to);
   std::vector<std::string> paths = {arguments.text("INPUTS")};
   if (arguments.has("EXPECTED")) paths.push_back(arguments.text("EXPECTED"));
-  options.form = read_form(arguments, paths);
+  options.form = read_form(arguments, {}, paths);
   options.random_path = read_random_path(arguments, cell);
   const std::size_t count = write_vector_files(arguments.text("INPUTS"),
                                                arguments.text_if_any("EXPECTED"), cell, options);

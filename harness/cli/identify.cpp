@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <set>
 
 #include "harness/campaign/questions.h"
 #include "harness/cli/options.h"
+#include "harness/os/caller.h"
 #include "harness/text/profile_file.h"
 #include "harness/text/values.h"
 #include "model/names.h"
@@ -79,8 +82,27 @@ void print_own_profile(const PlatformFit& fit) {
       name(fit.own_cell.round), on_off(fit.own_cell.saturate), profiles_to_toml({&*fit.own, 1}));
 }
 
+std::string identity_to_json(const Identity& identity) {
+  const auto cells = [](const std::vector<Conversion>& list) {
+    nlohmann::json json = nlohmann::json::array();
+    for (const Conversion& cell : list) {
+      json.push_back(
+          {name(cell.from), name(cell.to), name(cell.round), cell.saturate, name(cell.profile)});
+    }
+    return json;
+  };
+  nlohmann::json json = {{"nearest", cells(identity.nearest)},
+                         {"platforms", cells(identity.platforms.agreeing)},
+                         {"conventions", nlohmann::json::array()}};
+  for (const Convention& convention : identity.conventions)
+    json["conventions"].push_back(
+        nlohmann::json::array({convention.subject, convention.behaviour}));
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 // Returns the exit status.
 int print_identity(const Identity& identity, const BlackBox& box) {
+  if (has_caller()) tell_caller(identity_to_json(identity));
   print_wrongly_uncoded(identity, box);
   const Results& results = identity.departures.results;
   for (const FindingGroup& group : group_findings(results))

@@ -1,9 +1,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 
 #include "harness/campaign/campaign.h"
 #include "harness/cli/output.h"
+#include "harness/os/caller.h"
 #include "harness/os/file.h"
 #include "harness/os/startup.h"
 #include "harness/text/profile_file.h"
@@ -46,9 +48,13 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
   };
   CLI::Option* const declared = app.add_option(name, store, option.help)->type_name(option.value);
   declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (option.help.empty()) declared->group("");
   if (positional) declared->required(!option.name.starts_with('['));
   if (option.name.find("...") != std::string::npos) declared->expected(1, -1)->allow_extra_args();
 }
+
+// The socket to the interpreter, and its call as Python text.
+Options caller_options() { return {{"--caller", "FD"}, {"--called", "TEXT"}}; }
 
 // As much as can be told from a command line that the parser refused.
 Arguments guess_arguments(const Command& command, const std::vector<std::string>& words) {
@@ -125,6 +131,7 @@ int dispatch(const std::vector<std::string>& words) {
     CLI::App* const subcommand = app.add_subcommand(command.name, command.summary);
     subcommand->footer("Example:\n  " + command.example);
     for (const Option& option : command.options) declare(*subcommand, option, arguments);
+    for (const Option& option : caller_options()) declare(*subcommand, option, arguments);
     names.emplace_back(command.name);
   }
   if (words.empty()) {
@@ -152,6 +159,10 @@ int dispatch(const std::vector<std::string>& words) {
   }
   const Command& command =
       commands[parse_choice("command", app.get_subcommands().at(0)->get_name(), names)];
+  if (const auto socket = arguments.number("--caller", 0, INT_MAX)) {
+    connect_caller(static_cast<int>(*socket));
+    arguments.command_line = arguments.text("--called");
+  }
   const auto lock = claim_output(command, arguments);
   if (arguments.has("--profiles")) {
     for (const std::string& path : arguments.given.at("--profiles")) load_profile_file(path);

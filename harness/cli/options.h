@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "harness/checks/files/convert.h"
 #include "harness/cli/command.h"
+#include "harness/targets/engine.h"
 #include "harness/targets/spec.h"
 #include "harness/vectors/answers.h"
 #include "reference/device/ctrl.h"
@@ -79,11 +79,17 @@ Option packed_option();
 bool read_packed(const Arguments& arguments, Format from, Format to);
 
 Option form_option();
-// The form of those `paths` whose names do not tell. Refuses a - without it, and one that no file
+// The form of those files whose names do not tell. Refuses a - without it, and one that no file
 // has.
-std::optional<Form> read_form(const Arguments& arguments, const std::vector<std::string>& paths);
+std::optional<Form> read_form(const Arguments& arguments, const std::vector<std::string>& read,
+                              const std::vector<std::string>& written = {});
 
-// --form, --packed, --offset, --count and --layout.
+Option values_option();
+// Refuses a --values that applies to none of the files.
+bool read_values(const Arguments& arguments, const std::vector<std::string>& paths,
+                 std::optional<Form> form);
+
+// --form, --packed, --values, --offset, --count and --layout.
 Options dump_options();
 DumpLayout read_dump_layout(const Arguments& arguments);
 

@@ -10,8 +10,10 @@
 #include "harness/findings/report_folder.h"
 #include "harness/judge/known.h"
 #include "harness/judge/known_file.h"
+#include "harness/os/caller.h"
 #include "harness/os/file.h"
 #include "reports/deviations.h"
+#include "reports/json.h"
 #include "reports/text.h"
 
 namespace castcheck::cli {
@@ -147,6 +149,7 @@ int publish(Report report, const Arguments& arguments, const std::string& cases_
     if (!cases.empty()) write_cases(cases, report.results);
   });
   if (arguments.has("--write-known")) write_known(arguments.text("--write-known"), report);
+  if (has_caller()) tell_caller(report_to_json(report));
   return exit_status(report);
 }
 

@@ -17,8 +17,8 @@ void warn_of_missing_variants(const Plan& plan, const Report& report) {
     const auto* const conversion = std::get_if<ConversionCase>(&saved);
     if (conversion == nullptr || conversion->variant.empty() || variants.empty()) continue;
     if (std::count(variants.begin(), variants.end(), conversion->variant) > 0) continue;
-    fmt::print(stderr, "castcheck: warning: a case was found on {}, which this machine lacks\n",
-               in_quotes(conversion->variant));
+    fmt::print(stderr, "castcheck: warning: a case was found on {}, which this {} lacks\n",
+               in_quotes(conversion->variant), report.target.flags.empty() ? "machine" : "target");
   }
 }
 

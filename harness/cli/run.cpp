@@ -7,6 +7,7 @@
 #include "harness/cases/scenarios/groups.h"
 #include "harness/cli/options.h"
 #include "harness/cli/output.h"
+#include "harness/os/caller.h"
 #include "harness/text/values.h"
 #include "model/names.h"
 
@@ -99,7 +100,7 @@ int check(const Arguments& arguments) {
   plan.extra_calls = read_extra_calls(arguments, target);
 
   const CampaignOptions options{read_jobs(arguments),
-                                true,
+                                !has_caller(),
                                 arguments.text_or("--out", ""),
                                 arguments.has("--resume"),
                                 read_shard(arguments),

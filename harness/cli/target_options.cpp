@@ -1,8 +1,8 @@
 #include "harness/cli/options.h"
 
-#include <array>
 #include <cstdlib>
 
+#include "harness/os/caller.h"
 #include "harness/os/machine.h"
 #include "harness/targets/plugin/load.h"
 #include "model/text.h"
@@ -30,12 +30,20 @@ Options target_options() {
       {"--plugin", "LIB.so", "Check a shared library: see docs/plugins.md"},
       {"--exec", "COMMAND", "Check a program, such as a Python script: see docs/python.md"},
       {"--timeout", "SECONDS", "How long one call into the target may take; 10 by default"},
+      {"--function", "TEXT"},
   };
 }
 
 TargetSpec read_target(const Arguments& arguments) {
   using Kind = TargetSpec::Kind;
   const double timeout = read_timeout(arguments);
+  if (has_caller() && arguments.has("--function")) {
+    return {.kind = Kind::process,
+            .argument = arguments.text("--function"),
+            .timeout_seconds = timeout,
+            .in_caller = true};
+  }
+  refuse_options(arguments, {"--function"}, "is for the Python package alone");
   if (!arguments.has("--exec")) {
     if (!arguments.has("--plugin")) return {Kind::builtin, "", timeout};
     prepare_program_for_plugin(arguments.text("--plugin"));
@@ -58,9 +66,7 @@ unsigned read_jobs(const Arguments& arguments) {
 }
 
 Engine read_engine(const Arguments& arguments, const std::string& otherwise) {
-  constexpr std::array<std::string_view, 2> kEngines = {"impl", "reference"};
-  return static_cast<Engine>(
-      parse_choice("engine", arguments.text_or("--engine", otherwise), kEngines));
+  return parse_engine(arguments.text_or("--engine", otherwise));
 }
 
 }  // namespace castcheck::cli

@@ -14,7 +14,7 @@ namespace {
 void verify_folder(const Arguments& arguments, const std::string& folder, Report& report) {
   refuse_options(arguments,
                  {"--from", "--to", "--round", "--sat", "--profile", "--ctrl", "--packed",
-                  "--count", "--form", "--random"},
+                  "--count", "--form", "--random", "--flags"},
                  "cannot go with a folder, whose manifest says that");
   const Manifest manifest = read_manifest(folder);
   if (!arguments.has("--tininess")) report.policy.tininess = manifest.tininess;
@@ -38,6 +38,7 @@ int verify(const Arguments& arguments) {
     Answers answers = read_answers(arguments, cell.from, cell.to, paths);
     if (const auto random = read_random_path(arguments, cell))
       answers.take_randoms(*random, cell.round);
+    if (const auto flags = arguments.text_if_any("--flags")) answers.take_flags(*flags);
     SearchBudget budget;
     judge_answers(answers, cell, report.policy, report.results, budget);
     note_unreached_classes(cell, report.results.cells[cell]);
@@ -51,8 +52,10 @@ int verify(const Arguments& arguments) {
 Command verify_command() {
   const Options own = {
       random_option(),
+      {"--flags", "FILE", "A file of u8 with each result's flags"},
       {"FILES...", "",
-       "INPUTS and RESULTS; one .txt or .csv with both; or a folder from `gen --out`"},
+       "INPUTS and RESULTS, where a .npz or .safetensors may have :TENSOR; one .txt or .csv with "
+       "both; or a folder from `gen --out`"},
   };
   return {"verify", "Judge the results that a device or a test bench wrote",
           "castcheck verify --from f32 --to f16 inputs.bin results.bin",

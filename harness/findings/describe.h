@@ -22,17 +22,4 @@ void describe_witnesses(const Report& report, const ReplayReader& replays, const
 // gets the nearest of the evidence for diagnosis.
 void describe_nearby_answers(Report& report);
 
-// A run of a finding's cell alone.
-struct Rerun {
-  Level level = Level::standard;
-  std::vector<std::uint64_t> inputs;  // if any, in place of the level's
-  std::optional<Shard> shard;
-  bool one_job = false;
-};
-
-std::string rerun_command(const Report& report, const FindingKey& key, const Rerun& rerun);
-
-// " --exec 'python3 mine.py' --strict": what selects the report's target and judges it as before.
-std::string target_and_policy_flags(const Report& report);
-
 }  // namespace castcheck

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "harness/findings/case_file.h"
-#include "harness/findings/describe.h"
+#include "harness/findings/replay_commands.h"
 #include "harness/os/file.h"
 #include "harness/text/lines.h"
 #include "model/definitions.h"
@@ -133,8 +133,7 @@ void point_replays_at_cases(const std::string& folder, Report& report) {
     Finding& finding = report.results.at(key);
     if (key.suite == Suite::conversion && !finding.witness.call) continue;
     if (finding.witness.replayed == Replayed::command_only) continue;
-    finding.replay = "castcheck replay " + shell_quoted(folder + '/' + case_file_name(key)) +
-                     target_and_policy_flags(report);
+    finding.replay = case_command(report, key, folder + '/' + case_file_name(key));
     if (key.part == 1) report.results.at(whole_of(key)).replay = finding.replay;
   }
 }

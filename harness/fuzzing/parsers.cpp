@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <typeinfo>
 #include <utility>
 
@@ -143,10 +144,30 @@ void fuzz_dump(std::string_view text) {
 void fuzz_npy_header(std::string_view text) {
   const Format format = take_format_option(text);
   const auto read = [&](std::string_view bytes) {
-    return read_npy_header(*memory_source("fuzzed.npy", std::string(bytes)), format).shape;
+    return read_npy_header(*memory_source("fuzzed.npy", std::string(bytes)), {format}).shape;
   };
   require_round_trip(
       read(text), [&](const Shape& shape) { return npy_header(format, shape); }, read);
+}
+
+// Options: format, packed, values, form, and whether the tensor is named. Its name is x.
+void fuzz_tensor_file(std::string_view text) {
+  constexpr std::array kFiles = {"fuzzed.safetensors", "fuzzed.npz", "fuzzed.npy"};
+  const Format format = take_format_option(text);
+  FileSpec spec{format, format, Content::results, take_option(text, 2) == 1};
+  spec.values = take_option(text, 2) == 1;
+  std::string file = kFiles[take_option(text, kFiles.size())];
+  if (take_option(text, 2) == 1 && !file.ends_with(".npy")) file += ":x";
+  const Rows rows = read_all_rows(file, text, spec, 256);
+  use_accepted([&] {
+    require_of_parser(rows.results == read_all_rows(file, text, spec, 6).results,
+                      "rows do not depend on the size of a block");
+    const Source source = memory_source(file, std::string(text));
+    const Shape shape = open_rows(*source, spec)->shape().value();
+    require_of_parser(std::accumulate(shape.begin(), shape.end(), element_size(format),
+                                      std::multiplies<>()) == rows.results.size(),
+                      "the elements fill the shape");
+  });
 }
 
 void fuzz_manifest(std::string_view text) {
@@ -341,6 +362,7 @@ constexpr auto kMarkedParsers = std::to_array<FuzzedParser>({
     {"@profiles\n", "profile-file", fuzz_profile_file},
     {"@mlir ", "ir-text", fuzz_ir},
     {"@outcome ", "operation-reply", fuzz_operation_reply},
+    {"@tensor ", "tensor-file", fuzz_tensor_file},
 });
 
 std::string_view text_of_fuzz_bytes(std::span<const std::uint8_t> bytes) {

@@ -8,14 +8,24 @@
 #include <array>
 #include <csignal>
 
+#include "harness/os/caller.h"
 #include "harness/os/clock.h"
 
 namespace castcheck {
 
-Dialogue::Dialogue(const std::string& command, const Environment& added)
-    : shell_({"/bin/sh", "-c", command}, added,
-             {requests_.reader.get(), replies_.writer.get(),
-              ::isatty(STDERR_FILENO) != 0 ? STDERR_FILENO : messages_.writer.get()}) {
+Dialogue::Dialogue(const std::string& command, const Environment& added) {
+  const int errors = ::isatty(STDERR_FILENO) != 0 ? STDERR_FILENO : messages_.writer.get();
+  shell_.emplace(std::vector<std::string>{"/bin/sh", "-c", command}, added,
+                 Streams{requests_.reader.get(), replies_.writer.get(), errors});
+  keep_our_ends();
+}
+
+Dialogue::Dialogue() {
+  hand_to_caller("function", requests_.reader.get(), replies_.writer.get());
+  keep_our_ends();
+}
+
+void Dialogue::keep_our_ends() {
   ::fcntl(requests_.writer.get(), F_SETFL, O_NONBLOCK);
   ::fcntl(messages_.reader.get(), F_SETFL, O_NONBLOCK);
   replies_.writer = Descriptor();
@@ -57,16 +67,22 @@ std::optional<Silence> Dialogue::exchange(std::string_view request, std::string&
       if (got == 0) output = Descriptor();
       if (got > 0) answered = whole(received.append(block.data(), got));
       if (answered && request.empty()) return std::nullopt;
+    } else if (!shell_) {
+      if (!output.is_open()) throw caller_has_gone();
     } else if (exit_) {
       // A shell turns its command's death by signal n into the status 128 + n.
       const int signal = exit_->status - 128;
       return Silence{false, (signal > 0 && signal <= SIGSYS ? Exit{0, signal} : *exit_).text(),
                      exit_->is_clean()};
-    } else if (exit_ = shell_.exit(); exit_) {
+    } else if (exit_ = shell_->exit(); exit_) {
       continue;
     }
     waited += watch.waking_lap();
     if (waited > timeout_seconds) {
+      if (!shell_) {
+        requests_.writer = Descriptor();
+        nudge_caller();
+      }
       return Silence{true, fmt::format("no answer in {:g} s{}", timeout_seconds,
                                        output.is_open() ? "" : " (it closed its output)")};
     }

@@ -1,4 +1,4 @@
-// A shell command on pipes.
+// A shell command on pipes, or the interpreter that started this program.
 #pragma once
 
 #include <string_view>
@@ -17,6 +17,7 @@ struct Silence {
 class Dialogue {
  public:
   Dialogue(const std::string& command, const Environment& added);
+  Dialogue();  // with the caller: see caller.h
   ~Dialogue();
 
   // Sends `request` while it fills `received`, until all is sent and `whole(received)` holds.
@@ -26,13 +27,14 @@ class Dialogue {
                                   const std::function<bool(std::string_view)>& whole);
 
  private:
+  void keep_our_ends();
   void pass_on_messages();
 
   Pipe requests_;  // its reader stays open, so that writing to a dead command raises no SIGPIPE
   Pipe replies_;
   // Its standard error, unless ours is a terminal. Writing to a broken one itself could kill it.
   Pipe messages_;
-  Process shell_;
+  std::optional<Process> shell_;
   std::optional<Exit> exit_;
 };
 

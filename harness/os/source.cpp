@@ -1,9 +1,11 @@
 #include "harness/os/source.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "harness/os/descriptor.h"
 #include "model/text.h"
@@ -32,6 +34,12 @@ class FileSource : public ByteSource {
 
   bool can_seek() const override { return start_ >= 0; }
 
+  std::optional<std::uint64_t> size() const override {
+    struct stat status {};
+    if (::fstat(file_.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    return status.st_size - start_;
+  }
+
  private:
   Descriptor file_;
   off_t start_ = 0;  // standard input may begin within a file
@@ -49,6 +57,7 @@ class MemorySource : public ByteSource {
   }
 
   void seek(std::uint64_t offset) override { position_ = std::min(offset, bytes_.size()); }
+  std::optional<std::uint64_t> size() const override { return bytes_.size(); }
 
  private:
   std::string bytes_;
@@ -57,8 +66,9 @@ class MemorySource : public ByteSource {
 
 }  // namespace
 
-Source file_source(const std::string& path) {
-  return std::make_unique<FileSource>(path, ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+Source file_source(const std::string& path, const std::string& name) {
+  return std::make_unique<FileSource>(name.empty() ? path : name,
+                                      ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 Source file_or_standard_input(const std::string& path) {
@@ -68,6 +78,19 @@ Source file_or_standard_input(const std::string& path) {
 
 Source memory_source(std::string name, std::string bytes) {
   return std::make_unique<MemorySource>(std::move(name), std::move(bytes));
+}
+
+Source temporary_copy(ByteSource& source) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
+  if (!file) throw os_error("cannot make a temporary file");
+  std::array<char, 65536> block;
+  bool written = true;
+  for (std::size_t got = 0; written && (got = source.read(block.data(), block.size())) > 0;)
+    written = std::fwrite(block.data(), 1, got, file.get()) == got;
+  if (!written || std::fflush(file.get()) != 0) throw os_error("cannot write a temporary file");
+  const int descriptor = ::fcntl(::fileno(file.get()), F_DUPFD_CLOEXEC, 3);
+  ::lseek(descriptor, 0, SEEK_SET);
+  return std::make_unique<FileSource>(source.name(), descriptor);
 }
 
 std::runtime_error file_error(const std::string& file, const std::string& place,

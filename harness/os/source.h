@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ class ByteSource {
   // Throws for a pipe.
   virtual void seek(std::uint64_t offset) = 0;
   virtual bool can_seek() const { return true; }
+  // Nothing for a pipe.
+  virtual std::optional<std::uint64_t> size() const { return std::nullopt; }
 
   // Its extension gives the form.
   const std::string& name() const { return name_; }
@@ -29,11 +32,14 @@ class ByteSource {
 
 using Source = std::unique_ptr<ByteSource>;
 
-Source file_source(const std::string& path);
+// Messages call it by its path, unless it is given a name.
+Source file_source(const std::string& path, const std::string& name = "");
 // In place of a file's name, it means standard input or output.
 inline constexpr std::string_view kStandardStream = "-";
 Source file_or_standard_input(const std::string& path);
 Source memory_source(std::string name, std::string bytes);
+// The rest of `source`, in a file that has no name.
+Source temporary_copy(ByteSource& source);
 
 // "'in.txt', line 7: cause". `place` may be empty.
 std::runtime_error file_error(const std::string& file, const std::string& place,

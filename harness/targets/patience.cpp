@@ -20,7 +20,7 @@ Allowance Patience::begin(const Call& call) {
   constexpr double kMostTimeouts = 3;
   constexpr double kMostTimeoutsAtUnknownPace = 30;
   constexpr double kSlowdown = 8;
-  const std::pair kind(call.cell, call.flags_mode);
+  const Kind kind(call.cell, call.flags_mode, call.variant);
   const bool is_first = std::exchange(last_called_, kind) != kind && called_.insert(kind).second;
   timed_.reset();
   if (!is_first && call.count >= kShortestTimedCall) timed_.emplace();
@@ -28,16 +28,17 @@ Allowance Patience::begin(const Call& call) {
   Allowance allowance = is_first ? for_first_of_a_kind() : Allowance{};
   if (call.count <= kElementsInATimeout) return allowance;
   const auto count = static_cast<double>(call.count);
+  const double pace = seconds_per_element_[call.variant];
   allowance.timeouts +=
-      std::min(count / kElementsInATimeout,
-               seconds_per_element_ > 0 ? kMostTimeouts : kMostTimeoutsAtUnknownPace) -
+      std::min(count / kElementsInATimeout, pace > 0 ? kMostTimeouts : kMostTimeoutsAtUnknownPace) -
       1;
-  allowance.least_seconds += kSlowdown * seconds_per_element_ * count;
+  allowance.least_seconds += kSlowdown * pace * count;
   return allowance;
 }
 
 void Patience::finish(const Call& call) {
-  if (timed_) seconds_per_element_ = timed_->seconds() / static_cast<double>(call.count);
+  if (timed_)
+    seconds_per_element_[call.variant] = timed_->seconds() / static_cast<double>(call.count);
 }
 
 Allowance Patience::begin_operation(int operation) {

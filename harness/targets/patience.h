@@ -1,7 +1,9 @@
 // How much longer than --timeout a first call or a long one may take.
 #pragma once
 
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "harness/os/clock.h"
 #include "harness/targets/target.h"
@@ -28,13 +30,16 @@ class Patience {
   Allowance begin_operation(int operation);
 
  private:
+  using Kind = std::tuple<Conversion, FlagsMode, std::size_t>;
+
   Allowance for_first_of_a_kind() const;
 
-  std::set<std::pair<Conversion, FlagsMode>> called_;
-  std::optional<std::pair<Conversion, FlagsMode>> last_called_;
+  std::set<Kind> called_;
+  std::optional<Kind> last_called_;
   std::set<int> operations_;
   std::optional<Stopwatch> timed_;
-  double seconds_per_element_ = 0;  // of the latest call that was long enough to tell
+  // By variant, of the latest call that was long enough to tell.
+  std::map<std::size_t, double> seconds_per_element_;
 };
 
 }  // namespace castcheck

@@ -34,12 +34,14 @@ std::uint64_t digest_of_file(const std::string& path, std::uint64_t hash) {
 std::unique_ptr<Target> open_target(const TargetSpec& spec) {
   if (spec.stand_in) return spec.stand_in();
   if (spec.kind == Kind::plugin) return open_plugin(spec.argument);
+  if (spec.in_caller) return open_in_caller(spec.timeout_seconds);
   if (spec.kind == Kind::process) return open_process(spec.argument, spec.timeout_seconds);
   return std::make_unique<BuiltinTarget>();
 }
 
 std::string command_line_flags(const TargetSpec& spec) {
   if (spec.is_builtin()) return "";
+  if (spec.in_caller) return spec.argument;
   std::string flags =
       (spec.kind == Kind::plugin ? "--plugin " : "--exec ") + shell_quoted(spec.argument);
   if (spec.timeout_seconds == kDefaultTimeoutSeconds) return flags;
@@ -51,7 +53,7 @@ std::string content_digest(const TargetSpec& spec) {
   if (spec.kind == Kind::plugin) return hex_digits(digest_of_file(spec.argument, 0), 16);
   // The command, and the files that its words name: the script, but not what that imports.
   std::uint64_t hash = digest(spec.argument);
-  std::istringstream words(spec.argument);
+  std::istringstream words(spec.in_caller ? "" : spec.argument);
   for (std::string word; words >> word;) {
     std::erase_if(word, [](char c) { return c == '\'' || c == '"'; });
     hash = digest_of_file(word, hash);

@@ -18,6 +18,9 @@ struct TargetSpec {
   // If given, it stands in for the target. Tests and benchmarks use it.
   std::function<std::unique_ptr<Target>()> stand_in;
   std::optional<double> call_budget;  // for a stand-in: in elements, in place of its level's
+  // A process that is the interpreter which started this program. `argument` is then Python text:
+  // a call of castcheck.check, with a line break where the formats go, and no closing bracket.
+  bool in_caller = false;
 
   bool is_builtin() const { return kind == Kind::builtin; }
   bool shares_our_memory() const { return kind != Kind::process; }

@@ -14,6 +14,7 @@ struct Support {
   bool values = false;
   bool element_flags = false;
   bool accumulated_flags = false;
+  std::size_t functions = 1;  // more are its variants in this cell, which need share no code
 
   bool has(FlagsMode mode) const {
     return mode == FlagsMode::none ||
@@ -49,6 +50,10 @@ class Target {
   virtual std::string name() const = 0;
   // The instruction sets that it can be asked to use, the best first; none if there is no choice.
   virtual std::vector<std::string> variants() const { return {}; }
+  // Those, or the names of the functions that serve this cell.
+  virtual std::vector<std::string> variants_in(const Conversion& /*cell*/) const {
+    return variants();
+  }
   virtual Support support(const Conversion& cell) const = 0;
   // The cells beyond the standard ones that it has declared by name, ascending. A campaign checks
   // them unasked.

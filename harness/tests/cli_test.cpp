@@ -98,7 +98,7 @@ TEST(Cli, ACopiedProgramSaysThatItLacksItsPythonModule) {
   const test::Outcome outcome =
       Scratch().sh("cp \"$(command -v castcheck)\" copy && ./copy run --exec false");
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("castcheck.py on PYTHONPATH"));
+  EXPECT_THAT(outcome.err, HasSubstr("the castcheck package installed"));
 }
 
 TEST(Cli, ExplainShowsNeighboursRuleAndResult) {

@@ -27,8 +27,8 @@ TEST(Protocol, AGreetingDeclaresProductsAfterAnyBanner) {
   EXPECT_EQ(before_greeting(bytes), "banner\n");
   EXPECT_EQ(greeting.name, "mine");
   EXPECT_EQ(greeting.offers.size(), 2 * 26 + 1);
-  EXPECT_EQ(greeting.offers.at({Format::f16, Format::hif8}), (Offer{0, true, false}));
-  EXPECT_EQ(greeting.offers.at({Format::bf16, Format::i8, Round::trunc, true}),
+  EXPECT_EQ(greeting.offers.at({Format::f16, Format::hif8}).at(0), (Offer{0, true, false}));
+  EXPECT_EQ(greeting.offers.at({Format::bf16, Format::i8, Round::trunc, true}).at(0),
             (Offer{1, false, true}));
   for (std::size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_FALSE(parse_greeting(bytes.substr(0, size))) << size;
@@ -37,7 +37,9 @@ TEST(Protocol, AGreetingDeclaresProductsAfterAnyBanner) {
 
 TEST(Protocol, BadGreetingsAreNamed) {
   const std::map<std::string, std::string> cases = {
-      {sized("\211CASTCHK\4\0\0\0"s, ""), "version 4"},
+      {sized("\211CASTCHK\5\0\0\0"s, ""), "version 5"},
+      {greeting_of("\nf32 f16 rint off ieee name=a"), "needs version 4"},
+      {sized("\211CASTCHK\4\0\0\0"s, "\nf32 f16 rint off ieee name="), "1 to 64 bytes"},
       {sized("\211CASTCHK\2\0\0\0"s, "\noperation ceil_div * *"), "need version 3"},
       {sized("\211CASTCHK\3\0\0\0"s, "\noperation peek_status * *"), "and no device"},
       {sized("\211CASTCHK\3\0\0\0"s, "\ndevice * boot"), "unknown start"},

@@ -40,6 +40,12 @@ std::string nan_codes(Format format) {
 
 }  // namespace
 
+std::uint64_t least_normal_code(Format format) {
+  const auto rank = static_cast<std::uint64_t>(
+      reference::bracket(format, reference::least_normal(format)).lower_rank);
+  return reference::encode(format, false, rank);
+}
+
 std::string format_sheet(Format format) {
   using reference::encode;
   const FormatInfo& row = info(format);
@@ -58,10 +64,12 @@ std::string format_sheet(Format format) {
     add("least", code_and_value(format, reference::largest_code(format, true)));
     return text;
   }
-  const auto normal = static_cast<std::uint64_t>(
-      reference::bracket(format, reference::least_normal(format)).lower_rank);
-  add("least normal", code_and_value(format, encode(format, false, normal)));
-  add("least subnormal", normal > 1 ? code_and_value(format, encode(format, false, 1)) : "none");
+  const std::uint64_t normal = least_normal_code(format);
+  const bool has_subnormals =
+      normal != encode(format, false, 0) && normal != encode(format, false, 1);
+  add("least normal", code_and_value(format, normal));
+  add("least subnormal",
+      has_subnormals ? code_and_value(format, encode(format, false, 1)) : "none");
   add("zero", has_zero(format)
                   ? of_both_signs(format, encode(format, false, 0), encode(format, true, 0))
                   : "none");

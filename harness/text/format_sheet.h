@@ -7,6 +7,9 @@
 
 namespace castcheck {
 
+// Of a float.
+std::uint64_t least_normal_code(Format format);
+
 // A line for each fact.
 std::string format_sheet(Format format);
 

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
-#include "harness/vectors/npy.h"
+#include "harness/vectors/array_header.h"
 #include "model/format.h"
 #include "model/names.h"
 
@@ -68,7 +69,11 @@ class Answers::Cursor {
   }
 
   bool has_input() const { return !rows_.inputs.empty(); }
-  std::uint64_t input() const { return code(rows_.inputs, spec_.from); }
+  std::uint64_t input() const {
+    if (const auto value = unknown().value; value && spec_.content == Content::inputs)
+      throw error("it has " + uncoded_text(*value, spec_.from));
+    return code(rows_.inputs, spec_.from);
+  }
   std::uint64_t result() const { return code(rows_.results, spec_.to); }
   std::optional<Flags> flags() const {
     return rows_.flags.empty() ? std::nullopt : std::optional(rows_.flags[index_]);
@@ -84,6 +89,8 @@ class Answers::Cursor {
   // Only before the first row is used. Nothing for a pipe, which can be read only once.
   std::optional<std::uint64_t> count_rows() {
     if (!source_->can_seek()) return std::nullopt;
+    if (const std::optional<Shape> sizes = shape())
+      return std::accumulate(sizes->begin(), sizes->end(), std::uint64_t{1}, std::multiplies<>());
     std::uint64_t count = 0;
     for (Rows rows; reader_->read(rows, kRowsPerBlock);) count += rows.count;
     source_->seek(0);
@@ -93,7 +100,7 @@ class Answers::Cursor {
 
   // An odd number of packed elements ends in a zero nibble.
   bool ends_with_filler() {
-    if (!spec_.packs(form_) || seen_ % 2 != 0 || rows_.column(spec_.content)[index_] != 0) {
+    if (!reader_->is_packed() || seen_ % 2 != 0 || rows_.column(spec_.content)[index_] != 0) {
       return false;
     }
     return !advance();
@@ -153,11 +160,12 @@ Answers::Answers(Format from, Format to, Source inputs, Source results, const Du
   const Lanes lanes = dump.layout ? interleaved_lanes(from, to, *dump.layout) : Lanes{};
   const bool widens = info(from).bits < info(to).bits;
   if (inputs) {
-    const FileSpec spec{from, to, Content::inputs, dump.packed, dump.form};
+    const FileSpec spec{from, to, Content::inputs, dump.packed, dump.form, 0, {}, dump.values};
     inputs_ = std::make_unique<Cursor>(std::move(inputs), spec, widens ? lanes : Lanes{});
   }
-  FileSpec spec{from,        to,        inputs_ ? Content::results : Content::both,
-                dump.packed, dump.form, dump.offset};
+  FileSpec spec{from,        to,         inputs_ ? Content::results : Content::both,
+                dump.packed, dump.form,  dump.offset,
+                {},          dump.values};
   if (inputs_ && dump.offset == 0 && !dump.count && !dump.layout) {
     spec.length = [inputs = inputs_.get()] { return inputs->count_rows(); };
   }
@@ -208,6 +216,7 @@ std::optional<FileAnswer> Answers::next() {
     ended_ = true;
     require_both_ended(has_input, has_result);
     if (randoms_) randoms_->require_end();
+    if (flags_) flags_->require_end();
     return std::nullopt;
   }
   ++taken_;
@@ -217,7 +226,11 @@ std::optional<FileAnswer> Answers::next() {
                                       hex_code(from_, results_->input()), inputs_->place(),
                                       hex_code(from_, input)));
   }
-  return FileAnswer{{input, results_->result(), results_->flags(), randoms_ ? randoms_->next() : 0},
+  std::optional<Flags> flags = results_->flags();
+  if (flags_ && flags)
+    throw results_->error("it has flags of its own, so --flags cannot go with it");
+  if (flags_) flags = flags_->next();
+  return FileAnswer{{input, results_->result(), flags, randoms_ ? randoms_->next() : 0},
                     results_->unknown()};
 }
 

@@ -1,8 +1,8 @@
 // What a target answered, streamed from its files.
 #pragma once
 
-#include "harness/vectors/random_file.h"
 #include "harness/vectors/rows.h"
+#include "harness/vectors/side_file.h"
 #include "reports/results.h"
 
 namespace castcheck {
@@ -14,6 +14,7 @@ struct DumpLayout {
   std::optional<std::uint64_t> count;  // answers to take; whatever follows is padding
   std::optional<unsigned> layout;      // astype's interleaving
   std::optional<Form> form;            // of a file whose name does not tell
+  bool values = false;                 // see FileSpec
 };
 
 // With an unknown word, `got` or `flags` is 0 and means nothing.
@@ -30,7 +31,11 @@ class Answers {
   ~Answers();
 
   // Gives each answer the next R of this file.
-  void take_randoms(const std::string& path, Round round) { randoms_.emplace(path, round); }
+  void take_randoms(const std::string& path, Round round) {
+    randoms_ = SideFile::of_randoms(path, round);
+  }
+  // And its flags.
+  void take_flags(const std::string& path) { flags_ = SideFile::of_flags(path); }
 
   std::optional<FileAnswer> next();
 
@@ -47,7 +52,8 @@ class Answers {
   DumpLayout dump_;
   std::unique_ptr<Cursor> inputs_;  // null for a single file
   std::unique_ptr<Cursor> results_;
-  std::optional<RandomFile> randoms_;
+  std::optional<SideFile> randoms_;
+  std::optional<SideFile> flags_;
   std::uint64_t taken_ = 0;
   bool ended_ = false;
 };

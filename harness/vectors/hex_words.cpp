@@ -11,8 +11,6 @@
 namespace castcheck {
 namespace {
 
-constexpr std::uint64_t kTestFloatFlags = 0x1F;  // with `infinite`, which no conversion raises
-
 bool has_hex_prefix(std::string_view text) {
   return text.starts_with("0x") || text.starts_with("0X");
 }

@@ -8,6 +8,8 @@
 
 namespace castcheck {
 
+inline constexpr std::uint32_t kTestFloatFlags = 0x1F;  // with `infinite`, which no cast raises
+
 std::size_t hex_width(Format format);
 
 struct HexWord {

@@ -1,33 +1,30 @@
 #include "harness/vectors/npy.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <utility>
 
 #include "model/format.h"
+#include "model/standard.h"
 #include "model/text.h"
 
 namespace castcheck {
 namespace {
 
-constexpr std::size_t kMostDimensions = 64;
-constexpr std::uint64_t kMostNpyElements = std::uint64_t{1} << 56;
-
-// NumPy's letter for the format's own type, or `u` where it has none.
-char numpy_kind(Format format) {
-  if (format == Format::f64 || format == Format::f32 || format == Format::f16) return 'f';
-  if (format == Format::boolean) return 'b';
-  return is_signed_integer(format) && fills_its_element(format) ? 'i' : 'u';
-}
-
-bool holds_codes(char kind, Format format) {
-  if (kind == 'u' || kind == 'V' || kind == numpy_kind(format)) return true;
-  // ml_dtypes saves e5m2 as `f1`, and PyTorch's users view bf16 as int16.
-  if (kind == 'f') return format == Format::e5m2 || format == Format::tf32;
-  return kind == 'i' &&
-         (is_signed_integer(format) || (is_float(format) && numpy_kind(format) == 'u'));
+ElementType npy_type(std::string_view descr) {
+  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  if (code.size() != 2 || code[1] < '1' || code[1] > '8') return {descr};
+  ElementType type{descr, code[0], static_cast<std::size_t>(code[1] - '0')};
+  for (const FormatInfo& row : kStandardFormats) {
+    const Format format = row.format;
+    // ml_dtypes saves e5m2 as `f1`.
+    const char kind = format == Format::e5m2 ? 'f' : numpy_kind(format);
+    if ((kind == 'f' || kind == 'i') && kind == type.kind && element_size(format) == type.size)
+      type.format = format;
+  }
+  return type;
 }
 
 // Reads the Python dictionary of a header.
@@ -60,41 +57,27 @@ struct HeaderParser {
     return text;
   }
 
-  void read_shape(NpyHeader& header) {
+  void read_shape(ArrayHeader& header) {
     expect("(");
     while (!accept(")")) {
       std::uint64_t size = 0;
       const auto parsed = std::from_chars(rest.data(), rest.data() + rest.size(), size);
       if (parsed.ec != std::errc()) fail("the .npy header is malformed: expected a size");
-      if (header.shape.size() == kMostDimensions ||
-          (size > 0 && header.count > kMostNpyElements / size)) {
-        fail("the shape is over the limit of 64 dimensions and 2^56 elements");
-      }
+      if (!header.add_dimension(size)) fail(kShapeLimits);
       rest.remove_prefix(parsed.ptr - rest.data());
-      header.shape.push_back(size);
-      header.count *= size;
       accept("L");  // as Python 2 wrote it
       if (!accept(",")) return expect(")");
     }
   }
 
-  void read_type(NpyHeader& header, Format format) {
+  void read_type(ArrayHeader& header, const FileSpec& spec) {
     if (accept("[")) fail("a structured array is not supported; save one plain array");
     const std::string_view descr = string();
-    const std::string_view type = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    const std::string size = std::to_string(element_size(format));
-    const bool same_size = !type.empty() && type.substr(1) == size;
-    if (!same_size || !holds_codes(type[0], format)) {
-      fail(fmt::format(
-          "dtype {} has the wrong {} for {}; name the format that the file holds, or save the "
-          "{} codes as {}{}",
-          in_quotes(descr), same_size ? "kind" : "element size", name(format), name(format),
-          numpy_kind(format), size));
-    }
+    if (const auto misfit = adopt_type(npy_type(descr), spec, header)) fail(*misfit);
     header.big_endian = descr.starts_with('>');
   }
 
-  void read(NpyHeader& header, Format format) {
+  void read(ArrayHeader& header, const FileSpec& spec) {
     bool has_type = false;
     bool has_order = false;
     bool has_shape = false;
@@ -103,7 +86,7 @@ struct HeaderParser {
       const std::string_view key = string();
       expect(":");
       if (key == "descr" && !std::exchange(has_type, true)) {
-        read_type(header, format);
+        read_type(header, spec);
       } else if (key == "shape" && !std::exchange(has_shape, true)) {
         read_shape(header);
       } else if (key == "fortran_order" && !std::exchange(has_order, true)) {
@@ -124,8 +107,8 @@ struct HeaderParser {
 
 }  // namespace
 
-NpyHeader read_npy_header(ByteSource& source, Format format) {
-  NpyHeader header;
+ArrayHeader read_npy_header(ByteSource& source, const FileSpec& spec) {
+  ArrayHeader header;
   const auto fail = [&](std::uint64_t offset, const std::string& cause) {
     return file_error(source.name(), fmt::format("offset {}", offset), cause);
   };
@@ -153,12 +136,8 @@ NpyHeader read_npy_header(ByteSource& source, Format format) {
                            with_commas(kMostNpyHeaderBytes)));
   }
   const std::string text = take(length);
-  HeaderParser{source, text, header.data_offset}.read(header, format);
+  HeaderParser{source, text, header.data_offset}.read(header, spec);
   return header;
-}
-
-std::string shape_text(const Shape& shape) {
-  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 std::string npy_header(Format format, const Shape& shape) {

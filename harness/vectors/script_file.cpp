@@ -12,7 +12,7 @@ namespace {
 Tensor read_list_file(const std::string& path, const ListRequest& request) {
   const FileSpec spec{request.from, request.to,
                       request.column == Column::inputs ? Content::inputs : Content::results};
-  const Source source = file_source(path);
+  const Source source = vector_source(path);
   const std::unique_ptr<RowReader> reader = open_rows(*source, spec);
   // A text file can name only the place of its last row.
   const std::size_t block = is_text(form_of(path)) ? 1 : kRowsPerBlock;

@@ -7,7 +7,7 @@
 namespace castcheck {
 
 RowWriter::RowWriter(const std::string& path, const FileSpec& spec, std::optional<Shape> shape)
-    : form_(form_of(path, spec.form)), spec_(spec), shape_(std::move(shape)) {
+    : form_(written_form_of(path, spec.form)), spec_(spec), shape_(std::move(shape)) {
   if (path != kStandardStream) file_.emplace(path);
   if (form_ == Form::npy && !file_ && !shape_) {
     held_.reset(std::tmpfile());

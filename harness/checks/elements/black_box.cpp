@@ -18,11 +18,13 @@ BlackBox sample_of_files(Answers files, const Conversion& pair) {
   while (const std::optional<FileAnswer> answer = files.next()) {
     const CaseClass case_class = reference::convert(pair, answer->input).case_class;
     const UnknownWords& unknown = answer->unknown;
-    if (!unknown.result.empty() || !unknown.flags.empty()) {
+    if (!unknown.result.empty() || !unknown.flags.empty() || unknown.value) {
       if (++unknown_by_class[case_class] > kAnswersPerClass) continue;
       box.answers.push_back(*answer);
-      box.uncoded[answer->input] =
-          unknown.result.empty() ? "the flags " + unknown.flags : unknown.result;
+      box.uncoded[answer->input] = unknown.value
+                                       ? value_text(unknown.value->format, unknown.value->code)
+                                   : unknown.result.empty() ? "the flags " + unknown.flags
+                                                            : unknown.result;
       continue;
     }
     std::vector<Sample>& kept = by_class[case_class];

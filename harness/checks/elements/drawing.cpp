@@ -68,7 +68,7 @@ BiasVerdict measure_bias(Trial& trial, const Target& target, const Policy& polic
       verdict = measure(trial, policy, way, std::span(ids).first(kShortCall), calls * kShortCall);
     if (!verdict) return {};
     if (verdict->witness) {
-      const std::vector<std::string> variants = target.variants();
+      const std::vector<std::string> variants = target.variants_in(trial.cell());
       if (!variants.empty()) verdict->witness->variant = variants[way.variant];
       return *verdict;
     }

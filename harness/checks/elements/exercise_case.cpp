@@ -15,7 +15,7 @@ Layout layout_of(const SavedCall& call, std::size_t variant, FlagsMode mode) {
 }
 
 std::size_t variant_of(const Target& target, const ConversionCase& saved) {
-  const std::vector<std::string> variants = target.variants();
+  const std::vector<std::string> variants = target.variants_in(saved.cell);
   const auto named = std::find(variants.begin(), variants.end(), saved.variant);
   return named == variants.end() ? 0 : named - variants.begin();
 }
@@ -24,6 +24,8 @@ std::size_t variant_of(const Target& target, const ConversionCase& saved) {
 bool make_call(Target& target, const SavedCall& call, std::size_t variant, std::uint64_t expected) {
   const Support support = target.support(call.cell);
   if (!support.values) return false;
+  // An earlier call may be of a cell with fewer functions.
+  if (variant >= target.variants_in(call.cell).size()) variant = 0;
   const Codes period = call.period();
   const Bytes inputs = to_bytes(call.cell.from, period);
   const Bytes outputs = to_bytes(call.cell.to, Codes(period.size(), expected));

@@ -17,7 +17,7 @@ using WayOfCalling = std::pair<std::size_t, FlagsMode>;
 // The way in which the witness was seen.
 WayOfCalling way_of(const Target& target, const Support& support, const FindingKey& key,
                     const Witness& witness) {
-  const std::vector<std::string> variants = target.variants();
+  const std::vector<std::string> variants = target.variants_in(key.cell);
   const auto named = std::find(variants.begin(), variants.end(), witness.variant);
   const std::size_t variant = named == variants.end() ? 0 : named - variants.begin();
   if (!witness.answer.flags) return {variant, FlagsMode::none};

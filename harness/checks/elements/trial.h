@@ -24,6 +24,7 @@ class Trial {
   Trial(Target& target, const Conversion& cell, const Policy& policy, const TrialInputs& inputs,
         CallLog* log = nullptr);
 
+  bool has_several_functions() const { return target_.support(cell_).functions > 1; }
   const Conversion& cell() const { return cell_; }
   std::uint32_t padding() const { return inputs_.own; }
   std::size_t size() const { return inputs_.codes.size(); }

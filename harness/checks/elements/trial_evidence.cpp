@@ -17,7 +17,7 @@ std::optional<std::uint64_t> Trial::binding_answer(std::uint32_t id) const {
 // The call is kept where it is needed, or where the log is after it.
 void Trial::describe_call(const CallRecord& call, std::size_t index, const FindingKey& key,
                           bool needs_call, Witness& witness) const {
-  const std::vector<std::string> variants = target_.variants();
+  const std::vector<std::string> variants = target_.variants_in(cell_);
   if (!variants.empty()) witness.variant = variants[call.layout.variant];
   const bool is_sought = log_ != nullptr && key == log_->sought();
   if (!is_sought && !needs_call) return;

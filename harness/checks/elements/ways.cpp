@@ -15,12 +15,13 @@ Codes varied_inputs(Format from, Format to, std::span<const std::uint64_t> all) 
 }
 
 Support judged_support(const Target& target, const Conversion& cell, const Policy& policy) {
-  return policy.ignore_flags ? Support{true} : target.support(cell);
+  const Support offered = target.support(cell);
+  return policy.ignore_flags ? Support{.values = true, .functions = offered.functions} : offered;
 }
 
 std::vector<Layout> ways_to_call(const Target& target, const Support& support) {
   std::vector<Layout> ways;
-  const std::size_t variants = std::max<std::size_t>(target.variants().size(), 1);
+  const std::size_t variants = std::max(target.variants().size(), support.functions);
   for (std::size_t variant = 0; variant < variants; ++variant) {
     for (const FlagsMode mode : {FlagsMode::per_element, FlagsMode::none, FlagsMode::accumulated}) {
       if (support.has(mode)) ways.push_back({variant, mode});
@@ -34,7 +35,7 @@ void warm_up(Trial& trial, std::span<const std::uint32_t> harmless, std::span<co
   const AnswerKey key = trial.key_of(harmless);
   const AnswerKey padding = trial.key_of(std::array{trial.padding()});
   for (const Layout& way : ways) {
-    if (way.variant != 0) break;
+    if (way.variant != 0 && !trial.has_several_functions()) break;
     // An input's own flags must be known before they are judged among others'.
     const AnswerKey& sent = way.flags_mode == FlagsMode::accumulated ? padding : key;
     trial.check(sent, sent.cycled(kLength), way);

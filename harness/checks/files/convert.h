@@ -3,16 +3,21 @@
 
 #include <string>
 
+#include "harness/targets/engine.h"
 #include "harness/vectors/rows.h"
 
 namespace castcheck {
 
-enum class Engine : std::uint8_t { impl, reference };
+struct FileConversion {
+  Conversion cell;
+  Engine engine = Engine::impl;
+  bool packed = false;
+  bool values = false;
+  std::optional<Form> form;           // for a path that does not tell, such as -
+  std::optional<std::string> random;  // the file of R, for a mode with given bits
+};
 
-// A file `to` is written whole, or not at all. `form` is for a path that does not tell, such as -.
-// `random` is the file of R, for a mode with given bits.
-void convert_file(const Conversion& cell, Engine engine, bool packed, std::optional<Form> form,
-                  const std::string& from, const std::string& to,
-                  const std::optional<std::string>& random = {});
+// A file `to` is written whole, or not at all.
+void convert_file(const FileConversion& job, const std::string& from, const std::string& to);
 
 }  // namespace castcheck

@@ -10,7 +10,7 @@
 #include "harness/checks/files/input_digests.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/play.h"
-#include "harness/vectors/random_file.h"
+#include "harness/vectors/side_file.h"
 #include "model/hash.h"
 #include "model/names.h"
 #include "model/standard.h"
@@ -173,7 +173,7 @@ void add_scripts(const std::string& folder, Suite suite, const GenOptions& optio
 std::size_t write_vector_files(const std::string& inputs_path,
                                const std::optional<std::string>& expected_path,
                                const Conversion& cell, const GenOptions& options) {
-  const Content content = !expected_path && is_text(form_of(inputs_path, options.form))
+  const Content content = !expected_path && is_text(written_form_of(inputs_path, options.form))
                               ? Content::both
                               : Content::inputs;
   if (expected_path && resolved(inputs_path) == resolved(*expected_path)) {

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "harness/scripts/script.h"
-#include "harness/vectors/random_file.h"
 #include "harness/vectors/script_file.h"
+#include "harness/vectors/side_file.h"
 #include "model/device_names.h"
 #include "model/digest.h"
 

@@ -30,6 +30,23 @@ std::optional<FileSet> answered_files(const std::string& folder, const FileSet& 
   return files;
 }
 
+// Where any answer is allowed, so is one that has no code.
+void judge_uncoded(const FileAnswer& answer, const reference::Result& expected,
+                   const Conversion& cell, const Policy& policy, Tally& tally,
+                   const Answers& answers) {
+  const UncodedAnswer& value = *answer.unknown.value;
+  tally.note_input(answer.input);
+  Sample uncoded = answer;
+  uncoded.got = value.code;
+  const bool open = is_open(policy, expected);
+  if (open && !judge(policy, cell, expected, uncoded))
+    return tally.open_uncoded(expected.case_class, uncoded);
+  tally.wrong(Fault::bad_reply, expected, {answer.input}, [&](Witness& witness) {
+    witness.detail = fmt::format("{}{}, at {}", open ? "no invalid flag with " : "",
+                                 uncoded_text(value, cell.to), answers.place());
+  });
+}
+
 }  // namespace
 
 std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Policy& policy,
@@ -45,6 +62,10 @@ std::uint64_t judge_answers(Answers& answers, const Conversion& cell, const Poli
   for (; const std::optional<FileAnswer> answer = answers.next(); ++count) {
     const reference::Result expected = expected_result(policy, cell, *answer);
     const UnknownWords& unknown = answer->unknown;
+    if (unknown.value) {
+      judge_uncoded(*answer, expected, cell, policy, tally, answers);
+      continue;
+    }
     if (unknown.result.empty() && (unknown.flags.empty() || policy.ignore_flags)) {
       tally.add(expected, *answer, where);
       kept.add(expected, *answer);

@@ -60,25 +60,33 @@ ConversionCase SecondLook::batch_at(std::uint64_t input, FlagsMode mode) const {
   return saved;
 }
 
+Results SecondLook::results_of_batch(std::uint32_t first) {
+  leave_out(first, batch_, nullptr);
+  return exercise_case(target_, batch_at(first, FlagsMode::none), policy_, Evidence::none);
+}
+
+void SecondLook::count_batch(Results results) {
+  CellResult& counted = results.cells[work_.cell];
+  counted.inputs_hash = 0;
+  counted.enumerated = true;
+  merge(of_whole_batches_, std::move(results));
+}
+
 void SecondLook::judge_failed_batch(std::uint32_t first, const TargetFailure& failure) {
   const Conversion& cell = work_.cell;
-  leave_out(first, batch_, nullptr);
-  const ConversionCase batch = batch_at(first, FlagsMode::none);
-  Results results = exercise_case(target_, batch, policy_, Evidence::none);
+  Results results = results_of_batch(first);
   if (!has_failure(results)) {
     Tally tally(cell, policy_, results.cells[cell].flags_checked);
     tally.wrong(failure.fault, expected_result(policy_, cell, first), {first},
                 [&](Witness& witness) {
-                  witness.call = batch;
+                  witness.call = batch_at(first, FlagsMode::none);
                   witness.detail = std::string(failure.what()) + ", once, on this buffer";
                 });
     Results blamed;
     tally.finish(blamed);
     merge_second_look(cell, results, std::move(blamed));
   }
-  CellResult& counted = results.cells[cell];
-  counted.inputs_hash = 0;
-  counted.enumerated = true;
+  const CellResult& counted = results.cells[cell];
   const KnownInCell known(cell, policy_);
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
     if (counted.classes[i].counts.unchecked > 0 ||
@@ -86,13 +94,13 @@ void SecondLook::judge_failed_batch(std::uint32_t first, const TargetFailure& fa
       given_up_.set(i);
   }
   if (++failed_batches_ >= (failure.fault == Fault::hang ? 3 : 8)) given_up_.set();
-  merge(of_failed_batches_, std::move(results));
+  count_batch(std::move(results));
 }
 
 // The sweep has seen each input in one place. Its witness tells whether that place matters, and
 // brings the evidence for diagnosis.
 void SecondLook::complete_findings(Results& results) {
-  const std::vector<std::string> variants = target_.variants();
+  const std::vector<std::string> variants = target_.variants_in(work_.cell);
   for (auto& [swept, finding] : std::exchange(results.findings, {})) {
     FindingKey key = swept;
     Witness& witness = finding.witness;
@@ -114,7 +122,7 @@ void SecondLook::complete_findings(Results& results) {
 void SecondLook::finish(Results& results, std::uint64_t seed) {
   const Conversion& cell = work_.cell;
   complete_findings(results);
-  merge(results, std::move(of_failed_batches_));
+  merge(results, std::move(of_whole_batches_));
   if (given_up_.all()) return;
   for (const std::uint64_t input : suspects_)
     merge_second_look(cell, results,

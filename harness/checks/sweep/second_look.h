@@ -21,7 +21,8 @@ class SecondLook {
   void suspect_input(std::uint32_t input) { suspects_.push_back(input); }
   void suspect_union(std::uint32_t first);
 
-  // Counts the batch, in place of the sweep.
+  // These count the batch, in place of the sweep. In the first, the cell's functions disagree.
+  void judge_disputed_batch(std::uint32_t first) { count_batch(results_of_batch(first)); }
   void judge_failed_batch(std::uint32_t first, const TargetFailure& failure);
   // So many calls have failed that these inputs are no longer sent.
   bool has_given_up_any() const { return given_up_.any(); }
@@ -34,6 +35,8 @@ class SecondLook {
 
  private:
   ConversionCase batch_at(std::uint64_t input, FlagsMode mode) const;
+  Results results_of_batch(std::uint32_t first);
+  void count_batch(Results results);
   void complete_findings(Results& results);
 
   Target& target_;
@@ -44,7 +47,7 @@ class SecondLook {
   Codes left_out_;
   Codes suspects_;
   Codes suspect_batches_;
-  Results of_failed_batches_;
+  Results of_whole_batches_;
   int failed_batches_ = 0;
   std::bitset<kCaseClassCount> given_up_;
 };

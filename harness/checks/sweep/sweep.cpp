@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "harness/checks/elements/ways.h"
 #include "harness/checks/sweep/oracle.h"
 #include "harness/checks/sweep/second_look.h"
 #include "harness/checks/sweep/stretches.h"
@@ -31,7 +32,7 @@ class Sweeper {
         work_(work),
         policy_(policy),
         rules_(rules_under(policy, work.cell)),
-        support_(policy.ignore_flags ? Support{true} : target.support(work.cell)),
+        support_(judged_support(target, work.cell, policy)),
         batch_(std::min(std::max(batch_in_cache(work.cell.to), target.least_batch()), work.count)),
         size_(element_size(work.cell.to)),
         loops_(sweep_loops(size_)),
@@ -178,6 +179,28 @@ class Sweeper {
     return as_expected;
   }
 
+  // Whether each further function of the cell answers the batch as the first just has.
+  bool functions_agree(std::uint32_t first) {
+    if (support_.functions == 1) return true;
+    Bytes output(batch_ * size_);
+    std::vector<Flags> flags(batch_);
+    const auto agrees = [&](std::size_t function, FlagsMode mode, const std::uint8_t* firsts) {
+      loops_.enumerate(first, batch_, inputs_.get());
+      const CallGuard guard;
+      target_.convert(
+          {work_.cell, function, inputs_.get(), output.data(), batch_, mode, flags.data()});
+      return loops_.equal(output.data(), firsts, output.size()) &&
+             (mode == FlagsMode::none || loops_.equal(flags.data(), flags_.data, batch_));
+    };
+    for (std::size_t function = 1; function < support_.functions; ++function) {
+      if (!agrees(function, FlagsMode::none, output_.data)) return false;
+      if (support_.element_flags &&
+          !agrees(function, FlagsMode::per_element, output_with_flags_.data))
+        return false;
+    }
+    return true;
+  }
+
   void require_guards_intact() try {
     output_.require_guards_intact("output");
     if (!has_flags()) return;
@@ -203,12 +226,15 @@ class Sweeper {
     using Answers = StretchSorter::Answers;
     divide_batch(first);
     Answers answers = Answers::missing;
+    bool is_disputed = false;
     try {
       if (!is_given_up())
         answers = call_target(first) ? Answers::as_expected : Answers::to_be_compared;
+      is_disputed = answers != Answers::missing && !functions_agree(first);
     } catch (const TargetFailure& failure) {
       return look_.judge_failed_batch(first, failure);
     }
+    if (is_disputed) return look_.judge_disputed_batch(first);
     if (answers == Answers::missing) look_.leave_out(first, batch_, nullptr);
     for (const Stretch& stretch : stretches_) {
       if (const std::uint8_t* const wrong = sorter_.count(stretch, answers))

@@ -1,6 +1,7 @@
 #include "harness/targets/process/process.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 
@@ -17,7 +18,7 @@ namespace {
 // Importing a large library may well take longer than a call.
 constexpr double kLeastSecondsToGreet = 50;
 
-// Our module comes last on the path, so that a copy of the user's wins.
+// Our module comes last on the path, and gives way to any other that the interpreter has.
 Environment child_environment() {
   Environment added = {{"CASTCHECK_PROTOCOL", std::to_string(protocol::kVersion)}};
   if (const auto module = find_shipped("python")) {
@@ -31,7 +32,7 @@ std::string start_hint(bool fell_off_the_end) {
   if (fell_off_the_end) return "; a Python script must end with castcheck.serve()";
   if (find_shipped("python")) return "";
   return "; this copy of the program has no share/castcheck beside it, so a Python script needs "
-         "castcheck.py on PYTHONPATH";
+         "the castcheck package installed";
 }
 
 Fault fault_of(const Silence& silence) { return silence.timed_out ? Fault::hang : Fault::crash; }
@@ -42,15 +43,28 @@ std::string advised(const Silence& silence) {
 
 class ProcessTarget : public Target {
  public:
-  ProcessTarget(std::string command, double timeout_seconds)
-      : command_(std::move(command)), timeout_seconds_(timeout_seconds), greeting_(start()) {}
+  ProcessTarget(std::string command, double timeout_seconds, bool in_caller)
+      : command_(std::move(command)),
+        timeout_seconds_(timeout_seconds),
+        in_caller_(in_caller),
+        greeting_(start()) {}
 
   std::string name() const override { return greeting_.name.empty() ? command_ : greeting_.name; }
 
   Support support(const Conversion& cell) const override {
     const auto* const declared = declaration_for(greeting_.offers, cell);
     if (declared == nullptr) return {};
-    return {true, declared->second.flags};
+    return {true, declared->second.front().flags, false, declared->second.size()};
+  }
+
+  std::vector<std::string> variants_in(const Conversion& cell) const override {
+    std::vector<std::string> names;
+    if (const auto* const declared = declaration_for(greeting_.offers, cell)) {
+      for (const protocol::Offer& offer : declared->second) {
+        if (!offer.name.empty()) names.push_back(offer.name);
+      }
+    }
+    return names;
   }
 
   std::vector<Conversion> named_cells() const override {
@@ -60,7 +74,8 @@ class ProcessTarget : public Target {
   void convert(const Call& call) override {
     if (!child_) restart();
     const auto& declared = required_declaration(greeting_.offers, call.cell);
-    const std::string request = protocol::request(call, declared.first.profile, declared.second);
+    const std::string request =
+        protocol::request(call, declared.first.profile, declared.second.at(call.variant));
     const protocol::Reply reply = ask(request, patience_.begin(call), [&](std::string_view bytes) {
       return protocol::parse_reply(bytes, call);
     });
@@ -90,14 +105,16 @@ class ProcessTarget : public Target {
 
  private:
   protocol::Greeting start() {
-    auto child = std::make_unique<Dialogue>(command_, child_environment());
+    auto child = in_caller_ ? std::make_unique<Dialogue>()
+                            : std::make_unique<Dialogue>(command_, child_environment());
+    // The caller may still be inside a call that was given up.
+    const double seconds = in_caller_ ? HUGE_VAL : std::max(timeout_seconds_, kLeastSecondsToGreet);
     std::optional<protocol::Greeting> greeting;
     const auto whole = [&](std::string_view bytes) {
       greeting = protocol::parse_greeting(bytes);
       return greeting.has_value();
     };
-    const auto silence =
-        child->exchange("", received_, std::max(timeout_seconds_, kLeastSecondsToGreet), whole);
+    const auto silence = child->exchange("", received_, seconds, whole);
     const std::string_view printed = protocol::before_greeting(received_);
     std::fwrite(printed.data(), 1, printed.size(), stderr);
     if (silence) {
@@ -145,6 +162,7 @@ class ProcessTarget : public Target {
 
   std::string command_;
   double timeout_seconds_;
+  bool in_caller_;
   std::unique_ptr<Dialogue> child_;  // none after a failure
   Patience patience_;
   std::string received_;
@@ -154,7 +172,11 @@ class ProcessTarget : public Target {
 }  // namespace
 
 std::unique_ptr<Target> open_process(const std::string& command, double timeout_seconds) {
-  return std::make_unique<ProcessTarget>(command, timeout_seconds);
+  return std::make_unique<ProcessTarget>(command, timeout_seconds, false);
+}
+
+std::unique_ptr<Target> open_in_caller(double timeout_seconds) {
+  return std::make_unique<ProcessTarget>("", timeout_seconds, true);
 }
 
 }  // namespace castcheck

@@ -68,8 +68,33 @@ void require_room_for(const CellFilter& filter, const Greeting& greeting) {
     throw std::invalid_argument("a target may declare up to 1,000,000 cells");
 }
 
+std::string read_function_name(std::string_view name, std::uint32_t version) {
+  constexpr std::size_t kLongestName = 64;
+  if (version < 4) throw std::invalid_argument("a name needs version 4 of the protocol");
+  if (name.empty() || name.size() > kLongestName || printable(name) != name)
+    throw std::invalid_argument("a function's name has 1 to 64 bytes of printable text");
+  return std::string(name);
+}
+
+void add_function(const Conversion& cell, const Offer& offer, std::vector<Offer>& functions) {
+  constexpr std::size_t kMostFunctions = 16;
+  for (const Offer& earlier : functions) {
+    if (earlier.name.empty() || offer.name.empty() || earlier.name == offer.name) {
+      throw std::invalid_argument(
+          describe(cell) + " is declared twice; to check both, give each function its own name");
+    }
+    if (earlier.flags != offer.flags)
+      throw std::invalid_argument("all functions of " + describe(cell) +
+                                  " must give flags, or none");
+  }
+  if (functions.size() == kMostFunctions)
+    throw std::invalid_argument(describe(cell) + " has more than 16 functions");
+  functions.push_back(offer);
+}
+
 void declare(const std::string& line, Offer offer, std::uint32_t version, Greeting& greeting) {
   constexpr std::array<std::string_view, 2> kOptions = {"flags", "widen"};
+  constexpr std::string_view kNameMark = "name=";
   std::istringstream words(line);
   const CellFilter filter{read_choices(words, parse_format), read_choices(words, parse_format),
                           read_choices(words, parse_round), read_choices(words, parse_on_off),
@@ -77,7 +102,11 @@ void declare(const std::string& line, Offer offer, std::uint32_t version, Greeti
   require_room_for(filter, greeting);
   const std::vector<Conversion> cells = select_cells(filter);
   for (std::string word; words >> word;) {
-    (parse_choice("option", word, kOptions) == 0 ? offer.flags : offer.widen) = true;
+    if (word.starts_with(kNameMark)) {
+      offer.name = read_function_name(std::string_view(word).substr(kNameMark.size()), version);
+    } else {
+      (parse_choice("option", word, kOptions) == 0 ? offer.flags : offer.widen) = true;
+    }
   }
   for (const Conversion& cell : cells) {
     if (version == 1 && !is_standard(cell)) {
@@ -85,9 +114,7 @@ void declare(const std::string& line, Offer offer, std::uint32_t version, Greeti
                                   " needs version 2 of the protocol, and the target speaks version "
                                   "1; if it has a copy of castcheck.py, replace that");
     }
-    if (!greeting.offers.emplace(cell, offer).second) {
-      throw std::invalid_argument(describe(cell) + " is declared twice");
-    }
+    add_function(cell, offer, greeting.offers[cell]);
   }
 }
 

@@ -15,7 +15,7 @@
 
 namespace castcheck::protocol {
 
-inline constexpr std::uint32_t kVersion = 3;          // the newest; each adds to the one before
+inline constexpr std::uint32_t kVersion = 4;          // the newest; each adds to the one before
 inline constexpr std::size_t kLongestText = 1 << 20;  // before a greeting, in one, or in an error
 inline constexpr std::uint8_t kErrorReply = 0xFF;
 
@@ -24,13 +24,14 @@ struct Offer {
   std::uint32_t declaration = 0;
   bool flags = false;
   bool widen = false;
+  std::string name;  // of the function, if it has one
 
   friend bool operator==(const Offer&, const Offer&) = default;
 };
 
 struct Greeting {
   std::string name;
-  std::map<Conversion, Offer> offers;
+  std::map<Conversion, std::vector<Offer>> offers;  // several only if each has a name
   DeviceOffers device;
 };
 

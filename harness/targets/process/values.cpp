@@ -73,6 +73,13 @@ Format widened(Format format) {
   return (has_sign(format) ? kSigned : kUnsigned)[std::countr_zero(element_size(format))];
 }
 
+std::optional<std::uint64_t> ExactCoder::code_of(std::uint64_t value) {
+  constexpr std::size_t kMostKnown = 1 << 17;
+  if (const auto found = known_.find(value); found != known_.end()) return found->second;
+  if (known_.size() == kMostKnown) known_.clear();
+  return known_[value] = result_code(format_, value, to_, true);
+}
+
 void write_inputs(const Call& call, Format format, void* elements) {
   const Format from = call.cell.from;
   // A NaN's payload is what careless rounding code trips over, and what some profiles pass on.

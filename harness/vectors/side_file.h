@@ -1,4 +1,4 @@
-// The R of each input, in a mode with given bits: a vector file of u32 elements, in any form.
+// A vector file, in any form, with one more number for each input: its R, or its result's flags.
 #pragma once
 
 #include <span>
@@ -15,21 +15,30 @@ void write_random_file(const std::string& path, std::optional<Form> form,
                        std::span<const std::uint32_t> randoms);
 
 // Its errors name the file and the place.
-class RandomFile {
+class SideFile {
  public:
-  RandomFile(const std::string& path, Round round, std::optional<Form> form = {});
+  static SideFile of_randoms(const std::string& path, Round round);
+  static SideFile of_flags(const std::string& path);
 
-  // Throws if the file has ended, or if the element has more bits than the mode takes.
+  // Throws if the file has ended, or if the element is too large.
   std::uint32_t next();
   // Throws if it has more elements than were taken.
   void require_end();
 
  private:
+  struct Kind {
+    Format format;
+    std::string_view noun;
+    std::string valid;  // "an R of sr-a:8"
+    std::uint32_t largest;
+  };
+
+  SideFile(const std::string& path, Kind kind);
   bool has_more();
 
+  Kind kind_;
   Source source_;
   std::unique_ptr<RowReader> reader_;
-  Round round_;
   std::size_t block_;
   Rows rows_;
   std::size_t index_ = 0;

@@ -1,0 +1,20 @@
+// Converts a buffer by either of our two models.
+#pragma once
+
+#include "castcheck/types.h"
+
+namespace castcheck {
+
+enum class Engine : std::uint8_t { impl, reference };
+
+Engine parse_engine(std::string_view text);
+
+// `random` is for a mode with given bits, and null in any other. `flags` may be null.
+void convert_by(Engine engine, const Conversion& cell, const void* input,
+                const std::uint32_t* random, void* output, Flags* flags, std::size_t count);
+
+// The index of the first element that is no code of the format, or else `count`. A narrow signed
+// integer may be sign-extended.
+std::size_t find_stray_bits(Format format, const void* elements, std::size_t count);
+
+}  // namespace castcheck

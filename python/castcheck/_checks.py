@@ -1,0 +1,222 @@
+"""The program's commands, on functions and arrays of this interpreter."""
+
+from __future__ import annotations
+
+import functools
+import os
+from typing import TYPE_CHECKING, Any, Callable, Iterable, Literal, Union, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _program
+from ._arrays import Takes, held
+from ._library import (can_hold_values, checked_codes, convert, format_of, holds_codes, number_text,
+                       small_numbers, wrong_dtype)
+from ._names import FormatLike, Formats, Names, PathLike, format_name, is_on, listed, word
+from ._reports import Identity, Report, Text
+from ._subjects import Function, Functions, subject_of
+
+if TYPE_CHECKING:
+    from typing import ParamSpec
+
+    _Arguments = ParamSpec("_Arguments")
+
+Data = Union[ArrayLike, PathLike]
+Tininess = Literal["before", "after"]
+_NO_TIMEOUT = 1_000_000
+
+
+def check(
+    function: Functions, source: Formats | None = None, to: Formats | None = None, *,
+    round: Names | None = None, saturate: bool | Iterable[bool] | None = None,
+    profile: Names | None = None, takes: Takes | None = None, device: Any = None,
+    flags: bool | None = None, level: Literal["quick", "standard", "exhaustive"] = "standard",
+    seed: int = 1, known: PathLike | None = None, out: PathLike | None = None,
+    write_known: PathLike | None = None, strict: bool = False, ignore_flags: bool = False,
+    tininess: Tininess | None = None, bias_bits: int | None = None,
+    profiles: PathLike | None = None, inputs: Any = None, also: Names | None = None,
+    shard: str | None = None, resume: bool = False, timeout: float | None = 10,
+    cases: PathLike | None = None, name: str | None = None,
+) -> Report:
+    """Check a function as `castcheck run` would, calling it in this thread.
+
+    The arguments up to `flags` are those of `target`, with its defaults. A dict of functions by
+    name checks each of them. Without formats, or in a list, what is decorated with `target`,
+    `device` or `helper` is checked as it was declared, and the cell's arguments are filters.
+
+    The rest are the flags of `run`. `cases` replays saved cases instead, and `name` is what the
+    report calls the target.
+    """
+    subject = subject_of(function, source, to, round, saturate, profile, takes, device, flags, name)
+    options = {
+        "function": subject.call, "jobs": 1, "known": known, "out": out, "write_known": write_known,
+        "strict": bool(strict), "ignore_flags": bool(ignore_flags), "tininess": tininess,
+        "bias_bits": bias_bits, "profiles": profiles,
+        "timeout": _NO_TIMEOUT if timeout is None else timeout,
+    }
+    cell = {key: value for key, value in subject.filters.items() if value}
+    arguments = [repr(cell[key]) for key in ("from", "to") if key in cell]
+    arguments += [f"{key}={value!r}" for key, value in
+                  [("round", round), ("saturate", saturate), ("profile", profile)] if value]
+    called = subject.call.replace("\n", "".join(", " + each for each in arguments))
+    if cases is not None:
+        outcome = _program.run("replay", options, [_operand(cases)], server=subject.server,
+                               called=f"{called}, cases={os.fspath(cases)!r})")
+    else:
+        options |= cell | {
+            "level": level, "seed": seed, "shard": shard, "resume": bool(resume),
+            "also": None if also is None else word(also),
+            "input": None if inputs is None else _input_texts(inputs, cell.get("from")),
+            "suite": None if source is None else "conversion",
+        }
+        outcome = _program.run("run", options, [], server=subject.server,
+                               called=f"{called}, level={level!r}, seed={seed})")
+    return Report(outcome.found, outcome.text)
+
+
+def _asserting(checker: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]:
+    def assert_conforms(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Report:
+        """As `check`, but raises AssertionError with the findings unless the report is a pass."""
+        __tracebackhide__ = True  # pytest shows the test's own line
+        report = checker(*arguments, **keywords)
+        if not report.passed:
+            raise AssertionError(f"{report.data['reason']}\n\n{report}")
+        return report
+
+    assert_conforms.__qualname__ = assert_conforms.__name__
+    return functools.wraps(checker, assigned=["__annotations__"])(assert_conforms)
+
+
+assert_conforms = _asserting(check)
+
+
+def verify(
+    x: Data, y: Data, source: FormatLike, to: FormatLike, *, round: str = "rint",
+    saturate: bool = False, profile: str = "ieee", flags: Data | None = None,
+    random: Data | None = None, values: bool = False, packed: bool = False,
+    known: PathLike | None = None, out: PathLike | None = None, write_known: PathLike | None = None,
+    strict: bool = False, ignore_flags: bool = False, tininess: Tininess | None = None,
+    bias_bits: int | None = None, profiles: PathLike | None = None,
+) -> Report:
+    """Judge the results `y` of the inputs `x`, as `castcheck verify` does.
+
+    Each is an array as for `convert`, or a path such as "dump.safetensors:y". So are `flags` and
+    `random`, which have one integer for each input.
+    """
+    dumps = _Dumps(values, packed)
+    operands = [dumps.add("x", x, source), dumps.add("y", y, to)]
+    options = _cell_options(source, to, round, saturate, profile) | dumps.options | {
+        "flags": dumps.add_numbers("flags", flags, np.uint8),
+        "random": dumps.add_numbers("random", random, np.uint32),
+        "known": known, "out": out, "write_known": write_known, "strict": bool(strict),
+        "ignore_flags": bool(ignore_flags), "tininess": tininess, "bias_bits": bias_bits,
+        "profiles": profiles,
+    }
+    outcome = _program.run("verify", options, operands, arrays=dumps.arrays)
+    return Report(outcome.found, outcome.text)
+
+
+@overload
+def identify(function: Function, source: FormatLike, to: FormatLike, /, *,
+             takes: Takes | None = ..., device: Any = ..., flags: bool | None = ...,
+             profiles: PathLike | None = ...) -> Identity: ...
+
+
+@overload
+def identify(x: Data, y: Data, source: FormatLike, to: FormatLike, /, *, values: bool = ...,
+             packed: bool = ..., profiles: PathLike | None = ...) -> Identity: ...
+
+
+def identify(*given: Any, takes: Takes | None = None, device: Any = None, flags: bool | None = None,
+             values: bool = False, packed: bool = False,
+             profiles: PathLike | None = None) -> Identity:
+    """Which round mode, saturation and platform a converter follows.
+
+    Give it a function, or inputs and results as for `verify`; and then the two formats.
+    """
+    if len(given) not in (3, 4):
+        raise TypeError("identify takes a function, or inputs and results; and then two formats")
+    source, to = given[-2:]
+    options = {"from": format_name(source), "to": format_name(to), "profiles": profiles}
+    if len(given) == 3:
+        subject = subject_of(given[0], source, to, None, None, None, takes, device, flags, None)
+        outcome = _program.run("identify", options | {"function": subject.call}, [],
+                               server=subject.server)
+    else:
+        dumps = _Dumps(values, packed)
+        operands = [dumps.add("x", given[0], source), dumps.add("y", given[1], to)]
+        outcome = _program.run("identify", options | dumps.options, operands, arrays=dumps.arrays)
+    return Identity(outcome.found, outcome.text, fits=outcome.status == 0)
+
+
+def explain(value: float | str | ArrayLike, source: FormatLike, to: FormatLike, *,
+            round: str = "rint", saturate: bool = False, profile: str = "ieee",
+            random: int | None = None, profiles: PathLike | None = None) -> str:
+    """How one value converts, and why.
+
+    It is a number, a text such as "0x3FC00000" for bits, or one element of an array.
+    """
+    texts = _input_texts(value, format_name(source))
+    if len(texts) != 1:
+        raise ValueError(f"explain takes one value, not {len(texts)}")
+    options = _cell_options(source, to, round, saturate, profile)
+    outcome = _program.run("explain", options | {"random": random, "profiles": profiles}, texts)
+    return Text(outcome.text.rstrip("\n"))
+
+
+def _cell_options(source: FormatLike, to: FormatLike, round: str, saturate: bool,
+                  profile: str) -> dict[str, Any]:
+    return {"from": format_name(source), "to": format_name(to), "round": round,
+            "sat": "on" if is_on(saturate) else "off", "profile": profile}
+
+
+def _input_texts(values: Any, source: str | None) -> list[str]:
+    """An element of an array goes by its bits, which keep a NaN's payload."""
+    if not hasattr(values, "dtype"):
+        texts = [text for value in listed(values) for text in (
+            _input_texts(value, source) if hasattr(value, "dtype") else [number_text(value)])]
+    elif source is None or "," in source:
+        raise ValueError("an array of inputs needs one source format")
+    else:
+        facts = format_of(source)
+        codes = checked_codes(values, facts, "the value").view(f"u{facts.size}")
+        texts = [f"{code & (1 << facts.bits) - 1:#x}" for code in codes.ravel().tolist()]
+    if not texts:
+        raise ValueError("there are no inputs")
+    return texts
+
+
+def _operand(path: PathLike) -> str:
+    text = os.fspath(path)
+    return os.path.join(".", text) if text.startswith(("-", "<")) else text
+
+
+class _Dumps:
+    """The files and arrays that one command reads. Each method returns the name to give it."""
+
+    def __init__(self, values: bool, packed: bool) -> None:
+        self.options = {"values": bool(values), "packed": bool(packed)}
+        self.arrays: dict[str, NDArray[Any]] = {}
+
+    def add(self, what: str, data: Any, format: FormatLike) -> str:
+        if isinstance(data, (str, os.PathLike)):
+            return _operand(data)
+        facts, given = format_of(format), held(data)
+        array = given.array
+        is_numpys = given.type_name in ("float16", "float32", "float64") or array.dtype.kind in "iub"
+        if holds_codes(given, facts):
+            array = array if is_numpys else array.view(f"V{array.itemsize}")
+        elif not self.options["values"] or not can_hold_values(given, facts):
+            raise wrong_dtype(given, facts, what, True)
+        elif not is_numpys:
+            # A .npy file has no name for its type, and float32 holds all of its values.
+            array = convert(array.view(f"u{array.itemsize}"), given.format, "f32").view(np.float32)
+        self.arrays[f"<{what}>"] = array
+        return f"<{what}>"
+
+    def add_numbers(self, what: str, data: Any, dtype: Any) -> str | None:
+        if data is None or isinstance(data, (str, os.PathLike)):
+            return None if data is None else _operand(data)
+        self.arrays[f"<{what}>"] = small_numbers(data, what, np.iinfo(dtype).max, dtype)
+        return f"<{what}>"
