@@ -81,7 +81,7 @@ def _asserting(checker: Callable[_Arguments, Report]) -> Callable[_Arguments, Re
         __tracebackhide__ = True  # pytest shows the test's own line
         report = checker(*arguments, **keywords)
         if not report.passed:
-            raise AssertionError(f"{report.data['reason']}\n\n{report}")
+            raise AssertionError(str(report))
         return report
 
     assert_conforms.__qualname__ = assert_conforms.__name__

@@ -91,7 +91,7 @@ def _outcome(status: int, exchange: _Exchange) -> Outcome:
     if status not in (0, 1) and not exchange.found:
         raise ValueError("\n".join(notes))
     for note in notes:
-        warnings.warn(note, stacklevel=5)
+        warnings.warn(note, stacklevel=4)
     return Outcome(status, exchange.output.decode(errors="replace"),
                    json.loads(exchange.found) if exchange.found else None)
 

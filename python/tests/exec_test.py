@@ -54,7 +54,8 @@ class Case(unittest.TestCase):
 
 class Results(Case):
     def test_the_first_script_of_the_manual(self):
-        self.script.write_text(documented("python.md", "python")[0])
+        self.script.write_text(
+            next(text for text in documented("python.md", "python") if "serve()" in text))
         self.expect(1, "f32 -> bf16", "cause     rounds a NaN's bits like a number's")
 
     def test_the_program_of_the_protocols_page(self):
@@ -184,6 +185,16 @@ class Declarations(Case):
         (self.folder / "lib/castcheck.py").write_text("raise SystemExit('my own copy')")
         self.write("")
         self.expect(2, "my own copy", env={"PYTHONPATH": "lib"})
+
+    def test_an_installed_package_comes_first(self):
+        self.write(HALF.format("pass"))
+        environment = {"PYTHONUSERBASE": "site"}
+        site = Path(f"site/lib/python3.{sys.version_info.minor}/site-packages/castcheck")
+        (self.folder / site).mkdir(parents=True)
+        self.expect(0, env=environment)
+        (self.folder / site / "__init__.py").write_text("from . import own")
+        (self.folder / site / "own.py").write_text("raise SystemExit('my installed one')")
+        self.expect(2, "my installed one", env=environment)
 
     def test_by_hand_it_says_how_to_run(self):
         self.write(HALF.format("pass"))
