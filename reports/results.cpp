@@ -92,15 +92,6 @@ void uncount(std::initializer_list<std::uint64_t*> counts, std::uint64_t inputs)
   }
 }
 
-std::vector<Finding> take_parts(Finding& finding) {
-  if (!finding.parts.empty()) return std::exchange(finding.parts, {});
-  return {{.count = finding.count,
-           .witness = finding.witness,
-           .intervals = finding.intervals,
-           .intervals_cut = finding.intervals_cut,
-           .cause = finding.cause}};
-}
-
 void add_answers(Format source, Finding& into, Finding from) {
   if (into.count == 0 || is_better_witness(source, from.witness, into.witness)) {
     into.witness = std::move(from.witness);
@@ -164,6 +155,15 @@ bool balance_parts(std::uint64_t total, std::vector<Finding>& parts) {
     part.bound = (tested < total) == (&part == &largest) ? Bound::at_most : Bound::at_least;
   largest.count = total - std::min(tested - largest.count, total - 1);
   return false;
+}
+
+std::vector<Finding> take_parts(Finding& finding) {
+  if (!finding.parts.empty()) return std::exchange(finding.parts, {});
+  return {{.count = finding.count,
+           .witness = finding.witness,
+           .intervals = finding.intervals,
+           .intervals_cut = finding.intervals_cut,
+           .cause = finding.cause}};
 }
 
 void set_parts(Finding& finding, std::vector<Finding> parts) {

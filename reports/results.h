@@ -327,6 +327,8 @@ Cause joined_cause(const std::vector<Finding>& parts);
 
 // Gives the finding these parts and their joined cause, or just the cause of the only one.
 void set_parts(Finding& finding, std::vector<Finding> parts);
+// One that is not split is its own one part.
+std::vector<Finding> take_parts(Finding& finding);
 
 // Sorts the pieces and keeps the first `limit`, marking any cut.
 void keep_intervals(Finding& finding, std::size_t limit);

@@ -12,6 +12,8 @@
 namespace castcheck {
 namespace {
 
+constexpr std::size_t kMostReruns = 20;
+
 class Confirmation {
  public:
   Confirmation(Report& report, const Plan& plan, const TargetSpec& target, unsigned jobs,
@@ -101,7 +103,10 @@ class Confirmation {
         look_for_chance({{key, witness}}, {true});
       }
     }
+    const bool is_left_over = case_fails && follows_from_the_run(key, witness);
+    if (is_left_over) witness.replayed = Replayed::not_reproduced;
     describe_witnesses(report_, replays_, key, finding);
+    if (is_left_over) return;
     if (case_fails && (saves_cases_ || !witness.call)) return;
     if (const std::optional<Rerun> rerun = failing_rerun(key, witness, !case_fails)) {
       finding.replay = rerun_command(report_, key, *rerun);
@@ -109,6 +114,13 @@ class Confirmation {
     } else if (case_fails) {
       witness.replayed = Replayed::case_only;
     }
+  }
+
+  // The caller's interpreter is never started anew, so a saved call may fail by the state that the
+  // run has left there. That is no fault of position, and another run does not show it as one.
+  bool follows_from_the_run(const FindingKey& key, const Witness& witness) {
+    return target_.in_caller && key.fault == Fault::position && plan_.cases.empty() &&
+           !failing_rerun(key, witness, false) && faults_.size() < kMostReruns;
   }
 
   // The shortest first.
@@ -128,7 +140,6 @@ class Confirmation {
   }
 
   bool fails(const FindingKey& key, const Rerun& rerun) {
-    constexpr std::size_t kMostReruns = 20;
     const std::string command = rerun_command(report_, key, rerun);
     if (!faults_.contains(command) && faults_.size() < kMostReruns) {
       const Policy& policy = plan_.policy;

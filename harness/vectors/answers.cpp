@@ -182,9 +182,12 @@ void Answers::require_same_shapes() const {
   std::erase(inputs, 1);
   std::erase(results, 1);
   if (inputs.size() < 2 || results.size() < 2 || inputs == results) return;
-  throw results_->error_at_end(fmt::format("the shape {} differs from {} in '{}'",
-                                           shape_text(results), shape_text(inputs),
-                                           inputs_->name()));
+  const bool looks_packed =
+      !dump_.packed && (2 * results.back() == inputs.back() || 2 * inputs.back() == results.back());
+  throw results_->error_at_end(fmt::format(
+      "the shape {} differs from {} in '{}'{}", shape_text(results), shape_text(inputs),
+      inputs_->name(),
+      looks_packed ? "; a file with two four-bit elements to a byte needs --packed" : ""));
 }
 
 void Answers::require_both_ended(bool has_input, bool has_result) {

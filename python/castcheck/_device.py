@@ -89,7 +89,7 @@ class Device:
 
     def clear_float_status(self, addr: NDArray[np.float32] | None = None, *,
                            core: int = 0) -> NDArray[np.float32]:
-        """Changes `addr` in place, as the device does. It is eight zeros by default."""
+        """Clears the status of every core."""
         return self._status("clear_float_status", addr, core)
 
     def get_float_status(self, addr: NDArray[np.float32] | None = None, *,

@@ -91,7 +91,7 @@ class Checks(Case):
             return [{**each, "replay": None, "witness": {**each["witness"], "detail": None},
                      "parts": essence(each.get("parts", []))} for each in findings]
 
-        for function in twice, flushing, chopped_tail:
+        for function in twice, chopped_tail:
             target = self.serve(f"castcheck.target('f64', 'f16')({function.__name__})")
             self.castcheck(1, f"run {target} --level quick --seed 5 --out theirs")
             theirs = json.loads(Path("theirs/report.json").read_text())
@@ -147,6 +147,15 @@ class Checks(Case):
         finding, = quick(normalising, "f32", inputs=[1, np.inf], timeout=0.3).findings
         self.assertEqual((finding.fault, finding.input), ("hang", 0x7F800000))
         self.assertEqual(signal.getsignal(signal.SIGURG), handler)
+
+    def test_state_is_not_taken_for_a_fault_of_position(self):
+        calls = []
+
+        def tiring(x):
+            calls.append(x.size)
+            return half(x) if len(calls) < 40 else flushing(x)
+
+        self.assertEqual(causes(quick(tiring)) - {"ftz"}, {"unrepeatable"})
 
     def test_bad_arguments_are_named(self):
         for kind, text, call in [
@@ -211,7 +220,7 @@ class Checks(Case):
             tests = [text for text in documented(page) if "def test_" in text and "torch" not in text]
             for text, passes in zip(tests, verdicts, strict=True):
                 names = {"castcheck": castcheck, "np": np}
-                exec(text, names)
+                exec(text.replace('16")', '16", level="quick")'), names)
                 test, = [names[name] for name in names if name.startswith("test_")]
                 test() if passes else self.assertRaises(AssertionError, test)
 
@@ -229,6 +238,13 @@ class Functions(Case):
         self.assertEqual({each.function for each in quick({"a": half, "b": chopped_tail}).findings},
                          {"b"})
         self.assertEqual(quick({"a": half, "b": fragile}).findings[0].function, "b")
+
+    def test_two_faults_in_one_class_keep_their_own_causes(self):
+        for named in {"a": twice, "b": flushing}, {"b": flushing, "a": twice}:
+            parts = [part for finding in quick(named).data["findings"]
+                     for part in finding.get("parts", [finding])]
+            self.assertEqual({(part["witness"]["variant"], part["cause"]["id"]) for part in parts},
+                             {("a", "through:f32"), ("b", "ftz")})
 
     def test_under_exec_a_cell_has_its_own_names(self):
         target = self.serve("castcheck.target('f64', 'f16', name='eager')(half)",

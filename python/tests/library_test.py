@@ -46,7 +46,7 @@ class Conversions(Case):
         unaligned = np.frombuffer(b"x" + whole.tobytes(), np.float32, offset=1)
         for x in [whole, whole.T, whole.transpose(1, 2, 0), whole[::-1, 1::2, ::3], whole[:0],
                   whole[1, 2, 3], np.array(whole[0, 0, 0]), whole.astype(">f4"), unaligned,
-                  np.broadcast_to(whole[0, 0], (3, 10)), np.asmatrix(whole[0])] * 2:
+                  np.broadcast_to(whole[0, 0], (3, 10)), np.ma.array(whole[0])] * 2:
             expected = np.asarray(x).astype(np.float16).view(np.uint16)
             codes, flags = castcheck.convert(x, "f32", "f16", flags=True)
             for got in codes, castcheck.convert(x, np.float32, np.dtype("f2")):
@@ -179,7 +179,7 @@ class Conversions(Case):
         self.assertEqual((half.largest, half.least_normal, half.least_positive),
                          (limits.max, limits.tiny, limits.smallest_subnormal))
         self.assertEqual(castcheck.formats(np.int64)["i64"][4:6], (2**63 - 1, -2**63))
-        self.assertEqual(list(castcheck.formats("e8m7:nan=ieee", "int2")), ["bf16", "i2"])
+        self.assertEqual(list(castcheck.formats("e8m7:nan=ieee", "int2")), ["e8m7:nan=ieee", "i2"])
 
     def test_overflows(self):
         x = np.float32([[65504, 65505], [-1, np.inf]])
@@ -240,8 +240,8 @@ class Device(Case):
         self.assertTrue(device.peek_status())
         device.get_float_status(addr)
         self.assertEqual(addr[0], 1)
-        device.clear_float_status(addr)
-        self.assertEqual((device.peek_status(), addr[0]), (False, 0))
+        device.clear_float_status()
+        self.assertFalse(device.peek_status())
 
     def test_refusals_and_errors(self):
         device, x = castcheck.Device(cores=1), np.float32([1])

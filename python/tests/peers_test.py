@@ -91,7 +91,7 @@ class Peers(Case):
     def test_tensors_under_exec(self):
         script, = [text for text in documented("docs/python.md") if "torch.compile" in text]
         # Its usual back end needs a C++ compiler.
-        Path("mine.py").write_text(script.replace("(cast)", "(cast, backend='eager')"))
+        Path("mine.py").write_text(script.replace("compile(cast", "compile(cast, backend='eager'"))
         command = shlex.quote(shlex.join([sys.executable, "mine.py"]))
         self.castcheck(0, f"run --exec {command} --level quick --jobs 1", "on eager, compiled")
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "harness/cases/inputs.h"
+#include "harness/checks/elements/function_shares.h"
 #include "harness/checks/elements/questioner.h"
 #include "harness/checks/elements/ways.h"
 #include "harness/judge/causes/descriptions.h"
@@ -158,15 +159,27 @@ class CellInquiry {
   Codes asked_;
 };
 
-}  // namespace
-
-void inquire(Target& target, const Inquiry& inquiry, const CellFindings& findings) {
+void inquire_in_each_way(Target& target, const Inquiry& inquiry, const CellFindings& findings) {
   const Support support = judged_support(target, inquiry.cell, inquiry.policy);
   std::map<WayOfCalling, CellFindings> by_way;
   for (const auto& entry : findings)
     by_way[way_of(target, support, entry.first, entry.second->witness)].push_back(entry);
   for (const auto& [way, seen_that_way] : by_way)
     CellInquiry(target, inquiry, way, seen_that_way).run();
+}
+
+}  // namespace
+
+void inquire(Target& target, const Inquiry& inquiry, const CellFindings& findings) {
+  const std::size_t functions = target.support(inquiry.cell).functions;
+  if (functions == 1) return inquire_in_each_way(target, inquiry, findings);
+  FunctionShares shares(target, inquiry, findings);
+  for (std::size_t function = 0; function < functions; ++function) {
+    Inquiry of_one = inquiry;
+    of_one.was_counted = [&](std::uint64_t input) { return shares.counts_for(function, input); };
+    inquire_in_each_way(target, of_one, shares.of(function));
+  }
+  shares.rejoin();
 }
 
 }  // namespace castcheck

@@ -225,15 +225,17 @@ class Attribution {
     return cause;
   }
 
-  static Witness witness_among(const FindingKey& key, const Finding& whole,
-                               std::span<const Member* const> members) {
+  Witness witness_among(const FindingKey& key, const Finding& whole,
+                        std::span<const Member* const> members) const {
     const Row* simplest = &members.front()->row;
     for (const Member* member : members) {
       if (member->row.answer == whole.witness.answer) return whole.witness;
       if (is_simpler(key.cell.from, member->row.answer.input, simplest->answer.input))
         simplest = &member->row;
     }
-    return {simplest->answer, simplest->right.bits, simplest->right.flags, whole.witness.variant};
+    // A sample does not say which variant gave it.
+    return {simplest->answer, simplest->right.bits, simplest->right.flags,
+            basis_.examined ? whole.witness.variant : ""};
   }
 
   // Among the inputs that the run counted.
