@@ -7,6 +7,7 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+NAME = f"ml_dtypes {ml_dtypes.__version__}"
 # Importing ml_dtypes teaches NumPy these names.
 ADDED = {
     "bf16": "bfloat16", "e5m2": "float8_e5m2", "e4m3fn": "float8_e4m3fn",
@@ -22,13 +23,13 @@ TYPES = ADDED | {
 }
 
 
-def astype(codes: NDArray[Any], cell: castcheck.Cell) -> NDArray[Any]:
-    return codes.view(TYPES[cell.source]).astype(TYPES[cell.to])
+def astype(x: NDArray[Any], cell: castcheck.Cell) -> NDArray[Any]:
+    return x.astype(TYPES[cell.to])
 
 
-@castcheck.target("bf16", "bf16", round=["rint", "floor", "ceil", "trunc"], takes="codes")
-def to_integral(codes: NDArray[Any], cell: castcheck.Cell) -> Any:
-    return getattr(np, cell.round)(codes.view(ml_dtypes.bfloat16))
+@castcheck.target(ml_dtypes.bfloat16, "bf16", round=["rint", "floor", "ceil", "trunc"])
+def to_integral(x: NDArray[Any], cell: castcheck.Cell) -> Any:
+    return getattr(np, cell.round)(x)
 
 
 for source in TYPES:
@@ -36,6 +37,8 @@ for source in TYPES:
         added = source in ADDED or to in ADDED
         if added and source != to and np.can_cast(TYPES[source], TYPES[to], "unsafe"):
             mode = "rint" if "float" in TYPES[to] else "trunc"
-            castcheck.target(source, to, round=mode, takes="codes")(astype)
+            castcheck.target(source, to, round=mode, takes="ml_dtypes")(astype)
 
-castcheck.serve(f"ml_dtypes {ml_dtypes.__version__}")
+FUNCTIONS = [astype, to_integral]
+if __name__ == "__main__":
+    castcheck.serve(NAME)

@@ -6,6 +6,7 @@ import castcheck
 import numpy as np
 from numpy.typing import NDArray
 
+NAME = f"NumPy {np.__version__}"
 FLOATS = {"f64": "float64", "f32": "float32", "f16": "float16"}
 INTEGERS = {
     "i8": "int8", "u8": "uint8", "i16": "int16", "u16": "uint16",
@@ -29,4 +30,6 @@ for source in FLOATS:
     castcheck.target(source, FLOATS.keys() - {source})(astype)
     castcheck.target(source, source, round=["rint", "floor", "ceil", "trunc"])(to_integral)
 
-castcheck.serve(f"NumPy {np.__version__}")
+FUNCTIONS = [astype, to_integral]
+if __name__ == "__main__":
+    castcheck.serve(NAME)

@@ -9,6 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
+NAME = f"ONNX Runtime {onnxruntime.__version__}"
 OPSET = 24
 FLOATS = {"f64": "DOUBLE", "f32": "FLOAT", "f16": "FLOAT16", "bf16": "BFLOAT16"}
 FLOAT8S = {name: "FLOAT8" + name.upper() for name in ("e5m2", "e4m3fn", "e5m2fnuz", "e4m3fnuz")}
@@ -65,4 +66,6 @@ for source in TYPES:
 for source in ("f64", "f32", "f16"):
     declare(source, source, round=TO_INTEGRAL)(convert)
 
-castcheck.serve(f"ONNX Runtime {onnxruntime.__version__}")
+FUNCTIONS = [convert]
+if __name__ == "__main__":
+    castcheck.serve(NAME)

@@ -1,6 +1,7 @@
 // The kernels for ctypes, so that peers.py times them in the same process as the Python peers.
 #include <deque>
 #include <functional>
+#include <string>
 
 #include "castcheck/convert.h"
 
@@ -21,3 +22,12 @@ extern "C" const Job* prepare(const char* from, const char* to, const char* set_
 }
 
 extern "C" void run(const Job* job) { (*job)(); }
+
+extern "C" void repeat(const Job* job, int times) {
+  for (int i = 0; i < times; ++i) (*job)();
+}
+
+extern "C" const char* best_set() {
+  static const std::string best(name(castcheck::best_instruction_set()));
+  return best.c_str();
+}

@@ -9,3 +9,6 @@ echo "|---|---|---|---|---|--:|--:|"
 for set in avx512 avx2; do
   "$python" harness/benchmarks/peers.py build/release/harness/benchmarks/for_python.so "$set"
 done
+echo
+PYTHONPATH=build/release/python "$python" -B harness/benchmarks/package.py \
+  build/release/harness/benchmarks/for_python.so

@@ -12,17 +12,23 @@
 namespace castcheck {
 namespace {
 
-// The union of all elements, in a loop that compilers turn into vectors.
+// The union of all elements. It takes a small part of the time that converting them does.
 std::uint64_t bits_in_use(const std::uint8_t* bytes, std::size_t size, std::size_t count) {
-  std::array<std::uint64_t, 8> columns{};
+  using Words = std::uint64_t __attribute__((vector_size(16)));
+  Words columns[4] = {};
   std::size_t done = 0;
   for (; done + sizeof columns <= count * size; done += sizeof columns) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < columns.size(); ++i) columns[i] |= load_element(bytes + done, 8, i);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) {
+      Words words;
+      std::memcpy(&words, bytes + done + i * sizeof words, sizeof words);
+      columns[i] |= words;
+    }
   }
+  const Words folded = columns[0] | columns[1] | columns[2] | columns[3];
+  const std::uint64_t word = folded[0] | folded[1];
   std::uint64_t all = 0;
-  for (std::size_t i = 0; i < sizeof columns / size; ++i)
-    all |= load_element(columns.data(), size, i);
+  for (std::size_t i = 0; i < sizeof word / size; ++i) all |= load_element(&word, size, i);
   for (std::size_t i = done / size; i < count; ++i) all |= load_element(bytes, size, i);
   return all;
 }

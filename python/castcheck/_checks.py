@@ -204,7 +204,7 @@ class _Dumps:
             return _operand(data)
         facts, given = format_of(format), held(data)
         array = given.array
-        is_numpys = given.type_name in ("float16", "float32", "float64") or array.dtype.kind in "iub"
+        is_numpys = given.format in ("f16", "f32", "f64") or array.dtype.kind in "iub"
         if holds_codes(given, facts):
             array = array if is_numpys else array.view(f"V{array.itemsize}")
         elif not self.options["values"] or not can_hold_values(given, facts):

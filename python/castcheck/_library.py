@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Held, Presentation, Takes, contiguous, held
@@ -20,8 +21,8 @@ Codes = NDArray["np.unsignedinteger[Any]"]
 Engine = Literal["impl", "reference"]
 
 _COMPLEX_TYPES = ("complex64", "complex128")
-# By convert's arguments and the input's dtype: the plan, and the dtype of the codes.
-_plain_calls: dict[tuple[Any, ...], tuple[int, np.dtype[Any]]] = {}
+# By convert's arguments and the input's dtype: what to call, its plan, and the codes' dtype.
+_plain_calls: dict[tuple[Any, ...], tuple[Any, int, np.dtype[Any]]] = {}
 _loaded_profiles: set[bytes] = set()
 
 
@@ -145,7 +146,7 @@ def convert(
 
 
 def convert(
-    x: Any, source: FormatLike, to: FormatLike, *, round: str = "rint", saturate: bool = False,
+    x: Any, source: FormatLike, to: FormatLike, round: str = "rint", saturate: bool = False,
     profile: str = "ieee", engine: Engine = "impl", flags: bool = False,
     random: ArrayLike | None = None, values: bool = False, profiles: PathLike | None = None,
 ) -> Codes | tuple[Codes, NDArray[np.uint8]]:
@@ -156,19 +157,19 @@ def convert(
     flags (inexact 0x01, underflow 0x02, overflow 0x04, invalid 0x10). `random` has each element's
     random bits, for the modes sr-a:N, sr-b:N and sr-c:N. `profiles` is a file of your own profiles.
     """
-    # A conversion of 65,536 elements takes a few microseconds, so a repeated call reads no name.
+    # 65,536 elements take a few microseconds. So a repeated call reads no name, and no parameter is
+    # keyword-only, since those are slower to fill in.
     key = None
-    if type(x) is np.ndarray and not flags and random is None and profiles is None:
+    if type(x) is ndarray and not flags and random is None and profiles is None:
         key = (source, to, round, saturate, profile, engine, x.dtype)
         try:
-            plan, dtype = _plain_calls[key]
+            convert_aligned, plan, dtype = _plain_calls[key]
         except (KeyError, TypeError):
             pass
         else:
-            if x.flags.c_contiguous:
-                codes = np.empty(x.shape, dtype)
-                core.convert(plan, x, codes, None, None)
-                return codes
+            place = convert_aligned(plan, x)
+            if place is not None:
+                return ndarray(x.shape, dtype, place[0], place[1])
 
     if profiles is not None:
         _load_profiles(profiles)
@@ -177,8 +178,8 @@ def convert(
     array = elements_in(x, format_of(source), "x", values)
     dtype = np.dtype(f"u{format_of(to).size}")
     bits = _random_for(array, random, largest_random, round)
-    if key is not None and array is x and bits is None:
-        _plain_calls[key] = plan, dtype
+    if key is not None and array is x and bits is None and engine == "impl":
+        _plain_calls[key] = core.convert_aligned, plan, dtype
 
     # Axes in the order of their strides, so that a transposed array need not be copied.
     axes = sorted(range(array.ndim), key=lambda axis: -array.strides[axis])

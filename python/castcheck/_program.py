@@ -158,8 +158,8 @@ class _Exchange:
             file = _NpyFile(self._arrays[purpose])
             self._watch(requests, lambda: file.answer(requests, replies))
         else:
-            server = self._server
-            assert server is not None
+            assert self._server is not None
+            server: Server = self._server
             self._watch(requests, lambda: self._answer(server, requests, replies))
             _send(replies, server.greeting())
         return True

@@ -36,7 +36,9 @@ def subject_of(functions: Functions, source: Formats | None, to: Formats | None,
         for key, usual in ("round", "rint"), ("sat", "off"), ("profile", "ieee"):
             filters[key] = filters[key] or usual
         cells = [str(filters[key]) for key in ("from", "to", "round", "sat", "profile")]
-        named = functions if isinstance(functions, Mapping) else {None: functions}
+        named: dict[str | None, Any] = {None: functions}
+        if isinstance(functions, Mapping):
+            named = dict(functions.items())
         targets = [_target(function, key, cells, sources, takes, device, flags)
                    for key, function in named.items()]
         if not targets:

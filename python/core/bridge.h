@@ -26,7 +26,7 @@ Pointer checked(Pointer result) {
   return result;
 }
 
-// Contiguous bytes of an array, which stays in place while this lives. None has none.
+// The bytes of an array, which stays in place while this lives. None has none.
 class Buffer {
  public:
   explicit Buffer(PyObject* array, int access = PyBUF_SIMPLE) {
@@ -37,6 +37,7 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
 
   std::size_t size() const { return static_cast<std::size_t>(view_.len); }
+  bool is_contiguous() const { return PyBuffer_IsContiguous(&view_, 'C') != 0; }
   std::span<const std::uint8_t> bytes() const { return {at(0), size()}; }
   std::uint8_t* at(std::size_t offset) const {
     return view_.buf == nullptr ? nullptr : static_cast<std::uint8_t*>(view_.buf) + offset;
@@ -47,7 +48,7 @@ class Buffer {
   }
 
  private:
-  Py_buffer view_{};
+  mutable Py_buffer view_{};
 };
 
 // Other threads run while `work` does, so it must not touch a Python object.

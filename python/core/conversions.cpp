@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <bit>
+#include <memory>
 
 #include "harness/cases/inputs.h"
 #include "harness/targets/engine.h"
@@ -102,6 +103,32 @@ PyObject* convert_buffer(const Arguments& arguments) {
     });
   }
   return new_none();
+}
+
+// NumPy aligns its arrays to 16 bytes, and stores across cache lines slow the fast kernels by a
+// sixth.
+PyObject* convert_aligned(const Arguments& arguments) {
+  constexpr std::size_t kLine = 64;
+  constexpr std::size_t kMostBytes = 4 << 20;  // from here on NumPy asks for huge pages
+  const auto plan = std::bit_cast<CellPlan>(arguments.number(0));
+  const Buffer input(arguments[1], PyBUF_STRIDES);
+  const std::size_t count = input.size() / element_size(plan.cell.from);
+  const std::size_t size = count * element_size(plan.cell.to);
+  if (!input.is_contiguous() || size >= kMostBytes) return new_none();
+  std::unique_ptr<PyObject, void (*)(PyObject*)> block(
+      checked(PyByteArray_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size + kLine))),
+      Py_DecRef);
+  char* const bytes = PyByteArray_AsString(block.get());
+  const std::size_t offset = -reinterpret_cast<std::uintptr_t>(bytes) % kLine;
+  without_gil([&] {
+    refuse_stray_bits(plan.cell.from, input);
+    convert_by(plan.engine, plan.cell, input.at(0), nullptr, bytes + offset, nullptr, count);
+  });
+  // So small a number is never allocated.
+  PyObject* const start = PyLong_FromSize_t(offset);
+  PyObject* const pair = PyTuple_Pack(2, block.get(), start);
+  Py_DecRef(start);
+  return pair;
 }
 
 PyObject* require_codes(const Arguments& arguments) {

@@ -10,6 +10,7 @@ PyObject* format_facts(const Arguments& arguments);
 PyObject* load_profiles(const Arguments& arguments);
 PyObject* plan_cell(const Arguments& arguments);
 PyObject* convert_buffer(const Arguments& arguments);
+PyObject* convert_aligned(const Arguments& arguments);
 PyObject* require_codes(const Arguments& arguments);
 PyObject* exact_codes(const Arguments& arguments);
 PyObject* value_code(const Arguments& arguments);

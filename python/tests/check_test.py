@@ -217,7 +217,8 @@ class Checks(Case):
 
     def test_the_manuals_examples(self):
         for page, verdicts in [("README.md", [False]), ("docs/python.md", [False, True])]:
-            tests = [text for text in documented(page) if "def test_" in text and "torch" not in text]
+            tests = [text for text in documented(page)
+                     if "def test_" in text and "torch" not in text]
             for text, passes in zip(tests, verdicts, strict=True):
                 names = {"castcheck": castcheck, "np": np}
                 exec(text.replace('16")', '16", level="quick")'), names)
@@ -292,7 +293,8 @@ class Arrays(Case):
         y = half(x)
         for pair in (x, y), (x.T, y.T), (x[::-2], y[::-2].copy()), (x.ravel(), y.view("u2")):
             report = castcheck.verify(*pair, "f64", "f16")
-            self.assertEqual((report.passed, report.data["inputs"]), (True, {"passed": pair[0].size}))
+            self.assertTrue(report)
+            self.assertEqual(report.data["inputs"], {"passed": pair[0].size})
         y[89, 99] = 0
         finding, = castcheck.verify(x, y, "f64", "f16").findings
         self.assertEqual(finding.detail, "element 8999 (offset 17998) of <y>")

@@ -90,8 +90,8 @@ class Dumps(Case):
             save("d.npz", FP8)
             whole = Path("d.npz").read_bytes()
             flipped = whole[:3000] + bytes([whole[3000] ^ 1]) + whole[3001:]
-            for content, flags, text in [(flipped, "", "damaged"), (flipped, "--count 5", "damaged"),
-                                         (whole[:-30], "", "cut"), (b"", "", "empty")]:
+            for content, flags, text in [(flipped, "", "damaged"), (whole[:-30], "", "cut"),
+                                         (flipped, "--count 5", "damaged"), (b"", "", "empty")]:
                 Path("d.npz").write_bytes(content)
                 self.castcheck(2, f"{TO_FP8} {flags} x.npy d.npz", text)
         for name, content, method, text in [
@@ -114,8 +114,9 @@ class Dumps(Case):
         # What a converter has left unrounded is never rounded for it.
         self.castcheck(1, f"{TO_FP8} --values x.npy x.npy", "which e4m3fn cannot hold, at element")
         self.castcheck(1, "identify --from f32 --to e4m3fn --values x.npy x.npy", "cannot hold")
-        for command in "convert --from bf16 --to f16 x.npy z.npy", "verify --from bf16 --to f32 x.npy x.npy":
-            self.castcheck(2, f"{command} --values", "offset 128: it has the f32 value")
+        for command in "convert x.npy z.npy", "verify x.npy x.npy":
+            self.castcheck(2, f"{command} --from bf16 --to f32 --values",
+                           "offset 128: it has the f32 value")
         X.tofile("x.bin")
         self.castcheck(2, f"{TO_FP8} --values x.bin x.bin", "needs a file with a dtype")
 
@@ -125,7 +126,7 @@ class Dumps(Case):
         self.castcheck(1, "verify --from f32 --to i8 --values --strict x.npy x.npy", "value nan")
 
     def test_packed_npy(self):
-        for x, y in [(X, PACKED), (X, np.asfortranarray(PACKED)), (X * 0 * 0 + 0, PACKED * 0),
+        for x, y in [(X, PACKED), (X, np.asfortranarray(PACKED)), (np.zeros_like(X), PACKED * 0),
                      (X.ravel()[:3], np.uint8([PACKED.flat[0], FP4.flat[2]])), (X, FP4)]:
             np.save("x.npy", x)
             np.save("y.npy", y)

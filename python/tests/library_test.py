@@ -134,7 +134,8 @@ class Conversions(Case):
         x = np.full((2, 8), 1 + 2**-9, np.float32).T  # a quarter of the way up
         random = np.arange(16).reshape(8, 2)
         for engine in "impl", "reference":
-            codes = castcheck.convert(x, "f32", "bf16", round="sr-a:4", random=random, engine=engine)
+            codes = castcheck.convert(x, "f32", "bf16", round="sr-a:4", random=random,
+                                      engine=engine)
             self.assert_equal(codes.ravel(), [0x3F80] * 12 + [0x3F81] * 4)
 
     def test_profiles(self):
@@ -142,8 +143,8 @@ class Conversions(Case):
         self.assert_equal(castcheck.convert(nan, "f32", "i32", profile="riscv"), [0x7FFFFFFF])
         Path("mine.toml").write_text('version = 1\n[ours]\nbase = "x86"\n')
         for _ in range(2):
-            self.assert_equal(
-                castcheck.convert(nan, "f32", "i32", profile="ours", profiles="mine.toml"), [1 << 31])
+            codes = castcheck.convert(nan, "f32", "i32", profile="ours", profiles="mine.toml")
+            self.assert_equal(codes, [1 << 31])
 
     def test_decode(self):
         self.assert_equal(castcheck.decode([[0x7E], [0x81]], "e4m3fn"), [[448], [-2**-9]])

@@ -42,7 +42,8 @@ class Peers(Case):
         castcheck.assert_conforms(pack, "f32", pairs.dtype, level="quick")
 
     def test_every_type_of_ml_dtypes(self):
-        names = [name for name in ml_dtypes.__all__ if name.startswith(("b", "float", "int", "uint"))]
+        names = [name for name in ml_dtypes.__all__
+                 if name.startswith(("b", "float", "int", "uint"))]
         self.assertGreater(len(names), 15)
         for dtype in (getattr(ml_dtypes, name) for name in names):
             x = castcheck.inputs(dtype, "f64", level="quick")
@@ -112,7 +113,8 @@ class Peers(Case):
             error = self.castcheck(2, "convert --from f32 --to f16 'my model.pt' y.npy")
             line = error.partition("convert it with: python3")[2]
             subprocess.run(shlex.quote(sys.executable) + line, shell=True, check=True)
-            self.assertTrue(castcheck.verify(X.T if y else X, f"my model.safetensors{y}", "f32", "bf16"))
+            x = X.T if y else X
+            self.assertTrue(castcheck.verify(x, f"my model.safetensors{y}", "f32", "bf16"))
 
     def test_files_of_the_safetensors_library(self):
         fp4 = castcheck.convert(X, "f32", "e2m1")
@@ -120,7 +122,8 @@ class Peers(Case):
         tensors = {str(dtype)[6:]: X.to(dtype) for dtype in TORCH_TYPES} | {"e2m1": pairs}
         safetensors.torch.save_file({**tensors, "x": X}, "d.safetensors")
         for name in tensors:
-            self.assertTrue(castcheck.verify("d.safetensors:x", f"d.safetensors:{name}", "f32", name))
+            self.assertTrue(
+                castcheck.verify("d.safetensors:x", f"d.safetensors:{name}", "f32", name))
 
 
 if __name__ == "__main__":
