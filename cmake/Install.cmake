@@ -33,7 +33,7 @@ install(DIRECTORY python/castcheck/ DESTINATION ${python_package} PATTERN __pyca
 install(FILES ${links}/castcheck DESTINATION ${python_package}/bin)
 install(FILES ${links}/castcheck.py DESTINATION ${data}/python)
 if(TARGET castcheck_core)
-  install(TARGETS castcheck_core DESTINATION ${python_package})
+  install(TARGETS castcheck_core DESTINATION ${python_package} OPTIONAL)
 endif()
 
 # What the manual links to.

@@ -9,6 +9,8 @@ castcheck_library(basics os text scripts cases cases/scenarios targets targets/p
 target_link_libraries(castcheck_basics PUBLIC castcheck::impl castcheck::reference
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus
                       PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
+# The C library's iconv, also where a prefix has the header of GNU libiconv.
+target_compile_definitions(castcheck_basics PRIVATE LIBICONV_PLUG)
 castcheck_embed(castcheck_basics kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
 castcheck_embed(castcheck_basics kPlatformsCsv ${PROJECT_SOURCE_DIR}/corpus/platforms.csv)
 castcheck_embed(castcheck_basics kBoardScript ${PROJECT_SOURCE_DIR}/corpus/board.txt)

@@ -4,7 +4,8 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/castcheck)
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      castcheck/*.py castcheck/*.pyi castcheck/py.typed)
 foreach(file IN LISTS files)
-  add_custom_command(OUTPUT ${file} DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${file} COMMENT "" VERBATIM
+  add_custom_command(OUTPUT ${file} DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${file} VERBATIM
+                     COMMENT "Copying ${file}"
                      COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${file})
 endforeach()
 list(TRANSFORM files PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)

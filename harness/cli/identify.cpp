@@ -82,7 +82,7 @@ void print_own_profile(const PlatformFit& fit) {
       name(fit.own_cell.round), on_off(fit.own_cell.saturate), profiles_to_toml({&*fit.own, 1}));
 }
 
-std::string identity_to_json(const Identity& identity) {
+std::string identity_to_json(const Identity& identity, bool fits) {
   const auto cells = [](const std::vector<Conversion>& list) {
     nlohmann::json json = nlohmann::json::array();
     for (const Conversion& cell : list) {
@@ -91,7 +91,8 @@ std::string identity_to_json(const Identity& identity) {
     }
     return json;
   };
-  nlohmann::json json = {{"nearest", cells(identity.nearest)},
+  nlohmann::json json = {{"fits", fits},
+                         {"nearest", cells(identity.nearest)},
                          {"platforms", cells(identity.platforms.agreeing)},
                          {"conventions", nlohmann::json::array()}};
   for (const Convention& convention : identity.conventions)
@@ -102,7 +103,6 @@ std::string identity_to_json(const Identity& identity) {
 
 // Returns the exit status.
 int print_identity(const Identity& identity, const BlackBox& box) {
-  if (has_caller()) tell_caller(identity_to_json(identity));
   print_wrongly_uncoded(identity, box);
   const Results& results = identity.departures.results;
   for (const FindingGroup& group : group_findings(results))
@@ -122,6 +122,7 @@ int print_identity(const Identity& identity, const BlackBox& box) {
   row("platforms", platforms_text(identity));
   print_own_profile(identity.platforms);
   const std::uint64_t wrong = totals(results).inputs.mismatched + identity.wrongly_uncoded.size();
+  if (has_caller()) tell_caller(identity_to_json(identity, wrong == 0));
   if (wrong == 0) {
     fmt::print("FITS {}\n", command_line_flags(cells[0]));
     return 0;

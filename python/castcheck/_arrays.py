@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from ._names import FORMAT_OF_TYPE, PACKED_FP4, TYPE_OF_FORMAT, name_of_dtype
 
 Takes = Literal["values", "codes", "tensors", "ml_dtypes"]
+# PyTorch has dtypes for these, and no operations.
+_PLACEHOLDERS = ("i2", "u2", "i4", "u4")
 
 
 class Held(NamedTuple):
@@ -42,7 +44,7 @@ def _held_tensor(tensor: Any) -> Held:
     if not format and not tensor.is_complex() or type_name == "complex32":
         raise TypeError(f"castcheck has no format for {tensor.dtype}")
     tensor = tensor.detach().resolve_conj().resolve_neg().cpu()
-    if type_name.startswith(("bfloat", "float8", "float4")) or format in ("i2", "u2", "i4", "u4"):
+    if type_name.startswith(("bfloat", "float8", "float4")) or format in _PLACEHOLDERS:
         size = tensor.element_size()
         raw = tensor.view(torch.uint8 if size == 1 else torch.int16).numpy()
         if type_name == PACKED_FP4:
@@ -96,11 +98,11 @@ class Presentation(NamedTuple):
             # Importing ml_dtypes has taught NumPy its names.
             return array.view(type_name) if type_name in np.sctypeDict else array
         torch = sys.modules["torch"]
-        tensor = torch.from_numpy(array)
-        # PyTorch's integers of under a byte are only names.
-        if hasattr(torch, type_name) and source not in ("i2", "u2", "i4", "u4"):
-            tensor = tensor.view(getattr(torch, type_name))
-        return tensor.to(self.device)
+        if not hasattr(torch, type_name) or source in _PLACEHOLDERS:
+            return torch.from_numpy(array).to(self.device)
+        # An older PyTorch has no wide unsigned types.
+        bits = torch.from_numpy(array.view(f"i{array.itemsize}"))
+        return bits.view(getattr(torch, type_name)).to(self.device)
 
     def random(self, bits: NDArray[np.uint32] | None) -> Any:
         if bits is None or self.device is None:

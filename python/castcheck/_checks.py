@@ -147,7 +147,7 @@ def identify(*given: Any, takes: Takes | None = None, device: Any = None, flags:
         dumps = _Dumps(values, packed)
         operands = [dumps.add("x", given[0], source), dumps.add("y", given[1], to)]
         outcome = _program.run("identify", options | dumps.options, operands, arrays=dumps.arrays)
-    return Identity(outcome.found, outcome.text, fits=outcome.status == 0)
+    return Identity(outcome.found, outcome.text)
 
 
 def explain(value: float | str | ArrayLike, source: FormatLike, to: FormatLike, *,

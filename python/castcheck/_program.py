@@ -31,7 +31,6 @@ _SECONDS_TO_STOP = 3
 
 
 class Outcome(NamedTuple):
-    status: int
     text: str  # as the terminal would show it
     found: Any  # the command's JSON; None if it has none
 
@@ -88,11 +87,12 @@ def _outcome(status: int, exchange: _Exchange) -> Outcome:
              for line in exchange.errors.decode(errors="replace").splitlines()]
     if status < 0:
         raise RuntimeError(" ".join([f"castcheck was ended by signal {-status}", *notes]))
-    if status not in (0, 1) and not exchange.found:
+    # The status is lost where SIGCHLD is ignored, so nothing else rests on it.
+    if not exchange.found and (status == 2 or not exchange.output):
         raise ValueError("\n".join(notes))
     for note in notes:
         warnings.warn(note, stacklevel=4)
-    return Outcome(status, exchange.output.decode(errors="replace"),
+    return Outcome(exchange.output.decode(errors="replace"),
                    json.loads(exchange.found) if exchange.found else None)
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import html
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ._names import Cell
 
@@ -15,14 +16,15 @@ class Text(str):
         return str(self)
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
     """The wrong answers of one kind, in one cell or check, with the simplest of them."""
 
     cell: Cell | None  # None for a check of a device or of a scalar helper
     check: str | None
     case_class: str | None
     fault: str
-    wrong: int  # how many inputs
+    count: int  # of wrong inputs
     cause: str | None  # its id; None if no cause explains the answers
     cause_text: str | None
     input: int | None  # this and the next two are codes
@@ -61,9 +63,9 @@ class Report:
 class Identity:
     """Which conventions a converter follows. It is true only if a cell fits every answer."""
 
-    def __init__(self, data: dict[str, Any] | None, text: str, fits: bool) -> None:
+    def __init__(self, data: dict[str, Any] | None, text: str) -> None:
         data = data or {}
-        self.fits = fits
+        self.fits: bool = data.get("fits", False)
         # The cells that fit best, which its answers cannot tell apart; none if a call failed.
         self.cells = [Cell(*cell) for cell in data.get("nearest", [])]
         # Those under a platform's profile that give every answer.

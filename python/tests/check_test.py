@@ -155,7 +155,7 @@ class Checks(Case):
             calls.append(x.size)
             return half(x) if len(calls) < 40 else flushing(x)
 
-        self.assertEqual(causes(quick(tiring)) - {"ftz"}, {"unrepeatable"})
+        self.assertEqual(causes(quick(tiring)) - {"results-flushed"}, {"unrepeatable"})
 
     def test_bad_arguments_are_named(self):
         for kind, text, call in [
@@ -245,7 +245,7 @@ class Functions(Case):
             parts = [part for finding in quick(named).data["findings"]
                      for part in finding.get("parts", [finding])]
             self.assertEqual({(part["witness"]["variant"], part["cause"]["id"]) for part in parts},
-                             {("a", "through:f32"), ("b", "ftz")})
+                             {("a", "through:f32"), ("b", "results-flushed")})
 
     def test_under_exec_a_cell_has_its_own_names(self):
         target = self.serve("castcheck.target('f64', 'f16', name='eager')(half)",
@@ -283,7 +283,7 @@ class Functions(Case):
         report = castcheck.check({"a": chop, "b": needle}, "f32", "bf16", round="trunc",
                                  takes="codes", level="exhaustive", shard="0/64")
         finding, = report.findings
-        self.assertEqual((finding.input, finding.function, finding.wrong), (0x0123_4567, "b", 1))
+        self.assertEqual((finding.input, finding.function, finding.count), (0x0123_4567, "b", 1))
         self.assertEqual(report.data["inputs"]["passed"], 2**26 - 1)
 
 

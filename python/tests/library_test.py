@@ -194,8 +194,9 @@ class Conversions(Case):
 
     def test_the_version_is_the_same_everywhere(self):
         self.castcheck(0, "--version", f"castcheck {castcheck.__version__}\n")
-        recipe = (SOURCE / "python/packaging/recipe.yaml").read_text()
-        self.assertEqual(re.findall(" version: (.*)", recipe), [castcheck.__version__])
+        for file in "pyproject.toml", "python/packaging/recipe.yaml":
+            versions = re.findall(r'\sversion(?:: | = ")([\d.]+)', (SOURCE / file).read_text())
+            self.assertEqual(versions, [castcheck.__version__])
 
     def test_the_manuals_examples(self):
         names = {}
