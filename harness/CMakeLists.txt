@@ -9,8 +9,11 @@ castcheck_library(basics os text scripts cases cases/scenarios targets targets/p
 target_link_libraries(castcheck_basics PUBLIC castcheck::impl castcheck::reference
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus
                       PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
-# The C library's iconv, also where a prefix has the header of GNU libiconv.
-target_compile_definitions(castcheck_basics PRIVATE LIBICONV_PLUG)
+# In a prefix that has GNU libiconv, its header hides the C library's.
+find_library(ICONV_LIBRARY iconv NO_SYSTEM_ENVIRONMENT_PATH)
+if(ICONV_LIBRARY)
+  target_link_libraries(castcheck_basics PUBLIC ${ICONV_LIBRARY})
+endif()
 castcheck_embed(castcheck_basics kCuratedCsv ${PROJECT_SOURCE_DIR}/corpus/curated.csv)
 castcheck_embed(castcheck_basics kPlatformsCsv ${PROJECT_SOURCE_DIR}/corpus/platforms.csv)
 castcheck_embed(castcheck_basics kBoardScript ${PROJECT_SOURCE_DIR}/corpus/board.txt)
@@ -24,9 +27,9 @@ foreach(library castcheck_basics castcheck_harness)
 endforeach()
 
 # Static where that can be, since a wheel may take only the C and C++ run times from the system.
-find_path(MINIZIP_INCLUDE_DIR unzip.h PATH_SUFFIXES minizip)
-find_library(MINIZIP_LIBRARY NAMES libminizip.a minizip NAMES_PER_DIR)
-find_library(MINIZIP_ZLIB_LIBRARY NAMES libz.a z NAMES_PER_DIR)
+find_path(MINIZIP_INCLUDE_DIR unzip.h PATH_SUFFIXES minizip NO_SYSTEM_ENVIRONMENT_PATH)
+find_library(MINIZIP_LIBRARY NAMES libminizip.a minizip NAMES_PER_DIR NO_SYSTEM_ENVIRONMENT_PATH)
+find_library(MINIZIP_ZLIB_LIBRARY NAMES libz.a z NAMES_PER_DIR NO_SYSTEM_ENVIRONMENT_PATH)
 if(MINIZIP_INCLUDE_DIR AND MINIZIP_LIBRARY AND MINIZIP_ZLIB_LIBRARY)
   target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_HAS_MINIZIP=1)
   target_include_directories(castcheck_harness SYSTEM PRIVATE ${MINIZIP_INCLUDE_DIR})
