@@ -126,8 +126,8 @@ Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cell
            .in_python = spec.in_caller}};
 }
 
-BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell) {
-  return ask_target(spec, [&](Target& target) { return sample_of_target(target, cell); });
+BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell, std::size_t variant) {
+  return ask_target(spec, [&](Target& target) { return sample_of_target(target, cell, variant); });
 }
 
 std::pair<std::string, ScriptEnd> ask_to_run_script(const TargetSpec& spec, const Script& script,

@@ -22,7 +22,7 @@ Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cell
                      Probing probing = Probing::suites,
                      const std::optional<CellFilter>& named = std::nullopt);
 
-BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell);
+BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell, std::size_t variant = 0);
 
 // What each line gave, and the end.
 std::pair<std::string, ScriptEnd> ask_to_run_script(const TargetSpec& spec, const Script& script,

@@ -19,7 +19,7 @@
 namespace castcheck::cli {
 namespace {
 
-BlackBox answers_of_target(const TargetSpec& target, const CellFilter& filter) {
+Conversion cell_to_ask(const TargetSpec& target, const CellFilter& filter) {
   std::vector<Conversion> offered =
       survey_target(target, select_cells(filter), Probing::suites, filter).cells;
   if (offered.empty()) throw std::invalid_argument("the target offers none of these cells");
@@ -33,7 +33,7 @@ BlackBox answers_of_target(const TargetSpec& target, const CellFilter& filter) {
         "castcheck: asking for {}, the first of {}; --round, --sat and --profile choose another\n",
         describe(offered.front()), counted(offered.size(), "cell"));
   }
-  return ask_for_answers(target, offered.front());
+  return offered.front();
 }
 
 template <class Name>
@@ -134,6 +134,24 @@ int print_identity(const Identity& identity, const BlackBox& box) {
   return 1;
 }
 
+int identify_box(const Conversion& pair, const BlackBox& box) {
+  if (box.failure.empty()) return print_identity(identify(pair.from, pair.to, box), box);
+  fmt::print("FAIL  {}\n`castcheck run` finds the input that causes it.\n", printable(box.failure));
+  return 1;
+}
+
+int identify_functions(const TargetSpec& target, const Conversion& cell) {
+  const Survey survey = survey_target(target, {cell});
+  const std::size_t functions = survey.support.at(0).functions;
+  int status = 0;
+  for (std::size_t i = 0; i < functions; ++i) {
+    if (functions > 1)
+      fmt::print("{}function {}\n", i == 0 ? "" : "\n", survey.description.variants.at(i));
+    status = std::max(status, identify_box(cell, ask_for_answers(target, cell, i)));
+  }
+  return status;
+}
+
 int identify_converter(const Arguments& arguments) {
   const Conversion pair{parse_format(arguments.text("--from")),
                         parse_format(arguments.text("--to"))};
@@ -141,15 +159,13 @@ int identify_converter(const Arguments& arguments) {
   if (target.is_builtin() != arguments.has("FILES")) {
     throw std::invalid_argument("identify needs either a target (--plugin or --exec) or files");
   }
-  if (!target.is_builtin()) refuse_options(arguments, {"--form"}, "goes with files");
-  const BlackBox box =
-      target.is_builtin()
-          ? sample_of_files(
-                read_answers(arguments, pair.from, pair.to, arguments.given.at("FILES")), pair)
-          : answers_of_target(target, read_filter(arguments));
-  if (box.failure.empty()) return print_identity(identify(pair.from, pair.to, box), box);
-  fmt::print("FAIL  {}\n`castcheck run` finds the input that causes it.\n", printable(box.failure));
-  return 1;
+  if (target.is_builtin()) {
+    return identify_box(
+        pair, sample_of_files(
+                  read_answers(arguments, pair.from, pair.to, arguments.given.at("FILES")), pair));
+  }
+  refuse_options(arguments, {"--form", "--values"}, "goes with files");
+  return identify_functions(target, cell_to_ask(target, read_filter(arguments)));
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 
 namespace castcheck {
 
+inline constexpr std::size_t kMostFunctions = 16;  // for one cell
+
 // What a target offers in one cell.
 struct Support {
   bool values = false;

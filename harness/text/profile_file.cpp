@@ -146,12 +146,25 @@ std::vector<std::string> profile_entries(const ProfileKeys& keys) {
   return entries;
 }
 
+toml::table profile_tables(std::string_view text) {
+  toml::table file = parse_toml(text, 1);
+  if (file.size() == 1) throw std::runtime_error("it defines no profile; begin one with [name]");
+  return file;
+}
+
 }  // namespace
 
-void define_profiles(std::string_view text) {
-  const toml::table file = parse_toml(text, 1);
-  if (file.size() == 1) throw std::runtime_error("it defines no profile; begin one with [name]");
-  define_tables(file, define_profile);
+void define_profiles(std::string_view text) { define_tables(profile_tables(text), define_profile); }
+
+void adopt_profiles(std::string_view text) {
+  define_tables(profile_tables(text), [](const ProfileDefinition& definition) {
+    try {
+      adopt_profile(definition);
+    } catch (const ForeignProfile&) {
+      throw std::invalid_argument("the profile name " + definition.name +
+                                  " has another definition for as long as this process runs");
+    }
+  });
 }
 
 void load_profile_file(const std::string& path) {

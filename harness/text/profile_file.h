@@ -13,6 +13,8 @@ namespace castcheck {
 // Defines each profile of a file's text. Errors name the line.
 void define_profiles(std::string_view text);
 void load_profile_file(const std::string& path);
+// The same, but a profile that is defined just so already is no error: see adopt_profile.
+void adopt_profiles(std::string_view text);
 
 // A table for each, as [PREFIXname]. With no prefix and `version = 1` before it, a profile file.
 std::string profiles_to_toml(std::span<const ProfileDefinition> definitions,

@@ -22,8 +22,9 @@ bool holds_codes(const ElementType& type, Format format) {
 }
 
 bool can_hold_values(const ElementType& type, Format format) {
-  if (!type.format || type.format == format) return false;
-  return is_float(*type.format) || (!is_float(format) && type.size > element_size(format));
+  // The one type that is packed by itself is read only as codes.
+  if (!type.format || type.format == format || type.format == Format::e2m1) return false;
+  return is_float(*type.format) || !is_float(format);
 }
 
 std::string some_names(const std::vector<std::string>& names) {
@@ -57,13 +58,14 @@ std::optional<std::string> adopt_type(const ElementType& type, const FileSpec& s
                                       ArrayHeader& header) {
   const Format format = spec.format();
   header.element_size = type.size;
-  if (spec.values && can_hold_values(type, format)) {
+  const bool is_packed = spec.packed && info(format).bits == 4 && type.size == 1 &&
+                         (type.kind == 'u' || type.kind == 'i');
+  if (spec.values && !is_packed && can_hold_values(type, format)) {
     header.values = type.format;
     return std::nullopt;
   }
-  if (holds_codes(type, format)) {
-    const bool is_bytes = type.kind == 'u' || type.kind == 'i';
-    if (spec.packed && info(format).bits == 4 && is_bytes) header.packing = Packing::pairs;
+  if (is_packed || holds_codes(type, format)) {
+    if (is_packed) header.packing = Packing::pairs;
     return std::nullopt;
   }
   return fmt::format(

@@ -74,19 +74,17 @@ class SafetensorsFile {
     for (const std::uint64_t size : entry.shape) {
       if (!header.add_dimension(size)) fail(kShapeLimits);
     }
-    FileSpec wanted = spec;
     if (type->format == Format::e2m1) {
       if (header.count % 2 != 0) fail("an F4 tensor needs an even number of elements");
       header.packing = Packing::elements;
       header.count /= 2;
-      wanted.values = false;
     }
     if (header.count * type->size != entry.end - entry.begin) {
       fail(fmt::format("the shape {} of {} needs {} bytes, and its offsets give it {}",
                        shape_text(entry.shape), entry.dtype, with_commas(header.count * type->size),
                        with_commas(entry.end - entry.begin)));
     }
-    if (const auto misfit = adopt_type(*type, wanted, header)) fail(*misfit);
+    if (const auto misfit = adopt_type(*type, spec, header)) fail(*misfit);
     return header;
   }
 

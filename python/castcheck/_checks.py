@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _program
 from ._arrays import Takes, held
-from ._library import (can_hold_values, checked_codes, convert, format_of, holds_codes, number_text,
-                       small_numbers, wrong_dtype)
+from ._library import (can_hold_values, checked_codes, convert, format_of, holds_codes,
+                       is_widened_integer, number_text, small_numbers, wrong_dtype)
 from ._names import FormatLike, Formats, Names, PathLike, format_name, is_on, listed, word
 from ._reports import Identity, Report, Text
 from ._subjects import Function, Functions, subject_of
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Data = Union[ArrayLike, PathLike]
 Tininess = Literal["before", "after"]
 _NO_TIMEOUT = 1_000_000
+_MOST_INPUTS = 65_536
 
 
 def check(
@@ -57,8 +58,8 @@ def check(
     }
     cell = {key: value for key, value in subject.filters.items() if value}
     arguments = [repr(cell[key]) for key in ("from", "to") if key in cell]
-    arguments += [f"{key}={value!r}" for key, value in
-                  [("round", round), ("saturate", saturate), ("profile", profile)] if value]
+    chosen = {"round": round, "saturate": saturate, "profile": profile}
+    arguments += [f"{key}={value!r}" for key, value in chosen.items() if value is not None]
     called = subject.call.replace("\n", "".join(", " + each for each in arguments))
     if cases is not None:
         outcome = _program.run("replay", options, [_operand(cases)], server=subject.server,
@@ -67,7 +68,7 @@ def check(
         options |= cell | {
             "level": level, "seed": seed, "shard": shard, "resume": bool(resume),
             "also": None if also is None else word(also),
-            "input": None if inputs is None else _input_texts(inputs, cell.get("from")),
+            "input": None if inputs is None else _input_lists(inputs, cell.get("from")),
             "suite": None if source is None else "conversion",
         }
         outcome = _program.run("run", options, [], server=subject.server,
@@ -140,6 +141,8 @@ def identify(*given: Any, takes: Takes | None = None, device: Any = None, flags:
     source, to = given[-2:]
     options = {"from": format_name(source), "to": format_name(to), "profiles": profiles}
     if len(given) == 3:
+        if not callable(given[0]):
+            raise TypeError(f"identify takes one function, not {given[0]!r:.60}")
         subject = subject_of(given[0], source, to, None, None, None, takes, device, flags, None)
         outcome = _program.run("identify", options | {"function": subject.call}, [],
                                server=subject.server)
@@ -171,16 +174,25 @@ def _cell_options(source: FormatLike, to: FormatLike, round: str, saturate: bool
             "sat": "on" if is_on(saturate) else "off", "profile": profile}
 
 
-def _input_texts(values: Any, source: str | None) -> list[str]:
+def _input_lists(inputs: Any, source: str | None) -> list[str]:
+    """They travel on a command line, which limits each word and the whole."""
+    texts = _input_texts(inputs, source, takes_values=True)
+    if len(texts) > _MOST_INPUTS:
+        raise ValueError(f"inputs takes up to {_MOST_INPUTS:,}; castcheck.verify judges any number")
+    return [",".join(texts[first:first + 1024]) for first in range(0, len(texts), 1024)]
+
+
+def _input_texts(values: Any, source: str | None, takes_values: bool | None = None) -> list[str]:
     """An element of an array goes by its bits, which keep a NaN's payload."""
     if not hasattr(values, "dtype"):
         texts = [text for value in listed(values) for text in (
-            _input_texts(value, source) if hasattr(value, "dtype") else [number_text(value)])]
+            _input_texts(value, source, takes_values) if hasattr(value, "dtype")
+            else [number_text(value)])]
     elif source is None or "," in source:
         raise ValueError("an array of inputs needs one source format")
     else:
         facts = format_of(source)
-        codes = checked_codes(values, facts, "the value").view(f"u{facts.size}")
+        codes = checked_codes(values, facts, "the value", takes_values).view(f"u{facts.size}")
         texts = [f"{code & (1 << facts.bits) - 1:#x}" for code in codes.ravel().tolist()]
     if not texts:
         raise ValueError("there are no inputs")
@@ -205,7 +217,9 @@ class _Dumps:
         facts, given = format_of(format), held(data)
         array = given.array
         is_numpys = given.format in ("f16", "f32", "f64") or array.dtype.kind in "iub"
-        if holds_codes(given, facts):
+        if is_widened_integer(given, facts) and not any(self.options.values()):
+            array = checked_codes(data, facts, what)
+        elif holds_codes(given, facts) or is_widened_integer(given, facts):
             array = array if is_numpys else array.view(f"V{array.itemsize}")
         elif not self.options["values"] or not can_hold_values(given, facts):
             raise wrong_dtype(given, facts, what, True)

@@ -48,16 +48,17 @@ class Device:
 
     def astype(self, x: ArrayLike, source: FormatLike, to: FormatLike, *,
                round: str | None = None, saturate: bool | None = None, layout: int = 0,
-               mask: int | Iterable[bool] | None = None, merge: str | None = None,
+               mask: int | str | Iterable[bool] | None = None, merge: str | None = None,
                core: int = 0) -> Codes:
         """Gives a whole register. A shorter `x` is filled with zeros. `mask` has a bit a byte."""
         facts = format_of(source)
-        if mask is not None and isinstance(mask, Iterable):
+        if isinstance(mask, Iterable) and not isinstance(mask, str):
             mask = sum(bool(on) << bit for bit, on in enumerate(mask))
+        if mask is not None and not isinstance(mask, str):
+            mask = f"{mask:#x}"
         return self._operate(
             "astype", [facts.name, format_of(to).name, checked_codes(x, facts, "x")], round=round,
-            saturate=_truth(saturate), layout=layout, mask=None if mask is None else f"{mask:#x}",
-            merge=merge, core=core)
+            saturate=_truth(saturate), layout=layout, mask=mask, merge=merge, core=core)
 
     def vcast(self, x: ArrayLike, source: FormatLike, to: FormatLike, *,
               round: str | None = None, saturate: bool | None = None, cast: str | None = None,

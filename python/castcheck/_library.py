@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
-import os
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, overload
 
@@ -62,12 +63,16 @@ def _named_format(text: str) -> Format:
 
 
 def holds_codes(x: Held, format: Format) -> bool:
-    """Whether its type is the format's own, or an integer type for the format's bits."""
+    """Whether its type is the format's own, or the unsigned one for the format's bits."""
     if x.format and _named_format(x.format).name == format.name:
         return True
-    is_narrow_signed = not format.is_float and format.least < 0 and format.bits < 8 * format.size
-    return x.array.itemsize == format.size and (
-        x.is_unsigned() or (x.array.dtype.kind == "i" and is_narrow_signed))
+    return x.is_unsigned() and x.array.itemsize == format.size
+
+
+def is_widened_integer(x: Held, format: Format) -> bool:
+    """As int8 is for i4. It holds values, without being asked to."""
+    return (x.array.dtype.kind == "i" and x.array.itemsize == format.size
+            and not format.is_float and format.least < 0)
 
 
 def can_hold_values(x: Held, format: Format) -> bool:
@@ -91,24 +96,31 @@ def elements_in(x: Any, format: Format, what: str, values: bool | None = None) -
     given = held(x)
     if holds_codes(given, format):
         return given.array
-    if not values or not can_hold_values(given, format):
+    if not (values and can_hold_values(given, format) or is_widened_integer(given, format)):
         raise wrong_dtype(given, format, what, values is not None)
     codes = np.empty(given.array.shape, f"u{format.size}")
     core.exact_codes(given.format, format.name, contiguous(given.array), codes)
     return codes
 
 
-def checked_codes(x: Any, format: Format, what: str) -> NDArray[Any]:
-    codes = contiguous(elements_in(x, format, what))
+def checked_codes(x: Any, format: Format, what: str, values: bool | None = None) -> NDArray[Any]:
+    codes = contiguous(elements_in(x, format, what, values))
     core.require_codes(format.name, codes)
     return codes
 
 
 def number_text(number: Any) -> str:
-    """As the command line reads it."""
+    """Exactly, as the command line reads it."""
     if isinstance(number, str):
+        if number.startswith("--"):
+            raise ValueError(f"{number!r} is no number")
         return number
-    return repr(float(number)) if isinstance(number, float) else str(operator.index(number))
+    if not isinstance(number, float):
+        return str(operator.index(number))
+    if math.isnan(number):
+        return "nan" if math.copysign(1, number) > 0 else "-nan"
+    shortest = float.__repr__(number)
+    return shortest if Decimal(shortest) == Decimal.from_float(number) else number.hex()
 
 
 def small_numbers(x: ArrayLike, what: str, largest: int, dtype: Any) -> NDArray[Any]:
@@ -212,9 +224,13 @@ def _random_for(array: NDArray[Any], random: ArrayLike | None, largest: int,
 
 def _load_profiles(path: PathLike) -> None:
     text = Path(path).read_bytes()
-    if text not in _loaded_profiles:
-        core.load_profiles(os.fsencode(path))
-        _loaded_profiles.add(text)
+    if text in _loaded_profiles:
+        return
+    try:
+        core.load_profiles(text)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    _loaded_profiles.add(text)
 
 
 def decode(codes: ArrayLike, format: FormatLike) -> NDArray[np.float64]:

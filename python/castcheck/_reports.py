@@ -18,7 +18,7 @@ class Text(str):
 
 @dataclass(frozen=True)
 class Finding:
-    """The wrong answers of one kind, in one cell or check, with the simplest of them."""
+    """The wrong answers of one kind and cause, in one cell or check, with the simplest of them."""
 
     cell: Cell | None  # None for a check of a device or of a scalar helper
     check: str | None
@@ -42,7 +42,8 @@ class Report:
         self.data = data
         self.verdict: str = data["verdict"]  # pass, fail or incomplete
         self.passed = self.verdict == "pass"
-        self.findings = [_finding(each) for each in data.get("findings", [])]
+        self.findings = [_finding(part) for whole in data.get("findings", [])
+                         for part in whole.get("parts", [whole])]
         self.gaps: list[str] = [gap["text"] for gap in data["gaps"]]  # what a pass does not cover
         self._text = text.rstrip("\n")
 

@@ -13,6 +13,10 @@ from ._names import FORMATS, PACKED_FP4
 
 
 def flat(result: Any, count: int | None, what: str) -> Held:
+    # NumPy would round a list of large and small integers to floats.
+    if isinstance(result, list) and all(type(each) is int and each >= 0 for each in result) and (
+            1 << 63 <= max(result, default=0) < 1 << 64):
+        result = np.array(result, np.uint64)
     elements = held(result)
     array = elements.array
     if array.dtype.kind in "OSUcmM":

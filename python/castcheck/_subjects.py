@@ -49,6 +49,8 @@ def subject_of(functions: Functions, source: Formats | None, to: Formats | None,
 
 
 def _declared(functions: Any, name: str | None) -> tuple[Server, str]:
+    if isinstance(functions, Mapping):
+        raise TypeError("a dict of functions needs the formats; decorated ones go in a list")
     given = list(functions) if isinstance(functions, (list, tuple)) else [functions]
     targets = [each for each in declared_targets if each.function in given]
     operations = [each for each in declared_operations if each.owner in given]

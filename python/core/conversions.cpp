@@ -61,8 +61,8 @@ PyObject* format_facts(const Arguments& arguments) {
 }
 
 PyObject* load_profiles(const Arguments& arguments) {
-  const Buffer path(arguments[0]);
-  load_profile_file({path.bytes().begin(), path.bytes().end()});
+  const Buffer text(arguments[0]);
+  adopt_profiles(std::string(text.bytes().begin(), text.bytes().end()));
   return new_none();
 }
 

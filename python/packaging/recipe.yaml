@@ -29,6 +29,7 @@ requirements:
     - fmt
     - libboost-headers
     - libhwy
+    - libiconv
     - minizip
     - nlohmann_json
     - tomlplusplus

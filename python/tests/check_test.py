@@ -172,8 +172,16 @@ class Checks(Case):
             with self.subTest(text), self.raises(kind, text):
                 call()
 
+    def test_given_inputs(self):
+        widened = castcheck.inputs("bf16", "f64")
+        self.assertEqual(len(widened), 65536)
+        self.assertTrue(quick(lambda x: x, "bf16", "f64", inputs=widened))
+        self.assertTrue(quick(lambda x: x.tolist(), "u64", "u64", inputs=[1, 2**64 - 1]))
+        with self.raises(ValueError, "up to 65,536"):
+            quick(half, inputs=np.arange(70_000.0))
+
     def test_the_programs_warnings_are_pythons(self):
-        with self.assertWarnsRegex(UserWarning, "^'0.1' is not a value of f32") as caught:
+        with self.assertWarnsRegex(UserWarning, "^'0x1.9+ap-4' is not a value of f32") as caught:
             quick(half, "f32", inputs=[0.1])
         self.assertEqual(caught.filename, __file__)
 
@@ -242,9 +250,7 @@ class Functions(Case):
 
     def test_two_faults_in_one_class_keep_their_own_causes(self):
         for named in {"a": twice, "b": flushing}, {"b": flushing, "a": twice}:
-            parts = [part for finding in quick(named).data["findings"]
-                     for part in finding.get("parts", [finding])]
-            self.assertEqual({(part["witness"]["variant"], part["cause"]["id"]) for part in parts},
+            self.assertEqual({(each.function, each.cause) for each in quick(named).findings},
                              {("a", "through:f32"), ("b", "results-flushed")})
 
     def test_under_exec_a_cell_has_its_own_names(self):
@@ -256,6 +262,8 @@ class Functions(Case):
         self.assertEqual({(each["cell"]["from"], each["witness"].get("variant"))
                           for each in findings}, {("f64", "compiled"), ("f32", None)})
         self.castcheck(1, f"replay out/cases {target}", "on compiled")
+        self.castcheck(1, f"identify --from f64 --to f16 {target}",
+                       "--profile ieee\n\nfunction compiled\nFAIL")
 
     def test_names_must_differ(self):
         for second in "'eager'", "None":
@@ -268,10 +276,19 @@ class Functions(Case):
             y = twice(x)
             return np.where((y != half(x)) & ~np.isnan(y), np.float16(7), y)
 
-        quick(twice, write_known="known.toml")
-        self.assertTrue(quick({"a": twice, "b": half}, known="known.toml"))
-        for named in {"a": twice, "b": worse}, {"b": worse, "a": twice}:
-            self.assertFalse(quick(named, known="known.toml"))
+        def zero_for_infinity(x):
+            return half(np.where(np.isinf(x), 0, x))
+
+        inputs = [1 + 2**-11 + 2**-40, 3, np.inf]
+        for faulty, changes in [
+            (twice, [(twice, twice), (half, twice), (twice, worse), (worse, twice)]),
+            (fragile, [(fragile, fragile), (half, fragile), (fragile, zero_for_infinity)]),
+        ]:
+            known = f"{faulty.__name__}.toml"
+            quick({"a": faulty, "b": half}, inputs=inputs, write_known=known)
+            self.assertTrue(quick({"a": faulty, "b": half}, inputs=inputs, known=known))
+            for a, b in changes:
+                self.assertFalse(quick({"a": a, "b": b}, inputs=inputs, known=known), (a, b))
 
     def test_a_sweep_tries_each(self):
         def chop(codes):
@@ -312,6 +329,14 @@ class Arrays(Case):
         self.assertEqual(castcheck.verify(x, y, **cell, flags=flags * 0).findings[0].fault, "flags")
         self.assertTrue(castcheck.verify(x, castcheck.decode(y, "e2m1"), **cell, values=True))
         self.assertTrue(castcheck.verify(x, y[::2] | y[1::2] << 4, **cell, packed=True))
+
+    def test_signed_integers_are_values(self):
+        x, y = np.float32([-1, -7]), np.int8([-1, -7])
+        self.assertTrue(castcheck.verify(x, y, "f32", "i4"))
+        self.assertTrue(castcheck.verify(x, y, "f32", "i16", values=True))
+        self.assertFalse(castcheck.verify(x, y & 15, "f32", "i4", values=True))
+        with self.raises(ValueError, "15, which i4 cannot hold"):
+            castcheck.verify(x, y & 15, "f32", "i4")
 
     def test_bad_arrays(self):
         x = np.zeros((2, 3), np.float32)

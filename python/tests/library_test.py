@@ -104,8 +104,10 @@ class Conversions(Case):
 
     def test_stray_bits(self):
         self.assert_equal(castcheck.convert(np.int8([-8, 7]), "i4", "i8"), [248, 7])
-        for place in 0, 70, 99:
-            codes = np.zeros(100, np.uint8)
+        with self.raises(ValueError, "9, which i4 cannot hold"):
+            castcheck.convert(np.int8([9]), "i4", "i8")
+        for place in 0, 70, 200, 299:
+            codes = np.zeros(300, np.uint8)
             codes[place] = 0x21
             with self.raises(ValueError, f"element {place} is 0x21, which is no code of e2m1"):
                 castcheck.convert(codes, "e2m1", "f32")
@@ -141,10 +143,13 @@ class Conversions(Case):
     def test_profiles(self):
         nan = np.float32([np.nan])
         self.assert_equal(castcheck.convert(nan, "f32", "i32", profile="riscv"), [0x7FFFFFFF])
-        Path("mine.toml").write_text('version = 1\n[ours]\nbase = "x86"\n')
-        for _ in range(2):
+        for comment in "", "# edited":
+            Path("mine.toml").write_text(f'version = 1\n[ours]\nbase = "x86"\n{comment}')
             codes = castcheck.convert(nan, "f32", "i32", profile="ours", profiles="mine.toml")
             self.assert_equal(codes, [1 << 31])
+        Path("mine.toml").write_text('version = 1\n[ours]\nbase = "arm"\n')
+        with self.raises(ValueError, "mine.toml: line 2: the profile name ours has another"):
+            castcheck.convert(nan, "f32", "i32", profile="ours", profiles="mine.toml")
 
     def test_decode(self):
         self.assert_equal(castcheck.decode([[0x7E], [0x81]], "e4m3fn"), [[448], [-2**-9]])
@@ -172,6 +177,9 @@ class Conversions(Case):
         for value in 464, 464.0, "0x43E80000", np.float32(464):
             self.assertEqual(repr(castcheck.explain(value, "f32", "e4m3fn")), terminal)
         self.assertIn("result    80   -128", castcheck.explain(-np.inf, "f32", "i8"))
+        for value, source, bits in [(2.0**62, "i64", "4000000000000000"), (-np.nan, "f16", "FE00"),
+                                    (1 + 2**-24, "f32", "3F800000")]:
+            self.assertIn(f"input     {bits} ", castcheck.explain(value, source, "f64"))
         with self.raises(ValueError, "one value"):
             castcheck.explain(np.float32([1, 2]), "f32", "f16")
 
@@ -226,7 +234,7 @@ class Device(Case):
 
     def test_attributes(self):
         device, x = castcheck.Device(), np.float32([1.5, 2.5, 3.5])
-        for mask in 0x101, [bit in (0, 8) for bit in range(256)]:
+        for mask in 0x101, "0x101", [bit in (0, 8) for bit in range(256)]:
             register = device.astype(x, "f32", "i16", round="floor", layout=1, mask=mask)
             self.assert_equal(register, [0, 1, 0, 0, 0, 3] + [0] * 122)
         self.assert_equal(device.vcast(np.float32([[1, 2]]), "f32", "i32", transpose=[1, 0]),

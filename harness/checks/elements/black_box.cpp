@@ -38,7 +38,7 @@ BlackBox sample_of_files(Answers files, const Conversion& pair) {
   return box;
 }
 
-BlackBox sample_of_target(Target& target, const Conversion& cell) try {
+BlackBox sample_of_target(Target& target, const Conversion& cell, std::size_t variant) try {
   constexpr std::size_t kInputsPerCall = 4096;
   const Codes inputs = level_inputs(cell.from, cell.to, Level::quick, kDefaultSeed);
   const bool with_flags = target.support(cell).element_flags;
@@ -47,7 +47,7 @@ BlackBox sample_of_target(Target& target, const Conversion& cell) try {
   for (std::size_t first = 0; first < inputs.size(); first += kInputsPerCall) {
     const auto batch =
         std::span(inputs).subspan(first, std::min(kInputsPerCall, inputs.size() - first));
-    buffers.call(target, cell, {0, with_flags ? FlagsMode::per_element : FlagsMode::none},
+    buffers.call(target, cell, {variant, with_flags ? FlagsMode::per_element : FlagsMode::none},
                  to_bytes(cell.from, batch), Bytes(batch.size() * element_size(cell.to)),
                  batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) {

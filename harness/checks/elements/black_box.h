@@ -17,6 +17,6 @@ struct BlackBox {
 BlackBox sample_of_files(Answers files, const Conversion& pair);
 
 // On the inputs of the quick level.
-BlackBox sample_of_target(Target& target, const Conversion& cell);
+BlackBox sample_of_target(Target& target, const Conversion& cell, std::size_t variant);
 
 }  // namespace castcheck

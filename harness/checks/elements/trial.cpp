@@ -27,6 +27,7 @@ Trial::Trial(Target& target, const Conversion& cell, const Policy& policy,
       states_(inputs.codes.size(), State::as_expected),
       unanswered_(inputs.own) {
   std::fill_n(states_.begin(), inputs.own, State::unanswered);
+  if (target.support(cell).functions > 1) functions_ = target.variants_in(cell);
   const Rules rules = rules_under(policy, cell);
   expected_.reserve(inputs.placements.size());
   for (const reference::Placement& placed : inputs.placements) {
@@ -173,7 +174,7 @@ std::size_t Trial::elements_to_judge(const Made& made) const {
   return periodic ? period : count;
 }
 
-void Trial::judge_elements(Made& made, std::optional<std::size_t> live) {
+void Trial::judge_elements(Made& made, std::optional<std::size_t> live, bool only_wrong) {
   const auto ids = made.key.ids(made.window);
   auto uncoded = buffers_.uncoded().begin();
   const std::size_t count = elements_to_judge(made);
@@ -191,7 +192,7 @@ void Trial::judge_elements(Made& made, std::optional<std::size_t> live) {
     if (has_no_code) answer.got = uncoded++->code;
     std::optional<Fault> fault = judge(policy_, cell_, expected_for(id, answer), answer);
     // Chance must not enter a run's digests.
-    if (!fault && has_two_results(id)) continue;
+    if (!fault && (only_wrong || has_two_results(id))) continue;
     if (i == live && fault == Fault::flags) fault = Fault::accumulated_flags;
     observe(id, fault, answer, made, i);
     observations_[id].uncoded = observations_[id].uncoded || has_no_code;
@@ -266,6 +267,7 @@ void Trial::judge_accumulated_flags(Made& made) {
 
 void Trial::observe(std::uint32_t id, std::optional<Fault> fault, const Sample& answer, Made& made,
                     std::size_t index) {
+  if (fault) note_culprit(id, answer, made.layout.variant);
   observations_.resize(states_.size());
   Observation& seen = observations_[id];
   const bool is_new = std::exchange(states_[id], State::observed) != State::observed;

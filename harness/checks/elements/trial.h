@@ -1,6 +1,7 @@
 // What one cell of a target has answered so far: each input's wrong answers, and each failed call.
 #pragma once
 
+#include <bitset>
 #include <memory>
 #include <set>
 
@@ -24,7 +25,9 @@ class Trial {
   Trial(Target& target, const Conversion& cell, const Policy& policy, const TrialInputs& inputs,
         CallLog* log = nullptr);
 
-  bool has_several_functions() const { return target_.support(cell_).functions > 1; }
+  bool has_several_functions() const { return functions_.size() > 1; }
+  // If a function has failed on some inputs, the others answer all of them.
+  void ask_other_functions(FlagsMode mode);
   const Conversion& cell() const { return cell_; }
   std::uint32_t padding() const { return inputs_.own; }
   std::size_t size() const { return inputs_.codes.size(); }
@@ -100,6 +103,14 @@ class Trial {
     std::uint32_t hash = 0;  // of the shapes that had it
   };
 
+  // The functions that were wrong on one input.
+  struct Culprits {
+    std::bitset<kMostFunctions> functions;
+    std::uint32_t first_hash = 0;
+    bool differ = false;
+    std::uint32_t hash = 0;  // of each one's name and answer
+  };
+
   // The call in hand. Its record is made only if someone needs it.
   struct Made {
     const AnswerKey& key;
@@ -133,7 +144,7 @@ class Trial {
   bool may_be_open(const Sample& question) const;
   void judge_call(Made& made, std::optional<std::size_t> live);
   std::size_t elements_to_judge(const Made& made) const;
-  void judge_elements(Made& made, std::optional<std::size_t> live);
+  void judge_elements(Made& made, std::optional<std::size_t> live, bool only_wrong = false);
   FlagBounds bounds_of(const reference::Result& right) const;
   FlagBounds flag_bounds(const Made& made, std::size_t index) const;
   void judge_accumulated_flags(Made& made);
@@ -162,6 +173,10 @@ class Trial {
   void retry_accumulated(std::uint32_t id, std::size_t variant);
   void compare_retry(std::uint32_t id, const Sample& again);
 
+  std::uint32_t hash_of_function(std::size_t variant) const;
+  void note_culprit(std::uint32_t id, const Sample& answer, std::size_t variant);
+  std::uint32_t hash_of_culprits(std::uint32_t id) const;
+
   std::optional<std::uint64_t> binding_answer(std::uint32_t id) const;
   void describe_call(const CallRecord& call, std::size_t index, const FindingKey& key,
                      bool needs_call, Witness& witness) const;
@@ -182,6 +197,8 @@ class Trial {
   std::size_t unanswered_;
   std::vector<Observation> observations_;  // by id; empty until there is one
   std::set<std::pair<std::size_t, FlagsMode>> all_answered_;
+  std::vector<std::string> functions_;  // their names, if there are several
+  std::map<std::uint32_t, Culprits> culprits_;
 
   std::map<std::uint32_t, Failure> failures_;      // by the input at fault
   std::map<std::string, Failure> shape_failures_;  // by their words

@@ -36,7 +36,8 @@ void Trial::count_failure(std::uint32_t id, const Failure& failure, Tally& tally
   // The input stands for the failure, so any wrong answer of its own must show in the digest.
   const bool was_wrong = states_[id] == State::observed && observations_[id].fault;
   tally.wrong(failure.fault, expected_[id], inputs_.question(id), describe,
-              {.hash = failure.hash + (was_wrong ? observations_[id].first.answer.hash() : 0)});
+              {.hash = failure.hash + hash_of_culprits(id) +
+                       (was_wrong ? observations_[id].first.answer.hash() : 0)});
 }
 
 void Trial::count_wrong(std::uint32_t id, Tally& tally, std::uint32_t more_hash) const {
@@ -58,7 +59,7 @@ void Trial::count_wrong(std::uint32_t id, Tally& tally, std::uint32_t more_hash)
   };
   tally.wrong(fault, right, seen.first.answer, describe,
               {seen.other ? std::optional(seen.other->answer) : std::nullopt,
-               fault == Fault::position ? seen.hash + more_hash : 0});
+               hash_of_culprits(id) + (fault == Fault::position ? seen.hash + more_hash : 0)});
 }
 
 bool Trial::is_wrong_by_position(std::uint32_t id) const {

@@ -145,7 +145,8 @@ bool Trial::resume_after_bad_shapes() {
 void Trial::note_failure(std::uint32_t id, Made& made) {
   const TargetFailure& failure = *made.failure;
   failures_.try_emplace(id, Failure{failure.fault, failure.what(), record(made),
-                                    hash_of_words(failure) + made.damage_hash});
+                                    hash_of_words(failure) + made.damage_hash +
+                                        hash_of_function(made.layout.variant)});
 }
 
 void Trial::note_bad_shape(Made& made) {
@@ -159,9 +160,9 @@ void Trial::note_bad_shape(Made& made) {
                 .first;
   const Layout& layout = made.layout;
   noted->second.hash +=
-      made.damage_hash + answer_hash(made.window.count,
-                                     layout.offset * kOffsetLimit + layout.output_offset,
-                                     static_cast<std::uint32_t>(layout.edge));
+      made.damage_hash + hash_of_function(layout.variant) +
+      answer_hash(made.window.count, layout.offset * kOffsetLimit + layout.output_offset,
+                  static_cast<std::uint32_t>(layout.edge));
 }
 
 void Trial::retire(std::uint32_t id, Fault fault) {

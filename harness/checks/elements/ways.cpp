@@ -64,6 +64,7 @@ void check_lone_input(Trial& trial, std::span<const Layout> ways, std::size_t of
 void conclude_trial(Trial& trial, const Policy& policy, const Support& support, Evidence evidence,
                     std::uint64_t inputs_hash, const BiasVerdict& bias, Results& results) {
   const Conversion& cell = trial.cell();
+  trial.ask_other_functions(support.element_flags ? FlagsMode::per_element : FlagsMode::none);
   trial.separate_position_faults();
   Tally tally(cell, policy, support.element_flags || support.accumulated_flags);
   tally.note_inputs(inputs_hash);

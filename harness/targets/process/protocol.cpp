@@ -77,7 +77,6 @@ std::string read_function_name(std::string_view name, std::uint32_t version) {
 }
 
 void add_function(const Conversion& cell, const Offer& offer, std::vector<Offer>& functions) {
-  constexpr std::size_t kMostFunctions = 16;
   for (const Offer& earlier : functions) {
     if (earlier.name.empty() || offer.name.empty() || earlier.name == offer.name) {
       throw std::invalid_argument(
