@@ -14,7 +14,6 @@ dependencies:
   - fmt
   - nlohmann_json
   - tomlplusplus
-  - minizip
   - zlib
   - python
   # For the tests:

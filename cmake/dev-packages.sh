@@ -4,7 +4,7 @@
 # No name here belongs to one release of Debian.
 declare -A DEBIAN_PACKAGES=(
   [build]="g++ cmake ninja-build libboost-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-    libtomlplusplus-dev libminizip-dev zlib1g-dev python3-dev"
+    libtomlplusplus-dev zlib1g-dev python3-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev libeigen3-dev libfp16-dev
     libimath-dev libbenchmark-dev python3 python3-numpy python3-jsonschema python3-markdown-it
     iverilog"

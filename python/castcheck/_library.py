@@ -18,7 +18,7 @@ from ._names import (TYPE_NAMES, TYPE_OF_FORMAT, FormatLike, PathLike, format_na
                      name_of_dtype)
 from ._native import core
 
-Codes = NDArray["np.unsignedinteger[Any]"]
+Codes = NDArray[np.unsignedinteger[Any]]
 Engine = Literal["impl", "reference"]
 
 _COMPLEX_TYPES = ("complex64", "complex128")
@@ -269,12 +269,11 @@ def inputs(source: FormatLike, to: FormatLike, *, level: Literal["quick", "stand
 
 
 @overload
-def overflows(  # type: ignore[misc]
-    x: complex | str, source: FormatLike, to: FormatLike) -> bool: ...
+def overflows(x: NDArray[Any], source: FormatLike, to: FormatLike) -> NDArray[np.bool_]: ...
 
 
 @overload
-def overflows(x: ArrayLike, source: FormatLike, to: FormatLike) -> NDArray[np.bool_]: ...
+def overflows(x: ArrayLike, source: FormatLike, to: FormatLike) -> Any: ...
 
 
 def overflows(x: Any, source: FormatLike, to: FormatLike) -> bool | NDArray[np.bool_]:
@@ -297,7 +296,7 @@ def overflows(x: Any, source: FormatLike, to: FormatLike) -> bool | NDArray[np.b
             raise TypeError(f"x has dtype {held(x).type_name}, not {source}")
         answers = np.empty(array.shape, np.bool_)
     core.overflows(source, to, array, answers)
-    return answers if answers.ndim else bool(answers)
+    return answers if answers.ndim or isinstance(x, ndarray) else bool(answers)
 
 
 def _data_type(type: FormatLike) -> str:

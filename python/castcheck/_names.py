@@ -34,10 +34,10 @@ class TorchDtype(Protocol):
     def is_floating_point(self) -> bool: ...
 
 
-FormatLike = Union[str, "np.dtype[Any]", type, TorchDtype]
+FormatLike = Union[str, np.dtype[Any], type, TorchDtype]
 Formats = Union[FormatLike, Iterable[FormatLike]]
 Names = Union[str, Iterable[str]]
-PathLike = Union[str, "os.PathLike[str]"]
+PathLike = Union[str, os.PathLike[str]]
 
 
 class Cell(NamedTuple):

@@ -210,8 +210,8 @@ class _NpyFile:
 
     def __init__(self, array: NDArray[Any]) -> None:
         header = io.BytesIO()
-        np.lib.format.write_array_header_2_0(  # type: ignore[no-untyped-call]
-            header, {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape})
+        write: Any = np.lib.format.write_array_header_2_0  # untyped in NumPy 1
+        write(header, {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape})
         self._header = header.getvalue()
         self._size = array.itemsize
         self._elements: Any = array.reshape(-1) if array.flags.c_contiguous else array.flat

@@ -41,7 +41,7 @@ class Report:
     def __init__(self, data: dict[str, Any], text: str) -> None:
         self.data = data
         self.verdict: str = data["verdict"]  # pass, fail or incomplete
-        self.passed = self.verdict == "pass"
+        self.passed: bool = self.verdict == "pass"
         self.findings = [_finding(part) for whole in data.get("findings", [])
                          for part in whole.get("parts", [whole])]
         self.gaps: list[str] = [gap["text"] for gap in data["gaps"]]  # what a pass does not cover

@@ -29,8 +29,6 @@ requirements:
     - fmt
     - libboost-headers
     - libhwy
-    - libiconv
-    - minizip
     - nlohmann_json
     - tomlplusplus
     - zlib

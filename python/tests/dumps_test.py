@@ -2,7 +2,7 @@
 
 import json
 import struct
-import unittest
+import unittest.mock
 import zipfile
 from pathlib import Path
 
@@ -82,6 +82,12 @@ class Dumps(Case):
             self.castcheck(2, f"{TO_FP8} d.npz d.npz:y", "from 'x', 'y', 'turned', 'fp4'")
             save("one.npz", X)
             self.assertTrue(castcheck.verify(Path("one.npz"), FP8, "f32", "e4m3fn"))
+
+    def test_the_wide_fields_of_a_large_npz(self):
+        with unittest.mock.patch("zipfile.ZIP64_LIMIT", 100):
+            np.savez_compressed("d.npz", x=X, y=FP8)
+        self.assertIn(b"PK\6\6", Path("d.npz").read_bytes())
+        self.castcheck(0, f"{TO_FP8} d.npz:x d.npz:y", "6,000 passed")
 
     def test_a_damaged_npz_is_refused(self):
         np.save("x.npy", X)

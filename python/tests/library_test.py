@@ -1,11 +1,13 @@
 """The package's reference values."""
 
 import csv
+import inspect
 import itertools
 import re
 import sys
 import threading
 import tracemalloc
+import typing
 import unittest
 from pathlib import Path
 
@@ -199,6 +201,11 @@ class Conversions(Case):
                           [True, False])
         with self.assertRaises(TypeError):
             castcheck.overflows(x, "f64", "f16")
+
+    def test_every_function_is_annotated(self):
+        for function in filter(inspect.isfunction, map(vars(castcheck).get, castcheck.__all__)):
+            self.assertEqual(set(typing.get_type_hints(function)),
+                             {*inspect.signature(function).parameters, "return"})
 
     def test_the_version_is_the_same_everywhere(self):
         self.castcheck(0, "--version", f"castcheck {castcheck.__version__}\n")
