@@ -32,7 +32,7 @@ std::string some_names(const std::vector<std::string>& names) {
   std::vector<std::string> shown;
   for (std::size_t i = 0; i < std::min(kShown, names.size()); ++i)
     shown.push_back('\'' + printable(names[i], 200) + '\'');
-  const std::string text = fmt::to_string(fmt::join(shown, ", "));
+  std::string text = fmt::to_string(fmt::join(shown, ", "));
   if (names.size() <= kShown) return text;
   return fmt::format("{} and {} more", text, with_commas(names.size() - kShown));
 }

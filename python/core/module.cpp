@@ -1,6 +1,5 @@
 #include "python/core/functions.h"
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): Python fixes the name
 PyMODINIT_FUNC PyInit__core() {
   using namespace castcheck::python;
   static PyMethodDef methods[] = {

@@ -91,11 +91,11 @@ class Checks(Case):
             return [{**each, "replay": None, "witness": {**each["witness"], "detail": None},
                      "parts": essence(each.get("parts", []))} for each in findings]
 
-        for function in twice, chopped_tail:
-            target = self.serve(f"castcheck.target('f64', 'f16')({function.__name__})")
+        for function, source in (twice, "f64"), (chopped_tail, "i8"):
+            target = self.serve(f"castcheck.target('{source}', 'f16')({function.__name__})")
             self.castcheck(1, f"run {target} --level quick --seed 5 --out theirs")
             theirs = json.loads(Path("theirs/report.json").read_text())
-            report = quick(function, seed=5, out="ours")
+            report = quick(function, source, seed=5, out="ours")
             self.assertFalse(report)
             self.assertEqual(essence(report.data["findings"]), essence(theirs["findings"]))
             self.assertEqual(json.loads(Path("ours/report.json").read_text()), report.data)
@@ -116,8 +116,8 @@ class Checks(Case):
             return codes >> 16, np.zeros(codes.size, int)
 
         names = {**globals(), "with_flags": with_flags}
-        for report in [quick(twice, strict=True), quick(chopped_tail), quick(fragile),
-                       quick(chopped_tail, out="it's here"), quick({"a": half, "b": twice}),
+        for report in [quick(twice, strict=True), quick(fragile), quick({"a": half, "b": twice}),
+                       quick(chopped_tail, "i8"), quick(chopped_tail, "i8", out="it's here"),
                        quick(with_flags, "f32", "bf16", takes="codes", flags=True, round="trunc")]:
             finding = report.findings[0]
             again = eval(finding.replay, names)
@@ -244,8 +244,8 @@ class Functions(Case):
             report = quick(named)
             self.assertEqual({(each.function, each.cause) for each in report.findings},
                              {("b", "through:f32")})
-        self.assertEqual({each.function for each in quick({"a": half, "b": chopped_tail}).findings},
-                         {"b"})
+        report = quick({"a": half, "b": chopped_tail}, "i8")
+        self.assertEqual({each.function for each in report.findings}, {"b"})
         self.assertEqual(quick({"a": half, "b": fragile}).findings[0].function, "b")
 
     def test_two_faults_in_one_class_keep_their_own_causes(self):
@@ -291,17 +291,14 @@ class Functions(Case):
                 self.assertFalse(quick({"a": a, "b": b}, inputs=inputs, known=known), (a, b))
 
     def test_a_sweep_tries_each(self):
-        def chop(codes):
-            return (codes >> 16).astype(np.uint16)
+        def needle(x):
+            return x ^ (x == 0x23_4567)
 
-        def needle(codes):
-            return chop(codes) ^ (codes == 0x0123_4567)
-
-        report = castcheck.check({"a": chop, "b": needle}, "f32", "bf16", round="trunc",
-                                 takes="codes", level="exhaustive", shard="0/64")
+        report = castcheck.check({"a": np.copy, "b": needle}, "u24", "u32", level="exhaustive",
+                                 shard="8/64")
         finding, = report.findings
-        self.assertEqual((finding.input, finding.function, finding.count), (0x0123_4567, "b", 1))
-        self.assertEqual(report.data["inputs"]["passed"], 2**26 - 1)
+        self.assertEqual((finding.input, finding.function, finding.count), (0x23_4567, "b", 1))
+        self.assertEqual(report.data["inputs"]["passed"], 2**18 - 1)
 
 
 class Arrays(Case):
