@@ -91,9 +91,11 @@ bool KnownInCell::entry_covers(const Entry& entry, Fault fault, CaseClass case_c
       [&](const Explanation& e) { return predicts_exactly(e, policy_, cell_, answer); });
 }
 
-bool KnownInCell::covers(Fault fault, CaseClass case_class, const Sample& answer) {
+bool KnownInCell::covers(Fault fault, CaseClass case_class, const Sample& answer,
+                         bool stands_for_a_call) {
   bool covered = false;
   for (Entry& entry : entries_) {
+    if (stands_for_a_call && !policy_.known[entry.index].inputs.empty()) continue;
     if (!entry_covers(entry, fault, case_class, answer)) continue;
     entry.use = {true, entry.use.matched + 1};
     covered = true;

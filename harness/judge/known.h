@@ -15,8 +15,10 @@ class KnownInCell {
 
   bool empty() const { return entries_.empty(); }
 
-  // Whether a deviation covers this wrong answer.
-  bool covers(Fault fault, CaseClass case_class, const Sample& answer);
+  // Whether a deviation covers this wrong answer. One that lists inputs says nothing of a call that
+  // an input only stands for.
+  bool covers(Fault fault, CaseClass case_class, const Sample& answer,
+              bool stands_for_a_call = false);
   // Whether one covers the bias that was measured, if there is any.
   bool covers_bias(const std::optional<Witness>& bias);
 

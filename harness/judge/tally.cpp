@@ -102,7 +102,7 @@ void Tally::wrong(Fault fault, const reference::Result& expected, const Sample& 
                   const Circumstances& circumstances, const Sightings& sightings) {
   const CaseClass case_class = expected.case_class;
   const std::optional<Sample>& other = sightings.other_answer;
-  const bool first_is_known = known_.covers(fault, case_class, answer);
+  const bool first_is_known = known_.covers(fault, case_class, answer, sightings.stands_for_a_call);
   // The other answer may be wrong in another way: in its value where this one was in its flags.
   const bool other_is_new =
       first_is_known && other && !known_.covers(fault, case_class, *other) &&

@@ -18,6 +18,7 @@ class Tally {
   struct Sightings {
     std::optional<Sample> other_answer;  // as wrong, and to be covered too if the input is known
     std::uint32_t hash;                  // of anything more that belongs to the fault
+    bool stands_for_a_call;              // that failed by its shape, whatever its inputs
   };
 
   // The policy must outlive the tally.

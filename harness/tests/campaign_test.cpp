@@ -138,6 +138,16 @@ TEST(Campaign, ACrashNamesItsInputAndAllOthersAreChecked) {
   EXPECT_EQ(totals(report.results).inputs, (Counts{.passed = 31999, .mismatched = 1}));
 }
 
+TEST(Campaign, ACrashOnThePaddingNamesThatInputAndNoShape) {
+  const Report report =
+      quick_run(on_input(0x3F800000, [](const Call&, std::size_t) { std::raise(SIGABRT); }));
+  ASSERT_EQ(faults_of(report), std::set{Fault::crash});
+  const std::string text = report_to_text(report);
+  EXPECT_THAT(text, HasSubstr("input     3F800000   1.0"));
+  EXPECT_THAT(text, HasSubstr("--input 0x3F800000"));
+  EXPECT_THAT(text, testing::Not(HasSubstr("a call of")));
+}
+
 TEST(Campaign, ACrashInEveryCellOfAUnitCountsEachInputOnce) {
   const TargetSpec target = on_input(0x7C, [](const Call&, std::size_t) { std::raise(SIGABRT); });
   const std::vector<Conversion> cells =

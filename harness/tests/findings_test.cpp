@@ -68,6 +68,21 @@ TEST(Known, AKnownCrashHidesNothingOutsideItsScope) {
             "nothing was compared");
 }
 
+TEST(Known, AnEntryForThePaddingsValueCoversNoFailingShape) {
+  const TargetSpec fails_on_one = on_input(
+      0x3F800000, [](const Call&, std::size_t) { throw TargetFailure(Fault::crash, "one"); });
+  const TargetSpec fails_on_seven_elements = tampered([](const Call& call) {
+    if (call.count == 7) throw TargetFailure(Fault::crash, "seven");
+  });
+  for (const std::string inputs : {"3F800000", "3F7FFFFF..3F800001"}) {
+    const std::string known = kEntry + "fault = 'crash'\ninputs = '" + inputs + "'";
+    EXPECT_EQ(exit_status(gate(fails_on_one, known)), 0);
+    EXPECT_EQ(exit_status(gate(fails_on_seven_elements, known)), 1);
+  }
+  EXPECT_EQ(exit_status(gate(fails_on_seven_elements, kEntry + "fault = 'crash'\nclass = 'exact'")),
+            0);
+}
+
 TEST(Known, DiffSeesANewFaultThatAWideEntryTakesIn) {
   const std::string known = kEntry + "class = ['tie', 'tiny', 'exact']";
   const Report before = gate(tampered(round_ties_away), known);

@@ -101,6 +101,7 @@ class Trial {
     std::string what;
     std::shared_ptr<const CallRecord> call;
     std::uint32_t hash = 0;  // of the shapes that had it
+    bool is_of_a_shape = false;
   };
 
   // The functions that were wrong on one input.

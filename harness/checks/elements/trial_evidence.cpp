@@ -31,13 +31,14 @@ void Trial::count_failure(std::uint32_t id, const Failure& failure, Tally& tally
       .cell = cell_, .case_class = expected_[id].case_class, .fault = failure.fault};
   const auto describe = [&](Witness& witness) {
     witness.detail = failure.what;
-    describe_call(*failure.call, 0, key, id == padding(), witness);
+    describe_call(*failure.call, 0, key, failure.is_of_a_shape, witness);
   };
   // The input stands for the failure, so any wrong answer of its own must show in the digest.
   const bool was_wrong = states_[id] == State::observed && observations_[id].fault;
   tally.wrong(failure.fault, expected_[id], inputs_.question(id), describe,
               {.hash = failure.hash + hash_of_culprits(id) +
-                       (was_wrong ? observations_[id].first.answer.hash() : 0)});
+                       (was_wrong ? observations_[id].first.answer.hash() : 0),
+               .stands_for_a_call = failure.is_of_a_shape});
 }
 
 void Trial::count_wrong(std::uint32_t id, Tally& tally, std::uint32_t more_hash) const {

@@ -156,7 +156,7 @@ void Trial::note_bad_shape(Made& made) {
   if (noted == shape_failures_.end())
     noted = shape_failures_
                 .emplace(words, Failure{failure.fault, failure.what(), record(made),
-                                        hash_of_words(failure)})
+                                        hash_of_words(failure), true})
                 .first;
   const Layout& layout = made.layout;
   noted->second.hash +=
