@@ -12,7 +12,8 @@ foreach(library model impl reference plugin)
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
 install(FILES model/include/castcheck/types.h model/include/castcheck/profiles.h
-              impl/include/castcheck/convert.h
+              model/include/castcheck/block_format.h impl/include/castcheck/convert.h
+              impl/include/castcheck/quantize.h
               reference/include/castcheck/reference.h harness/include/castcheck/plugin.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/castcheck)
 

@@ -1,6 +1,6 @@
 find_package(Boost 1.74 REQUIRED)
 
-castcheck_library(reference . device)
+castcheck_library(reference . blocks device)
 target_link_libraries(castcheck_reference PUBLIC castcheck::model
                       PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 

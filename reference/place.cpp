@@ -88,6 +88,11 @@ Placement place_value(const Value& value, Format to, bool with_fraction) {
 
 Placement place(const Value& value, Format to) { return place_value(value, to, true); }
 
+std::uint64_t round_into(Format to, const Value& value, Round round, bool saturate) {
+  const Conversion cell{to == Format::f64 ? Format::f32 : Format::f64, to, round, saturate};
+  return conclude(cell, Rules{}, place_value(value, to, false)).result.bits;
+}
+
 Placement place(Format from, Format to, std::uint64_t input) {
   const Value value = decode(from, input);
   Placement placed = place_value(value, to, exists({from, to, Round::stochastic}));

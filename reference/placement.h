@@ -49,6 +49,9 @@ Placement place(Format from, Format to, std::uint64_t input);
 // is not `to`.
 Placement place(const Value& value, Format to);
 
+// Such a value's code, by the `ieee` profile.
+std::uint64_t round_into(Format to, const Value& value, Round round, bool saturate);
+
 struct Conclusion {
   Result result;
   const char* rule;  // the rule that decided, in words

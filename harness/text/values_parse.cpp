@@ -30,11 +30,7 @@ std::optional<int> parse_exponent(std::string_view text) {
 // digits * 10^power. A quotient with no end gets a last bit set, far below any format's precision.
 Exact scale_by_ten(const Integer& digits, int power) {
   if (power >= 0) return {digits * pow(Integer(5), power), power};
-  const Integer divisor = pow(Integer(5), -power);
-  const int extra_bits = static_cast<int>(msb(divisor)) + 128;
-  const Integer dividend = digits << extra_bits;
-  const Integer quotient = dividend / divisor;
-  return {2 * quotient + (quotient * divisor == dividend ? 0 : 1), power - extra_bits - 1};
+  return reference::quotient({digits, power}, {pow(Integer(5), -power)}, 128);
 }
 
 std::optional<Exact> parse_magnitude(std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "castcheck/block_format.h"
 #include "castcheck/types.h"
 
 namespace castcheck::reference {
@@ -22,5 +23,11 @@ Result convert(const Conversion& conversion, std::uint64_t input);
 
 // For sr-a:N, sr-b:N and sr-c:N only. Bits of `random` above its lowest N are ignored.
 Result convert_stochastic(const Conversion& conversion, std::uint64_t input, std::uint32_t random);
+
+// As their namesakes in castcheck/quantize.h, which give the same bits.
+BlockFormat quantize(Format from, const BlockFormat& format, TensorShape shape, const void* input,
+                     void* scales, void* elements, Packing packing = Packing::bytes);
+void dequantize(Format to, const BlockFormat& format, TensorShape shape, const void* scales,
+                const void* elements, void* output, Packing packing = Packing::bytes);
 
 }  // namespace castcheck::reference
