@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <string>
 
 #include "impl/float_environment.h"
 #include "impl/pipeline.h"
@@ -17,13 +16,7 @@ void require_valid(const Conversion& cell, InstructionSet set) {
     static_cast<void>(name(cell.round));
     static_cast<void>(name(cell.profile));
   }
-  const auto supported = supported_instruction_sets();
-  if (std::find(supported.begin(), supported.end(), set) == supported.end()) {
-    std::string message("instruction set ");
-    message.append(name(set)).append(" is not available on this machine; choose from");
-    for (const InstructionSet choice : supported) message.append(" ").append(name(choice));
-    throw std::invalid_argument(message);
-  }
+  impl::require_supported(set);
 }
 
 Flags union_of(const Flags* flags, std::size_t count) {

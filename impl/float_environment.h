@@ -1,6 +1,7 @@
 // Keeps the caller's floating-point state and the kernels apart.
 #pragma once
 
+#include <cfenv>
 #include <cstdint>
 
 #if defined(__SSE__)
@@ -9,8 +10,7 @@
 
 namespace castcheck::impl {
 
-// The portable kernels' float arithmetic is exact and stays among the normal numbers, so it needs
-// nothing. On x86 and Arm the shortcuts let the hardware round, and Highway builds SSE4's per-lane
+// The shortcuts and the block formats let the hardware round, and Highway builds SSE4's per-lane
 // shifts from a float conversion that can raise invalid. For its lifetime this selects the default
 // modes, with exceptions masked; then it restores the caller's modes and status bits.
 class DefaultFloatEnvironment {
@@ -45,7 +45,14 @@ class DefaultFloatEnvironment {
   std::uint64_t modes_;
   std::uint64_t status_;
 #else
-  DefaultFloatEnvironment() {}  // not trivial, so that a variable does not count as unused
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_;
 #endif
 };
 

@@ -4,6 +4,9 @@
 
 #include <hwy/targets.h>
 
+#include <algorithm>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 namespace castcheck {
@@ -27,6 +30,16 @@ const impl::InstructionSetInfo* impl::find_instruction_set(InstructionSet set) {
     if (row.set == set) return &row;
   }
   return nullptr;
+}
+
+void impl::require_supported(InstructionSet set) {
+  const auto supported = supported_instruction_sets();
+  if (std::find(supported.begin(), supported.end(), set) == supported.end()) {
+    std::string message("instruction set ");
+    message.append(name(set)).append(" is not available on this machine; choose from");
+    for (const InstructionSet choice : supported) message.append(" ").append(name(choice));
+    throw std::invalid_argument(message);
+  }
 }
 
 std::string_view name(InstructionSet set) {

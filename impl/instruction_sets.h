@@ -9,6 +9,8 @@
 
 namespace castcheck::impl {
 
+struct BlockKernels;
+
 struct InstructionSetInfo {
   InstructionSet set;
   std::string_view name;
@@ -17,6 +19,7 @@ struct InstructionSetInfo {
   // and at least the 16-bit lanes of a vector where a shortcut uses those.
   std::size_t granule;
   KernelFunction (*select_kernel)(const Step& step, bool with_flags);  // null if not compiled
+  const BlockKernels& (*block_kernels)();
 };
 
 inline constexpr std::size_t kLargestGranule = 32;
@@ -26,5 +29,8 @@ std::span<const InstructionSetInfo> instruction_sets();
 
 // Null for a number that names none.
 const InstructionSetInfo* find_instruction_set(InstructionSet set);
+
+// Throws std::invalid_argument unless this machine runs it.
+void require_supported(InstructionSet set);
 
 }  // namespace castcheck::impl

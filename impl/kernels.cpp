@@ -146,6 +146,8 @@ KernelFunction select_for_target(const Step& step, bool with_flags) {
   return in_lanes_of<ToBool>(step);
 }
 
+const BlockKernels& block_kernels();  // in blocks/kernels.cpp
+
 }  // namespace castcheck::impl::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -154,11 +156,16 @@ namespace castcheck::impl {
 
 // Highway's own dispatch has one choice for the whole process, so the targets are named here.
 constexpr auto kInstructionSets = std::to_array<InstructionSetInfo>({
-    {InstructionSet::avx512, "avx512", HWY_AVX3, 32, HWY_CHOOSE_AVX3(select_for_target)},
-    {InstructionSet::avx2, "avx2", HWY_AVX2, 16, HWY_CHOOSE_AVX2(select_for_target)},
-    {InstructionSet::sse4, "sse4", HWY_SSE4, 8, HWY_CHOOSE_SSE4(select_for_target)},
-    {InstructionSet::neon, "neon", HWY_NEON, 8, HWY_CHOOSE_NEON(select_for_target)},
-    {InstructionSet::portable, "portable", 0, 4, HWY_CHOOSE_FALLBACK(select_for_target)},
+    {InstructionSet::avx512, "avx512", HWY_AVX3, 32, HWY_CHOOSE_AVX3(select_for_target),
+     HWY_CHOOSE_AVX3(block_kernels)},
+    {InstructionSet::avx2, "avx2", HWY_AVX2, 16, HWY_CHOOSE_AVX2(select_for_target),
+     HWY_CHOOSE_AVX2(block_kernels)},
+    {InstructionSet::sse4, "sse4", HWY_SSE4, 8, HWY_CHOOSE_SSE4(select_for_target),
+     HWY_CHOOSE_SSE4(block_kernels)},
+    {InstructionSet::neon, "neon", HWY_NEON, 8, HWY_CHOOSE_NEON(select_for_target),
+     HWY_CHOOSE_NEON(block_kernels)},
+    {InstructionSet::portable, "portable", 0, 4, HWY_CHOOSE_FALLBACK(select_for_target),
+     HWY_CHOOSE_FALLBACK(block_kernels)},
 });
 static_assert(std::all_of(kInstructionSets.begin(), kInstructionSets.end(),
                           [](const auto& row) { return row.granule <= kLargestGranule; }));
