@@ -4,7 +4,7 @@ find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_library(IMATH_LIBRARY NAMES Imath Imath-3_1 REQUIRED)
 find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
 
-add_executable(benchmarks kernels.cpp main.cpp sweeps.cpp)
+add_executable(benchmarks blocks.cpp kernels.cpp loops.cpp main.cpp sweeps.cpp)
 castcheck_source_settings(benchmarks)
 target_link_libraries(benchmarks PRIVATE castcheck::harness benchmark::benchmark hwy::hwy
                       ${MPFR_LIBRARY} ${CMAKE_DL_LIBS})

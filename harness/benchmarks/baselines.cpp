@@ -43,6 +43,9 @@ void copy_4_to_1(const void* input, void* output, std::size_t count) {
 void copy_4_to_2(const void* input, void* output, std::size_t count) {
   copy<std::uint32_t, std::uint16_t>(input, output, count);
 }
+void copy_2_to_1(const void* input, void* output, std::size_t count) {
+  copy<std::uint16_t, std::uint8_t>(input, output, count);
+}
 void copy_1_to_4(const void* input, void* output, std::size_t count) {
   copy<std::uint8_t, std::uint32_t>(input, output, count);
 }

@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "harness/benchmarks/suite.h"
+#include "harness/benchmarks/loops.h"
 
 namespace castcheck {
 namespace {
@@ -103,7 +103,9 @@ int run_benchmarks(std::vector<char*> arguments) {
   for (const InstructionSet set : supported_instruction_sets()) {
     if (std::find(kMeasuredSets.begin(), kMeasuredSets.end(), set) == kMeasuredSets.end()) continue;
     goals = add_sweep_workloads(set);
-    for (Goal& goal : add_kernel_workloads(set)) goals.push_back(std::move(goal));
+    Loops loops(set);
+    for (Goal& goal : add_kernel_workloads(loops)) goals.push_back(std::move(goal));
+    for (Goal& goal : add_block_workloads(loops)) goals.push_back(std::move(goal));
   }
   if (goals.empty()) throw std::runtime_error("this machine has neither AVX2 nor AVX-512");
 

@@ -37,8 +37,7 @@ benchmark::internal::Benchmark* add_workload(const std::string& name, Instructio
 // "f32>f16", followed by whatever is not the default: "f32>i8,floor,sat".
 std::string short_name(const Conversion& cell);
 
-// These register their workloads. The goals are the same for every set.
+// Registers its workloads. The goals are the same for every set.
 std::vector<Goal> add_sweep_workloads(InstructionSet set);
-std::vector<Goal> add_kernel_workloads(InstructionSet set);
 
 }  // namespace castcheck
