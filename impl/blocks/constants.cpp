@@ -77,6 +77,27 @@ std::optional<MxElement> describe_mx_element(const BlockFormat& format) {
                    .ties_to_even = format.round == Round::rint};
 }
 
+std::optional<IntegerElement> describe_integer_element(Format element) {
+  if (!is_integer(element)) return std::nullopt;
+  return IntegerElement{static_cast<std::uint8_t>(code_mask(element)),
+                        static_cast<std::uint8_t>(sign_bit(element))};
+}
+
+std::optional<FloatElement> describe_float_element(Format element) {
+  constexpr std::uint16_t kNoMagnitude = 0xFFFF;
+  const FormatInfo& row = info(element);
+  const bool specials_fit = row.exponent_bits == 5 ? row.nan == NanKind::ieee
+                                                   : row.exponent_bits < 5 && !row.infinity &&
+                                                         row.nan != NanKind::negzero;
+  if (!is_plain_float(element) || !specials_fit || std::abs(row.bias) > 100) return std::nullopt;
+  const auto highest =
+      static_cast<std::uint16_t>(magnitude_mask(element) << (10 - row.mantissa_bits));
+  return FloatElement{.bits = row.bits,
+                      .exponent_bits = row.exponent_bits,
+                      .nan = row.nan == NanKind::ones ? highest : kNoMagnitude,
+                      .factor = std::ldexp(1.0F, 15 - row.bias)};
+}
+
 TensorScale tensor_scale(const BlockFormat& format) {
   if (format.family != BlockFamily::nvfp4) return {};
   if (format.source == ScaleSource::inverse) return {.under = format.scale};

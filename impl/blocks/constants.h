@@ -22,6 +22,10 @@ MxScaleRule describe_mx_rule(const BlockFormat& format);
 // Nothing if the fused kernel cannot give this format's elements.
 std::optional<MxElement> describe_mx_element(const BlockFormat& format);
 
+// Nothing unless the fused kernel of that kind can read this element.
+std::optional<IntegerElement> describe_integer_element(Format element);
+std::optional<FloatElement> describe_float_element(Format element);
+
 // nvfp4's t is `over`/`under`, and one of them is 1. Both are 1 in any other family.
 struct TensorScale {
   double over = 1;

@@ -43,6 +43,8 @@ class Dequantizer {
         output_(output),
         output_size_(element_size(to)),
         kernels_(find_instruction_set(set)->block_kernels()),
+        integer_element_(describe_integer_element(format.element)),
+        float_element_(describe_float_element(format.element)),
         from_scale_({scale_format(format), kWide}, set, 0),
         from_element_({format.element, kWide}, set, shape.count()),
         to_output_({kWide, to}, set, shape.count()) {
@@ -92,18 +94,28 @@ class Dequantizer {
     return codes_.at + skipped;
   }
 
+  void multiply(const Run& run, std::uint8_t* products) {
+    const Groups codes{read_codes(run), 1, run.width, run.groups};
+    if constexpr (kInF32) {
+      if (run.is_whole() && integer_element_)
+        return kernels_.dequantize_integers(codes, *integer_element_, by_, products);
+      if (run.is_whole() && float_element_ && kernels_.dequantize_floats != nullptr)
+        return kernels_.dequantize_floats(codes, *float_element_, by_, products);
+    }
+    from_element_(codes.values, values_.at, run.count);
+    std::fill(values_.at + run.count, values_.at + run.groups * run.width + kGroupGranule, 0);
+    const Groups values{values_.bytes(), sizeof(Float), run.width, run.groups};
+    if constexpr (kInF32) {
+      kernels_.multiply_f32(values, by_, products);
+    } else {
+      kernels_.multiply_f64(values, by_, products);
+    }
+  }
+
   void write(const Run& run) {
-    from_element_(read_codes(run), values_.at, run.count);
-    if (!run.is_whole())
-      std::fill(values_.at + run.count, values_.at + run.groups * run.width + kGroupGranule, 0);
     std::uint8_t* const output = output_ + run.first * output_size_;
     const bool in_place = to_ == kWide && run.is_whole();
-    const Groups groups{values_.bytes(), sizeof(Float), run.width, run.groups};
-    if constexpr (kInF32) {
-      kernels_.multiply_f32(groups, by_, in_place ? output : products_.bytes());
-    } else {
-      kernels_.multiply_f64(groups, by_, products_.bytes());
-    }
+    multiply(run, in_place ? output : products_.bytes());
     if (to_ != kWide) {
       to_output_(products_.at, output, run.count);
     } else if (!in_place) {
@@ -117,6 +129,8 @@ class Dequantizer {
   std::uint8_t* const output_;
   const std::size_t output_size_;
   const BlockKernels& kernels_;
+  const std::optional<IntegerElement> integer_element_;
+  const std::optional<FloatElement> float_element_;
   Multiplication<Float> by_;
 
   LazyCast from_scale_;

@@ -10,8 +10,9 @@
 #define HWY_TARGET_INCLUDE "impl/blocks/kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "impl/blocks/fused-inl.h"
+#include "impl/blocks/dequantizing-inl.h"
 #include "impl/blocks/nibbles-inl.h"
+#include "impl/blocks/quantizing-inl.h"
 #include "impl/blocks/scales-inl.h"
 #include "impl/blocks/scaling-inl.h"
 
@@ -32,6 +33,10 @@ const BlockKernels& block_kernels() {
 #if CASTCHECK_HAS_VECTORS
     .quantize_mx = quantize_mx,
     .quantize_nvfp4 = quantize_nvfp4,
+#endif
+    .dequantize_integers = dequantize_integers,
+#if CASTCHECK_HAS_F16
+    .dequantize_floats = dequantize_floats,
 #endif
   };
   return kKernels;

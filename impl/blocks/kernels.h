@@ -15,10 +15,10 @@ inline constexpr std::size_t kGroupGranule = 16;
 // The passes that take groups four at a time need a multiple of this.
 inline constexpr std::size_t kGroupsAtOnce = 4;
 
-// Floats in consecutive groups, each of which has one scale.
+// Values in consecutive groups, each of which has one scale.
 struct Groups {
   const std::uint8_t* values;
-  std::size_t size;  // of a value: 2 for bf16, 4 for f32, 8 for f64
+  std::size_t size;  // of a value: 1 for an element, 2 for bf16, 4 for f32, 8 for f64
   std::size_t width;
   std::size_t count;
 };
@@ -65,6 +65,19 @@ struct alignas(16) Nvfp4Thresholds {
   std::uint32_t origin;
 };
 
+struct IntegerElement {
+  std::uint8_t mask;
+  std::uint8_t sign_bit;  // 0 if unsigned
+};
+
+// A float element whose fields, moved to the places of f16's, give its value over `factor`.
+struct FloatElement {
+  int bits;
+  int exponent_bits;
+  std::uint16_t nan;  // the magnitude of a NaN that f16 would take for a number, once moved
+  float factor;
+};
+
 struct BlockKernels {
   // The bits of each group's largest magnitude as an f32; the canonical NaN if that is not finite.
   // It takes bf16 or f32, four groups at a time.
@@ -96,6 +109,13 @@ struct BlockKernels {
                       const std::uint8_t* next, std::uint8_t* codes);
   void (*quantize_nvfp4)(const Groups& groups, const Nvfp4Thresholds* by_scale,
                          const std::uint8_t* scales, const std::uint8_t* next, std::uint8_t* codes);
+
+  // From elements straight to their products, in groups of whole granules. The second is null
+  // unless the processor widens f16.
+  void (*dequantize_integers)(const Groups& groups, const IntegerElement& element,
+                              const Multiplication<float>& by, std::uint8_t* output);
+  void (*dequantize_floats)(const Groups& groups, const FloatElement& element,
+                            const Multiplication<float>& by, std::uint8_t* output);
 };
 
 }  // namespace castcheck::impl

@@ -1,4 +1,4 @@
-// The vectors of the block kernels, and how they read floats of any size.
+// How the block kernels read floats of any size.
 #if defined(CASTCHECK_IMPL_BLOCKS_LOADS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef CASTCHECK_IMPL_BLOCKS_LOADS_INL_H
 #undef CASTCHECK_IMPL_BLOCKS_LOADS_INL_H
@@ -14,9 +14,6 @@ namespace castcheck::impl::HWY_NAMESPACE {
 
 // The portable set may have one lane, and so cannot read a vector as lanes of another size.
 #define CASTCHECK_HAS_VECTORS (HWY_TARGET & (HWY_SSE4 | HWY_AVX2 | HWY_AVX3 | HWY_NEON))
-
-template <class Lane, std::size_t kMost = 64>
-using Lanes = hn::CappedTag<Lane, HWY_MIN(kMost, 32 / sizeof(Lane))>;
 
 // Widens bf16, f32 or f64 to the lanes.
 template <class D>

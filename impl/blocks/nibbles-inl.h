@@ -13,7 +13,7 @@ namespace castcheck::impl::HWY_NAMESPACE {
 
 HWY_FLATTEN inline void pack_nibbles(const std::uint8_t* codes, std::size_t pairs,
                                      std::uint8_t* packed) {
-  const Lanes<std::uint16_t> d;
+  const Halves d;
   std::size_t i = 0;
   for (; i + hn::Lanes(d) <= pairs; i += hn::Lanes(d)) {
     const auto pair = load_bytes(d, codes + 2 * i);
@@ -24,7 +24,7 @@ HWY_FLATTEN inline void pack_nibbles(const std::uint8_t* codes, std::size_t pair
 
 HWY_FLATTEN inline void unpack_nibbles(const std::uint8_t* packed, std::size_t pairs,
                                        std::uint8_t* codes) {
-  const Lanes<std::uint16_t> d;
+  const Halves d;
   std::size_t i = 0;
   for (; i + hn::Lanes(d) <= pairs; i += hn::Lanes(d)) {
     const auto pair =

@@ -17,7 +17,7 @@ HWY_INLINE V nan_unless_finite(V magnitude) {
 }
 
 inline void find_largest_of_any_width(const Groups groups, std::uint32_t* largest) {
-  const Lanes<std::uint32_t> d;
+  const Words d;
   using V = hn::Vec<decltype(d)>;
   for (std::size_t group = 0; group < groups.count; ++group) {
     const std::uint8_t* const values = groups.values + group * groups.width * groups.size;
@@ -56,7 +56,7 @@ HWY_INLINE auto greatest_in_128_bits(V v) {
 // Four groups share the shuffles that bring their lanes together.
 template <class Code>
 HWY_FLATTEN void find_largest_by_fours(const Groups groups, std::uint32_t* largest) {
-  const Lanes<Code, kGroupGranule> d;
+  const hn::CappedTag<Code, kGroupGranule> d;
   const hn::Full128<std::uint32_t> results;
   using V = hn::Vec<decltype(d)>;
   const V without_sign = splat<V>(hwy::LimitsMax<Code>() >> 1);
@@ -96,7 +96,7 @@ inline void find_largest(const Groups& groups, std::uint32_t* largest) {
 HWY_FLATTEN inline bool choose_mx_scales(const MxScaleRule& shared_rule,
                                          const std::uint32_t* largest, std::size_t count,
                                          std::uint8_t* codes, std::uint32_t* origins) {
-  const Lanes<std::uint32_t> d;
+  const Words d;
   using V = hn::Vec<decltype(d)>;
   const MxScaleRule rule = shared_rule;
   V unusual = hn::Zero(d);

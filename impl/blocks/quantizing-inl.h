@@ -1,10 +1,10 @@
 // From inputs straight to the elements of mx and nvfp4. The work is done in 16-bit lanes, on the
 // two halves of each f32, and only moves lanes within 128 bits until the bytes are put in order.
-#if defined(CASTCHECK_IMPL_BLOCKS_FUSED_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef CASTCHECK_IMPL_BLOCKS_FUSED_INL_H
-#undef CASTCHECK_IMPL_BLOCKS_FUSED_INL_H
+#if defined(CASTCHECK_IMPL_BLOCKS_QUANTIZING_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef CASTCHECK_IMPL_BLOCKS_QUANTIZING_INL_H
+#undef CASTCHECK_IMPL_BLOCKS_QUANTIZING_INL_H
 #else
-#define CASTCHECK_IMPL_BLOCKS_FUSED_INL_H
+#define CASTCHECK_IMPL_BLOCKS_QUANTIZING_INL_H
 #endif
 
 #include "impl/blocks/loads-inl.h"
@@ -105,7 +105,7 @@ HWY_INLINE void run_fused(const Groups& groups, const Rule& rule, std::uint8_t s
 // Scaling subtracts an origin from the exponent field, so that field 1 starts at half the least
 // element. A multiplication then stands in for the shift by lane that subnormal elements need.
 struct MxRanks {
-  using Tag = Lanes<std::uint16_t>;
+  using Tag = Halves;
   using V = hn::Vec<Tag>;
 
   MxElement element;
@@ -146,7 +146,7 @@ inline void quantize_mx(const Groups& groups, const MxElement& element,
 
 // An input's half binade leaves two candidates, and one exact comparison decides between them.
 struct Nvfp4Ranks {
-  using Tag = Lanes<std::uint16_t, 16>;  // one block's thresholds serve a whole vector
+  using Tag = hn::CappedTag<std::uint16_t, 16>;  // one block's thresholds serve a whole vector
   using V = hn::Vec<Tag>;
 
   const Nvfp4Thresholds* by_scale;
