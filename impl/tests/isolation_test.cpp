@@ -12,7 +12,9 @@
 #include <xmmintrin.h>
 #endif
 
+#include "impl/blocks/runs.h"
 #include "impl/pipeline.h"
+#include "impl/tests/block_support.h"
 #include "impl/tests/support.h"
 
 namespace castcheck::impl_tests {
@@ -103,24 +105,130 @@ TEST(Buffers, MayBeNullWhenEmpty) {
   }
 }
 
+struct BlockCall {
+  Format wide;
+  BlockFormat format;
+  Packing packing;
+};
+
+// The fused and the general kernels of every family, blocks long and short, and both packings.
+std::vector<BlockCall> block_calls_on_every_path() {
+  using enum Format;
+  const auto call = [](Format wide, const char* format, Packing packing = Packing::bytes) {
+    return BlockCall{wide, parse_block_format(format), packing};
+  };
+  return {call(f32, "mx:e4m3fn"),
+          call(bf16, "mx:e2m1", Packing::nibbles),
+          call(f16, "mx:e5m2:size=7:round=ceil"),
+          call(f32, "mx:mxint8:rule=rceil:limit=0x1p-130"),
+          call(f32, "nvfp4:g=0.3", Packing::nibbles),
+          call(bf16, "nvfp4:t=amax"),
+          call(f32, "nvfp4:t=0x1p-140"),
+          call(f32, "scaled:e4m3fn"),
+          call(f32, "scaled:e5m2fnuz:size=row"),
+          call(f16, "scaled:i4:size=2x3:zero=3", Packing::nibbles),
+          call(bf16, "hif4", Packing::nibbles),
+          call(bf16, "hif4:recipe=ascend")};
+}
+
+TEST(Buffers, BlocksOfAnyShapeAndAlignmentBetweenGuardPages) {
+  std::vector<TensorShape> shapes = {{impl::kLongestRun + 1}, {impl::kLongestRun / 2, 3}};
+  for (const std::size_t columns : {1, 2, 15, 16, 17, 32, 33, 64, 127, 128, 129, 256}) {
+    for (const std::size_t rows : {1, 3, 4}) shapes.push_back({columns, rows});
+  }
+  GuardedArea wide_area;
+  GuardedArea scales_area;
+  GuardedArea elements_area;
+  for (const BlockCall& call : block_calls_on_every_path()) {
+    // Plain values, which keep to the fused kernels.
+    std::vector<float> values(2 * impl::kLongestRun);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = static_cast<float>(i * 37 % 101) - 50;
+    const Bytes input = floats_as(call.wide, values);
+    for (const TensorShape& shape : shapes) {
+      constexpr InstructionSet kPortable = InstructionSet::portable;
+      const Quantized tensor =
+          quantized(call.wide, call.format, shape, input, call.packing, kPortable);
+      const Bytes output = dequantized(call.wide, tensor, shape, call.packing, kPortable);
+      const auto goes_and_returns = [&](InstructionSet set, bool at_end, std::size_t gap) {
+        std::uint8_t* const wide = wide_area.place(output.size(), at_end, gap);
+        std::uint8_t* const scales = scales_area.place(tensor.scales.size(), at_end, gap);
+        std::uint8_t* const elements = elements_area.place(tensor.elements.size(), at_end, gap);
+        std::memcpy(wide, input.data(), output.size());
+        quantize(call.wide, call.format, shape, wide, scales, elements, call.packing, set);
+        dequantize(call.wide, tensor.format, shape, scales, elements, wide, call.packing, set);
+        return std::equal(tensor.scales.begin(), tensor.scales.end(), scales) &&
+               std::equal(tensor.elements.begin(), tensor.elements.end(), elements) &&
+               std::equal(output.begin(), output.end(), wide) && wide_area.gap_is_intact() &&
+               scales_area.gap_is_intact() && elements_area.gap_is_intact();
+      };
+      for (const InstructionSet set : supported_instruction_sets()) {
+        ASSERT_TRUE(goes_and_returns(set, false, 0) && goes_and_returns(set, true, 0) &&
+                    goes_and_returns(set, shape.rows != 3, 2 * (shape.columns % 4) + 1))
+            << name(call.format) << " on " << name(set) << ", " << shape.rows << " rows of "
+            << shape.columns;
+      }
+    }
+  }
+}
+
+TEST(Buffers, OfBlocksMayBeNullWhenEmpty) {
+  for (const auto& [wide, format, packing] : block_calls_on_every_path()) {
+    for (const TensorShape shape : {TensorShape{0, 3}, TensorShape{32, 0}}) {
+      const BlockFormat found = quantize(wide, format, shape, nullptr, nullptr, nullptr, packing);
+      EXPECT_EQ(found.scale, derives_tensor_scale(format) ? 1 : format.scale);
+      dequantize(wide, found, shape, nullptr, nullptr, nullptr, packing);
+    }
+  }
+}
+
+struct EveryPath {
+  std::vector<Outputs> casts;
+  std::vector<Bytes> blocks;
+
+  friend bool operator==(const EveryPath&, const EveryPath&) = default;
+};
+
+std::vector<Bytes> quantize_on_every_path() {
+  constexpr TensorShape kShape{128, 3};
+  // Made once, before any test changes the host's modes, since that takes float arithmetic.
+  static const auto cases = [&] {
+    std::vector<std::pair<BlockCall, Bytes>> made;
+    for (const BlockCall& call : block_calls_on_every_path()) {
+      for (std::uint32_t seed = 0; seed < 4; ++seed)
+        made.emplace_back(call, hard_tensor(call.wide, call.format, kShape, seed));
+    }
+    return made;
+  }();
+  std::vector<Bytes> outputs;
+  for (const auto& [call, input] : cases) {
+    for (const InstructionSet set : supported_instruction_sets()) {
+      const Quantized tensor = quantized(call.wide, call.format, kShape, input, call.packing, set);
+      outputs.insert(outputs.end(), {tensor.scales, tensor.elements,
+                                     dequantized(call.wide, tensor, kShape, call.packing, set)});
+    }
+  }
+  return outputs;
+}
+
 // Each path on each instruction set.
-std::vector<Outputs> convert_on_every_path() {
-  std::vector<Outputs> outputs;
+EveryPath convert_on_every_path() {
+  EveryPath outputs{.blocks = quantize_on_every_path()};
   for (const Conversion& cell : cells_on_every_path()) {
     const Bytes input = sample_inputs(cell.from, impl::kTableFromCount + 3);
     for (const InstructionSet set : supported_instruction_sets()) {
-      outputs.push_back(convert_every_way(cell, input, set));
+      outputs.casts.push_back(convert_every_way(cell, input, set));
     }
   }
   return outputs;
 }
 
 TEST(HostState, RoundingModeIsIgnoredAndKept) {
-  const std::vector<Outputs> expected = convert_on_every_path();
+  const EveryPath expected = convert_on_every_path();
   for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST}) {
     ASSERT_EQ(std::fesetround(mode), 0);
     std::feclearexcept(FE_ALL_EXCEPT);
-    const std::vector<Outputs> got = convert_on_every_path();
+    const EveryPath got = convert_on_every_path();
     EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
     EXPECT_EQ(std::fegetround(), mode);
     EXPECT_TRUE(got == expected) << "mode " << mode;
@@ -133,12 +241,12 @@ TEST(HostState, FlushingAndUnmaskedExceptionsAreIgnoredAndKept) {
   constexpr unsigned kAllMasked = 0x1F80;
   constexpr unsigned kRoundDown = 0x2000;
   constexpr unsigned kOverflowSeen = 0x08;
-  const std::vector<Outputs> expected = convert_on_every_path();
+  const EveryPath expected = convert_on_every_path();
   const unsigned saved = _mm_getcsr();
   for (const unsigned state :
        {kAllMasked | kFlushBoth, kAllMasked | kOverflowSeen, 0U, kFlushBoth | kRoundDown}) {
     _mm_setcsr(state);
-    const std::vector<Outputs> got = convert_on_every_path();
+    const EveryPath got = convert_on_every_path();
     const unsigned after = _mm_getcsr();
     _mm_setcsr(saved);
     EXPECT_EQ(after, state);
@@ -151,10 +259,10 @@ TEST(HostState, FlushingAndDefaultNansAreIgnoredAndKept) {
   constexpr std::uint64_t kDefaultNan = 1 << 25;
   constexpr std::uint64_t kRoundDown = 2 << 22;
   constexpr std::uint64_t kOverflowSeen = 4;
-  const std::vector<Outputs> expected = convert_on_every_path();
+  const EveryPath expected = convert_on_every_path();
   for (const std::uint64_t state : {kFlush, kDefaultNan, kFlush | kRoundDown}) {
     __asm__ volatile("msr fpcr, %0\n\tmsr fpsr, %1" : : "r"(state), "r"(kOverflowSeen) : "memory");
-    const std::vector<Outputs> got = convert_on_every_path();
+    const EveryPath got = convert_on_every_path();
     std::uint64_t modes = 0;
     std::uint64_t status = 0;
     __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr\n\tmsr fpcr, xzr"
@@ -169,12 +277,12 @@ TEST(HostState, FlushingAndDefaultNansAreIgnoredAndKept) {
 #endif
 
 TEST(Threads, GetTheResultsOfOneThread) {
-  std::vector<std::vector<Outputs>> results(4);
+  std::vector<EveryPath> results(4);
   std::vector<std::thread> threads;
   for (auto& result : results)
     threads.emplace_back([&result] { result = convert_on_every_path(); });
   for (std::thread& thread : threads) thread.join();
-  const std::vector<Outputs> expected = convert_on_every_path();
+  const EveryPath expected = convert_on_every_path();
   for (const auto& result : results) EXPECT_TRUE(result == expected);
 }
 
