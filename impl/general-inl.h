@@ -13,6 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace castcheck::impl::HWY_NAMESPACE {
 
+// Never default-constructed: g++ would compile that constructor without NEON's target options.
 template <class V>
 struct Number {
   V code;  // without padding
@@ -29,29 +30,29 @@ HWY_INLINE Number<V> unpack(const Step& step, V padded) {
   const Source& source = step.source;
   const Unpacking& unpacking = step.unpacking;
   const Widening& nans = step.widening;
-  Number<V> x;
-  x.code = shift_right(padded, unpacking.padding_bits);
-  x.input = read_integer(source, x.code);
-  if (!unpacking.is_integer) x.input.magnitude = hn::And(x.code, splat<V>(source.value_mask));
-  x.zero = hn::Lt(x.input.magnitude, splat<V>(unpacking.zero_below));
-  x.input.magnitude = hn::IfThenZeroElse(x.zero, x.input.magnitude);
-  x.nan = hn::Gt(hn::Xor(hn::And(x.code, splat<V>(nans.nan_mask)), splat<V>(nans.nan_flip)),
-                 splat<V>(nans.nan_above));
-  x.infinite = hn::FirstN(hn::DFromV<V>(), 0);
+  const V code = shift_right(padded, unpacking.padding_bits);
+  Input<V> input = read_integer(source, code);
+  if (!unpacking.is_integer) input.magnitude = hn::And(code, splat<V>(source.value_mask));
+  const Mask<V> zero = hn::Lt(input.magnitude, splat<V>(unpacking.zero_below));
+  input.magnitude = hn::IfThenZeroElse(zero, input.magnitude);
+  const Mask<V> nan =
+      hn::Gt(hn::Xor(hn::And(code, splat<V>(nans.nan_mask)), splat<V>(nans.nan_flip)),
+             splat<V>(nans.nan_above));
+  Mask<V> infinite = hn::FirstN(hn::DFromV<V>(), 0);
 
-  V integer = x.input.magnitude;
+  V integer = input.magnitude;
   V scale = splat<V>(0);
   if (!unpacking.is_integer) {
-    x.infinite = is_infinity(source, x.input);
+    infinite = is_infinity(source, input);
     const V field =
         greatest(shift_right(integer, source.mantissa_bits), splat<V>(unpacking.least_binade));
-    integer = hn::IfThenZeroElse(x.zero, rebase(source, integer, field));
+    integer = hn::IfThenZeroElse(zero, rebase(source, integer, field));
     scale = hn::Sub(field, splat<V>(source.bias + source.mantissa_bits));
   }
   const V top = IntegerToFloat::highest_bit(integer);
-  x.exponent = hn::IfThenZeroElse(x.zero, hn::Add(top, scale));
-  x.significand = hn::Shl(integer, hn::Sub(splat<V>(kLaneBits<V> - 1), top));
-  return x;
+  const V exponent = hn::IfThenZeroElse(zero, hn::Add(top, scale));
+  const V significand = hn::Shl(integer, hn::Sub(splat<V>(kLaneBits<V> - 1), top));
+  return {code, input, exponent, significand, zero, infinite, nan};
 }
 
 // Splits for any count from 0 up. The last discarded bit stands for all that do not fit.
