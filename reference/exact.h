@@ -34,6 +34,7 @@ bool operator<(const Exact& a, const Exact& b);
 // a / b, for a >= 0 and b > 0. If it has no end, it is cut after at least `bits` bits and gets a
 // last bit set. So it rounds to fewer bits as the exact quotient does.
 Exact quotient(const Exact& a, const Exact& b, int bits);
+inline constexpr int kQuotientBits = 32;  // enough for f32
 
 inline Exact midpoint(const Exact& a, const Exact& b) { return (a + b) * Exact{1, -1}; }
 

@@ -73,6 +73,17 @@ const char* how_wrong(const FindingGroup& group) {
   return fault == Fault::flags ? "with wrong flags" : "with wrong accumulated flags";
 }
 
+const char* wrong_noun(const FindingGroup& group) {
+  const auto noun_of = [](const FindingEntry& entry) {
+    if (entry.key.suite != Suite::block) return "result";
+    if (entry.key.fault == Fault::scale) return "scale";
+    return entry.key.check.starts_with("quantize") ? "element" : "value";
+  };
+  const std::string_view first = noun_of(group.front());
+  const auto has_it = [&](const FindingEntry& entry) { return noun_of(entry) == first; };
+  return std::all_of(group.begin(), group.end(), has_it) ? noun_of(group.front()) : "result";
+}
+
 std::string conversion_headline(const Results& results, const FindingGroup& group) {
   const GroupCount count = count_of_group(results, group);
   std::set<Conversion> cells;
@@ -138,14 +149,16 @@ std::string headline(const Results& results, const FindingGroup& group) {
                        group.size() == 1 ? "" : "; in " + subjects);
   }
   if (of_cells) return conversion_headline(results, group);
-  return fmt::format("{} wrong result{}{}", count.wrong_text(), count.wrong == 1 ? "" : "s",
+  return fmt::format("{} wrong {}{}{}", count.wrong_text(), wrong_noun(group),
+                     count.wrong == 1 ? "" : "s",
                      subjects_in(group) > 1 ? ", summed over " + subjects : "");
 }
 
 std::string cause_text(const Results& results, const FindingGroup& group) {
   const Cause& cause = group.front().finding->cause;
   if (cause.mismatches == 0) return cause.text;
-  const bool of_cells = group.front().key.suite == Suite::conversion;
+  const Suite suite = group.front().key.suite;
+  const bool of_answers = suite == Suite::conversion || suite == Suite::block;
   FindingGroup told = group;
   std::erase_if(
       told, [&](const FindingEntry& entry) { return !is_told_by(cause, entry.finding->cause); });
@@ -158,11 +171,11 @@ std::string cause_text(const Results& results, const FindingGroup& group) {
     std::uint64_t& of_subject = matches[subject_of(key)];
     of_subject = std::max(of_subject, finding->cause.matches);
   }
-  const char* const unit = of_cells ? "answers" : "scenarios";
+  const char* const unit = of_answers ? "answers" : "scenarios";
   if (!cause.fits()) return unknown_text(cause, wrong, unit);
   std::uint64_t right = 0;
   for (const auto& entry : matches) right += entry.second;
-  const bool is_sample = !of_cells || wrong < count_of_group(results, told).wrong;
+  const bool is_sample = !of_answers || wrong < count_of_group(results, told).wrong;
   return fmt::format(
       "{} (explains {} {} wrong and {} right {}{}{})", cause.text, wrong == 1 ? "the" : "all",
       with_commas(wrong), with_commas(right), unit, is_sample ? " sampled" : "",

@@ -105,6 +105,7 @@ class Links {
     constexpr std::size_t kManyClasses = 3;
     const FindingKey& key = entry.key;
     const std::string failure = failure_text(entry);
+    if (key.suite == Suite::block) return {failure + " in blocks"};
     if (key.suite != Suite::conversion) return {failure + " in " + family_of(key)};
     if (is_failure_of_a_shape(key.fault, entry.finding->witness)) return {failure + " by shape"};
     if (failing_classes_.at(failure_in_cell(entry)) >= kManyClasses) return {failure + " anywhere"};
@@ -182,6 +183,7 @@ std::string subject_of(const FindingKey& key) {
 }
 
 std::string family_of(const FindingKey& key) {
+  if (key.suite == Suite::block) return key.check;
   if (key.suite != Suite::conversion) return key.check.substr(0, key.check.find(' '));
   return pair_of(key.cell);
 }

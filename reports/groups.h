@@ -23,7 +23,7 @@ std::string pair_of(const Conversion& cell);
 // The cell, or the check's name.
 std::string subject_of(const FindingKey& key);
 
-// The pair of formats, or the operation that a check is named after.
+// The pair of formats, the block cell, or the operation that a check is named after.
 std::string family_of(const FindingKey& key);
 
 // A name for a finding that is the same in every run, and safe as a file's name.

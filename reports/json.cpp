@@ -94,6 +94,14 @@ Json write_check(const CheckKey& key, const CheckResult& check) {
   for (const auto& [product, marks] : check.product_settings)
     json["product_settings"][product] = marks;
   put_hash(json, "open_hash", check.open_hash);
+  if (key.suite != Suite::block) return json;
+  json["coverage"] = name(check.counts.answered() == 0 ? Coverage::not_run
+                          : check.is_exhaustive()      ? Coverage::exhaustive
+                                                       : Coverage::sampled);
+  json["blocks"] = check.blocks;
+  put_if_any(json, "zero_signs", check.zero_signs);
+  put_if_any(json, "sweep_parts", check.sweep_parts);
+  put_if_any(json, "swept_parts", check.swept_parts);
   return json;
 }
 
@@ -101,6 +109,10 @@ CheckResult read_check(const Json& json) {
   CheckResult check{read_counts(json.at("counts")), text_or_empty(json, "settings"),
                     hash_or_zero(json, "open_hash")};
   if (json.contains("product_settings")) json.at("product_settings").get_to(check.product_settings);
+  check.blocks = count_or_zero(json, "blocks");
+  check.zero_signs = count_or_zero(json, "zero_signs");
+  check.sweep_parts = count_or_zero(json, "sweep_parts");
+  check.swept_parts = count_or_zero(json, "swept_parts");
   return check;
 }
 

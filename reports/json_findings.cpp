@@ -1,5 +1,6 @@
 #include "reports/json_findings.h"
 
+#include "model/block_cells.h"
 #include "model/text.h"
 #include "reports/group_text.h"
 #include "reports/json_policy.h"
@@ -74,6 +75,37 @@ Witness read_witness(const Conversion& cell, const Json& json) {
                               bias.at("share").get<double>(), bias.at("due").get<double>()});
   }
   return witness;
+}
+
+// Each lane is [input, expected, got, whether that is wrong].
+Json write_block(const ShownBlock& block) {
+  Json json = Json::object();
+  put_if_any(json, "length", block.length);
+  put_if_any(json, "first_lane", block.first_lane);
+  put_if_any(json, "largest", block.largest);
+  put_if_any(json, "expected_scale", block.expected_scale);
+  put_if_any(json, "got_scale", block.got_scale);
+  put_if_any(json, "element", block.element);
+  put_if_any(json, "place", block.place);
+  for (const ShownLane& lane : block.lanes)
+    json["lanes"].push_back(Json::array({lane.input, lane.expected, lane.got, lane.wrong}));
+  return json;
+}
+
+ShownBlock read_block(const Json& json) {
+  ShownBlock block{{},
+                   count_or_zero(json, "first_lane"),
+                   count_or_zero(json, "length"),
+                   text_or_empty(json, "largest"),
+                   text_or_empty(json, "expected_scale"),
+                   text_or_empty(json, "got_scale"),
+                   text_or_empty(json, "element"),
+                   text_or_empty(json, "place")};
+  for (const Json& lane : list_at(json, "lanes")) {
+    block.lanes.push_back({lane.at(0).get<std::string>(), lane.at(1).get<std::string>(),
+                           lane.at(2).get<std::string>(), lane.at(3).get<bool>()});
+  }
+  return block;
 }
 
 Json write_cause(const Cause& cause) {
@@ -168,6 +200,7 @@ Json write_finding(const FindingKey& key, const Finding& finding) {
     json["script"] = finding.witness.script;
     json["detail"] = finding.witness.detail;
     put_if_any(json, "variant", finding.witness.variant);
+    if (key.suite == Suite::block) json["block"] = write_block(finding.witness.block);
   }
   put_intervals(json, "intervals", key.cell.from, finding.intervals);
   if (finding.cause.mismatches > 0 || !finding.cause.id.empty())
@@ -203,6 +236,10 @@ std::pair<FindingKey, Finding> read_finding(const Json& json) {
     finding.witness = {.variant = text_or_empty(json, "variant"),
                        .detail = text_at(json, "detail"),
                        .script = text_at(json, "script")};
+    if (key.suite == Suite::block) {
+      parse_block_cell(key.check);
+      finding.witness.block = read_block(json.at("block"));
+    }
   }
   if (key.fault == Fault::bias && finding.witness.biases.empty())
     throw std::runtime_error("a finding of bias has none");

@@ -47,7 +47,8 @@ std::string xml_attribute(std::string_view key, std::string_view value) {
 // Scenarios also go unanswered where a file is missing, or once too many calls have failed.
 bool is_not_all_offered(const Report& report, const CheckKey& key, const CheckResult& check) {
   if (key.name == kEveryCheck) return true;
-  if (check.counts.unchecked == 0 || report.target.from_files) return false;
+  if (check.counts.unchecked == 0 || report.target.from_files || key.suite == Suite::block)
+    return false;
   for (const Fault fault : {Fault::overrun, Fault::crash, Fault::hang, Fault::bad_reply}) {
     const FindingKey failure{.suite = key.suite, .check = key.name, .fault = fault};
     const Results& results = report.results;
@@ -105,7 +106,9 @@ TestSubjects test_subjects(const Report& report) {
       if (counts.answered() == 0) continue;
       counts.unchecked = 0;
     }
-    subjects[key.suite][key.name].counts = counts;
+    TestSubject& subject = subjects[key.suite][key.name];
+    subject.counts = counts;
+    if (key.suite == Suite::block) ++(check.is_exhaustive() ? subject.exhaustive : subject.sampled);
   }
   for (const FindingGroup& group : group_findings(results)) {
     std::map<TestSubject*, FindingGroup> shares;

@@ -11,12 +11,12 @@ constexpr std::array<std::string_view, 3> kLevelNames = {"quick", "standard", "e
 constexpr std::array<std::string_view, 3> kVerdictNames = {"pass", "fail", "incomplete"};
 constexpr std::array<std::string_view, 4> kCoverageNames = {"exhaustive", "sampled", "unsupported",
                                                             "not-run"};
-constexpr std::array<std::string_view, 4> kSuiteNames = {"conversion", "device", "scalar",
-                                                         "parser"};
+constexpr std::array<std::string_view, 5> kSuiteNames = {"conversion", "device", "scalar", "parser",
+                                                         "block"};
 constexpr std::array<std::string_view, 2> kTininessNames = {"after", "before"};
-constexpr std::array<std::string_view, 9> kFaultNames = {
+constexpr std::array<std::string_view, 10> kFaultNames = {
     "value", "flags", "accumulated-flags", "position", "overrun",
-    "crash", "hang",  "bad-reply",         "bias"};
+    "crash", "hang",  "bad-reply",         "bias",     "scale"};
 constexpr std::array<std::string_view, 3> kExtraCallNames = {"empty", "host-rounding",
                                                              "host-flushing"};
 constexpr std::array<std::string_view, 6> kReplayedNames = {
@@ -142,7 +142,7 @@ Fault parse_fault(std::string_view text) {
   return static_cast<Fault>(parse_choice("fault", text, kFaultNames));
 }
 
-bool has_answer(Fault fault) { return fault <= Fault::position || fault == Fault::bias; }
+bool has_answer(Fault fault) { return fault <= Fault::position || fault >= Fault::bias; }
 
 bool depends_on_calls(const FindingKey& key) {
   return key.suite == Suite::conversion && key.fault >= Fault::position && key.fault != Fault::bias;

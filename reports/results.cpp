@@ -254,6 +254,10 @@ void merge(Results& into, Results from) {
   for (auto& [key, check] : from.checks) {
     into.checks[key].counts += check.counts;
     into.checks[key].open_hash += check.open_hash;
+    into.checks[key].blocks += check.blocks;
+    into.checks[key].zero_signs += check.zero_signs;
+    into.checks[key].sweep_parts = std::max(into.checks[key].sweep_parts, check.sweep_parts);
+    into.checks[key].swept_parts += check.swept_parts;
     // One unit runs a whole row of the matrix.
     if (!check.settings.empty()) into.checks[key].settings = std::move(check.settings);
     into.checks[key].product_settings.merge(check.product_settings);

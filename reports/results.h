@@ -85,12 +85,8 @@ struct CellResult {
 enum class Coverage : std::uint8_t { exhaustive, sampled, unsupported, not_run };
 Coverage coverage(const Conversion& cell, const CellResult& result);
 
-enum class Suite : std::uint8_t {
-  conversion,
-  device,
-  scalar,
-  parser
-};  // only fuzzing has the last
+// Only fuzzing has `parser`.
+enum class Suite : std::uint8_t { conversion, device, scalar, parser, block };
 
 enum class Fault : std::uint8_t {
   value,
@@ -102,6 +98,7 @@ enum class Fault : std::uint8_t {
   hang,
   bad_reply,  // answered short, or reported an error
   bias,       // under `stochastic`, takes one neighbour too often
+  scale,      // of a block; a wrong element under it is a `value`
 };
 
 // Where the share of the larger magnitude does not fit.
@@ -134,6 +131,26 @@ enum class Replayed : std::uint8_t {
   command_only,  // and the other way round
 };
 
+// One lane of a block, as values in text. An element is shown as what it dequantizes to.
+struct ShownLane {
+  std::string input;  // a dequantizer's is the element itself
+  std::string expected;
+  std::string got;
+  bool wrong = false;
+};
+
+// The block of a finding. Of a long one, the lanes around the one at fault.
+struct ShownBlock {
+  std::vector<ShownLane> lanes;
+  std::uint64_t first_lane = 0;
+  std::uint64_t length = 0;    // of the whole block; 0 if the finding has none
+  std::string largest;         // "40E00000 (7.0), in lane 3"
+  std::string expected_scale;  // "7F (1.0)"
+  std::string got_scale;       // empty if the target gives none
+  std::string element;         // the one at fault, with what was expected and given
+  std::string place;           // in the call or the file
+};
+
 struct Witness {
   Sample answer;
   std::uint64_t expected = 0;
@@ -143,12 +160,13 @@ struct Witness {
   std::size_t index = 0;           // of the input in that call
   std::vector<SavedCall> earlier;  // only where that call is not enough either
   std::string detail;              // what happened, for faults other than a wrong answer
-  std::string script;              // for the device and scalar suites, in place of an input
+  std::string script;              // for a check, its saved case, in place of an input
   std::vector<NearbyAnswer> nearby;
   Replayed replayed = Replayed::unstated;
   bool right_when_repeated = false;  // its call, made twice or in another new process
   std::vector<Bias> biases;          // of Fault::bias; the one that says most comes first
   int bias_bits = 0;                 // and it is within 2^-bias_bits
+  ShownBlock block;
 };
 
 inline constexpr std::size_t kNearbyEachSide = 6;
@@ -175,7 +193,7 @@ struct FindingKey {
   Suite suite = Suite::conversion;
   Conversion cell;
   CaseClass case_class = CaseClass::exact;
-  std::string check;  // in place of the cell and class, for the device and scalar suites
+  std::string check;  // in place of the cell and class, for every suite but the first
   Fault fault = Fault::value;
   std::size_t part = 0;  // from 1, for a part of a finding that is split
 
@@ -254,7 +272,7 @@ struct Finding {
   std::string known_note;  // why a deviation that was recorded here does not cover it
 };
 
-// A check of the device or scalar suite, such as "astype f32 -> f16 rint".
+// A check of any suite but the first, such as "astype f32 -> f16 rint".
 struct CheckKey {
   Suite suite = Suite::device;
   std::string name;
@@ -277,6 +295,15 @@ struct CheckResult {
   std::uint32_t open_hash = 0;  // of the open answers other than the built-in ones
   // For arithmetic, by product: a Mark for each setting, or '.' for one that the product lacks.
   std::map<std::string, std::string> product_settings;
+
+  // Of the block suite, whose counts are of scales and elements.
+  std::uint64_t blocks = 0;
+  std::uint64_t zero_signs = 0;  // zeros of the wrong sign, which count as passed unless strict
+  // An exhaustive pass is in `sweep_parts`, of which `swept_parts` were answered in full.
+  std::uint64_t sweep_parts = 0;
+  std::uint64_t swept_parts = 0;
+
+  bool is_exhaustive() const { return sweep_parts > 0 && swept_parts == sweep_parts; }
 };
 
 struct DeviationUse {

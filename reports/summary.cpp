@@ -8,6 +8,7 @@
 #include "model/format.h"
 #include "model/stochastic.h"
 #include "model/text.h"
+#include "reports/block_text.h"
 #include "reports/groups.h"
 
 namespace castcheck {
@@ -220,9 +221,10 @@ void add_suite_gap(const Results& results, Suite suite, std::vector<Gap>& gaps) 
     gaps.push_back({"suite", fmt::format("The {} suite was not checked.", name(suite))});
   } else if (sum.counts.unchecked > 0 || sum.checks_not_run > 0) {
     gaps.push_back(
-        {"part-of-suite", fmt::format("In the {} suite, {} and {} did not run.", name(suite),
-                                      counted(sum.checks_not_run, "whole check"),
-                                      counted(sum.counts.unchecked, "scenario"))});
+        {"part-of-suite",
+         fmt::format("In the {} suite, {} and {} did not run.", name(suite),
+                     counted(sum.checks_not_run, "whole check"),
+                     counted(sum.counts.unchecked, suite == Suite::block ? "block" : "scenario"))});
   }
   // A row of the matrix is refused throughout only if its path is disputed.
   const auto refused =
@@ -236,6 +238,17 @@ void add_suite_gap(const Results& results, Suite suite, std::vector<Gap>& gaps) 
         {"disputed", fmt::format("The target refuses {}, as it may; no result was checked there.",
                                  counted(refused, "disputed path"))});
   }
+}
+
+void add_block_gaps(const Results& results, std::vector<Gap>& gaps) {
+  const BlockTotals sum = block_totals(results);
+  const CountedGaps add{gaps};
+  add("sampled-blocks", sum.sampled_checks, "block check",
+      "Only a sample of the blocks ran in {}.");
+  add("whole-blocks", sum.whole_block_checks, "block check",
+      "Short last blocks were not tried in {}, as the target asks.");
+  add("zero-signs", sum.zero_signs, "zero element",
+      "The wrong sign was accepted in {}; --strict fails it.");
 }
 
 }  // namespace
@@ -262,8 +275,9 @@ Summary summarize(const Report& report) {
   if (report.level.starts_with(name(Level::quick)))
     gaps.push_back({"reduced", "The level is quick, a reduced run."});
   add_conversion_gaps(report, summary);
-  for (const Suite suite : {Suite::device, Suite::scalar})
+  for (const Suite suite : {Suite::device, Suite::scalar, Suite::block})
     add_suite_gap(report.results, suite, gaps);
+  add_block_gaps(report.results, gaps);
   const Counts all = all_counts(report.results);
   if (all.open > 0) {
     gaps.push_back(

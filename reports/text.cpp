@@ -8,6 +8,7 @@
 #include "model/format.h"
 #include "model/names.h"
 #include "model/stochastic.h"
+#include "reports/block_text.h"
 #include "reports/summary.h"
 
 namespace castcheck {
@@ -76,6 +77,7 @@ std::string suite_text(const Results& results, Suite suite) {
       fmt::format("{}, {} failing", counted(sum.checks, "check"), with_commas(sum.failing_checks));
   if (sum.checks_not_run > 0) text += fmt::format(", {} not run", with_commas(sum.checks_not_run));
   if (sum.combinations > 0) text += "; " + counted(sum.combinations, "CTRL combination");
+  if (suite == Suite::block) text += "; " + counted(block_totals(results).blocks, "block");
   return text + "; " + counts_text(sum.counts);
 }
 
@@ -93,9 +95,26 @@ std::string script_rows(const FindingKey& key, const Witness& witness) {
   std::istringstream lines(witness.script);
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("version")) continue;
-    text += row(text.empty() ? "script" : "", printable(line, kLongestLine));
+    text += row(!text.empty()               ? ""
+                : key.suite == Suite::block ? "case"
+                                            : "script",
+                printable(line, kLongestLine));
   }
   return has_answer(key.fault) ? text + row("last step", witness.detail) : text;
+}
+
+std::string block_rows(const FindingKey& key, const Witness& witness) {
+  const ShownBlock& block = witness.block;
+  if (block.lanes.empty())
+    return has_answer(key.fault) ? row("scale", witness.detail) : script_rows(key, witness);
+  std::string scale = block.expected_scale;
+  if (!block.got_scale.empty() && block.got_scale != scale) {
+    scale = fmt::format("expected {}, got {}", scale, block.got_scale);
+  } else if (!block.largest.empty()) {
+    scale += block.got_scale.empty() ? " is expected; the target gives none" : ", as expected";
+  }
+  return row("block", lanes_text(block)) + row("largest", block.largest) + row("scale", scale) +
+         row(key.check.starts_with("quantize") ? "element" : "value", block.element);
 }
 
 std::string input_rows(const FindingKey& key, const Finding& finding) {
@@ -188,12 +207,14 @@ std::string fact_rows(const Report& report) {
   for (const Suite suite : {Suite::device, Suite::scalar, Suite::parser}) {
     text += row(name(suite), suite_text(report.results, suite));
   }
+  text += row(name(Suite::block), suite_text(report.results, Suite::block)) +
+          row("", exhaustive_blocks_text(report.results));
   if (report.fuzz) text += fuzz_rows(*report.fuzz);
   return text + row("known", known_text(report));
 }
 
 std::string where_text(const FindingKey& key, const Witness& witness) {
-  std::string text;
+  std::string text = witness.block.place;
   if (witness.call && key.suite == Suite::conversion) {
     const std::size_t count = witness.call->count();
     text = has_answer(key.fault) ? fmt::format("element {} of {}", witness.index, count)
@@ -233,6 +254,7 @@ std::string group_to_text(const Results& results, const FindingGroup& group) {
   return fmt::format("FAIL  {:<40}  {}\n", printable(subject_of(key)),
                      printable(headline(results, group))) +
          (key.suite == Suite::conversion ? input_rows(key, finding)
+          : key.suite == Suite::block    ? block_rows(key, finding.witness)
                                          : script_rows(key, finding.witness)) +
          row("where", where_text(key, finding.witness)) +
          row("inputs", is_failure_of_a_shape(key.fault, finding.witness)

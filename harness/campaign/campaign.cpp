@@ -171,6 +171,10 @@ Report run_campaign(Plan plan, const TargetSpec& target, const CampaignOptions& 
   const Stopwatch from_the_start;
   const Survey survey = survey_target(target, plan.cells, Probing::suites, options.named_cells);
   plan.cells = united(plan.cells, survey.cells);
+  for (const BlockCell& cell : survey.block_cells) {
+    if (options.named_blocks && options.named_blocks->admits(cell))
+      plan.block_cells.push_back(cell);
+  }
   Report report = run_units(plan, target, survey, options, from_the_start);
   const Stopwatch watch;
   describe_findings(report, [&] { examine_findings(report, plan, target, options.jobs); });

@@ -16,6 +16,7 @@ struct CampaignOptions {
   std::string command;
   // The cells that the target names join the plan, where this admits them.
   std::optional<CellFilter> named_cells;
+  std::optional<BlockFilter> named_blocks;  // likewise
 };
 
 // Throws if the target cannot be opened, or supports nothing in the plan.

@@ -6,6 +6,7 @@
 
 #include "harness/campaign/pool.h"
 #include "harness/campaign/unit_runner.h"
+#include "harness/checks/blocks/checker.h"
 #include "harness/checks/elements/exercise.h"
 #include "harness/findings/case_file.h"
 #include "reports/json.h"
@@ -29,10 +30,18 @@ std::size_t codes_in(const std::vector<SavedCall>& calls) {
   return codes;
 }
 
+Results results_of_script(Suite suite, const std::string& script, const Policy& policy,
+                          const TargetSpec& target) {
+  if (suite == Suite::block)
+    return check_block_case(*open_target(target), policy, parse_block_case(script),
+                            Causes::unwanted);
+  const Plan plan = plan_of_cases({parse_script_case(script)}, policy);
+  return unit_runner(plan, {}, plan.cells, target)({&plan.cases.front()});
+}
+
 bool script_shows(const FindingKey& key, const Witness& witness, const Policy& policy,
                   const TargetSpec& target) {
-  const Plan plan = plan_of_cases({parse_script_case(witness.script)}, policy);
-  const Results results = unit_runner(plan, {}, plan.cells, target)({&plan.cases.front()});
+  const Results results = results_of_script(key.suite, witness.script, policy, target);
   return std::any_of(results.findings.begin(), results.findings.end(),
                      [&](const auto& entry) { return entry.first.fault == key.fault; });
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/campaign/revisions.h"
+#include "harness/cases/blocks/calls.h"
 #include "harness/cases/call_shapes.h"
 #include "model/format.h"
 #include "model/sweeps.h"
@@ -43,6 +44,15 @@ void add_sweep_units(const Conversion& cell, std::vector<Unit>& units) {
   for (std::uint32_t slice = 0; slice < SweepSlice::kSlices; ++slice) {
     units.push_back({SweepSlice{cell, slice}, weight});
   }
+}
+
+void add_block_units(const BlockCell& cell, Level level, std::vector<Unit>& units) {
+  constexpr double kWeightOfBoundaries = 400000;
+  constexpr double kWeightOfASlice = 1000000;
+  units.push_back({BlockWork{&cell}, kWeightOfBoundaries / (level == Level::quick ? 10 : 1)});
+  if (level != Level::exhaustive || !can_be_swept(cell)) return;
+  for (std::uint32_t slice = 0; slice < kBlockSweepSlices; ++slice)
+    units.push_back({BlockWork{&cell, slice}, kWeightOfASlice});
 }
 
 std::vector<Unit> units_of_cases(const Plan& plan, const std::vector<Conversion>& cells) {
@@ -96,6 +106,7 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
     const bool wanted = group.suite == Suite::device ? plan.device_suite : plan.scalar_suite;
     if (wanted && offers.has(group.suite)) units.push_back({&group, kWeightOfACheckGroup});
   }
+  for (const BlockCell& cell : plan.block_cells) add_block_units(cell, plan.level, units);
   return units;
 }
 

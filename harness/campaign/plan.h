@@ -19,8 +19,9 @@ struct Plan {
   std::set<ExtraCall> extra_calls;
   bool device_suite = false;
   bool scalar_suite = false;
-  std::vector<Case> cases;  // if any, only these run; `cells` lists theirs
-  bool shrink = false;      // the cases that fail
+  std::vector<BlockCell> block_cells;  // as the target serves them
+  std::vector<Case> cases;             // if any, only these run; `cells` lists theirs
+  bool shrink = false;                 // the cases that fail
   std::function<Results(const ParserCase&)> replay_parser;  // needed only for such cases
 };
 
@@ -53,9 +54,15 @@ struct SweepSlice {
   static std::uint32_t holding(Format from, std::uint64_t input) { return input / inputs_of(from); }
 };
 
+// A block cell's boundaries, or one slice of its exhaustive pass.
+struct BlockWork {
+  const BlockCell* cell = nullptr;
+  std::optional<std::uint32_t> slice;
+};
+
 // A part of the plan. Its result depends on nothing but its identity and the plan.
 struct Unit {
-  std::variant<PairSlice, SweepSlice, const CheckGroup*, const Case*> work;
+  std::variant<PairSlice, SweepSlice, const CheckGroup*, const Case*, BlockWork> work;
   double weight = 1;  // a rough cost, for the shards and the time left
 };
 

@@ -29,8 +29,13 @@ void from_json(const nlohmann::json& json, Conversion& cell) {
   cell = {named(0, parse_format), named(1, parse_format), json.at(2), json.at(3),
           named(4, parse_profile)};
 }
+void to_json(nlohmann::json& json, const BlockCell& cell) { json = name(cell); }
+void from_json(const nlohmann::json& json, BlockCell& cell) {
+  cell = parse_block_cell(json.get<std::string>());
+}
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Support, values, element_flags, accumulated_flags, functions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, cells, support, products, operations, scalar_helpers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, cells, support, products, operations, scalar_helpers,
+                                   block_cells)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptEnd, mismatched_lines, exit_status, summary)
 
 void to_json(nlohmann::json& json, const Sample& sample) {

@@ -18,6 +18,7 @@ std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
       plan.policy.ignore_flags, plan.policy.tininess == Tininess::before, plan.cells.size(),
       plan.inputs.size());
   if (plan.device_suite || plan.scalar_suite) add(kDeviceRevision);
+  for (const BlockCell& cell : plan.block_cells) add(kBlockRevision, digest(name(cell)));
   std::set<Profile, StableOrder> profiles;
   for (const Conversion& cell : plan.cells) {
     add(stable_key(cell.from), stable_key(cell.to), cell.round, cell.saturate,

@@ -7,8 +7,11 @@ namespace castcheck {
 
 // Raise it when a plan comes to divide into other units. An older journal of a plan that has
 // changed is then redone whole. The first release had 1, with no platform suite; 2 had no
-// checks of the starts and of the compiler's paths.
-inline constexpr std::uint64_t kDivision = 3;
+// checks of the starts and of the compiler's paths; 3 had no blocks.
+inline constexpr std::uint64_t kDivision = 4;
+
+// Raise it, and kDivision, when the block suite comes to make other calls or judge by other rules.
+inline constexpr std::uint64_t kBlockRevision = 1;
 
 // Raise it, and kDivision, when the device and scalar suites come to be judged by other rules.
 inline constexpr std::uint64_t kDeviceRevision = 2;

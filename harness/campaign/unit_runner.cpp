@@ -4,6 +4,7 @@
 
 #include "harness/campaign/worker.h"
 #include "harness/cases/curated.h"
+#include "harness/checks/blocks/checker.h"
 #include "harness/checks/device/checker.h"
 #include "harness/checks/elements/exercise.h"
 #include "harness/checks/sweep/sweep.h"
@@ -114,7 +115,14 @@ struct UnitRunner {
     });
   }
 
+  Results run(const BlockWork& unit) {
+    return unit.slice ? sweep_blocks(*target, plan.policy, *unit.cell, *unit.slice)
+                      : check_blocks(*target, plan.policy, *unit.cell, plan.level, plan.seed);
+  }
+
   Results run(const Case* saved) {
+    if (const auto* block = std::get_if<BlockCase>(saved))
+      return check_block_case(*target, plan.policy, *block, Causes::sought);
     if (const auto* conversion = std::get_if<ConversionCase>(saved)) {
       if (plan.shrink) return exercise_and_shrink(*target, *conversion, plan.policy);
       return exercise_case(*target, *conversion, plan.policy, Evidence::probe);

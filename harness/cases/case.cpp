@@ -95,6 +95,7 @@ ConversionCase parse_conversion_case(std::string_view text) {
 Suite suite_of(const Case& saved) {
   if (std::holds_alternative<ConversionCase>(saved)) return Suite::conversion;
   if (std::holds_alternative<ParserCase>(saved)) return Suite::parser;
+  if (std::holds_alternative<BlockCase>(saved)) return Suite::block;
   const std::vector<Step>& steps = std::get<ScriptCase>(saved).scenario.steps;
   const auto is_scalar = [](const Step& step) { return is_scalar_helper(step.operation); };
   return std::all_of(steps.begin(), steps.end(), is_scalar) ? Suite::scalar : Suite::device;
@@ -103,7 +104,12 @@ Suite suite_of(const Case& saved) {
 Case read_case(const std::string& path, const ListReader& read_list) {
   const std::string extension = extension_of(path);
   if (extension == ".input") return parse_file(path, kLargestTomlFile, parse_parser_case);
-  if (extension == ".toml") return parse_file(path, kLargestTomlFile, parse_conversion_case);
+  if (extension == ".toml") {
+    return parse_file(path, kLargestTomlFile, [](std::string_view text) -> Case {
+      if (parse_toml(text, kCaseVersion).contains("block")) return parse_block_case(text);
+      return parse_conversion_case(text);
+    });
+  }
   return parse_file(path, kMostScriptBytes,
                     [&](std::string_view text) { return parse_script_case(text, read_list); });
 }

@@ -37,6 +37,10 @@ std::set<std::string_view> read_suite_names(const Arguments& arguments,
   std::set<std::string_view> suites;
   for (const std::string& text : arguments.list("--suite"))
     suites.insert(offered[parse_choice("suite", text, offered)]);
+  const std::set only_blocks = {name(Suite::block)};
+  if (arguments.has("--block") && !suites.empty() && suites != only_blocks)
+    throw std::invalid_argument("--block applies only to --suite block");
+  if (arguments.has("--block") || suites == only_blocks) return only_blocks;
   if (suites.empty())
     return filtered ? std::set{conversion} : std::set(offered.begin(), offered.end());
   if (filtered && (!suites.contains(conversion) || suites.contains(kPlatformSuite))) {
@@ -127,6 +131,9 @@ Selection read_selection(const Arguments& arguments, const std::vector<Suite>& o
     selection.named_cells = read_filter(arguments);
     selection.cells = select_cells(*selection.named_cells);
   }
+  if (selection.suites.contains(Suite::block))
+    selection.blocks = selection.suites.size() == 1 && !has_platform ? read_block_filter(arguments)
+                                                                     : BlockFilter{};
   if (has_platform && target.is_builtin()) {
     selection.suites.insert(Suite::conversion);
     selection.cells = united(selection.cells, platform_cells());

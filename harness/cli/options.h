@@ -31,8 +31,12 @@ void warn_if_instruction_departs_from(const Conversion& cell);
 Options filter_options();
 CellFilter read_filter(const Arguments& arguments);
 
+Option block_option(const std::string& help);
+// --block, --from and --to. Refuses the options that only a plain cast has.
+BlockFilter read_block_filter(const Arguments& arguments);
+
 // --suite, among those `offered`. Without it, a filter on cells or inputs means conversions alone,
-// and no filter means all.
+// --block means blocks alone, and no filter means all.
 std::set<Suite> read_suites(const Arguments& arguments, const std::vector<Suite>& offered);
 
 // What `run` and `fuzz` check. Their --suite also takes `platform`, which only the built-in has.
@@ -40,6 +44,7 @@ struct Selection {
   std::set<Suite> suites;
   std::vector<Conversion> cells;
   std::optional<CellFilter> named_cells;  // see CampaignOptions
+  std::optional<BlockFilter> blocks;
 };
 
 Selection read_selection(const Arguments& arguments, const std::vector<Suite>& offered,

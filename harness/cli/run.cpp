@@ -4,6 +4,7 @@
 
 #include "harness/campaign/campaign.h"
 #include "harness/campaign/questions.h"
+#include "harness/cases/blocks/calls.h"
 #include "harness/cases/scenarios/groups.h"
 #include "harness/cli/options.h"
 #include "harness/cli/output.h"
@@ -46,11 +47,13 @@ Codes read_inputs(const Arguments& arguments, Format source) {
   return inputs;
 }
 
-// Returns the filter on the cells that the target names, if those count.
-std::optional<CellFilter> select_work(const Arguments& arguments, const TargetSpec& target,
-                                      Plan& plan) {
-  auto [suites, cells, named] =
-      read_selection(arguments, {Suite::conversion, Suite::device, Suite::scalar}, target);
+// The options get the filters on what the target names, if that counts.
+void select_work(const Arguments& arguments, const TargetSpec& target, Plan& plan,
+                 CampaignOptions& options) {
+  auto [suites, cells, named, blocks] = read_selection(
+      arguments, {Suite::conversion, Suite::device, Suite::scalar, Suite::block}, target);
+  if (blocks && target.is_builtin()) plan.block_cells = builtin_block_cells(*blocks, plan.level);
+  if (!target.is_builtin()) options.named_blocks = blocks;
   plan.cells = std::move(cells);
   if (arguments.has("--device-paths")) {
     const std::set<Conversion> computed = device_cells();
@@ -65,7 +68,7 @@ std::optional<CellFilter> select_work(const Arguments& arguments, const TargetSp
     keep_one_source(target, named.value(), plan.cells);
     plan.inputs = read_inputs(arguments, named->from.front());
   }
-  return arguments.has("--device-paths") ? std::nullopt : named;
+  if (!arguments.has("--device-paths")) options.named_cells = named;
 }
 
 std::optional<Shard> read_shard(const Arguments& arguments) {
@@ -93,19 +96,14 @@ std::set<ExtraCall> read_extra_calls(const Arguments& arguments, const TargetSpe
 int check(const Arguments& arguments) {
   const TargetSpec target = read_target(arguments);
   Plan plan;
-  const std::optional<CellFilter> named = select_work(arguments, target, plan);
   plan.level = parse_level(arguments.text_or("--level", "standard"));
+  CampaignOptions options{read_jobs(arguments),           !has_caller(),
+                          arguments.text_or("--out", ""), arguments.has("--resume"),
+                          read_shard(arguments),          arguments.command_line};
+  select_work(arguments, target, plan, options);
   plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
   plan.policy = read_policy(arguments, target);
   plan.extra_calls = read_extra_calls(arguments, target);
-
-  const CampaignOptions options{read_jobs(arguments),
-                                !has_caller(),
-                                arguments.text_or("--out", ""),
-                                arguments.has("--resume"),
-                                read_shard(arguments),
-                                arguments.command_line,
-                                named};
   if (options.resume && options.folder.empty())
     throw std::invalid_argument("--resume needs --out, where the journal is");
   prepare_output(arguments);
@@ -118,7 +116,8 @@ Command run_command() {
   const Options own = {
       {"--level", "LEVEL", "quick, standard (the default) or exhaustive"},
       {"--suite", "SUITES",
-       "conversion, device, scalar, platform; all by default, unless cells are filtered"},
+       "conversion, device, scalar, block, platform; all by default, unless cells are filtered"},
+      block_option("Only these scaled or block formats"),
       {"--device-paths", "", "Only the cells that astype and vcast compute under some CTRL"},
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
       {"--also", "CALLS",

@@ -44,7 +44,8 @@ std::string call_lines(const SavedCall& call) {
 
 std::string case_file_name(const FindingKey& key) {
   if (key.suite == Suite::parser) return signature(key) + ".input";
-  return signature(key) + (key.suite == Suite::conversion ? ".toml" : ".txt");
+  return signature(key) +
+         (key.suite == Suite::conversion || key.suite == Suite::block ? ".toml" : ".txt");
 }
 
 std::string case_file_text(const FindingKey& key, const Finding& finding) {
@@ -53,6 +54,8 @@ std::string case_file_text(const FindingKey& key, const Finding& finding) {
   std::string notes = has_answer(key.fault)
                           ? comment(finding.cause.fits() ? finding.cause.text : "")
                           : comment(fmt::format("fault: {}", name(key.fault)));
+  if (key.suite == Suite::block)
+    return notes + (has_answer(key.fault) ? comment(witness.detail) : "") + witness.script;
   if (key.suite != Suite::conversion) {
     return std::string(kCheckComment) + printable(key.check) + '\n' + notes + witness.script;
   }
@@ -88,7 +91,7 @@ std::string case_text(const ConversionCase& saved) {
     has_randoms = has_randoms || !call.randoms.empty();
   }
   const std::string definitions = profiles_to_toml(definitions_of(profiles), "profiles.");
-  const int version = has_randoms || !definitions.empty() ? kCaseVersion : first_version ? 1 : 2;
+  const int version = has_randoms || !definitions.empty() ? 3 : first_version ? 1 : 2;
   std::string text = fmt::format("version = {}\n", version);
   if (!saved.variant.empty()) text += toml_line("variant", saved.variant);
   text += call_lines(saved);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/block_cells.h"
 #include "model/cells.h"
 #include "model/names.h"
 #include "reports/calls.h"
@@ -95,6 +96,13 @@ std::string python_call(const Report& report, const FindingKey& key, const Setti
     if (cell.profile != Profile::ieee)
       arguments += fmt::format(", profile='{}'", name(cell.profile));
   }
+  if (key.suite == Suite::block) {
+    const BlockCell block = parse_block_cell(key.check);
+    // The operation and the way of calling are in the target's own text.
+    arguments = fmt::format(
+        ", {}, {}, block='{}'", block.has_inputs() ? python_string(name(block.from)) : "None",
+        block.has_values() ? python_string(name(block.to)) : "None", name(block.format));
+  }
   std::string call = report.target.flags;
   call.replace(std::min(call.find('\n'), call.size()), 1, arguments);
   return call + as_keywords(policy_settings(report)) + as_keywords(settings) + ')';
@@ -105,9 +113,10 @@ std::string python_call(const Report& report, const FindingKey& key, const Setti
 std::string rerun_command(const Report& report, const FindingKey& key, const Rerun& rerun) {
   const Settings settings = rerun_settings(report, key, rerun);
   if (report.target.in_python) return python_call(report, key, settings);
-  return fmt::format("castcheck run{} {}{}", target_and_policy_flags(report),
-                     key.suite == Suite::conversion ? command_line_flags(key.cell)
-                                                    : fmt::format("--suite {}", name(key.suite)),
+  std::string subject = fmt::format("--suite {}", name(key.suite));
+  if (key.suite == Suite::conversion) subject = command_line_flags(key.cell);
+  if (key.suite == Suite::block) subject = command_line_flags(parse_block_cell(key.check));
+  return fmt::format("castcheck run{} {}{}", target_and_policy_flags(report), subject,
                      as_flags(settings));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "harness/judge/causes/blocks/explanations.h"
 #include "harness/judge/causes/device_explanations.h"
 #include "reports/recorded.h"
 
@@ -231,8 +232,20 @@ std::string why_wide(const Deviation& deviation, const Report& report) {
                                                       : "";
 }
 
+bool has_block_cause(const Deviation& deviation) {
+  const std::string& check = deviation.check;
+  if (check.find("quantize") == std::string::npos && !check.starts_with('*')) return false;
+  try {
+    return !block_explanations_named(parse_block_cell(check), deviation.cause).empty();
+  } catch (const std::invalid_argument&) {
+    // It is a pattern, and no one cell.
+    return is_block_cause(deviation.cause);
+  }
+}
+
 bool names_each_wrong_answer(const Deviation& deviation) {
-  if (!deviation.check.empty()) return is_exact_check_cause(deviation.cause);
+  if (!deviation.check.empty())
+    return is_exact_check_cause(deviation.cause) || has_block_cause(deviation);
   const std::vector<Explanation> named = explanations_named(deviation);
   return std::all_of(named.begin(), named.end(), [](const Explanation& explanation) {
     return explanation.claim == Explanation::Claim::always;

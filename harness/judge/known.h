@@ -61,6 +61,9 @@ class KnownInCell {
 // Those that have its cause's id, in one of its cells; none if the cause is not theirs.
 std::vector<Explanation> explanations_named(const Deviation& deviation);
 
+// Whether its check may be of the block suite, and its cause is one that such a check can have.
+bool has_block_cause(const Deviation& deviation);
+
 // Whether its cause says which answers are wrong, and not only which may be.
 bool names_each_wrong_answer(const Deviation& deviation);
 

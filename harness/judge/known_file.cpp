@@ -17,8 +17,9 @@
 namespace castcheck {
 namespace {
 
-// The second added exact entries, and the third `bias_bits`. A file has the least that it needs.
-constexpr int kDeviationsVersion = 3;
+// The second added exact entries, the third `bias_bits`, and the fourth the block suite. A file has
+// the least that it needs.
+constexpr int kDeviationsVersion = 4;
 constexpr std::array<std::string_view, 2> kFileKeys = {"version", "deviation"};
 constexpr const char* kDefaultPolicy = "default";
 
@@ -121,7 +122,7 @@ void read_check_scope(const TomlTable& table, const Deviation& deviation) {
   if (deviation.cause.empty() && deviation.check.starts_with('*')) {
     throw table.error("check", "the scope is too wide; name the operation, or give `cause`");
   }
-  if (!deviation.cause.empty() && !is_check_cause(deviation.cause)) {
+  if (!deviation.cause.empty() && !is_check_cause(deviation.cause) && !has_block_cause(deviation)) {
     throw table.error("cause", in_quotes(deviation.cause) + " is no cause that a check can have");
   }
 }
@@ -223,7 +224,11 @@ std::string deviations_to_toml(const std::vector<Deviation>& deviations) {
                    [](const Deviation& one) { return one.exact || one.bias_bits; });
   const bool has_bias = std::any_of(deviations.begin(), deviations.end(),
                                     [](const Deviation& one) { return one.bias_bits.has_value(); });
-  const int version = has_bias ? kDeviationsVersion : first_version ? 1 : 2;
+  const bool has_blocks =
+      std::any_of(deviations.begin(), deviations.end(), [](const Deviation& one) {
+        return one.exact && one.check.find("quantize") != std::string::npos;
+      });
+  const int version = has_blocks ? kDeviationsVersion : has_bias ? 3 : first_version ? 1 : 2;
   std::string text =
       "# Known deviations for castcheck's --known.\nversion = " + std::to_string(version) + '\n';
   for (const Deviation& deviation : deviations) {

@@ -83,12 +83,19 @@ void CallBuffers::note_bad_access(const void* address, Access access) {
   for (const auto& [buffer, what] : {std::pair(&buffers_in_call->input_, "input"),
                                      {&buffers_in_call->output_, "output"},
                                      {&buffers_in_call->flags_, "flags"},
-                                     {&buffers_in_call->random_, "random bits"}}) {
+                                     {&buffers_in_call->random_, "random bits"},
+                                     {&buffers_in_call->scales_, "scales"},
+                                     {&buffers_in_call->elements_, "elements"}}) {
     const bool before = buffer->memory.is_before(address);
     if (!before && !buffer->memory.is_after(address)) continue;
     note_overrun({kVerbs[static_cast<std::size_t>(access)],
                   before ? "before the start" : "past the end", what});
   }
+}
+
+void CallBuffers::watch_this_call() const {
+  if (overruns_are_noted()) watch_for_bad_access(note_bad_access);
+  buffers_in_call = this;
 }
 
 void CallBuffers::call(Target& target, const Conversion& cell, const Layout& layout,
@@ -120,8 +127,7 @@ void CallBuffers::call(Target& target, const Conversion& cell, const Layout& lay
     cycle(random_.data, random_bytes.size(), random_.size);
   }
 
-  if (overruns_are_noted()) watch_for_bad_access(note_bad_access);
-  buffers_in_call = this;
+  watch_this_call();
   Flags* const flags = layout.flags_mode == FlagsMode::none ? nullptr : flags_.data;
   {
     const CallGuard guard;

@@ -18,6 +18,9 @@ class BufferDamage : public TargetFailure {
   std::uint32_t hash;  // of the guard bytes that it changed
 };
 
+// What the outputs of a block call hold before it. Both nibbles are alike.
+inline constexpr std::uint8_t kUnwrittenByte = 0x55;
+
 // How one call is made.
 struct Layout {
   std::size_t variant = 0;
@@ -49,6 +52,9 @@ class CallBuffers {
             std::span<const std::uint8_t> input, std::span<const std::uint8_t> expected,
             std::size_t count, std::span<const std::uint32_t> random = {});
 
+  // Returns the question with its answers, and throws as the other does.
+  BlockCodes call(Target& target, const BlockCell& cell, const Layout& layout, BlockCodes codes);
+
   // These hold until the next call.
   const std::uint8_t* output() const { return output_.data; }
   const Flags* flags() const { return flags_.data; }
@@ -60,11 +66,14 @@ class CallBuffers {
 
  private:
   static void note_bad_access(const void* address, Access access);
+  void watch_this_call() const;
 
   GuardedBuffer input_;
   GuardedBuffer output_;
   GuardedBuffer flags_;
   GuardedBuffer random_;
+  GuardedBuffer scales_;
+  GuardedBuffer elements_;
   std::vector<UncodedAnswer> uncoded_;
 };
 

@@ -14,6 +14,10 @@ class BuiltinTarget : public Target {
   std::vector<std::string> variants() const override;
   Support support(const Conversion& /*cell*/) const override { return {true, true, true}; }
   void convert(const Call& call) override;
+  std::vector<BlockCell> block_cells() const override;
+  std::optional<BlockCell> serving(const BlockCell& cell) const override;
+  bool is_bit_exact() const override { return true; }
+  void convert_blocks(const BlockCall& call) override;
   bool start_device(const DeviceSetup& setup, std::size_t variant) override;
   std::optional<Outcome> execute(const Step& step) override { return device_.execute(step); }
   bool may_refuse_disputed() const override { return false; }

@@ -55,7 +55,7 @@ bool is_offered(Attempt attempt) try {
 }  // namespace
 
 Offers offers_of(Target& target, const std::vector<Conversion>& cells, Probing probing) {
-  Offers offers;
+  Offers offers{.block_cells = target.block_cells()};
   for (const Conversion& cell : cells) {
     if (!target.support(cell).values) continue;
     offers.cells.push_back(cell);

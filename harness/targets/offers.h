@@ -14,9 +14,11 @@ struct Offers {
   std::vector<Product> products;
   std::vector<std::string> operations;  // of a device, by their names in a script
   std::vector<std::string> scalar_helpers;
+  std::vector<BlockCell> block_cells;  // all that it has declared
 
   bool has(Suite suite) const {
     if (suite == Suite::conversion) return !cells.empty();
+    if (suite == Suite::block) return !block_cells.empty();
     return suite == Suite::device ? !products.empty() : !scalar_helpers.empty();
   }
 };

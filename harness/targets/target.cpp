@@ -16,4 +16,15 @@ void Target::convert_singly(const Call& call) {
   }
 }
 
+std::optional<BlockCell> Target::serving(const BlockCell& cell) const {
+  for (const BlockCell& declared : block_cells()) {
+    if (declared.does_the_same_as(cell)) return declared;
+  }
+  return std::nullopt;
+}
+
+void Target::convert_blocks(const BlockCall& call) {
+  throw std::logic_error("the target does not offer " + castcheck::name(call.cell));
+}
+
 }  // namespace castcheck

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "castcheck/types.h"
+#include "model/block_cells.h"
 #include "model/device.h"
 #include "reports/results.h"
 
@@ -38,6 +39,20 @@ struct Call {
   const std::uint32_t* random = nullptr;  // an R for each input, if the mode takes random bits
 };
 
+// The buffers are laid out as castcheck/quantize.h says, and the shape is of one matrix. Those that
+// the cell has no use for are null.
+struct BlockCall {
+  BlockCell cell;
+  std::size_t variant = 0;
+  TensorShape shape;
+  const void* input = nullptr;
+  void* scales = nullptr;  // these two are written by a quantizer, and read by a dequantizer
+  void* elements = nullptr;
+  void* values = nullptr;
+  // Under `t=amax`, for the bits of the f32 that a quantizer derived. It need not say.
+  std::optional<std::uint32_t>* tensor_scale = nullptr;
+};
+
 // A call that gave no answer. The target can be called again afterwards.
 class TargetFailure : public std::runtime_error {
  public:
@@ -64,6 +79,14 @@ class Target {
 
   // Gives each element a call of its own with accumulated flags, which go to its byte of `flags`.
   virtual void convert_singly(const Call& call);
+
+  // What it has declared of block formats. No two do the same thing.
+  virtual std::vector<BlockCell> block_cells() const { return {}; }
+  // The one of those that does the same. The built-in serves any that exists.
+  virtual std::optional<BlockCell> serving(const BlockCell& cell) const;
+  // True if it has no tolerance, and must give the reference's very bits.
+  virtual bool is_bit_exact() const { return false; }
+  virtual void convert_blocks(const BlockCall& call);
 
   // False if it gets copies, and so cannot tell where the buffers lie or how the host rounds.
   virtual bool shares_our_memory() const { return true; }

@@ -65,7 +65,7 @@ std::optional<std::string> adopt_type(const ElementType& type, const FileSpec& s
     return std::nullopt;
   }
   if (is_packed || holds_codes(type, format)) {
-    if (is_packed) header.packing = Packing::pairs;
+    if (is_packed) header.packing = ArrayPacking::pairs;
     return std::nullopt;
   }
   return fmt::format(

@@ -6,7 +6,7 @@
 namespace castcheck {
 
 // Two four-bit elements to a byte, low first. The shape counts either the pairs or the elements.
-enum class Packing : std::uint8_t { none, pairs, elements };
+enum class ArrayPacking : std::uint8_t { none, pairs, elements };
 
 struct ArrayHeader {
   Shape shape;
@@ -17,7 +17,7 @@ struct ArrayHeader {
   bool big_endian = false;
   bool fortran_order = false;
   bool is_followed = false;  // by other arrays
-  Packing packing = Packing::none;
+  ArrayPacking packing = ArrayPacking::none;
   std::optional<Format> values;  // the elements are values in this format, and no codes
 
   // False if that is beyond the limits of kShapeLimits.

@@ -157,13 +157,13 @@ class ArrayRows : public RowReader {
 
   std::optional<Shape> shape() const override {
     Shape shape = header_.shape;
-    if (header_.packing != Packing::pairs) return shape;
+    if (header_.packing != ArrayPacking::pairs) return shape;
     if (shape.empty()) shape = {1};
     shape.back() *= 2;
     return shape;
   }
 
-  bool is_packed() const override { return header_.packing != Packing::none; }
+  bool is_packed() const override { return header_.packing != ArrayPacking::none; }
 
  private:
   void code_values(Rows& rows) {
@@ -226,9 +226,9 @@ std::unique_ptr<RowReader> open_array_rows(ByteSource& source, Form form, const 
           ? read_safetensors_header(source, tensor_path(source.name()).tensor, spec)
           : read_npy_header(source, spec);
   if (form == Form::in_caller) header.origin = header.data_offset;
-  if (form == Form::npy && header.packing == Packing::pairs &&
+  if (form == Form::npy && header.packing == ArrayPacking::pairs &&
       has_one_code_to_a_byte(source, spec, header))
-    header.packing = Packing::none;
+    header.packing = ArrayPacking::none;
   return std::make_unique<ArrayRows>(source, spec, std::move(header));
 }
 

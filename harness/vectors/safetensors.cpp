@@ -76,7 +76,7 @@ class SafetensorsFile {
     }
     if (type->format == Format::e2m1) {
       if (header.count % 2 != 0) fail("an F4 tensor needs an even number of elements");
-      header.packing = Packing::elements;
+      header.packing = ArrayPacking::elements;
       header.count /= 2;
     }
     if (header.count * type->size != entry.end - entry.begin) {

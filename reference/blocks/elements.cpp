@@ -9,14 +9,6 @@ namespace {
 
 constexpr int kMxint8Shift = 6;
 
-Value plus(const Value& value, std::int32_t integer) {
-  if (!value.is_finite() || integer == 0) return value;
-  const Exact& x = value.magnitude;
-  const Exact sum =
-      Exact{value.negative ? -x.significand : x.significand, x.exponent} + Exact{integer};
-  return finite(sum.significand.sign() < 0, {abs(sum.significand), sum.exponent});
-}
-
 Value rounded_to(Format format, const Value& value, bool saturate) {
   return decode(format, round_into(format, value, Round::rint, saturate));
 }
@@ -72,25 +64,22 @@ std::uint8_t element_for(const BlockFormat& format, std::uint32_t scale, std::si
   const Value s = scale_value(format, scale, lane);
   const bool scaled = format.family == BlockFamily::scaled;
   if (s.is_nan() || (scaled && s.is_zero())) return 0;
-  const Value ratio = scaled_input(format, scale, lane, input);
-  return convert_element(format, scaled ? rounded_to(Format::f32, ratio, false) : ratio);
+  const Value divided = scaled_input(format, scale, lane, input);
+  return convert_element(format, scaled ? rounded_to(Format::f32, divided, false) : divided);
+}
+
+Value dequantized(const BlockFormat& format, std::uint32_t scale, std::size_t lane,
+                  const Value& element) {
+  const Ratio t = tensor_scale(format);
+  const Value unit = finite(false, t.over * Exact{1, is_mxint8(format) ? -kMxint8Shift : 0});
+  const Value value =
+      product(product(plus(element, -format.zero_point), scale_value(format, scale, lane)), unit);
+  return format.source == ScaleSource::inverse ? ratio(value, finite(false, t.under)) : value;
 }
 
 Value dequantized(const BlockFormat& format, std::uint32_t scale, std::size_t lane,
                   std::uint8_t element) {
-  const Value s = scale_value(format, scale, lane);
-  const Value k = plus(decode(format.element, element), -format.zero_point);
-  if (s.is_nan() || k.is_nan()) return {Value::Kind::quiet_nan};
-  const bool negative = s.negative != k.negative;
-  if (!s.is_finite() || !k.is_finite()) {
-    if (s.is_zero() || k.is_zero()) return {Value::Kind::quiet_nan};
-    return {Value::Kind::infinity, negative};
-  }
-  const Ratio t = tensor_scale(format);
-  const Exact product =
-      k.magnitude * s.magnitude * t.over * Exact{1, is_mxint8(format) ? -kMxint8Shift : 0};
-  const bool divides = format.source == ScaleSource::inverse;
-  return finite(negative, divides ? quotient(product, t.under, kQuotientBits) : product);
+  return dequantized(format, scale, lane, decode(format.element, element));
 }
 
 }  // namespace castcheck::reference

@@ -41,21 +41,9 @@ Exact hif4_ratio(const BlockFormat& format, std::uint32_t scale, const Exact& ma
   return format.recipe == Hif4Recipe::ascend ? to_bf16(y) : y;
 }
 
-std::uint32_t with_hif4_bits(const BlockFormat& format, std::uint32_t c,
-                             std::span<const std::uint32_t> inputs) {
-  const auto any_reaches = [&](std::size_t first, std::size_t count, std::uint32_t exponent) {
-    const std::uint32_t largest = largest_magnitude(
-        Format::bf16, inputs.subspan(first, std::min(count, inputs.size() - first)));
-    const Exact y = hif4_ratio(format, c, decode(Format::bf16, largest).magnitude);
-    return y < Exact{1, static_cast<int>(exponent)} ? 0U : 1U;
-  };
-  std::uint32_t scale = c;
-  std::uint32_t u = 0;
-  for (std::size_t lane = 0; lane < inputs.size(); lane += 4) {
-    if (lane % 8 == 0) u = any_reaches(lane, 8, 2);
-    scale |= u << (8 + lane / 8) | any_reaches(lane, 4, 1 + u) << (16 + lane / 4);
-  }
-  return scale;
+int hif4_level(const BlockFormat& format, std::uint32_t c, std::uint32_t magnitude) {
+  const Exact y = hif4_ratio(format, c, decode(Format::bf16, magnitude).magnitude);
+  return y.significand.is_zero() ? 0 : std::clamp(binade(y), 0, 2);
 }
 
 }  // namespace castcheck::reference

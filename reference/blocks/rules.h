@@ -4,12 +4,9 @@
 #include <span>
 
 #include "model/blocks.h"
-#include "reference/exact.h"
+#include "reference/signed.h"
 
 namespace castcheck::reference {
-
-// More than f32 has, so that a quotient rounds into any format here as the exact one does.
-inline constexpr int kQuotientBits = 32;
 
 Exact option_value(float option);
 
@@ -67,6 +64,8 @@ std::uint8_t element_for(const BlockFormat& format, std::uint32_t scale, std::si
 // What an element stands for. A NaN is the positive one.
 Value dequantized(const BlockFormat& format, std::uint32_t scale, std::size_t lane,
                   std::uint8_t element);
+Value dequantized(const BlockFormat& format, std::uint32_t scale, std::size_t lane,
+                  const Value& element);
 
 // ---- hif4 ----
 
@@ -81,9 +80,25 @@ Exact hif4_scale(std::uint32_t scale);  // S
 // |x|·r, as the recipe keeps it.
 Exact hif4_ratio(const BlockFormat& format, std::uint32_t scale, const Exact& magnitude);
 
-// c, with the u and v that it gives these finite inputs.
-std::uint32_t with_hif4_bits(const BlockFormat& format, std::uint32_t c,
-                             std::span<const std::uint32_t> inputs);
+// floor(log2 y), held to 0..2, for a `bf16` magnitude.
+int hif4_level(const BlockFormat& format, std::uint32_t c, std::uint32_t magnitude);
+
+// c, with the u and v that these finite inputs have by their levels.
+template <class Level>
+std::uint32_t with_hif4_bits(std::uint32_t c, std::span<const std::uint32_t> inputs, Level level) {
+  const auto level_among = [&](std::size_t first, std::size_t count) {
+    return level(largest_magnitude(Format::bf16,
+                                   inputs.subspan(first, std::min(count, inputs.size() - first))));
+  };
+  std::uint32_t scale = c;
+  int u = 0;
+  for (std::size_t lane = 0; lane < inputs.size(); lane += 4) {
+    if (lane % 8 == 0) u = level_among(lane, 8) >= 2 ? 1 : 0;
+    const std::uint32_t v = level_among(lane, 4) >= 1 + u ? 1 : 0;
+    scale |= u << (8 + lane / 8) | v << (16 + lane / 4);
+  }
+  return scale;
+}
 
 // u + v
 constexpr int hif4_shift(std::uint32_t scale, std::size_t lane) {

@@ -98,7 +98,9 @@ std::uint32_t block_scale(Format from, const BlockFormat& format,
   const Value largest = decode(from, largest_magnitude(from, inputs));
   if (!largest.is_finite()) return nan_scale(format);
   const std::uint32_t scale = scale_for(format, largest.magnitude);
-  return format.family == BlockFamily::hif4 ? with_hif4_bits(format, scale, inputs) : scale;
+  if (format.family != BlockFamily::hif4) return scale;
+  return with_hif4_bits(
+      scale, inputs, [&](std::uint32_t magnitude) { return hif4_level(format, scale, magnitude); });
 }
 
 BlockFormat with_tensor_scale(const BlockFormat& format, const Exact& largest) {

@@ -2,7 +2,7 @@
 #include "model/format.h"
 #include "reference/decode.h"
 #include "reference/device/operations.h"
-#include "reference/device/signed.h"
+#include "reference/signed.h"
 
 namespace castcheck::reference {
 namespace {

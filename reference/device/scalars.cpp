@@ -4,8 +4,8 @@
 #include "model/format.h"
 #include "reference/decode.h"
 #include "reference/device/operations.h"
-#include "reference/device/signed.h"
 #include "reference/encode.h"
+#include "reference/signed.h"
 
 namespace castcheck::reference {
 namespace {

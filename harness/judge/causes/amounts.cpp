@@ -8,8 +8,8 @@
 #include "harness/judge/causes/descriptions.h"
 #include "harness/judge/causes/faults.h"
 #include "reference/decode.h"
-#include "reference/device/signed.h"
 #include "reference/encode.h"
+#include "reference/signed.h"
 
 namespace castcheck {
 namespace {

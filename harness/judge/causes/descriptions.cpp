@@ -11,8 +11,8 @@
 #include "harness/text/values.h"
 #include "model/names.h"
 #include "reference/decode.h"
-#include "reference/device/signed.h"
 #include "reference/encode.h"
+#include "reference/signed.h"
 
 namespace castcheck {
 namespace {

@@ -9,8 +9,8 @@
 #include "model/format.h"
 #include "reference/decode.h"
 #include "reference/device/device.h"
-#include "reference/device/signed.h"
 #include "reference/encode.h"
+#include "reference/signed.h"
 
 namespace castcheck {
 namespace {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "harness/cases/approximate.h"
 #include "harness/cases/draws.h"
 #include "harness/judge/causes/scope.h"
 #include "harness/judge/known.h"
@@ -14,13 +15,6 @@
 #include "reference/ranks.h"
 
 namespace castcheck {
-namespace {
-
-double as_double(const reference::Exact& x) {
-  return std::ldexp(x.significand.convert_to<double>(), x.exponent);
-}
-
-}  // namespace
 
 std::uint64_t unwritten_code(Format format, std::uint64_t right) {
   return ~right & ~std::uint64_t{0} >> (64 - 8 * element_size(format));
@@ -29,11 +23,12 @@ std::uint64_t unwritten_code(Format format, std::uint64_t right) {
 double approximate_value(Format format, std::uint64_t code) {
   const reference::Value value = reference::decode(format, code);
   if (value.is_nan()) return NAN;
-  return (value.negative ? -1 : 1) * (value.is_finite() ? as_double(value.magnitude) : HUGE_VAL);
+  return (value.negative ? -1 : 1) *
+         (value.is_finite() ? approximately(value.magnitude) : HUGE_VAL);
 }
 
 double approximate_magnitude(Format format, std::uint64_t rank) {
-  return as_double(reference::value_at_rank(format, rank));
+  return approximately(reference::value_at_rank(format, rank));
 }
 
 std::uint64_t rank_of(Format format, std::uint64_t code) {

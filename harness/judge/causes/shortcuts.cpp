@@ -3,9 +3,9 @@
 
 #include "harness/judge/causes/faults.h"
 #include "reference/decode.h"
-#include "reference/device/signed.h"
 #include "reference/encode.h"
 #include "reference/ranks.h"
+#include "reference/signed.h"
 
 namespace castcheck {
 namespace {

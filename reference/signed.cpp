@@ -1,4 +1,4 @@
-#include "reference/device/signed.h"
+#include "reference/signed.h"
 
 #include "reference/placement.h"
 
@@ -32,6 +32,18 @@ Value product(const Value& a, const Value& b) {
   }
   if (has_infinity) return {Value::Kind::infinity, a.negative != b.negative};
   return finite(a.negative != b.negative, a.magnitude * b.magnitude);
+}
+
+Value ratio(const Value& a, const Value& b) {
+  if (b.is_zero()) return product(a, {Value::Kind::infinity, b.negative});
+  if (b.is_infinity()) return product(a, finite(b.negative, {0}));
+  if (!a.is_finite() || !b.is_finite()) return product(a, b);
+  return finite(a.negative != b.negative, quotient(a.magnitude, b.magnitude, kQuotientBits));
+}
+
+Value plus(const Value& value, int integer) {
+  if (integer == 0 || value.is_nan()) return value;
+  return sum(value, finite(integer < 0, {std::abs(integer)}));
 }
 
 Result round_to(Format format, const Value& value, bool saturate) {

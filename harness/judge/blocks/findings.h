@@ -1,0 +1,14 @@
+// From a cell's wrong blocks to the parts of its findings, each with a cause and a witness.
+#pragma once
+
+#include "harness/judge/blocks/tally.h"
+
+namespace castcheck {
+
+// The finding has its count. `of_tensor_scales` has those of it that are of no block, if any.
+void diagnose_blocks(const BlockEvidence& evidence, Fault fault, const AskForBlocks& ask,
+                     Finding of_tensor_scales, Finding& finding);
+
+Witness failure_witness(const TargetFailure& failure, const BlockCase& call);
+
+}  // namespace castcheck
