@@ -136,6 +136,7 @@ TEST(Dequantize, RoundsEachProductOnce) {
   expect_values("nvfp4:g=3", 0xB8, {0x2}, f32, {0xBEAAAAAB});
   // 1.5 times this scale is just above a tie of bf16, onto which f32 would round it.
   expect_values("scaled:e2m1", 0x3F30AAAB, {0x3}, bf16, {0x3F85});
+  expect_values("nvfp4:t=0x1.615556p-1", 0x38, {0x3}, bf16, {0x3F85});
   expect_values("scaled:u8:zero=128", 0x40000000, {0, 128, 129}, f16, {0xDC00, 0x0000, 0x4000});
   expect_values("hif4", 0x0101C0, {7, 1, 0, 0, 2, 9}, bf16, {0x40E0, 0x3F80, 0, 0, 0x3F80, 0xBF00});
 }
