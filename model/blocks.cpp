@@ -62,6 +62,8 @@ BlockFormat valid_scaled(const BlockFormat& format) {
          "a tile has both rows and columns");
   demand(format.source <= ScaleSource::given, "the scale of scaled is derived or given");
   const bool given = format.source == ScaleSource::given;
+  demand(given || !is_signed_integer(element) || info(element).bits > 1,
+         "int1 has no positive value, so its scale must be given");
   demand(!given || format.least == 0, "least is only for a derived scale");
   if (is_integer(element)) {
     const std::int32_t codes = 1 << info(element).bits;

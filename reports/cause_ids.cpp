@@ -18,14 +18,14 @@ Setting setting_of(std::string_view id) {
   return id.starts_with("profile:") ? Setting::profile : Setting::none;
 }
 
+}  // namespace
+
 std::vector<std::string> single_ids(std::string_view joined) {
   std::istringstream text{std::string(joined)};
   std::vector<std::string> ids;
   for (std::string id; std::getline(text, id, '+');) ids.push_back(id);
   return ids;
 }
-
-}  // namespace
 
 std::string joined_id(const std::vector<std::string>& ids) {
   std::vector<std::string> all;

@@ -11,6 +11,8 @@ namespace castcheck {
 // Each once, with `+` between them. Settings come first, in the order that deviation files use.
 std::string joined_id(const std::vector<std::string>& ids);
 
+std::vector<std::string> single_ids(std::string_view joined);
+
 // "profile:x86/ftz", since a plus joins two ids.
 std::string profile_cause_id(Profile profile);
 

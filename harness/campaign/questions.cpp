@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "harness/campaign/pool.h"
+#include "harness/targets/buffers.h"
 #include "harness/targets/guard.h"
 #include "model/digest.h"
 #include "model/text.h"
@@ -133,6 +134,22 @@ Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cell
 
 BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell, std::size_t variant) {
   return ask_target(spec, [&](Target& target) { return sample_of_target(target, cell, variant); });
+}
+
+std::optional<BlockCodes> ask_for_blocks(const TargetSpec& spec, const BlockCell& cell,
+                                         const BlockCodes& question) {
+  BlockCodes codes = question;
+  std::tie(codes.scales, codes.elements, codes.values) = ask_target(spec, [&](Target& target) {
+    BlockCodes answers;
+    try {
+      answers = CallBuffers::of_this_thread().call(target, cell, {}, question);
+    } catch (const TargetFailure&) {
+      // No answers say so.
+    }
+    return std::tuple(answers.scales, answers.elements, answers.values);
+  });
+  if (codes.elements.empty() && codes.values.empty()) return std::nullopt;
+  return codes;
 }
 
 std::pair<std::string, ScriptEnd> ask_to_run_script(const TargetSpec& spec, const Script& script,

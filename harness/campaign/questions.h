@@ -24,6 +24,10 @@ Survey survey_target(const TargetSpec& spec, const std::vector<Conversion>& cell
 
 BlackBox ask_for_answers(const TargetSpec& spec, const Conversion& cell, std::size_t variant = 0);
 
+// Nothing if the call fails.
+std::optional<BlockCodes> ask_for_blocks(const TargetSpec& spec, const BlockCell& cell,
+                                         const BlockCodes& question);
+
 // What each line gave, and the end.
 std::pair<std::string, ScriptEnd> ask_to_run_script(const TargetSpec& spec, const Script& script,
                                                     const Policy& policy);

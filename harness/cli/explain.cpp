@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/cli/options.h"
+#include "harness/findings/explain_block.h"
 #include "harness/judge/judge.h"
 #include "harness/text/values.h"
 #include "model/device_names.h"
@@ -71,7 +72,55 @@ std::string device_note(const Arguments& arguments, const Conversion& cell, std:
   return differs ? reference::kPyptoDefaultNote : "";
 }
 
+// Warns of a value that the format does not have.
+std::uint32_t read_lane(Format format, const std::string& text) {
+  const ParsedValue value = parse_value(format, text);
+  if (value.rounded) {
+    fmt::print(stderr, "castcheck: {} is read as the nearest {}, {}\n", in_quotes(text),
+               name(format), value_text(format, value.code));
+  }
+  return value.code;
+}
+
+int explain_blocks(const Arguments& arguments) {
+  refuse_options(arguments, {"--round", "--sat", "--profile", "--ctrl", "--random"},
+                 "does not go with --block, whose format has all of its options");
+  if (arguments.has("--from") == arguments.has("--to"))
+    throw std::invalid_argument(
+        "--block takes --from with a block's inputs, or --to with its scale and elements");
+  BlockCell cell{.format = parse_block_format(arguments.text("--block"))};
+  if (arguments.has("--to")) cell.operation = BlockOperation::dequantize;
+  (cell.has_inputs() ? cell.from : cell.to) =
+      parse_format(arguments.text(cell.has_inputs() ? "--from" : "--to"));
+  require_exists(cell);
+  const std::vector<std::string> texts = arguments.list("VALUE");
+  BlockCodes question;
+  for (const std::string& text : texts) {
+    if (cell.has_inputs()) {
+      question.inputs.push_back(read_lane(cell.from, text));
+    } else if (question.scales.empty()) {
+      question.scales.push_back(read_lane(scale_format(cell.format), text));
+    } else {
+      question.elements.push_back(read_lane(cell.format.element, text));
+    }
+  }
+  question.shape = {std::max(question.inputs.size(), question.elements.size())};
+  if (question.shape.count() == 0) throw std::invalid_argument("the block has no elements");
+  const std::size_t lanes = std::size_t{cell.format.columns} * cell.format.rows;
+  if (!cell.has_inputs() && lanes != 0 && question.elements.size() > lanes)
+    throw std::invalid_argument("one scale serves only " + counted(lanes, "element"));
+  // The values of a tile come row by row.
+  if (cell.format.rows > 1 && question.shape.count() % cell.format.columns == 0)
+    question.shape = {cell.format.columns, question.shape.count() / cell.format.columns};
+  fmt::print("{}", cell.has_inputs() ? explain_quantizing(cell, question)
+                                     : explain_dequantizing(cell, question));
+  return 0;
+}
+
 int explain(const Arguments& arguments) {
+  if (arguments.has("--block")) return explain_blocks(arguments);
+  if (arguments.given.at("VALUE").size() > 1)
+    throw std::invalid_argument("explain takes one value, or with --block several");
   const Conversion cell = read_cell(arguments);
   const std::string& text = arguments.text("VALUE");
   const ParsedValue input = parse_value(cell.from, text);
@@ -132,8 +181,10 @@ int explain(const Arguments& arguments) {
 Command explain_command() {
   const Options own = {
       {"--random", "R", "For sr-a:N, sr-b:N and sr-c:N; without it, both results are shown"},
-      {"VALUE", "", "A decimal (1.5), a hex float (0x1.8p0), bits (0x3FC00000), inf or nan"}};
-  return {"explain", "Show how one value converts, and why",
+      block_option(
+          "With --from, quantize the values; with --to, dequantize a scale and elements. A format"),
+      {"VALUE...", "", "A decimal (1.5), a hex float (0x1.8p0), bits (0x3FC00000), inf or nan"}};
+  return {"explain", "Show how one value or block converts, and why",
           "castcheck explain --from f32 --to e4m3fn 464", joined({cell_options(), own}), explain};
 }
 

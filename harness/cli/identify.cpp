@@ -153,12 +153,13 @@ int identify_functions(const TargetSpec& target, const Conversion& cell) {
 }
 
 int identify_converter(const Arguments& arguments) {
-  const Conversion pair{parse_format(arguments.text("--from")),
-                        parse_format(arguments.text("--to"))};
   const TargetSpec target = read_target(arguments);
   if (target.is_builtin() != arguments.has("FILES")) {
     throw std::invalid_argument("identify needs either a target (--plugin or --exec) or files");
   }
+  if (arguments.has("--block")) return identify_blocks(arguments, target);
+  const Conversion pair{parse_format(arguments.text("--from")),
+                        parse_format(arguments.text("--to"))};
   if (target.is_builtin()) {
     return identify_box(
         pair, sample_of_files(
@@ -174,6 +175,7 @@ Command identify_command() {
   const Options own = {
       {"--from", "FORMAT", "The source format"},
       {"--to", "FORMAT", "The target format"},
+      block_option("In place of --to, the family and elements of a quantizer"),
       {"--round", "MODE", "Which of its cells to ask a target for, if it offers several"},
       {"--sat", "on|off", "Likewise"},
       {"--profile", "NAME", "Likewise"},

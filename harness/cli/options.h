@@ -35,6 +35,9 @@ Option block_option(const std::string& help);
 // --block, --from and --to. Refuses the options that only a plain cast has.
 BlockFilter read_block_filter(const Arguments& arguments);
 
+// identify_blocks.cpp; returns the exit status.
+int identify_blocks(const Arguments& arguments, const TargetSpec& target);
+
 // --suite, among those `offered`. Without it, a filter on cells or inputs means conversions alone,
 // --block means blocks alone, and no filter means all.
 std::set<Suite> read_suites(const Arguments& arguments, const std::vector<Suite>& offered);

@@ -62,11 +62,12 @@ std::vector<TensorShape> uneven_shapes(const BlockCell& cell, Level level) {
 std::vector<TensorShape> long_shapes(const BlockCell& cell, Level level) {
   const TensorShape one = usual_block(cell.format);
   const bool repeats = cell.format.columns != 0 && cell.format.rows == 1;
-  const std::size_t elements = level == Level::quick ? 70'000 : repeats ? 2'200'000 : 300'000;
-  const std::size_t blocks = (elements / one.count() + 2) / 2 * 2;
-  std::vector<TensorShape> shapes = {{one.columns * blocks, one.rows}};
+  const auto pairs_for = [&](std::size_t elements) { return elements / one.count() / 2 + 1; };
+  const std::size_t longest = level == Level::quick ? 70'000 : repeats ? 2'200'000 : 300'000;
+  std::vector<TensorShape> shapes = {{2 * one.columns * pairs_for(longest), one.rows}};
   if (level != Level::quick || cell.format.columns == 0)
-    shapes.push_back({one.columns * 2, one.rows * (blocks / 2)});
+    shapes.push_back(
+        {2 * one.columns, one.rows * pairs_for(std::min<std::size_t>(longest, 300'000))});
   return shapes;
 }
 

@@ -172,6 +172,19 @@ void diagnose_blocks(const BlockEvidence& evidence, Fault fault, const AskForBlo
   set_parts(finding, std::move(parts));
 }
 
+void find_remedy(const BlockCell& cell, std::span<Finding* const> findings) {
+  BlockFormat format = cell.format;
+  for (const Finding* finding : findings) {
+    for (const Finding& part : finding->parts.empty() ? std::span(finding, 1) : finding->parts) {
+      if (!apply_settings(cell, part.cause, format)) return;
+    }
+  }
+  for (Finding* finding : findings) {
+    finding->cause.remedy = "--block " + shell_quoted(name(format));
+    for (Finding& part : finding->parts) part.cause.remedy = finding->cause.remedy;
+  }
+}
+
 Witness failure_witness(const TargetFailure& failure, const BlockCase& call) {
   const BlockFormat& format = call.cell.format;
   const TensorShape shape = call.period.shape;

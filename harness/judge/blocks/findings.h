@@ -9,6 +9,9 @@ namespace castcheck {
 void diagnose_blocks(const BlockEvidence& evidence, Fault fault, const AskForBlocks& ask,
                      Finding of_tensor_scales, Finding& finding);
 
+// Where another format would make all of the cell's findings right, says so in their causes.
+void find_remedy(const BlockCell& cell, std::span<Finding* const> findings);
+
 Witness failure_witness(const TargetFailure& failure, const BlockCase& call);
 
 }  // namespace castcheck

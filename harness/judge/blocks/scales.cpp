@@ -11,7 +11,6 @@ namespace {
 
 using reference::Exact;
 using reference::Value;
-using Beyond = ScaleRange::Beyond;
 
 constexpr int kBandBits = 20;
 constexpr std::uint32_t kLeastNormalF32 = 0x00800000;
@@ -19,7 +18,7 @@ constexpr std::uint32_t kLargestE4m3fn = 0x7E;
 
 void widen_mx(const BlockFormat& format, const Exact& largest, ScaleRange& range) {
   const Exact raised = std::max(largest, reference::option_value(format.least));
-  if (raised.significand.is_zero()) range.beyond = Beyond::open_unless_nan;
+  if (raised.significand.is_zero()) range.beyond = ScaleRange::Beyond::open_unless_nan;
   if (format.rule != ScaleRule::rceil) return;
   BlockFormat raised_already = format;
   raised_already.least = 0;
@@ -42,7 +41,8 @@ void widen_nvfp4(const BlockFormat& format, const Exact& largest, ScaleRange& ra
 
 void widen_f32_scale(const BlockFormat& format, ScaleRange& range) {
   if (range.expected < kLeastNormalF32) {
-    range.beyond = range.expected == 0 ? Beyond::any_finite : Beyond::open_block;
+    range.beyond =
+        range.expected == 0 ? ScaleRange::Beyond::any_finite : ScaleRange::Beyond::open_block;
   } else if (!has_given_scale(format)) {
     const std::array<Value, 2> band = band_around(reference::decode(Format::f32, range.expected));
     range.least = reference::round_into(Format::f32, band[0], Round::ceil, true);
@@ -69,7 +69,7 @@ ScaleRange scale_range(Format from, const BlockFormat& format, std::uint32_t lar
       a.is_finite() ? reference::scale_for(format, a.magnitude) : reference::nan_scale(format);
   ScaleRange range{expected, expected, expected};
   if (!a.is_finite() || has_open_tensor_scale(format)) {
-    range.beyond = Beyond::open_block;
+    range.beyond = ScaleRange::Beyond::open_block;
     return range;
   }
   switch (format.family) {
@@ -78,7 +78,7 @@ ScaleRange scale_range(Format from, const BlockFormat& format, std::uint32_t lar
     case BlockFamily::scaled: widen_f32_scale(format, range); break;
     case BlockFamily::hif4:
       if (format.recipe == Hif4Recipe::ascend && reference::hif4_first_step(a.magnitude).clamped)
-        range.beyond = Beyond::open_block;
+        range.beyond = ScaleRange::Beyond::open_block;
   }
   return range;
 }

@@ -13,18 +13,6 @@
 namespace castcheck {
 namespace {
 
-std::string coded_text(Format format, std::uint64_t code) {
-  return fmt::format("{} ({})", hex_code(format, code), value_text(format, code));
-}
-
-// To the precision of a double, but no longer than that needs.
-std::string short_text(const reference::Value& value) {
-  const auto number =
-      std::bit_cast<double>(reference::round_into(Format::f64, value, Round::rint, false));
-  const std::string text = fmt::format("{:.9g}", number);
-  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
-}
-
 std::string answer_text_of(const BlockCell& cell, std::uint32_t answer) {
   return cell.has_values() ? coded_text(cell.to, answer) : element_text(cell.format, answer);
 }
@@ -34,16 +22,27 @@ std::string lane_text(const BlockCell& cell, BlockJudge& judge, const Footing& f
   std::string given;
   if (cell.has_inputs()) {
     given = coded_text(cell.from, block.inputs[lane]);
-    reference::Value scaled = reference::scaled_input(
-        block.format, footing.scale, lane, reference::decode(cell.from, block.inputs[lane]));
-    if (is_mxint8(cell.format)) scaled.magnitude.exponent -= 6;
-    if (footing.lanes == Footing::Lanes::bound) given += ", scaled to " + short_text(scaled);
+    if (footing.lanes == Footing::Lanes::bound)
+      given += ", scaled to " + scaled_text(cell.from, block, footing.scale, lane);
   } else {
     given = "element " + element_text(block.format, block.elements[lane]);
   }
   return fmt::format("lane {}: {}: expected {}, got {}", block.first_lane + lane, given,
                      answer_text_of(cell, judge.expected(footing, block, lane)),
                      answer_text_of(cell, judge.answer(block, lane)));
+}
+
+}  // namespace
+
+std::string coded_text(Format format, std::uint64_t code) {
+  return fmt::format("{} ({})", hex_code(format, code), value_text(format, code));
+}
+
+std::string number_text(const reference::Value& value) {
+  const auto number =
+      std::bit_cast<double>(reference::round_into(Format::f64, value, Round::rint, false));
+  const std::string text = fmt::format("{:.9g}", number);
+  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
 }
 
 std::string largest_text(Format from, const Block& block) {
@@ -57,13 +56,18 @@ std::string largest_text(Format from, const Block& block) {
   return fmt::format("{}, in lane {}", text, block.first_lane + (found - block.inputs.begin()));
 }
 
-}  // namespace
+std::string scaled_text(Format from, const Block& block, std::uint32_t scale, std::size_t lane) {
+  reference::Value scaled = reference::scaled_input(block.format, scale, lane,
+                                                    reference::decode(from, block.inputs[lane]));
+  if (is_mxint8(block.format)) scaled.magnitude.exponent -= 6;
+  return number_text(scaled);
+}
 
 std::string scale_text(const BlockFormat& format, std::uint32_t scale) {
   if (format.family != BlockFamily::hif4) return coded_text(scale_format(format), scale);
   return fmt::format("{:02X} ({}), u {:02X}, v {:04X}", scale & 0xFF,
-                     short_text(reference::scale_value(format, scale & 0xFF, 0)), scale >> 8 & 0xFF,
-                     scale >> 16);
+                     number_text(reference::scale_value(format, scale & 0xFF, 0)),
+                     scale >> 8 & 0xFF, scale >> 16);
 }
 
 std::string element_text(const BlockFormat& format, std::uint8_t element) {
@@ -95,16 +99,16 @@ void show_block(const BlockCell& cell, Rigour rigour, const Block& block, std::s
   const Footing right =
       lane == kScaleLane ? judge.footing_under(block, footing.expected_scale) : footing;
   const auto as_value = [&](const Footing& under, std::size_t i, std::uint32_t answer) {
-    if (cell.has_values()) return short_text(reference::decode(cell.to, answer));
-    return short_text(reference::dequantized(block.format, under.scale, i, answer));
+    if (cell.has_values()) return number_text(reference::decode(cell.to, answer));
+    return number_text(reference::dequantized(block.format, under.scale, i, answer));
   };
   const std::size_t first = lane == kScaleLane ? 0 : lane / kMostLanes * kMostLanes;
   shown.first_lane = block.first_lane + first;
   shown.lanes.clear();
   for (std::size_t i = first; i < std::min(first + kMostLanes, block.size()); ++i) {
     shown.lanes.push_back(
-        {short_text(cell.has_inputs() ? reference::decode(cell.from, block.inputs[i])
-                                      : reference::decode(cell.format.element, block.elements[i])),
+        {number_text(cell.has_inputs() ? reference::decode(cell.from, block.inputs[i])
+                                       : reference::decode(cell.format.element, block.elements[i])),
          as_value(right, i, judge.expected(right, block, i)),
          as_value(footing, i, judge.answer(block, i)),
          judge.lane(footing, block, i) == Ruling::wrong});

@@ -233,13 +233,16 @@ void BlockTally::finish(const AskForBlocks& ask) {
   BlockEvidence evidence{cell_, rigour_};
   for (const BlockSample* sample : {&right_blocks_, &wrong_scales_, &wrong_lanes_, &uncounted_})
     sample->append_to(evidence.blocks);
+  std::vector<Finding*> findings;
   for (const Fault fault : {Fault::scale, Fault::value}) {
     const auto found =
         results_.findings.find({.suite = Suite::block, .check = key_.name, .fault = fault});
-    if (found != results_.findings.end())
-      diagnose_blocks(evidence, fault, ask, fault == Fault::scale ? of_tensor_scales_ : Finding{},
-                      found->second);
+    if (found == results_.findings.end()) continue;
+    findings.push_back(&found->second);
+    diagnose_blocks(evidence, fault, ask, fault == Fault::scale ? of_tensor_scales_ : Finding{},
+                    found->second);
   }
+  find_remedy(cell_, findings);
 }
 
 }  // namespace castcheck

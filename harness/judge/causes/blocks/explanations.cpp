@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/blocks/rules.h"
+#include "reports/cause_ids.h"
 
 namespace castcheck {
 namespace {
@@ -22,6 +23,15 @@ void add_cast_faults(const BlockCell& cell, BlockExplanations& list) {
       cell.has_inputs() ? "in converting a scaled input, " : "in decoding an element, ";
   for (Explanation& explanation : explanations_for(element_cell(cell), {})) {
     if (!can_befall_elements(cell, explanation)) continue;
+    const std::string& id = explanation.id;
+    if (cell.has_inputs() && cell.format.family == BlockFamily::mx && id.starts_with("round:") &&
+        single_ids(id).size() == 1) {
+      const Round mode = parse_round(id.substr(id.find(':') + 1));
+      list.push_back(other_setting(id, where + explanation.text,
+                                   [mode](BlockFormat& format) { format.round = mode; }));
+      list.back().of_scales = false;
+      continue;
+    }
     list.push_back({.id = explanation.id,
                     .text = where + explanation.text,
                     .of_lanes = true,
@@ -71,6 +81,20 @@ BlockExplanations block_explanations_named(const BlockCell& cell, std::string_vi
   BlockExplanations named = block_explanations(cell, hints);
   std::erase_if(named, [&](const BlockExplanation& explanation) { return explanation.id != id; });
   return named;
+}
+
+bool apply_settings(const BlockCell& cell, const Cause& cause, BlockFormat& format) {
+  if (!cause.fits() || !cause.scope.empty()) return false;
+  Block block{format};
+  bool are_all_settings = true;
+  for (const std::string& id : single_ids(cause.id)) {
+    const BlockExplanations named = block_explanations_named(cell, id);
+    const bool is_setting = !named.empty() && named.front().is_setting;
+    if (is_setting) named.front().change(block);
+    are_all_settings = are_all_settings && is_setting;
+  }
+  format = block.format;
+  return are_all_settings;
 }
 
 bool is_block_cause(std::string_view id) {

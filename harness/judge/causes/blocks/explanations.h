@@ -54,6 +54,9 @@ BlockExplanations block_explanations_named(const BlockCell& cell, std::string_vi
 // Whether some cell can.
 bool is_block_cause(std::string_view id);
 
+// If the cause only says that the target has another format, changes this one to it.
+bool apply_settings(const BlockCell& cell, const Cause& cause, BlockFormat& format);
+
 // ---- The parts of the list ----
 
 // scale_faults.cpp

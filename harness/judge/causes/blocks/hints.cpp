@@ -70,6 +70,30 @@ class Hints {
   std::map<std::pair<std::string, std::string>, std::size_t> votes_;
 };
 
+// The shortest number that every largest magnitude stays within, and would not under half its
+// scale.
+void add_mx_limit(const BlockEvidence& evidence, BlockHints& hints) {
+  double reached = 0;
+  double passed = HUGE_VAL;
+  for (const KeptBlock* kept : evidence.blocks) {
+    const Block& block = kept->block;
+    const reference::Value a =
+        reference::decode(evidence.cell.from, largest_of(evidence.cell.from, block));
+    if (!a.is_finite() || a.is_zero() || block.scale < 0x40 || block.scale > 0xC0) continue;
+    const double scaled =
+        std::ldexp(approximately(a.magnitude), 0x7F - static_cast<int>(block.scale));
+    reached = std::max(reached, scaled);
+    passed = std::min(passed, 2 * scaled);
+  }
+  for (int digits = 0; digits < 4 && reached > 0; ++digits) {
+    const double unit = std::pow(10, -digits);
+    const double limit = std::ceil(reached / unit * (1 - 0x1p-19)) * unit;
+    if (limit > passed * (1 + 0x1p-19)) continue;
+    hints.emplace("limit", option_text(static_cast<float>(limit)));
+    return;
+  }
+}
+
 // The values of fake quantization do not say, so these are the numbers that libraries have.
 void add_usual_numbers(const BlockFormat& format, BlockHints& hints) {
   const auto add = [&](const char* kind, std::initializer_list<const char*> numbers) {
@@ -105,6 +129,7 @@ BlockHints hints_from(const BlockEvidence& evidence) {
     if (std::any_of(kept->answers.begin(), kept->answers.end(), is_telling)) votes.take(*kept);
   }
   BlockHints hints = votes.most_voted();
+  if (evidence.cell.format.family == BlockFamily::mx) add_mx_limit(evidence, hints);
   add_usual_numbers(evidence.cell.format, hints);
   return hints;
 }

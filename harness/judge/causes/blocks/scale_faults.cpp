@@ -81,6 +81,18 @@ class ScaleFaults {
                                       format.limit = 0;
                                     }));
     }
+    for (const float limit : hinted(hints_, "limit", hinted_value)) {
+      if (format_.family != BlockFamily::mx || limit == 0 || limit == format_.limit) continue;
+      list_.push_back(
+          other_setting("limit:" + option_text(limit),
+                        "chooses its scale by the rule rceil, with the limit " + option_text(limit),
+                        [limit](BlockFormat& format) {
+                          format.rule = ScaleRule::rceil;
+                          format.limit = limit;
+                        }));
+      list_.back().cost = 12;
+      list_.back().is_fitted = true;
+    }
     if (format_.family == BlockFamily::hif4) {
       const auto other =
           format_.recipe == Hif4Recipe::ascend ? Hif4Recipe::reference : Hif4Recipe::ascend;

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "harness/judge/causes/term_cause.h"
-#include "model/text.h"
 
 namespace castcheck {
 namespace {
@@ -225,15 +224,6 @@ class BlockSearch {
     return needed;
   }
 
-  std::string remedy() const {
-    Block block{cell_.format};
-    for (const BlockExplanation* term : theory_) {
-      if (!term->is_setting) return "";
-      term->change(block);
-    }
-    return answers_left() == 0 ? "--block " + shell_quoted(name(block.format)) : "";
-  }
-
   Cause cause_of(const BlockTheory& terms, std::uint64_t right_answers) {
     std::vector<Cause> causes;
     for (const BlockExplanation* term : terms)
@@ -244,7 +234,6 @@ class BlockSearch {
     Cause cause = causes.size() == 1 ? causes.front() : joint_cause(causes);
     cause.matches = cause.matches_explained = right_answers;
     cause.predicts_all = theory_.size() == 1 && answers_left() == 0;
-    cause.remedy = remedy();
     return cause;
   }
 
