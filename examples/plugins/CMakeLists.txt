@@ -19,12 +19,18 @@ function(audited_plugin source)
   if(EXISTS ${audits}/${name}.toml)
     set(known --known ${audits}/${name}.toml)
   endif()
+  if(NOT ${name}_suite)
+    set(${name}_suite conversion)
+  endif()
   add_test(NAME audit.${name}
-           COMMAND castcheck run --suite conversion --plugin $<TARGET_FILE:plugin_${name}> ${known}
+           COMMAND castcheck run --suite ${${name}_suite} --plugin $<TARGET_FILE:plugin_${name}> ${known}
                    ${${name}_audit_flags})
 endfunction()
 
 audited_plugin(scalar.c)
+set(mxfp4_suite block)
+set(mxfp4_audit_flags --level quick)
+audited_plugin(mxfp4.c m)
 audited_plugin(eigen.cpp Eigen3::Eigen)
 audited_plugin(imath.cpp ${IMATH_LIBRARY})
 target_include_directories(plugin_imath SYSTEM PRIVATE ${IMATH_INCLUDE_DIR})

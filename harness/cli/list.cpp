@@ -137,6 +137,8 @@ void list_offers(const Survey& survey) {
   print_names("products", products);
   print_names("device", survey.operations);
   print_names("scalar", survey.scalar_helpers);
+  for (std::size_t i = 0; i < survey.block_cells.size(); ++i)
+    fmt::print("{:<9} {}\n", i == 0 ? "blocks" : "", name(survey.block_cells[i]));
 
   // Cells that differ only in their mode share a row.
   std::map<std::pair<Conversion, std::string_view>, std::string> rows;

@@ -1,11 +1,13 @@
 // The cells that a plug-in or a process has declared, each with how it is served.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
 
+#include "model/block_cells.h"
 #include "model/cells.h"
 
 namespace castcheck {
@@ -40,6 +42,42 @@ const std::pair<const Conversion, Offer>& required_declaration(
   if (found == nullptr) throw std::logic_error("the target does not offer " + describe(cell));
   return *found;
 }
+
+// Block cells, in the order of their declarations.
+template <class Offer>
+class DeclaredBlocks {
+ public:
+  // Throws std::invalid_argument unless the cell exists and does something new.
+  void add(const BlockCell& cell, const Offer& offer) {
+    require_exists(cell);
+    if (place_of(cell) != cells_.size()) {
+      throw std::invalid_argument(name(BlockCell{cell.operation, cell.format, cell.from, cell.to}) +
+                                  " is offered twice");
+    }
+    cells_.push_back(cell);
+    offers_.push_back(offer);
+  }
+
+  const std::vector<BlockCell>& cells() const { return cells_; }
+
+  // For a call, which only a declared cell may get.
+  const Offer& offer_for(const BlockCell& cell) const {
+    const std::size_t place = place_of(cell);
+    if (place == cells_.size()) throw std::logic_error("the target does not offer " + name(cell));
+    return offers_[place];
+  }
+
+  friend bool operator==(const DeclaredBlocks&, const DeclaredBlocks&) = default;
+
+ private:
+  std::size_t place_of(const BlockCell& cell) const {
+    const auto is_same = [&](const BlockCell& other) { return other.does_the_same_as(cell); };
+    return std::find_if(cells_.begin(), cells_.end(), is_same) - cells_.begin();
+  }
+
+  std::vector<BlockCell> cells_;
+  std::vector<Offer> offers_;
+};
 
 // As parse_profile, but the error says where a user's own profile comes from.
 Profile parse_declared_profile(std::string_view text);

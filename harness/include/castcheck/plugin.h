@@ -19,7 +19,7 @@ extern "C" {
 #define CASTCHECK_EXPORT __attribute__((visibility("default")))
 #endif
 
-#define CASTCHECK_ABI_VERSION 3
+#define CASTCHECK_ABI_VERSION 4
 
 /* clang-format off */
 enum { /* formats */
@@ -78,6 +78,29 @@ typedef struct castcheck_call {
 } castcheck_call;
 
 typedef int (*castcheck_convert_fn)(const castcheck_call* call);
+
+/* ---- Block formats, since version 4 ---- */
+
+enum {                       /* how a function takes its blocks; these may be combined */
+       CASTCHECK_PACKED = 1, /* four-bit elements lie two to a byte, the first in the low half */
+       CASTCHECK_WHOLE_BLOCKS = 2 /* it never gets a short block */
+};
+
+/* One matrix in row-major order. Blocks run along a row, and the scales are in row-major order
+ * too, one for each block. The buffers do not overlap, and those that a function has no use for
+ * are null. Packed rows have no gap between them. */
+typedef struct castcheck_block_call {
+  void* context; /* as given with the offer */
+  size_t rows, columns;
+  const void* input; /* read by a quantizer and a fake quantizer */
+  void* scales;      /* these two are written by a quantizer, and read by a dequantizer */
+  void* elements;
+  void* values; /* written by a dequantizer and a fake quantizer */
+  /* Under t=amax, a quantizer may store the tensor scale that it derived. Otherwise null. */
+  float* tensor_scale;
+} castcheck_block_call;
+
+typedef int (*castcheck_block_fn)(const castcheck_block_call* call);
 
 /* ---- Device operations and scalar helpers ---- */
 
@@ -171,6 +194,15 @@ struct castcheck_host {
   int32_t (*format_named)(castcheck_host* host, const char* name);
   int32_t (*round_named)(castcheck_host* host, const char* name);
   int32_t (*profile_named)(castcheck_host* host, const char* name);
+  /* Since version 4. `block` is as --block takes it, such as "mx:e2m1:rule=rceil"; the text is
+   * copied. `from` and `to` are CASTCHECK_F32, CASTCHECK_F16 or CASTCHECK_BF16. A fake quantizer
+   * gives only the dequantized values. */
+  void (*offer_quantizer)(castcheck_host* host, int from, const char* block, int options,
+                          castcheck_block_fn quantize, void* context);
+  void (*offer_dequantizer)(castcheck_host* host, const char* block, int to, int options,
+                            castcheck_block_fn dequantize, void* context);
+  void (*offer_fake_quantizer)(castcheck_host* host, int from, const char* block, int to,
+                               int options, castcheck_block_fn fake_quantize, void* context);
 };
 
 #ifdef __cplusplus

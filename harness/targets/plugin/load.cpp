@@ -98,6 +98,41 @@ void offer_plugin_cell(castcheck_host* host, castcheck_cell raw, int flags,
   });
 }
 
+void offer_plugin_blocks(castcheck_host* host, BlockOperation operation, int from,
+                         const char* block, int to, int options, OfferedBlocks offer) {
+  on_host(host, "bad offer of a block format: ", [&](LoadedPlugin& plugin) {
+    const PluginNumbers<Format>& formats = static_cast<PluginHost*>(host)->formats;
+    if (block == nullptr) throw std::invalid_argument("`block` is null");
+    require_within("`options`", options, CASTCHECK_PACKED | CASTCHECK_WHOLE_BLOCKS);
+    const BlockCell cell{operation,
+                         parse_block_format(block),
+                         formats.meaning_of("`from`", from),
+                         formats.meaning_of("`to`", to),
+                         (options & CASTCHECK_PACKED) != 0 ? Packing::nibbles : Packing::bytes,
+                         (options & CASTCHECK_WHOLE_BLOCKS) != 0};
+    if (offer.convert == nullptr) throw std::invalid_argument(name(cell) + " has no function");
+    plugin.blocks.add(cell, offer);
+  });
+}
+
+void offer_plugin_quantizer(castcheck_host* host, int from, const char* block, int options,
+                            castcheck_block_fn quantize, void* context) {
+  offer_plugin_blocks(host, BlockOperation::quantize, from, block, CASTCHECK_F32, options,
+                      {quantize, context});
+}
+
+void offer_plugin_dequantizer(castcheck_host* host, const char* block, int to, int options,
+                              castcheck_block_fn dequantize, void* context) {
+  offer_plugin_blocks(host, BlockOperation::dequantize, CASTCHECK_F32, block, to, options,
+                      {dequantize, context});
+}
+
+void offer_plugin_fake_quantizer(castcheck_host* host, int from, const char* block, int to,
+                                 int options, castcheck_block_fn fake_quantize, void* context) {
+  offer_plugin_blocks(host, BlockOperation::fake_quantize, from, block, to, options,
+                      {fake_quantize, context});
+}
+
 void offer_plugin_operation(castcheck_host* host, int operation, castcheck_operation_fn execute,
                             void* context) {
   on_host(host, "bad offer of an operation: ", [&](LoadedPlugin& plugin) {
@@ -141,7 +176,7 @@ void require_usable(const LoadedPlugin& plugin) {
     return std::any_of(plugin.operations.begin() + first, plugin.operations.begin() + end,
                        [](const OfferedOperation& offer) { return offer.execute != nullptr; });
   };
-  if (plugin.cells.empty() && !offers(0, kPluginOperationCount)) {
+  if (plugin.cells.empty() && plugin.blocks.cells().empty() && !offers(0, kPluginOperationCount)) {
     throw std::runtime_error("it offers nothing");
   }
   if (offers(CASTCHECK_RESET + 1, CASTCHECK_OVERFLOWS) &&
@@ -179,7 +214,8 @@ LoadedPlugin load_library(const std::string& path) {
       {CASTCHECK_ABI_VERSION, set_plugin_name, offer_plugin_cell, offer_plugin_operation,
        fail_plugin, number_by_name<&PluginHost::formats, parse_format>,
        number_by_name<&PluginHost::rounds, parse_round>,
-       number_by_name<&PluginHost::profiles, parse_declared_profile>},
+       number_by_name<&PluginHost::profiles, parse_declared_profile>, offer_plugin_quantizer,
+       offer_plugin_dequantizer, offer_plugin_fake_quantizer},
       {.name = path.substr(slash + 1)}};
   try {
     make_offers(&host);

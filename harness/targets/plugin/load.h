@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "harness/targets/declared.h"
 #include "harness/targets/float_controls.h"
 #include "harness/targets/plugin/step.h"
 #include "harness/targets/target.h"
@@ -18,6 +19,11 @@ struct OfferedCell {
   void* context = nullptr;
 };
 
+struct OfferedBlocks {
+  castcheck_block_fn convert = nullptr;
+  void* context = nullptr;
+};
+
 struct OfferedOperation {
   castcheck_operation_fn execute = nullptr;
   void* context = nullptr;
@@ -26,6 +32,7 @@ struct OfferedOperation {
 struct LoadedPlugin {
   std::string name;
   std::map<Conversion, OfferedCell> cells;
+  DeclaredBlocks<OfferedBlocks> blocks;
   std::array<OfferedOperation, kPluginOperationCount> operations;
   std::fenv_t environment;  // as loading left it: -ffast-math turns on flushing, for example
 };

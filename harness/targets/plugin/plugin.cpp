@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "harness/targets/buffers.h"
@@ -79,6 +80,26 @@ class PluginTarget : public Target {
     });
   }
 
+  std::vector<BlockCell> block_cells() const override { return plugin_.blocks.cells(); }
+
+  void convert_blocks(const BlockCall& call) override {
+    // A NaN that no arithmetic gives, to tell whether the plug-in stored anything.
+    constexpr std::uint32_t kUnsaid = 0xFFE5A5A5;
+    const OfferedBlocks& offer = plugin_.blocks.offer_for(call.cell);
+    auto tensor_scale = std::bit_cast<float>(kUnsaid);
+    const castcheck_block_call raw{
+        offer.context,      call.shape.rows,
+        call.shape.columns, call.input,
+        call.scales,        call.elements,
+        call.values,        call.tensor_scale != nullptr ? &tensor_scale : nullptr};
+    allow_time(patience_.begin(call));
+    const int status = enter([&] { return offer.convert(&raw); });
+    patience_.finish();
+    if (status != CASTCHECK_OK) throw error_return(status);
+    const auto said = std::bit_cast<std::uint32_t>(tensor_scale);
+    if (call.tensor_scale != nullptr && said != kUnsaid) *call.tensor_scale = said;
+  }
+
   bool start_device(const DeviceSetup& setup, std::size_t /*variant*/) override {
     const bool by_reset =
         setup.start == Start::reset && plugin_.operations[CASTCHECK_RESET].execute != nullptr;
@@ -140,7 +161,7 @@ class PluginTarget : public Target {
                              call.random};
     allow_time(patience_.begin(call));
     const int status = enter([&] { return way(offer.convert, raw); });
-    patience_.finish(call);
+    patience_.finish();
     if (status != CASTCHECK_OK) throw error_return(status);
     drop_sign_extension(cell.to, call.output, element_size(cell.to), call.count);
   }

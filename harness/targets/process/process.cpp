@@ -79,7 +79,7 @@ class ProcessTarget : public Target {
     const protocol::Reply reply = ask(request, patience_.begin(call), [&](std::string_view bytes) {
       return protocol::parse_reply(bytes, call);
     });
-    patience_.finish(call);
+    patience_.finish();
     // The exchange is still in step after these failures, so the process stays.
     protocol::store_reply(reply, call);
   }

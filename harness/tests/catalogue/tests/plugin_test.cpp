@@ -59,8 +59,8 @@ TEST(Plugin, RefusesWhatIsNoPlugin) {
   expect_usage_error(scratch.sh("echo text >a.so; castcheck run --plugin a.so"), "plug-in a.so: ");
   expect_usage_error(with_source("int other;", "castcheck run"), "no symbol castcheck_plugin_abi");
   expect_usage_error(
-      with_source("uint32_t castcheck_plugin_abi(void) { return 4; }", "castcheck run"),
-      "needs ABI version 4");
+      with_source("uint32_t castcheck_plugin_abi(void) { return 5; }", "castcheck run"),
+      "needs ABI version 5");
 }
 
 TEST(Plugin, RefusesBadOffers) {
