@@ -158,9 +158,9 @@ CASTCHECK_PLUGIN(host) {
   using namespace castcheck::catalogue;
   const char* const name = std::getenv("CASTCHECK_FAULT");
   if (name != nullptr && (offer_operations(host, name) || offer_correct_cells(host, name) ||
-                          offer_wrong_cells(host, name))) {
+                          offer_wrong_cells(host, name) || offer_quantizers(host, name))) {
     host->set_name(host, name);
   } else {
-    host->fail(host, "set CASTCHECK_FAULT to a name from harness/tests/catalogue/catalogue.h");
+    host->fail(host, "set CASTCHECK_FAULT to a name from catalogue.h or block_catalogue.h");
   }
 }

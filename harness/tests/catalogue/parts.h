@@ -48,4 +48,7 @@ Converters shape_faults();
 // False if there is no device or scalar target of that name.
 bool offer_operations(castcheck_host* host, std::string_view name);
 
+// False if there is no quantizer of that name.
+bool offer_quantizers(castcheck_host* host, std::string_view name);
+
 }  // namespace castcheck::catalogue
