@@ -50,6 +50,8 @@ Options joined(std::initializer_list<Options> groups);
 
 Command run_command();
 Command convert_command();
+Command quantize_command();
+Command dequantize_command();
 Command gen_command();
 Command verify_command();
 Command explain_command();

@@ -5,6 +5,7 @@
 
 #include "harness/cases/scenarios/unknowns.h"
 #include "harness/checks/files/generate.h"
+#include "harness/cli/block_files.h"
 #include "harness/cli/options.h"
 #include "harness/os/file.h"
 #include "harness/scripts/script.h"
@@ -116,6 +117,10 @@ int generate_unknowns(const Arguments& arguments) {
 
 int generate(const Arguments& arguments) {
   if (arguments.has("--unknowns")) return generate_unknowns(arguments);
+  if (arguments.has("--block")) {
+    const GenOptions options = read_gen_options(arguments);
+    return generate_block_files(arguments, options.level, options.seed);
+  }
   if (arguments.has("--out")) return generate_folder(arguments);
   if (arguments.has("INPUTS")) return generate_files(arguments);
   throw std::invalid_argument("give a file for the inputs, or --out DIR; see --help");
@@ -125,6 +130,8 @@ int generate(const Arguments& arguments) {
 
 Command gen_command() {
   const Options own = {
+      block_option("Write a quantizer's INPUTS, or with --to a dequantizer's SCALES and ELEMENTS, "
+                   "for this block format"),
       {"--level", "LEVEL", "quick or standard (the default, except for scripts)"},
       {"--seed", "N", "Seed of the random inputs; 1 by default"},
       {"--max", "N", "At most this many inputs for a cell, or scenarios for a check"},

@@ -115,9 +115,10 @@ void require_plain_out(const Arguments& arguments) {
 
 int dispatch(const std::vector<std::string>& words) {
   const std::vector<Command> commands = {
-      run_command(),    gen_command(),  verify_command(),   convert_command(), explain_command(),
-      device_command(), mlir_command(), identify_command(), replay_command(),  fuzz_command(),
-      merge_command(),  diff_command(), report_command(),   list_command(),
+      run_command(),      gen_command(),        verify_command(),  convert_command(),
+      quantize_command(), dequantize_command(), explain_command(), device_command(),
+      mlir_command(),     identify_command(),   replay_command(),  fuzz_command(),
+      merge_command(),    diff_command(),       report_command(),  list_command(),
   };
   CLI::App app("Checks number conversions against an exact reference.", "castcheck");
   app.set_version_flag("--version", "castcheck " + new_report().castcheck_version);

@@ -4,6 +4,7 @@
 
 #include "harness/campaign/campaign.h"
 #include "harness/checks/files/verify.h"
+#include "harness/cli/block_files.h"
 #include "harness/cli/options.h"
 #include "harness/cli/output.h"
 #include "model/text.h"
@@ -30,6 +31,10 @@ int verify(const Arguments& arguments) {
   const std::vector<std::string>& paths = arguments.given.at("FILES");
   const Policy policy = read_policy(arguments);
   prepare_output(arguments);
+  if (arguments.has("--block"))
+    return publish(report_on_block_files(arguments, paths, policy), arguments);
+  refuse_options(arguments, {"--shape", "--tensor-scale", "--inverse-tensor-scale"},
+                 "goes with --block");
   const auto judge_files = [&](Report& report) {
     if (paths.size() == 1 && paths[0] != kStandardStream && std::filesystem::is_directory(paths[0]))
       return verify_folder(arguments, paths[0], report);
@@ -51,15 +56,18 @@ int verify(const Arguments& arguments) {
 
 Command verify_command() {
   const Options own = {
+      block_option("Judge a quantizer or a dequantizer of this block format"),
       random_option(),
       {"--flags", "FILE", "A file of u8 with each result's flags"},
       {"FILES...", "",
        "INPUTS and RESULTS, where a .npz or .safetensors may have :TENSOR; one .txt or .csv with "
-       "both; or a folder from `gen --out`"},
+       "both; or a folder from `gen --out`. With --block: INPUTS SCALES ELEMENTS; with --to alone, "
+       "SCALES ELEMENTS VALUES; or for fake quantization, INPUTS VALUES"},
   };
   return {"verify", "Judge the results that a device or a test bench wrote",
           "castcheck verify --from f32 --to f16 inputs.bin results.bin",
-          joined({cell_options(), dump_options(), policy_options(), output_options(), own}),
+          joined({cell_options(), dump_options(), policy_options(), output_options(), own,
+                  block_tensor_options()}),
           verify};
 }
 

@@ -12,6 +12,8 @@ namespace {
 std::string usual_command(const Report& report, const FindingKey& key, const Witness& witness) {
   const bool conversion = key.suite == Suite::conversion;
   const std::uint64_t input = witness.answer.input;
+  if (report.target.from_files && key.suite == Suite::block)
+    return witness.script.empty() ? "" : explanation_command(parse_block_case(witness.script));
   if (report.target.from_files)
     return conversion ? explanation_command(report, key.cell, witness.answer) : "";
   if (conversion && !(witness.call && report.has_level()))

@@ -133,4 +133,17 @@ std::string explanation_command(const Report& report, const Conversion& cell,
                      command_line_flags(cell), random, hex_code(cell.from, answer.input));
 }
 
+std::string explanation_command(const BlockCase& saved) {
+  const BlockCell& cell = saved.cell;
+  const BlockCodes codes = saved.question();
+  std::string command = "castcheck explain " + command_line_flags(cell);
+  const auto append = [&](Format format, const auto& list) {
+    for (const std::uint64_t code : list) command.append(" 0x").append(hex_code(format, code));
+  };
+  append(cell.from, codes.inputs);
+  append(scale_format(cell.format), codes.scales);
+  append(cell.format.element, codes.elements);
+  return command;
+}
+
 }  // namespace castcheck

@@ -1,6 +1,7 @@
 // How to see a finding again: a command, or a Python call if the target ran in an interpreter.
 #pragma once
 
+#include "harness/cases/blocks/block_case.h"
 #include "reports/report.h"
 
 namespace castcheck {
@@ -19,5 +20,6 @@ std::string case_command(const Report& report, const FindingKey& key, const std:
 
 // For a target that cannot be asked again.
 std::string explanation_command(const Report& report, const Conversion& cell, const Sample& answer);
+std::string explanation_command(const BlockCase& saved);
 
 }  // namespace castcheck

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "castcheck/convert.h"
+#include "castcheck/quantize.h"
 #include "castcheck/reference.h"
 #include "harness/targets/bits_in_use.h"
 #include "harness/targets/declared.h"
@@ -31,6 +32,20 @@ void convert_by(Engine engine, const Conversion& cell, const void* input,
     store_element(output, element_size(cell.to), i, result.bits);
     if (flags != nullptr) flags[i] = result.flags;
   }
+}
+
+BlockFormat quantize_by(Engine engine, Format from, const BlockFormat& format, TensorShape shape,
+                        const void* input, void* scales, void* elements, Packing packing) {
+  return engine == Engine::impl
+             ? quantize(from, format, shape, input, scales, elements, packing)
+             : reference::quantize(from, format, shape, input, scales, elements, packing);
+}
+
+void dequantize_by(Engine engine, Format to, const BlockFormat& format, TensorShape shape,
+                   const void* scales, const void* elements, void* output, Packing packing) {
+  if (engine == Engine::impl)
+    return dequantize(to, format, shape, scales, elements, output, packing);
+  reference::dequantize(to, format, shape, scales, elements, output, packing);
 }
 
 std::size_t find_stray_bits(Format format, const void* elements, std::size_t count) {

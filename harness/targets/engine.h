@@ -1,6 +1,7 @@
 // Converts a buffer by either of our two models.
 #pragma once
 
+#include "castcheck/block_format.h"
 #include "castcheck/types.h"
 
 namespace castcheck {
@@ -12,6 +13,14 @@ Engine parse_engine(std::string_view text);
 // `random` is for a mode with given bits, and null in any other. `flags` may be null.
 void convert_by(Engine engine, const Conversion& cell, const void* input,
                 const std::uint32_t* random, void* output, Flags* flags, std::size_t count);
+
+// As their namesakes in castcheck/quantize.h.
+BlockFormat quantize_by(Engine engine, Format from, const BlockFormat& format, TensorShape shape,
+                        const void* input, void* scales, void* elements,
+                        Packing packing = Packing::bytes);
+void dequantize_by(Engine engine, Format to, const BlockFormat& format, TensorShape shape,
+                   const void* scales, const void* elements, void* output,
+                   Packing packing = Packing::bytes);
 
 // The index of the first element that is no code of the format, or else `count`. A narrow signed
 // integer may be sign-extended.

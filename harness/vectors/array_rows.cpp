@@ -226,7 +226,7 @@ std::unique_ptr<RowReader> open_array_rows(ByteSource& source, Form form, const 
           ? read_safetensors_header(source, tensor_path(source.name()).tensor, spec)
           : read_npy_header(source, spec);
   if (form == Form::in_caller) header.origin = header.data_offset;
-  if (form == Form::npy && header.packing == ArrayPacking::pairs &&
+  if (form == Form::npy && header.packing == ArrayPacking::pairs && !spec.packs(form) &&
       has_one_code_to_a_byte(source, spec, header))
     header.packing = ArrayPacking::none;
   return std::make_unique<ArrayRows>(source, spec, std::move(header));

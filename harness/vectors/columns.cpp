@@ -32,7 +32,8 @@ std::string column_name(std::string_view field) {
 }
 
 // Words between blanks are prose unless all are known names, or in a comment two of them.
-std::optional<Columns> header_columns(const Fields& fields, bool delimited, bool in_comment) {
+std::optional<Columns> header_columns(const Fields& fields, bool delimited, bool in_comment,
+                                      std::string_view lone_column) {
   Columns columns{.count = fields.size(), .named = true, .delimited = delimited};
   std::optional<std::size_t> expected;
   std::size_t known = 0;
@@ -46,6 +47,7 @@ std::optional<Columns> header_columns(const Fields& fields, bool delimited, bool
     if (is_one_of(word, {"flag", "fflag", "exception", "gotflag", "actualflag", "dutflag",
                          "observedflag"}))
       column = &columns.flags;
+    if (!word.empty() && word == lone_column) column = &columns.result;
     if (word == "expected") column = &expected;
     if (column == nullptr && !delimited && !in_comment) return std::nullopt;
     if (column == nullptr) {
@@ -68,12 +70,12 @@ std::optional<Columns> header_columns(const Fields& fields, bool delimited, bool
 }
 
 // The header settles the delimiter, so that a column of notes may hold the others.
-std::optional<Columns> header_by(std::string_view delimiter, std::string_view line,
-                                 bool in_comment) {
+std::optional<Columns> header_by(std::string_view delimiter, std::string_view line, bool in_comment,
+                                 std::string_view lone_column) {
   Fields fields;
   const bool delimited = split_fields(line, {delimiter}, fields).delimited;
   if (!delimited && !delimiter.empty()) return std::nullopt;
-  std::optional<Columns> columns = header_columns(fields, delimited, in_comment);
+  std::optional<Columns> columns = header_columns(fields, delimited, in_comment, lone_column);
   if (!columns || !delimited) return columns;
   columns->dialect.delimiters = delimiter;
   for (std::size_t i = 0; i < columns->needed(); ++i) {
@@ -88,18 +90,19 @@ std::size_t Columns::needed() const {
   return std::max({input.value_or(0), result.value_or(0), flags.value_or(0)}) + 1;
 }
 
-std::optional<Columns> header_in(std::string_view line) {
+std::optional<Columns> header_in(std::string_view line, std::string_view lone_column) {
   for (const std::string_view delimiter : {"", ";", ",", "\t"}) {
-    if (std::optional<Columns> columns = header_by(delimiter, line, false)) return columns;
+    if (std::optional<Columns> columns = header_by(delimiter, line, false, lone_column))
+      return columns;
   }
   return std::nullopt;
 }
 
-std::optional<Columns> header_in_comment(std::string_view line) try {
+std::optional<Columns> header_in_comment(std::string_view line, std::string_view lone_column) try {
   const std::optional<std::string_view> comment = comment_in(line);
   if (!comment) return std::nullopt;
   for (const std::string_view delimiter : {";", ",", "\t", ""}) {
-    std::optional<Columns> columns = header_by(delimiter, *comment, true);
+    std::optional<Columns> columns = header_by(delimiter, *comment, true, lone_column);
     if (columns && columns->count > 1) return columns;
   }
   return std::nullopt;
@@ -109,6 +112,12 @@ std::optional<Columns> header_in_comment(std::string_view line) try {
 
 Columns unnamed_columns(const Fields& fields, const FileSpec& spec, bool is_dump) {
   const std::size_t count = fields.size();
+  if (count > 1 && !spec.lone_column.empty()) {
+    throw BadLine(
+        fmt::format("{} fields; put one code on a line, name the column `{}` in a header, or name "
+                    "the file .mem",
+                    count, spec.content == Content::inputs ? "input" : spec.lone_column));
+  }
   if (count > 3) {
     throw BadLine(fmt::format("{} fields, but a line is input, result and optional flags", count));
   }

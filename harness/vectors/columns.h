@@ -23,11 +23,12 @@ struct Columns {
   std::size_t needed() const;
 };
 
-// Throws BadLine for a header that names a column twice.
-std::optional<Columns> header_in(std::string_view line);
+// Throws BadLine for a header that names a column twice. `lone_column` is another name for the
+// result.
+std::optional<Columns> header_in(std::string_view line, std::string_view lone_column = {});
 
 // A header of several columns behind # or //, as np.savetxt writes it. It may be mere prose.
-std::optional<Columns> header_in_comment(std::string_view line);
+std::optional<Columns> header_in_comment(std::string_view line, std::string_view lone_column = {});
 
 // Throws BadLine for more than three fields.
 Columns unnamed_columns(const Fields& fields, const FileSpec& spec, bool is_dump);

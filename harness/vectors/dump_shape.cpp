@@ -138,7 +138,7 @@ DumpShape dump_shape(ByteSource& source, std::unique_ptr<LineQueue>& lines, cons
   }
   if (std::count(header_sizes.begin(), header_sizes.end(), first.size()) > 0)
     return DumpShape::rows;
-  if (!may_be_row(first, spec)) {
+  if (!spec.lone_column.empty() || !may_be_row(first, spec)) {
     require_width(source, *lines, first[0].digits, spec.format());
     return DumpShape::words;
   }

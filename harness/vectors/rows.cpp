@@ -106,7 +106,8 @@ void unpack_nibbles(Bytes& bytes, std::size_t count) {
 std::string offset_place(std::uint64_t offset) { return fmt::format("offset {}", offset); }
 
 bool FileSpec::packs(Form actual) const {
-  return packed && actual == Form::bin && info(format()).bits == 4;
+  const bool can = actual == Form::bin || (actual == Form::npy && !lone_column.empty());
+  return packed && can && info(format()).bits == 4;
 }
 
 void Rows::clear() {

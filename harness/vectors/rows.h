@@ -53,10 +53,13 @@ struct FileSpec {
   // How many rows the file should have, if that can be known. It may take a pass over another file.
   std::function<std::optional<std::uint64_t>()> length;
   bool values = false;  // an array of another type holds the format's values
+  // "scale" and the like, for one tensor of a block format. Its text has one code to a line, under
+  // that name, and `packed` holds for a .npy as for any other file.
+  std::string_view lone_column;
 
   // Of the one column that a binary file has.
   Format format() const { return content == Content::inputs ? from : to; }
-  // Whether this is a raw file with two elements to a byte.
+  // Whether this is a raw file, or a lone column's .npy, with two elements to a byte.
   bool packs(Form actual) const;
 };
 

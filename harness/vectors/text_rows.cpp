@@ -62,6 +62,10 @@ class TextRows : public RowReader {
   }
 
   Columns with_first_width(Columns columns) const {
+    // One command's values are the next one's inputs.
+    if (!spec_.lone_column.empty() && spec_.content == Content::inputs && columns.count == 1 &&
+        !columns.input)
+      std::swap(columns.input, columns.result);
     columns.first_width =
         columns.flags == 0U ? 2 : hex_width(columns.input == 0U ? spec_.from : spec_.to);
     return columns;
@@ -74,7 +78,8 @@ class TextRows : public RowReader {
     };
     while (records_.next(likely_columns())) {
       if (!fields().empty()) return true;
-      if (const std::optional<Columns> header = header_in_comment(records_.text())) {
+      if (const std::optional<Columns> header =
+              header_in_comment(records_.text(), spec_.lone_column)) {
         note_commented(*header);
       }
     }
@@ -100,7 +105,7 @@ class TextRows : public RowReader {
         throw suspect.value_or(error(fmt::format("over {} lines of titles", kMostTitleLines)));
       }
       try {
-        if (const std::optional<Columns> header = header_in(records_.text())) {
+        if (const std::optional<Columns> header = header_in(records_.text(), spec_.lone_column)) {
           columns_ = with_first_width(*header);
           records_.restart_addresses();
           suspect.reset();
@@ -205,7 +210,8 @@ class TextRows : public RowReader {
     if (wants_results && !columns.result) {
       if (columns.unknown_name.empty()) throw BadLine("the line has an input but no result");
       throw BadLine(fmt::format(
-          "the header names no `result` column; rename {} if it holds the answers, else remove it",
+          "the header names no `{}` column; rename {} if it holds the answers, else remove it",
+          spec_.lone_column.empty() ? "result" : spec_.lone_column,
           in_quotes(columns.unknown_name)));
     }
     const bool is_short = fields().size() < columns.count;

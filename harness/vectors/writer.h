@@ -8,15 +8,25 @@
 
 namespace castcheck {
 
-// A binary file takes the one column of `spec.content`. A text file takes the inputs, and unless
-// the content is just those, the results and flags too.
+// Throws if an output would replace a file that is read, or another output.
+void require_separate_outputs(const std::vector<std::string>& read,
+                              const std::vector<std::string>& written);
+// Whether writing the second would replace the regular file that the first is read from.
+bool would_overwrite(const std::string& read, const std::string& written);
+
+// A binary file, or a lone column, takes the one column of `spec.content`. Any other text file
+// takes the inputs, and unless the content is just those, the results and flags too.
 class RowWriter {
  public:
   // The path - is standard output. Without a shape, a .npy file is flat.
   RowWriter(const std::string& path, const FileSpec& spec, std::optional<Shape> shape = {});
 
-  bool takes_flags() const { return is_text(form_) && spec_.content != Content::inputs; }
+  bool takes_flags() const {
+    return is_text(form_) && spec_.content != Content::inputs && spec_.lone_column.empty();
+  }
   void write(const Rows& rows);
+  // The same for a file that takes one column. The codes are lent, and come back unchanged.
+  void write_column(Bytes& codes);
   // The file appears only now.
   void commit();
 

@@ -11,6 +11,7 @@ from ._declarations import device, helper, target
 from ._device import Device
 from ._library import Format, convert, decode, formats, inputs, overflows
 from ._names import Cell, Refused, Unsupported
+from ._quantize import Quantized, dequantize, quantize
 from ._reports import Finding, Identity, Report
 from ._server import serve
 
@@ -20,4 +21,5 @@ __all__ = [
     "Cell", "Device", "Finding", "Format", "Identity", "Refused", "Report", "Unsupported",
     "assert_conforms", "check", "convert", "decode", "device", "explain", "formats", "helper",
     "identify", "inputs", "overflows", "serve", "target", "verify",
+    "Quantized", "dequantize", "quantize",
 ]

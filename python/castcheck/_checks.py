@@ -7,13 +7,14 @@ import os
 from typing import TYPE_CHECKING, Any, Callable, Iterable, Literal, Union, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _program
-from ._arrays import Takes, held
-from ._library import (can_hold_values, checked_codes, convert, format_of, holds_codes,
-                       is_widened_integer, number_text, small_numbers, wrong_dtype)
+from ._arrays import Takes
+from ._dumps import Dumps, operand
+from ._library import checked_codes, format_of, number_text
 from ._names import FormatLike, Formats, Names, PathLike, format_name, is_on, listed, word
+from ._quantize import block_format, wide_format
 from ._reports import Identity, Report, Text
 from ._subjects import Function, Functions, subject_of
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     _Arguments = ParamSpec("_Arguments")
 
 Data = Union[ArrayLike, PathLike]
+ScalesAndElements = tuple[Union[Data, None], Data]
 Tininess = Literal["before", "after"]
 _NO_TIMEOUT = 1_000_000
 _MOST_INPUTS = 65_536
@@ -62,7 +64,7 @@ def check(
     arguments += [f"{key}={value!r}" for key, value in chosen.items() if value is not None]
     called = subject.call.replace("\n", "".join(", " + each for each in arguments))
     if cases is not None:
-        outcome = _program.run("replay", options, [_operand(cases)], server=subject.server,
+        outcome = _program.run("replay", options, [operand(cases)], server=subject.server,
                                called=f"{called}, cases={os.fspath(cases)!r})")
     else:
         options |= cell | {
@@ -93,8 +95,10 @@ assert_conforms = _asserting(check)
 
 
 def verify(
-    x: Data, y: Data, source: FormatLike, to: FormatLike, *, round: str = "rint",
-    saturate: bool = False, profile: str = "ieee", flags: Data | None = None,
+    x: Data | ScalesAndElements, y: Data | ScalesAndElements, source: FormatLike | None = None,
+    to: FormatLike | None = None, *, block: str | None = None, tensor_scale: Data | None = None,
+    inverse_tensor_scale: Data | None = None, shape: Iterable[int] | None = None,
+    round: str = "rint", saturate: bool = False, profile: str = "ieee", flags: Data | None = None,
     random: Data | None = None, values: bool = False, packed: bool = False,
     known: PathLike | None = None, out: PathLike | None = None, write_known: PathLike | None = None,
     strict: bool = False, ignore_flags: bool = False, tininess: Tininess | None = None,
@@ -104,10 +108,24 @@ def verify(
 
     Each is an array as for `convert`, or a path such as "dump.safetensors:y". So are `flags` and
     `random`, which have one integer for each input.
+
+    With `block`, a tuple is scales and elements: `y` for a quantizer, and `x` for a dequantizer.
+    Two arrays are fake quantization. The formats are then those of the dtypes by default.
     """
-    dumps = _Dumps(values, packed)
-    operands = [dumps.add("x", x, source), dumps.add("y", y, to)]
-    options = _cell_options(source, to, round, saturate, profile) | dumps.options | {
+    dumps = Dumps(values, packed)
+    if block is not None:
+        _refuse_cell_beside_block(round, saturate, profile)
+        operands, options = dumps.add_blocks(x, y, block, source, to)
+    elif source is None or to is None:
+        raise TypeError("verify takes two formats, the source and the target, or `block`")
+    else:
+        operands = [dumps.add("x", x, source), dumps.add("y", y, to)]
+        options = _cell_options(source, to, round, saturate, profile)
+    if tensor_scale is not None or inverse_tensor_scale is not None:
+        options["tensor_scale"] = dumps.add_scale("tensor_scale", tensor_scale)
+        options["inverse_tensor_scale"] = dumps.add_scale("inverse", inverse_tensor_scale)
+    options |= dumps.options | {
+        "shape": None if shape is None else "x".join(map(str, shape)),
         "flags": dumps.add_numbers("flags", flags, np.uint8),
         "random": dumps.add_numbers("random", random, np.uint32),
         "known": known, "out": out, "write_known": write_known, "strict": bool(strict),
@@ -147,25 +165,51 @@ def identify(*given: Any, takes: Takes | None = None, device: Any = None, flags:
         outcome = _program.run("identify", options | {"function": subject.call}, [],
                                server=subject.server)
     else:
-        dumps = _Dumps(values, packed)
+        dumps = Dumps(values, packed)
         operands = [dumps.add("x", given[0], source), dumps.add("y", given[1], to)]
         outcome = _program.run("identify", options | dumps.options, operands, arrays=dumps.arrays)
     return Identity(outcome.found, outcome.text)
 
 
-def explain(value: float | str | ArrayLike, source: FormatLike, to: FormatLike, *,
+def explain(value: float | str | ArrayLike | ScalesAndElements, source: FormatLike | None = None,
+            to: FormatLike | None = None, *, block: str | None = None,
             round: str = "rint", saturate: bool = False, profile: str = "ieee",
             random: int | None = None, profiles: PathLike | None = None) -> str:
     """How one value converts, and why.
 
-    It is a number, a text such as "0x3FC00000" for bits, or one element of an array.
+    It is a number, a text such as "0x3FC00000" for bits, or one element of an array. With `block`,
+    it is a block's inputs; or with `to` and no source, the pair of its scale and its elements.
     """
-    texts = _input_texts(value, format_name(source))
-    if len(texts) != 1:
-        raise ValueError(f"explain takes one value, not {len(texts)}")
-    options = _cell_options(source, to, round, saturate, profile)
+    if block is not None:
+        _refuse_cell_beside_block(round, saturate, profile)
+        texts, options = _block_to_explain(value, block, source, to)
+    elif source is None or to is None:
+        raise TypeError("explain takes two formats, the source and the target, or `block`")
+    else:
+        texts = _input_texts(value, format_name(source))
+        if len(texts) != 1:
+            raise ValueError(f"explain takes one value, not {len(texts)}")
+        options = _cell_options(source, to, round, saturate, profile)
     outcome = _program.run("explain", options | {"random": random, "profiles": profiles}, texts)
     return Text(outcome.text.rstrip("\n"))
+
+
+def _block_to_explain(value: Any, block: str, source: FormatLike | None,
+                      to: FormatLike | None) -> tuple[list[str], dict[str, Any]]:
+    format = block_format(block)
+    options = {"block": format.name, "to": None if to is None else format_name(to)}
+    if source is None and to is not None and isinstance(value, tuple):
+        scale, elements = value
+        return _input_texts(scale, format.scale) + _input_texts(elements, format.element), options
+    is_plain = source is None and not hasattr(value, "dtype")
+    options["from"] = "f32" if is_plain else wide_format(value, source, "the block", "source")
+    return _input_texts(value, options["from"]), options
+
+
+def _refuse_cell_beside_block(round: str, saturate: bool, profile: str) -> None:
+    if (round, saturate, profile) != ("rint", False, "ieee"):
+        raise TypeError("round, saturate and profile do not go with `block`, whose format has all "
+                        "of its options")
 
 
 def _cell_options(source: FormatLike, to: FormatLike, round: str, saturate: bool,
@@ -197,40 +241,3 @@ def _input_texts(values: Any, source: str | None, takes_values: bool | None = No
     if not texts:
         raise ValueError("there are no inputs")
     return texts
-
-
-def _operand(path: PathLike) -> str:
-    text = os.fspath(path)
-    return os.path.join(".", text) if text.startswith(("-", "<")) else text
-
-
-class _Dumps:
-    """The files and arrays that one command reads. Each method returns the name to give it."""
-
-    def __init__(self, values: bool, packed: bool) -> None:
-        self.options = {"values": bool(values), "packed": bool(packed)}
-        self.arrays: dict[str, NDArray[Any]] = {}
-
-    def add(self, what: str, data: Any, format: FormatLike) -> str:
-        if isinstance(data, (str, os.PathLike)):
-            return _operand(data)
-        facts, given = format_of(format), held(data)
-        array = given.array
-        is_numpys = given.format in ("f16", "f32", "f64") or array.dtype.kind in "iub"
-        if is_widened_integer(given, facts) and not any(self.options.values()):
-            array = checked_codes(data, facts, what)
-        elif holds_codes(given, facts) or is_widened_integer(given, facts):
-            array = array if is_numpys else array.view(f"V{array.itemsize}")
-        elif not self.options["values"] or not can_hold_values(given, facts):
-            raise wrong_dtype(given, facts, what, True)
-        elif not is_numpys:
-            # A .npy file has no name for its type, and float32 holds all of its values.
-            array = convert(array.view(f"u{array.itemsize}"), given.format, "f32").view(np.float32)
-        self.arrays[f"<{what}>"] = array
-        return f"<{what}>"
-
-    def add_numbers(self, what: str, data: Any, dtype: Any) -> str | None:
-        if data is None or isinstance(data, (str, os.PathLike)):
-            return None if data is None else _operand(data)
-        self.arrays[f"<{what}>"] = small_numbers(data, what, np.iinfo(dtype).max, dtype)
-        return f"<{what}>"

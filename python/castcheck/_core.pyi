@@ -36,3 +36,22 @@ def operate(
     device: object, line: str, /, *lists: _Array
 ) -> tuple[str | None, int, str, bytearray, bytearray]: ...
 def overflows(source: str, to: str, values: _Array, answers: _Array, /) -> None: ...
+
+# Its name, the formats of its scales and elements, a block's rows and columns, its given scale or
+# t, and whether it has t=amax.
+def block_facts(block: str, /) -> tuple[str, str, str, int, int, float | None, bool]: ...
+
+# The format that dequantizes the result.
+def quantize(
+    block: str, source: str, engine: str, packed: bool, columns: int, rows: int, matrices: int,
+    x: _Array, scales: _Array, elements: _Array, /
+) -> str: ...
+def dequantize(
+    block: str, to: str, engine: str, packed: bool, columns: int, rows: int, matrices: int,
+    values: _Array, scales: _Array, elements: _Array, /
+) -> None: ...
+
+# As `inputs`, and then the length of a row.
+def block_inputs(
+    source: str, block: str, level: str, seed: int, widened: bool, /
+) -> tuple[str, bytearray, int]: ...

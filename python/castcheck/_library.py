@@ -255,17 +255,28 @@ def _codes_of_numbers(numbers: Any, format: Format) -> Any:
     return items.astype(f"u{format.size}")
 
 
-def inputs(source: FormatLike, to: FormatLike, *, level: Literal["quick", "standard"] = "standard",
-           seed: int = 1, takes: Takes | None = None, device: Any = None) -> Any:
-    """The inputs that a check gives this pair at that level, typed as its function gets them."""
+def inputs(source: FormatLike, to: FormatLike | None = None, *, block: str | None = None,
+           level: Literal["quick", "standard"] = "standard", seed: int = 1,
+           takes: Takes | None = None, device: Any = None) -> Any:
+    """The inputs that a check gives this pair at that level, typed as its function gets them.
+
+    With `block` in place of `to`, they are one matrix of whole blocks for a quantizer.
+    """
     presentation = Presentation.of(takes, device, [source])
     facts = format_of(source)
     if not 0 <= seed < 1 << 64:
         raise ValueError(f"a seed is from 0 to 2**64 - 1, not {seed}")
-    sent, data = core.inputs(
-        facts.name, format_name(to), level, operator.index(seed), presentation.is_widened())
+    choice = level, operator.index(seed), presentation.is_widened()
+    if block is None and to is not None:
+        sent, data = core.inputs(facts.name, format_name(to), *choice)
+        shape = [-1]
+    elif block is not None and to is None:
+        sent, data, columns = core.block_inputs(facts.name, block, *choice)
+        shape = [-1, columns]
+    else:
+        raise TypeError("inputs takes either a target format or `block`")
     dtype = TYPE_NAMES[sent] if presentation.is_widened() else f"u{facts.size}"
-    return presentation.inputs(np.frombuffer(data, dtype), facts.name)
+    return presentation.inputs(np.frombuffer(data, dtype).reshape(shape), facts.name)
 
 
 @overload

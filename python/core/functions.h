@@ -16,6 +16,11 @@ PyObject* exact_codes(const Arguments& arguments);
 PyObject* value_code(const Arguments& arguments);
 PyObject* inputs_of_level(const Arguments& arguments);
 
+PyObject* block_facts(const Arguments& arguments);
+PyObject* quantize_buffer(const Arguments& arguments);
+PyObject* dequantize_buffer(const Arguments& arguments);
+PyObject* block_inputs(const Arguments& arguments);
+
 PyObject* new_device(const Arguments& arguments);
 PyObject* operate(const Arguments& arguments);
 PyObject* overflows(const Arguments& arguments);

@@ -9,7 +9,9 @@ PyMODINIT_FUNC PyInit__core() {
       method<require_codes>("require_codes"), method<exact_codes>("exact_codes"),
       method<value_code>("value_code"),       method<inputs_of_level>("inputs"),
       method<new_device>("new_device"),       method<operate>("operate"),
-      method<overflows>("overflows"),         {},
+      method<overflows>("overflows"),         method<block_facts>("block_facts"),
+      method<quantize_buffer>("quantize"),    method<dequantize_buffer>("dequantize"),
+      method<block_inputs>("block_inputs"),   {},
   };
   static PyModuleDef module = {PyModuleDef_HEAD_INIT, "castcheck._core", nullptr, 0, methods};
   return PyModuleDef_Init(&module);

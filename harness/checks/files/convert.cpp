@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "harness/vectors/side_file.h"
 #include "harness/vectors/writer.h"
 #include "model/cells.h"
@@ -27,21 +25,13 @@ void require_codes(const ByteSource& source, const RowReader& reader, Format for
               stray_bits_text(format, load_element(rows.inputs.data(), element_size(format), row)));
 }
 
-void refuse_same_file(const std::string& from, const std::string& to) {
-  std::error_code missing;
-  const std::string read = from == kStandardStream ? "/dev/stdin" : tensor_path(from).file;
-  if (std::filesystem::is_regular_file(read, missing) &&
-      std::filesystem::equivalent(read, to == kStandardStream ? "/dev/stdout" : to, missing)) {
-    throw std::invalid_argument("IN and OUT are the same file, whose inputs would be lost");
-  }
-}
-
 }  // namespace
 
 void convert_file(const FileConversion& job, const std::string& from, const std::string& to) {
   const Conversion& cell = job.cell;
   job.random ? require_given_bits(cell) : require_no_random_bits(cell);
-  refuse_same_file(from, to);
+  if (would_overwrite(from, to))
+    throw std::invalid_argument("IN and OUT are the same file, whose inputs would be lost");
   const Source source = vector_source(from);
   const auto reader = open_rows(
       *source, {cell.from, cell.to, Content::inputs, job.packed, job.form, 0, {}, job.values});

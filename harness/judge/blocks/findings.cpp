@@ -123,6 +123,21 @@ class BlockFindings {
     return block;
   }
 
+  // What fits on a command line: of a long block, the lane at fault and the largest magnitude.
+  Block shortened(Block block, std::size_t lane) const {
+    constexpr std::size_t kMostLanes = 64;
+    if (block.size() <= kMostLanes) return block;
+    block.columns = 0;
+    if (!cell_.has_inputs()) {
+      block.elements = {block.elements[lane]};
+      return block;
+    }
+    block.largest = largest_of(cell_.from, block);
+    block.inputs = {lane == kScaleLane ? *block.largest : block.inputs[lane]};
+    block.elements.clear();
+    return block;
+  }
+
   Witness witness_of(const AnswerAt& at) {
     const KeptBlock& kept = *at.kept;
     Witness witness{.variant = kept.call ? kept.call->variant : ""};
@@ -133,7 +148,8 @@ class BlockFindings {
     };
     if (!ask_ || !kept.call) {
       witness.block.place = "block " + with_commas(kept.block.index);
-      return show(kept.block, alone(kept.block, kept));
+      return show(kept.block,
+                  alone(ask_ ? kept.block : shortened(kept.block, at.answer.lane), kept));
     }
     for (const Block& block : {emptied(kept.block, at.answer.lane), kept.block}) {
       const BlockCase call = alone(block, kept);

@@ -41,16 +41,21 @@ void BlockTally::add(const BlockCodes& codes, const std::shared_ptr<const BlockC
 
 void BlockTally::add_evidence(const BlockCodes& codes) { take_tensor(codes, {.counted = false}); }
 
+void BlockTally::add_tensor_scale(const BlockCodes& codes,
+                                  const std::shared_ptr<const BlockCase>& call) {
+  if (!codes.tensor_scale) return;
+  const TensorBlocks blocks(cell_, codes);
+  if (blocks.has_wrong_tensor_scale()) {
+    count_wrong_tensor_scale(codes, blocks.expected_tensor_scale(), {call});
+  } else {
+    ++right_.counts.passed;
+  }
+}
+
 void BlockTally::take_tensor(const BlockCodes& codes, Origin origin) {
   const TensorBlocks blocks(cell_, codes);
   origin.blocks = blocks.size();
-  if (origin.counted && codes.tensor_scale) {
-    if (blocks.has_wrong_tensor_scale()) {
-      count_wrong_tensor_scale(codes, blocks.expected_tensor_scale(), origin);
-    } else {
-      ++right_.counts.passed;
-    }
-  }
+  if (origin.counted) add_tensor_scale(codes, origin.call);
   Block block;
   for (std::size_t i = 0; i < origin.blocks; ++i) {
     blocks.read(i, block);

@@ -18,6 +18,8 @@ class BlockTally {
   void add(const Block& block);
   // A whole tensor with its answers, and the call that gave them if there was one.
   void add(const BlockCodes& codes, const std::shared_ptr<const BlockCase>& call = nullptr);
+  // Only the tensor scale of these, whose inputs may be a few that have the tensor's own.
+  void add_tensor_scale(const BlockCodes& codes, const std::shared_ptr<const BlockCase>& call);
   // `witness` is asked for the first of each kind.
   void add_failure(const TargetFailure& failure, const BlockCase& call,
                    const std::function<BlockCase()>& witness);
