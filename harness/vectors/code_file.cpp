@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "harness/targets/engine.h"
 #include "model/format.h"

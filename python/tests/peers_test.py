@@ -19,6 +19,19 @@ TORCH_TYPES = [torch.float16, torch.bfloat16, torch.float8_e4m3fn, torch.float8_
 
 
 class Peers(Case):
+    def test_block_formats_take_typed_scales_and_elements(self):
+        x = X.to(torch.bfloat16)
+        scales, elements = castcheck.quantize(x, "mx:e2m1", packed=True)
+        pair = (torch.from_numpy(scales).view(torch.float8_e8m0fnu),
+                torch.from_numpy(elements).view(torch.float4_e2m1fn_x2))
+        self.assertTrue(castcheck.verify(x, pair, block="mx:e2m1"))
+        values = castcheck.dequantize(*pair, "mx:e2m1", ml_dtypes.bfloat16)
+        nibbles = np.stack([elements & 15, elements >> 4], axis=-1).reshape(6, 50)
+        factors = np.repeat(pair[0].float().numpy(), 32, axis=1)[:, :50]
+        self.assert_equal(values.astype(np.float32),
+                          (nibbles.view(ml_dtypes.float4_e2m1fn) * factors).tolist())
+        self.assertTrue(castcheck.verify(x, values, block="mx:e2m1"))
+
     def test_tensors_go_in_as_they_are(self):
         for dtype in TORCH_TYPES:
             y = X.to(dtype)

@@ -196,9 +196,12 @@ BlockFiles::BlockFiles(const BlockCell& cell, const BlockPaths& paths,
 
   const bool stands_for_all = has_given_scale(format) && scales->count() == 1 &&
                               element_count(shape_of_scales(format, shape)) > 1;
-  if (!stands_for_all) return wanted.require_scales(*scales);
-  require_given_scale(*scales, format, only_code_of(*scales));
-  scales.reset();
+  if (stands_for_all) {
+    require_given_scale(*scales, format, only_code_of(*scales));
+    scales.reset();
+  } else {
+    wanted.require_scales(*scales);
+  }
 }
 
 void BlockFiles::require_end() {

@@ -1,5 +1,7 @@
 #include "harness/checks/files/generate_blocks.h"
 
+#include <bit>
+
 #include "harness/cases/blocks/calls.h"
 #include "harness/cases/blocks/shapes.h"
 #include "harness/vectors/writer.h"
