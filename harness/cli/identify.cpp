@@ -8,6 +8,7 @@
 #include <set>
 
 #include "harness/campaign/questions.h"
+#include "harness/cli/block_files.h"
 #include "harness/cli/options.h"
 #include "harness/os/caller.h"
 #include "harness/text/profile_file.h"
@@ -158,6 +159,8 @@ int identify_converter(const Arguments& arguments) {
     throw std::invalid_argument("identify needs either a target (--plugin or --exec) or files");
   }
   if (arguments.has("--block")) return identify_blocks(arguments, target);
+  refuse_options(arguments, {"--shape", "--tensor-scale", "--inverse-tensor-scale"},
+                 "goes with --block");
   const Conversion pair{parse_format(arguments.text("--from")),
                         parse_format(arguments.text("--to"))};
   if (target.is_builtin()) {
@@ -180,11 +183,13 @@ Command identify_command() {
       {"--sat", "on|off", "Likewise"},
       {"--profile", "NAME", "Likewise"},
       profiles_option(),
-      {"[FILES]...", "", "INPUTS and RESULTS, or one file of vectors, in place of a target"},
+      {"[FILES]...", "",
+       "In place of a target: INPUTS and RESULTS, one file of vectors, or INPUTS SCALES ELEMENTS"},
   };
   return {"identify", "Tell which conventions a converter follows, and how it departs from them",
           "castcheck identify --from f32 --to e4m3fn --exec 'python3 mine.py'",
-          joined({own, target_options(), dump_options()}), identify_converter};
+          joined({own, target_options(), dump_options(), block_tensor_options()}),
+          identify_converter};
 }
 
 }  // namespace castcheck::cli

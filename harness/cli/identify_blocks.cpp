@@ -5,6 +5,7 @@
 
 #include "harness/campaign/campaign.h"
 #include "harness/campaign/questions.h"
+#include "harness/cli/block_files.h"
 #include "harness/cli/options.h"
 #include "harness/findings/identify_block.h"
 #include "harness/os/caller.h"
@@ -45,6 +46,13 @@ BlockSubject subject_of_target(const TargetSpec& target, const BlockCell& cell) 
           }};
 }
 
+BlockSubject subject_of_files(const Arguments& arguments) {
+  const std::vector<std::string>& paths = arguments.given.at("FILES");
+  if (std::count(paths.begin(), paths.end(), kStandardStream) > 0)
+    throw std::invalid_argument("identify reads blocks twice, so it cannot take standard input");
+  return {[&](const Policy& policy) { return report_on_block_files(arguments, paths, policy); }};
+}
+
 void tell_block_identity(const BlockIdentity& identity, bool fits) {
   nlohmann::json json = {{"fits", fits},
                          {"block", name(identity.cell.format)},
@@ -60,14 +68,21 @@ void tell_block_identity(const BlockIdentity& identity, bool fits) {
 int identify_blocks(const Arguments& arguments, const TargetSpec& target) {
   const BlockFilter filter = read_block_filter(arguments);
   if (filter.formats.size() != 1) throw std::invalid_argument("identify takes one block format");
-  const BlockIdentity identity =
-      identify_quantizer(subject_of_target(target, quantizer_to_ask(target, filter)));
+  if (!target.is_builtin())
+    refuse_options(arguments,
+                   {"--form", "--values", "--shape", "--tensor-scale", "--inverse-tensor-scale"},
+                   "goes with files");
+  const BlockIdentity identity = identify_quantizer(
+      target.is_builtin() ? subject_of_files(arguments)
+                          : subject_of_target(target, quantizer_to_ask(target, filter)));
   const Results& results = identity.departures;
   std::uint64_t wrong = 0;
   for (const auto& entry : results.findings) wrong += entry.second.count;
   for (const FindingGroup& group : group_findings(results))
     fmt::print("{}\n", group_to_text(results, group));
   const auto& [key, check] = *results.checks.begin();
+  if (wrong == 0 && check.counts.passed + check.counts.mismatched == 0)
+    throw std::runtime_error("every answer is open, so there is nothing to go by");
   fmt::print("{}, from {}\n", key.name, counted(check.blocks, "block"));
   for (const Convention& convention : identity.conventions)
     fmt::print("  {:<18} {}\n", convention.subject, convention.behaviour);

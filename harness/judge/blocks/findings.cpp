@@ -35,14 +35,22 @@ class BlockFindings {
     Cause& cause = part.cause;
     cause.mismatches = claim.answers.size();
     cause.mismatches_explained = cause.id.empty() ? 0 : cause.mismatches;
+    bool is_of_calls = false;
     if (cause.id.empty()) {
       cause.story = fmt::format("block:unknown:{}:{}", name(cell_), name(fault));
       blame_the_calls(claim.answers, cause);
+      is_of_calls = !cause.id.empty();
     }
     cause.examined = true;
-    part.witness = witness_of(
-        *std::min_element(claim.answers.begin(), claim.answers.end(),
-                          [&](const AnswerAt& a, const AnswerAt& b) { return is_plainer(a, b); }));
+    // A fault of calls is shown by a whole call, so a short one is plainest.
+    const auto call_length = [&](const AnswerAt& at) {
+      return is_of_calls && at.kept->call ? at.kept->call->period.shape.count() : 0;
+    };
+    const auto comes_first = [&](const AnswerAt& a, const AnswerAt& b) {
+      return call_length(a) != call_length(b) ? call_length(a) < call_length(b) : is_plainer(a, b);
+    };
+    part.witness =
+        witness_of(*std::min_element(claim.answers.begin(), claim.answers.end(), comes_first));
     return part;
   }
 

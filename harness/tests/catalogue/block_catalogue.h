@@ -46,7 +46,7 @@ inline const std::vector<WrongQuantizer>& wrong_quantizers() {
     {"first_nearest_wins", "quantize f32 -> mx:e2m1", "ties-toward-zero", lane},
     {"elements_through_half", "quantize f32 -> mx:e4m3fn", "through:f16", lane},
     {"elements_unclamped", "quantize bf16 -> mx:e4m3fn", "sat:off", lane},
-    {"negative_elements_chopped", "quantize f32 -> mx:e3m2", "round:trunc", lane},
+    {"negative_elements_jammed", "quantize f32 -> mx:e3m2", "round:odd", lane},
     {"zero_point_too_early", "quantize f32 -> scaled:u8:scale=0.5:zero=7", "zero-first:yes", lane},
     {"next_block_shares_scale", "quantize f32 -> mx:e2m1 (whole blocks)", "position", scale},
     {"fake_scale_rounded_up", "fake-quantize bf16 -> mx:e2m1 -> bf16", "rule:rceil", lane},

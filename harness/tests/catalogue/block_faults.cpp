@@ -169,10 +169,10 @@ Adaptations lane_faults() {
        [](R r) {
          r.element = [](float x) { return cast_to(Format::e4m3fn, x, Round::rint, false); };
        }},
-      {"negative_elements_chopped",
+      {"negative_elements_jammed",
        [](R r) {
          r.element = [](float x) {
-           return cast_to(Format::e3m2, x, x < 0 ? Round::trunc : Round::rint);
+           return cast_to(Format::e3m2, x, x < 0 ? Round::odd : Round::rint);
          };
        }},
       {"zero_point_too_early",

@@ -8,11 +8,12 @@
 namespace castcheck {
 namespace {
 
-// Those about an input's bits would speak of the scaled input, which has none.
+// Those about an input's bits would speak of the scaled input, which has none. Joined ones are left
+// to the search.
 bool can_befall_elements(const BlockCell& cell, const Explanation& explanation) {
   const std::string& id = explanation.id;
   if (!explanation.names_one_answer() || id.starts_with("flag-") || id.starts_with("tininess") ||
-      id.find("profile:") != std::string::npos)
+      id.starts_with("profile:") || single_ids(id).size() > 1)
     return false;
   return !cell.has_inputs() || (id != "inputs-flushed" && id != "decoded-as-normal" &&
                                 id != "input-bytes-swapped" && !id.starts_with("reads-as:"));
@@ -24,11 +25,11 @@ void add_cast_faults(const BlockCell& cell, BlockExplanations& list) {
   for (Explanation& explanation : explanations_for(element_cell(cell), {})) {
     if (!can_befall_elements(cell, explanation)) continue;
     const std::string& id = explanation.id;
-    if (cell.has_inputs() && cell.format.family == BlockFamily::mx && id.starts_with("round:") &&
-        single_ids(id).size() == 1) {
+    if (cell.has_inputs() && cell.format.family == BlockFamily::mx && id.starts_with("round:")) {
       const Round mode = parse_round(id.substr(id.find(':') + 1));
       list.push_back(other_setting(id, where + explanation.text,
                                    [mode](BlockFormat& format) { format.round = mode; }));
+      list.back().of_lanes = true;
       list.back().of_scales = false;
       continue;
     }
@@ -57,7 +58,6 @@ BlockExplanation other_setting(std::string id, std::string text,
           .text = std::move(text),
           .change = [set = std::move(set)](Block& block) { set(block.format); },
           .of_scales = true,
-          .of_lanes = true,
           .cost = 8,
           .is_setting = true};
 }

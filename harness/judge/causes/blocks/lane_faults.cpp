@@ -166,7 +166,8 @@ class LaneFaults {
                return Scaled(
                    reference::decode(Format::f64, std::bit_cast<std::uint64_t>(sum - zero)));
              },
-         .has_band = true});
+         .has_band = !has_given_scale(format_) ||
+                     !divides_exactly(format_, std::bit_cast<std::uint32_t>(format_.scale))});
   }
 
   void add_tensor_scales() {

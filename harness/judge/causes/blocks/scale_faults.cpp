@@ -90,7 +90,7 @@ class ScaleFaults {
                           format.rule = ScaleRule::rceil;
                           format.limit = limit;
                         }));
-      list_.back().cost = 12;
+      list_.back().cost = 14;
       list_.back().is_fitted = true;
     }
     if (format_.family == BlockFamily::hif4) {
@@ -99,6 +99,7 @@ class ScaleFaults {
       list_.push_back(other_setting(fmt::format("recipe:{}", name(other)),
                                     fmt::format("follows the recipe {}", name(other)),
                                     [other](BlockFormat& format) { format.recipe = other; }));
+      list_.back().of_lanes = true;
       return;
     }
     const char* const what = format_.family == BlockFamily::nvfp4 ? "scale" : "largest magnitude";

@@ -40,6 +40,7 @@ class BlockSearch {
       : cell_(evidence.cell),
         predictor_(cell_, evidence.rigour),
         list_(block_explanations(cell_, hints_from(evidence))) {
+    predictor_.learn_scale_of_zeros(evidence.blocks);
     std::erase_if(list_,
                   [&](const BlockExplanation& one) { return !one.is_tried_on(cell_, fault); });
     for (const KeptBlock* kept : evidence.blocks) {
@@ -64,15 +65,16 @@ class BlockSearch {
     return predictor_.gives(theory, trial.kept->block, trial.answers);
   }
 
-  BlockScore score(const BlockTheory& theory, const BlockTrials& trials,
-                   std::int64_t most_spoiled) {
+  // Nothing is mended if it spoils more than that, or with `all` if it leaves any answer out.
+  BlockScore score(const BlockTheory& theory, const BlockTrials& trials, std::int64_t most_spoiled,
+                   bool all = false) {
     BlockScore sum;
     for (const BlockTrial* trial : trials) {
       const std::vector<bool> given = given_by(theory, *trial);
       for (std::size_t i = 0; i < given.size(); ++i) {
         if (given[i] != trial->given[i]) ++(given[i] ? sum.mended : sum.spoiled);
+        if (sum.spoiled > most_spoiled || (all && !given[i])) return {0, sum.spoiled};
       }
-      if (sum.spoiled > most_spoiled) return {0, sum.spoiled};
     }
     return sum;
   }
@@ -100,12 +102,17 @@ class BlockSearch {
   using Ranking = std::vector<std::pair<BlockScore, const BlockExplanation*>>;
 
   // Those that gain, the best first.
-  Ranking ranked(const BlockTheory& base, const Ranking& candidates, const BlockTrials& trials,
-                 std::int64_t most_spoiled) {
+  Ranking ranked(const Ranking& candidates, const BlockTrials& trials, std::int64_t most_spoiled) {
+    const std::int64_t left = answers_left_in(trials);
+    const BlockExplanation* flawless = nullptr;
     Ranking ranking;
-    for (const auto& candidate : candidates) {
-      const BlockScore gain = score(with(base, candidate.second), trials, most_spoiled);
-      if (gain.net() > 0) ranking.emplace_back(gain, candidate.second);
+    for (const auto& [earlier, term] : candidates) {
+      // After one that gives every answer of all, the others matter only as its rivals.
+      if (flawless != nullptr && term->id == flawless->id) continue;
+      const BlockScore gain = score(with(theory_, term), trials, most_spoiled, flawless != nullptr);
+      if (gain.net() > 0) ranking.emplace_back(gain, term);
+      if (flawless == nullptr && gain.net() == left && trials.size() == trials_.size())
+        flawless = term;
     }
     std::stable_sort(ranking.begin(), ranking.end(), [](const auto& a, const auto& b) {
       return std::tuple(-a.first.net(), a.second->cost) <
@@ -114,12 +121,13 @@ class BlockSearch {
     return ranking;
   }
 
-  std::int64_t answers_left() const {
+  static std::int64_t answers_left_in(const BlockTrials& trials) {
     std::int64_t left = 0;
-    for (const BlockTrial& trial : trials_)
-      left += std::count(trial.given.begin(), trial.given.end(), false);
+    for (const BlockTrial* trial : trials)
+      left += std::count(trial->given.begin(), trial->given.end(), false);
     return left;
   }
+  std::int64_t answers_left() const { return answers_left_in(all_trials()); }
 
   bool add_best_term() {
     constexpr std::size_t kFinalists = 6;
@@ -130,13 +138,13 @@ class BlockSearch {
       if (std::count(theory_.begin(), theory_.end(), &explanation) == 0)
         ranking.emplace_back(BlockScore{}, &explanation);
     }
-    ranking = ranked(theory_, ranking, some_trials(false, 250), left);
+    ranking = ranked(ranking, some_trials(false, 250), left);
     BlockTrials sample = some_trials(false, 1500);
     const BlockTrials settled = some_trials(true, 3000);
     sample.insert(sample.end(), settled.begin(), settled.end());
-    ranking = ranked(theory_, ranking, sample, left);
+    ranking = ranked(ranking, sample, left);
     if (ranking.size() > kFinalists) ranking.resize(kFinalists);
-    ranking = ranked(theory_, ranking, all_trials(), left / 2);
+    ranking = ranked(ranking, all_trials(), left / 2);
     std::erase_if(ranking, [&](const auto& entry) {
       return !is_worth_trying(*entry.second, entry.first, left);
     });
@@ -145,11 +153,12 @@ class BlockSearch {
     const auto [best, term] = ranking.front();
     for (const auto& [gain, other] : ranking) {
       std::vector<std::string>& rivals = rivals_[term];
-      if (other->id != term->id && gain.mended == best.mended && gain.spoiled == best.spoiled &&
+      if (other->id != term->id && (term->is_fitted || !other->is_fitted) &&
+          gain.mended == best.mended && gain.spoiled == best.spoiled &&
           std::count(rivals.begin(), rivals.end(), other->text) == 0)
         rivals.push_back(other->text);
     }
-    adopt(with(theory_, term));
+    adopt(with(theory_, term), best.net() == left);
     return true;
   }
 
@@ -188,9 +197,11 @@ class BlockSearch {
     return found == theory_.rend() ? nullptr : *found;
   }
 
-  void adopt(BlockTheory theory) {
+  void adopt(BlockTheory theory, bool is_flawless = false) {
     theory_ = std::move(theory);
-    for (BlockTrial& trial : trials_) trial.given = given_by(theory_, trial);
+    for (BlockTrial& trial : trials_)
+      trial.given =
+          is_flawless ? std::vector<bool>(trial.given.size(), true) : given_by(theory_, trial);
   }
 
   bool contradicts_a_right_answer() const {

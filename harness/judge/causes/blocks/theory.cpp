@@ -1,12 +1,18 @@
 #include "harness/judge/causes/blocks/theory.h"
 
 #include <algorithm>
+#include <set>
 
 #include "reference/blocks/rules.h"
 #include "reference/decode.h"
 #include "reference/placement.h"
 
 namespace castcheck {
+namespace {
+
+constexpr std::uint32_t kWideRange = 64;  // more scales than any band holds
+
+}  // namespace
 
 std::uint32_t as_cast_input(const BlockFormat& format, const reference::Value& scaled) {
   const reference::Value sum =
@@ -27,12 +33,11 @@ std::vector<bool> BlockPredictor::gives(const BlockTheory& theory, const Block& 
     changed.scale = footing.scale;
     std::vector<bool> given;
     for (const JudgedAnswer& answer : answers)
-      given.push_back(answer.lane != kScaleLane &&
-                      gives_lane(theory, footing, changed, answer.lane));
+      given.push_back(answer.lane != kScaleLane && gives_lane(theory, footing, changed, answer));
     return given;
   };
   if (answers.size() == 1 && answers[0].lane == kScaleLane)
-    return {gives_scale(theory, block, changed)};
+    return {gives_scale(theory, block, changed, answers[0].wrong)};
 
   const bool hides_scale = cell_.operation == BlockOperation::fake_quantize;
   const std::optional<Interval> scales =
@@ -52,6 +57,15 @@ std::vector<bool> BlockPredictor::gives(const BlockTheory& theory, const Block& 
       best = std::move(given);
   }
   return best;
+}
+
+void BlockPredictor::learn_scale_of_zeros(std::span<const KeptBlock* const> blocks) {
+  std::set<std::uint32_t> scales;
+  for (const KeptBlock* kept : blocks) {
+    if (!cell_.has_values() && largest_of(cell_.from, kept->block) == 0)
+      scales.insert(kept->block.scale);
+  }
+  if (scales.size() == 1) scale_of_zeros_ = *scales.begin();
 }
 
 Block BlockPredictor::corrected(Block block, std::span<const JudgedAnswer> answers) {
@@ -83,14 +97,24 @@ std::optional<Interval> BlockPredictor::scales_by(const BlockTheory& theory, con
   }
   if (!is_changed) return std::nullopt;
   const ScaleRange range = scale_range(cell_.from, block.format, largest);
-  if (range.most - range.least < 64 || !cell_.has_values()) return std::nullopt;
+  if (range.most - range.least < kWideRange) return std::nullopt;
   return Interval{range.expected, range.expected};
 }
 
 bool BlockPredictor::gives_scale(const BlockTheory& theory, const Block& block,
-                                 const Block& changed) {
+                                 const Block& changed, bool is_wrong) {
   const std::optional<Interval> scales = scales_by(theory, changed, false);
-  if (!scales) return judge_.footing(changed).of_scale != Ruling::wrong;
+  if (!scales) {
+    const Footing footing = judge_.footing(changed);
+    if (footing.of_scale == Ruling::wrong) return false;
+    if (!is_wrong || block.scale == footing.expected_scale) return true;
+    // That nearly any scale would then be right does not say why it is this one.
+    const ScaleRange range =
+        scale_range(cell_.from, changed.format, largest_of(cell_.from, changed));
+    const bool is_narrow =
+        range.beyond == ScaleRange::Beyond::wrong && range.most - range.least < kWideRange;
+    return is_narrow || scale_of_zeros_ == block.scale;
+  }
   if (scales->first <= block.scale && block.scale <= scales->last) return true;
   // Between two right scales it need not choose.
   Block predicted = block;
@@ -165,14 +189,20 @@ std::vector<std::uint8_t> BlockPredictor::elements_by(const BlockTheory& theory,
 }
 
 bool BlockPredictor::gives_lane(const BlockTheory& theory, const Footing& footing,
-                                const Block& block, std::size_t lane) {
+                                const Block& block, const JudgedAnswer& answer) {
+  const std::size_t lane = answer.lane;
   const std::uint32_t got = judge_.answer(block, lane);
   const Format format = cell_.has_values() ? cell_.to : block.format.element;
+  // To leave a wrong answer open is not to give it.
+  const auto is_right_now = [&] {
+    const Ruling ruling = judge_.lane(footing, block, lane);
+    if (ruling != Ruling::open || !answer.wrong) return ruling != Ruling::wrong;
+    return judge_.compare(format, judge_.expected(footing, block, lane), got) != Ruling::wrong;
+  };
   // Between two right answers it need not choose.
   const auto gives_answer = [&](std::uint32_t predicted) {
     return judge_.compare(format, predicted, got) != Ruling::wrong ||
-           (judge_.ruling(footing, block, lane, predicted) != Ruling::wrong &&
-            judge_.lane(footing, block, lane) != Ruling::wrong);
+           (judge_.ruling(footing, block, lane, predicted) != Ruling::wrong && is_right_now());
   };
   for (const BlockExplanation* term : theory) {
     if (const auto predicted = term->answer ? term->answer(block, lane) : std::nullopt)
@@ -182,7 +212,7 @@ bool BlockPredictor::gives_lane(const BlockTheory& theory, const Footing& footin
     const std::optional<std::uint64_t> decoded =
         cast_by(theory, block.format, block.elements[lane]);
     if (!decoded || *decoded == reference::convert(element_cell(cell_), block.elements[lane]).bits)
-      return judge_.lane(footing, block, lane) != Ruling::wrong;
+      return is_right_now();
     const reference::Value product = reference::dequantized(
         block.format, block.scale, lane, reference::decode(Format::f32, *decoded));
     const std::array<reference::Value, 2> band =
@@ -193,7 +223,7 @@ bool BlockPredictor::gives_lane(const BlockTheory& theory, const Footing& footin
     return gives_answer(code(0)) || (code(0) <= got && got <= code(1));
   }
   const std::vector<std::uint8_t> elements = elements_by(theory, footing, block, lane);
-  if (elements.empty()) return judge_.lane(footing, block, lane) != Ruling::wrong;
+  if (elements.empty()) return is_right_now();
   return std::any_of(elements.begin(), elements.end(), [&](std::uint8_t element) {
     return judge_.against_element(footing, block, lane, element, got) != Ruling::wrong;
   });

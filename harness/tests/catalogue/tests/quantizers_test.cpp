@@ -60,7 +60,9 @@ TEST_P(WrongBlocks, AreCaughtAndDiagnosed) {
     EXPECT_EQ(key.check, target.cell);
     EXPECT_EQ(name(key.fault), name(target.fault.value_or(key.fault)));
     EXPECT_EQ(finding.cause.fits() ? finding.cause.id : "", target.cause);
-    EXPECT_THAT(finding.cause.rivals, testing::IsEmpty());
+    // Beside an odd zero point, to add it first is to send ties to the odd neighbour.
+    EXPECT_THAT(finding.cause.rivals,
+                testing::SizeIs(target.name == "zero_point_too_early" ? 1 : 0));
     EXPECT_EQ(name(finding.witness.replayed), "confirmed");
   }
   EXPECT_EQ(group_findings(report.results).size(), 1U);
@@ -96,9 +98,9 @@ TEST(Quantizers, AFindingShowsItsBlockAndReplays) {
   const Played played("scale_rounded_up");
   const Report report = played.run("", 1);
   const std::string text = report_to_text(report);
-  EXPECT_THAT(text, ContainsRegex("\n  block +.*1\\.875"));
-  EXPECT_THAT(text, HasSubstr("largest   3FF00000 (1.875), in lane"));
-  EXPECT_THAT(text, HasSubstr("scale     expected 77 (0.00390625), got 78 (0.0078125)"));
+  EXPECT_THAT(text, ContainsRegex("\n  block +0.0 x [0-9]+, 3.50000024, 0.0 x"));
+  EXPECT_THAT(text, HasSubstr("largest   40600001 (3.5000002384185791), in lane"));
+  EXPECT_THAT(text, HasSubstr("scale     expected 78 (0.0078125), got 79 (0.015625)"));
   EXPECT_THAT(text, HasSubstr("--block mx:e4m3fn:rule=rceil would explain"));
   const auto& [key, finding] = *report.results.findings.begin();
   const test::Outcome replay = played.sh(finding.replay);
