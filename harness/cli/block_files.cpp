@@ -15,6 +15,8 @@
 namespace castcheck::cli {
 namespace {
 
+constexpr std::string_view kNoScalesFile = "none";
+
 std::optional<Shape> read_shape(const Arguments& arguments) {
   if (!arguments.has("--shape")) return std::nullopt;
   const std::string& given = arguments.text("--shape");
@@ -68,14 +70,13 @@ Options block_tensor_options() {
 }
 
 BlockFileJob read_block_file_job(const Arguments& arguments, BlockOperation operation,
-                                 const std::vector<std::string>& read,
-                                 const std::vector<std::string>& written) {
+                                 const BlockPaths& paths, Writes writes) {
   refuse_options(arguments,
                  {"--round", "--sat", "--profile", "--ctrl", "--random", "--flags", "--tininess"},
                  "does not go with --block, whose format has all of its options");
   refuse_options(arguments, {"--offset", "--count", "--layout"},
                  "does not go with --block, whose files each hold one whole tensor");
-  BlockFileJob job{{operation, parse_block_format(arguments.text("--block"))}};
+  BlockFileJob job{{operation, parse_block_format(arguments.text("--block"))}, paths};
   BlockCell& cell = job.cell;
   if (cell.has_inputs()) cell.from = parse_format(arguments.text("--from"));
   if (cell.has_values()) {
@@ -84,30 +85,42 @@ BlockFileJob read_block_file_job(const Arguments& arguments, BlockOperation oper
   }
   if (arguments.has("--packed")) cell.packing = Packing::nibbles;
 
-  std::vector<std::string> all_read = read;
+  if (paths.scales == kNoScalesFile) job.paths.scales.reset();
+  std::vector<std::string> read;
+  std::vector<std::string> written;
+  const auto list = [&](const std::optional<std::string>& path, bool is_answer) {
+    const bool is_written = writes == (is_answer ? Writes::answers : Writes::questions);
+    if (path) (is_written ? written : read).push_back(*path);
+  };
+  list(paths.inputs, false);
+  list(job.paths.scales, cell.has_inputs());
+  list(paths.elements, cell.has_inputs());
+  list(paths.values, true);
   const std::optional<std::string> scale_path = tensor_scale_path(arguments);
-  if (scale_path) all_read.push_back(*scale_path);
-  std::vector<std::string> all_written = written;
-  if (operation != BlockOperation::fake_quantize) {
-    std::erase(all_read, kNoScalesFile);
-    std::erase(all_written, kNoScalesFile);
-  }
-  if (std::count(all_read.begin(), all_read.end(), kStandardStream) > 1)
+  if (scale_path) read.push_back(*scale_path);
+  if (std::count(read.begin(), read.end(), kStandardStream) > 1)
     throw std::invalid_argument("only one of the files can be standard input");
   job.options.packed = arguments.has("--packed");
-  job.options.form = read_form(arguments, all_read, all_written);
-  job.options.values = read_values(arguments, all_read, job.options.form);
+  job.options.form = read_form(arguments, read, written);
+  job.options.values = read_values(arguments, read, job.options.form);
   job.options.shape = read_shape(arguments);
-  require_separate_outputs(all_read, all_written);
+  require_separate_outputs(read, written);
 
   if (scale_path) {
     const bool is_inverse = arguments.has("--inverse-tensor-scale");
-    require_takes_tensor_scale(cell.format, is_inverse, written.empty() || !cell.has_inputs());
+    require_takes_tensor_scale(cell.format, is_inverse,
+                               writes == Writes::nothing || !cell.has_inputs());
     job.stored = {read_tensor_scale(*scale_path, job.options.form), is_inverse};
     if (!derives_tensor_scale(cell.format) || !cell.has_inputs())
       cell.format = job.stored->applied_to(cell.format);
   }
   require_exists(cell);
+  if (paths.scales && !job.paths.scales && !has_given_scale(cell.format)) {
+    throw std::invalid_argument(
+        fmt::format("SCALES can be `none` only for a format with scale=VALUE, not for {}; a file "
+                    "of that name is ./none",
+                    name(cell.format)));
+  }
   return job;
 }
 
@@ -129,10 +142,10 @@ Report report_on_block_files(const Arguments& arguments, const std::vector<std::
         "with --block, give --from F and INPUTS SCALES ELEMENTS for a quantizer, --to F and SCALES "
         "ELEMENTS VALUES for a dequantizer, or --from F and INPUTS VALUES for fake quantization");
   }
-  const BlockFileJob job = read_block_file_job(arguments, operation, paths, {});
+  const BlockFileJob job = read_block_file_job(arguments, operation, files, Writes::nothing);
   const std::string name = paths.back() == kStandardStream ? "standard input" : paths.back();
   return report_on_files(name, policy, [&](Report& report) {
-    judge_block_files(job.cell, files, job.options, job.stored, report.policy, report.results);
+    judge_block_files(job.cell, job.paths, job.options, job.stored, report.policy, report.results);
   });
 }
 
@@ -146,17 +159,17 @@ int generate_block_files(const Arguments& arguments, Level level, std::uint64_t 
         "with --block, give --from F and INPUTS for a quantizer, or --to F and SCALES ELEMENTS for "
         "a dequantizer; `quantize` and `dequantize` write what is expected");
   }
-  std::vector<std::string> paths = {arguments.text("INPUTS")};
   if (quantizes) refuse_options(arguments, {"--packed"}, "is for elements, not for inputs");
-  if (!quantizes) paths.push_back(arguments.text("EXPECTED"));
+  const std::string& first = arguments.text("INPUTS");
+  const std::string last = arguments.text_or("EXPECTED", first);
   const BlockFileJob job = read_block_file_job(
-      arguments, quantizes ? BlockOperation::quantize : BlockOperation::dequantize, {}, paths);
-  const Shape shape = write_block_questions(
-      job.cell, level, seed,
-      quantizes ? BlockPaths{paths[0]} : BlockPaths{std::nullopt, paths[0], paths[1]}, job.options);
+      arguments, quantizes ? BlockOperation::quantize : BlockOperation::dequantize,
+      quantizes ? BlockPaths{first} : BlockPaths{.scales = first, .elements = last},
+      Writes::questions);
+  const Shape shape = write_block_questions(job.cell, level, seed, job.paths, job.options);
   const BlockFormat& format = job.cell.format;
   const bool needs_shape = (format.rows > 1 || (format.rows == 1 && format.columns == 0)) &&
-                           written_form_of(paths.back(), job.options.form) != Form::npy;
+                           written_form_of(last, job.options.form) != Form::npy;
   fmt::print(stderr, "{}: {} of {}{}\n", name(job.cell), counted(shape[0], "row"),
              counted(shape[1], quantizes ? "input" : "element"),
              needs_shape ? fmt::format("; read them with --shape {}", fmt::join(shape, "x")) : "");

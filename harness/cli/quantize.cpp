@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "harness/checks/files/quantize.h"
 #include "harness/cli/block_files.h"
 #include "harness/cli/options.h"
@@ -28,24 +26,25 @@ bool may_be_standard_output(const std::string& path) {
 }
 
 int quantize_arguments(const Arguments& arguments) {
-  const std::string& in = arguments.text("IN");
-  const std::vector<std::string> out = {arguments.text("SCALES"), arguments.text("ELEMENTS")};
-  const BlockFileJob job = read_block_file_job(arguments, BlockOperation::quantize, {in}, out);
+  const std::string& scales = arguments.text("SCALES");
+  const std::string& elements = arguments.text("ELEMENTS");
+  const BlockFileJob job =
+      read_block_file_job(arguments, BlockOperation::quantize,
+                          {arguments.text("IN"), scales, elements}, Writes::answers);
   const BlockFormat found =
-      quantize_file(job.cell, read_engine(arguments, "impl"), {in, out[0], out[1]}, job.options);
-  if (derives_tensor_scale(job.cell.format)) {
-    fmt::print(std::any_of(out.begin(), out.end(), may_be_standard_output) ? stderr : stdout,
-               "{}\n", name(found));
-  }
+      quantize_file(job.cell, read_engine(arguments, "impl"), job.paths, job.options);
+  const bool is_taken = may_be_standard_output(scales) || may_be_standard_output(elements);
+  if (derives_tensor_scale(job.cell.format))
+    fmt::print(is_taken ? stderr : stdout, "{}\n", name(found));
   return 0;
 }
 
 int dequantize_arguments(const Arguments& arguments) {
-  const std::vector<std::string> in = {arguments.text("SCALES"), arguments.text("ELEMENTS")};
-  const std::string& out = arguments.text("OUT");
-  const BlockFileJob job = read_block_file_job(arguments, BlockOperation::dequantize, in, {out});
-  dequantize_file(job.cell, read_engine(arguments, "impl"), {std::nullopt, in[0], in[1], out},
-                  job.options);
+  const BlockFileJob job = read_block_file_job(
+      arguments, BlockOperation::dequantize,
+      {std::nullopt, arguments.text("SCALES"), arguments.text("ELEMENTS"), arguments.text("OUT")},
+      Writes::answers);
+  dequantize_file(job.cell, read_engine(arguments, "impl"), job.paths, job.options);
   return 0;
 }
 

@@ -157,14 +157,7 @@ BlockFiles::BlockFiles(const BlockCell& cell, const BlockPaths& paths,
   const auto declared = options.shape ? std::optional(element_count(*options.shape)) : std::nullopt;
   if (paths.inputs)
     inputs.emplace(*paths.inputs, spec(BlockPart::inputs), !may_take_two_passes(format), declared);
-  if (paths.scales == kNoScalesFile && !has_given_scale(format)) {
-    throw std::invalid_argument(
-        fmt::format("SCALES can be `none` only for a format with scale=VALUE, not for {}; a file "
-                    "of that name is ./none",
-                    name(format)));
-  }
-  if (paths.scales && paths.scales != kNoScalesFile)
-    scales.emplace(*paths.scales, spec(BlockPart::scales));
+  if (paths.scales) scales.emplace(*paths.scales, spec(BlockPart::scales));
   if (paths.elements) {
     if (options.packed && is_text(form_of(*paths.elements, options.form)))
       throw file_error(*paths.elements, "", "text is never packed; leave out --packed");

@@ -6,12 +6,9 @@
 
 namespace castcheck {
 
-// In place of SCALES, where the format gives its scale.
-inline constexpr std::string_view kNoScalesFile = "none";
-
 struct BlockPaths {
   std::optional<std::string> inputs;
-  std::optional<std::string> scales;
+  std::optional<std::string> scales;  // may be left out where the format gives its scale
   std::optional<std::string> elements;
   std::optional<std::string> values;
 };

@@ -59,17 +59,15 @@ class SplitQuantizer {
 
 BlockFormat quantize_file(const BlockCell& cell, Engine engine, const BlockPaths& paths,
                           const BlockFileOptions& options) {
-  const bool writes_scales = paths.scales != kNoScalesFile;
-  BlockFiles files(cell, {paths.inputs, writes_scales ? std::nullopt : paths.scales}, options);
+  BlockFiles files(cell, {paths.inputs}, options);
   CodeFile& inputs = files.inputs.value();
   const FileSpec scales_spec = block_file_spec(cell, BlockPart::scales, options);
   const FileSpec elements_spec = block_file_spec(cell, BlockPart::elements, options);
   OutputBatch both;
   RowWriter elements_file(paths.elements.value(), elements_spec, files.shape);
   std::optional<RowWriter> scales_file;
-  if (writes_scales)
-    scales_file.emplace(paths.scales.value(), scales_spec,
-                        shape_of_scales(cell.format, files.shape));
+  if (paths.scales)
+    scales_file.emplace(*paths.scales, scales_spec, shape_of_scales(cell.format, files.shape));
 
   const BlockFormat format = with_scale_of_file(cell, engine, inputs);
   const BlockRuns runs(format, tensor_shape(files.shape), options.lengths);

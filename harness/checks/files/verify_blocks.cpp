@@ -133,14 +133,13 @@ void judge_block_files(BlockCell cell, const BlockPaths& paths, const BlockFileO
   files.require_end();
   tally.finish();
 
+  // Neither a scale that the format gave nor a tensor scale says anything of the blocks.
   const CheckResult& check = results.checks[{Suite::block, name(cell)}];
-  const bool gave_itself_scales = cell.operation == BlockOperation::quantize && !files.scales;
-  if (check.counts.answered() > check.counts.open + (gave_itself_scales ? check.blocks : 0)) return;
-  throw file_error((files.inputs   ? files.inputs
-                    : files.scales ? files.scales
-                                   : files.elements)
-                       ->name(),
-                   "",
+  const std::uint64_t idle =
+      (cell.operation == BlockOperation::quantize && !files.scales ? check.blocks : 0) +
+      (stored && derives_tensor_scale(cell.format) ? 1 : 0);
+  if (check.counts.passed > idle || check.counts.mismatched + check.counts.known > 0) return;
+  throw file_error((files.inputs ? files.inputs : files.elements).value().name(), "",
                    "nothing can be compared: " + name(cell.format) +
                        " leaves every answer open, as it does beside a NaN or an infinity; "
                        "--strict binds those");
