@@ -134,7 +134,9 @@ std::string explanation_command(const Report& report, const Conversion& cell,
 }
 
 std::string explanation_command(const BlockCase& saved) {
-  const BlockCell& cell = saved.cell;
+  BlockCell cell = saved.cell;
+  // A quantizer's explanation has the values too.
+  if (cell.has_inputs()) cell.operation = BlockOperation::quantize;
   const BlockCodes codes = saved.question();
   std::string command = "castcheck explain " + command_line_flags(cell);
   const auto append = [&](Format format, const auto& list) {

@@ -178,7 +178,8 @@ def explain(value: float | str | ArrayLike | ScalesAndElements, source: FormatLi
     """How one value converts, and why.
 
     It is a number, a text such as "0x3FC00000" for bits, or one element of an array. With `block`,
-    it is a block's inputs; or with `to` and no source, the pair of its scale and its elements.
+    it is a block's inputs; or with `to` and no source, the pair of its scale and its elements,
+    in which a Python integer is a code.
     """
     if block is not None:
         _refuse_cell_beside_block(round, saturate, profile)
@@ -199,7 +200,10 @@ def _block_to_explain(value: Any, block: str, source: FormatLike | None,
     format = block_format(block)
     options = {"block": format.name, "to": None if to is None else format_name(to)}
     if source is None and to is not None and isinstance(value, tuple):
-        scale, elements = value
+        scale, elements = (
+            part if hasattr(part, "dtype") else
+            [hex(each) if type(each) is int and each >= 0 else each for each in listed(part)]
+            for part in value)
         return _input_texts(scale, format.scale) + _input_texts(elements, format.element), options
     is_plain = source is None and not hasattr(value, "dtype")
     options["from"] = "f32" if is_plain else wide_format(value, source, "the block", "source")

@@ -221,13 +221,19 @@ class BlockArrays(Case):
         values = castcheck.dequantize(scales, elements, "mx:e2m1", np.float16, packed=True)
         self.assertTrue(castcheck.verify((scales, elements), values, block="mxfp4", packed=True))
         self.assertTrue(castcheck.verify(half, values, block="mxfp4"))
-        self.assertFalse(castcheck.verify(half, half, block="mxfp4"))
+        replay = castcheck.verify(half, half, block="mxfp4").findings[0].replay
+        self.castcheck(0, replay.removeprefix("castcheck "), "quantize f16 -> mx:e2m1")
         report = castcheck.verify(half, (scales, elements >> 4 | elements << 4), block="mxfp4",
                                   packed=True)
         self.assertEqual([finding.cause for finding in report.findings], ["nibbles-swapped"])
         pair = castcheck.quantize(X, "nvfp4:t=0.25")
         self.assertTrue(castcheck.verify(X, pair, block="nvfp4", inverse_tensor_scale=4))
         self.assertIn("got 0.25", castcheck.verify(X, pair, block="nvfp4:t=amax").findings[0].detail)
+
+    def test_explain_takes_a_block(self):
+        self.assertIn("7E (448.0)", castcheck.explain([957, -1], block="mxfp8"))
+        for pair in (0x80, [0x7E]), (2.0, [448.0]), castcheck.quantize(np.float16([957]), "mxfp8"):
+            self.assertIn("44600000 (896.0)", castcheck.explain(pair, to="f32", block="mxfp8"))
 
     def test_errors_name_their_cause(self):
         scales, elements = castcheck.quantize(X, "mxfp4", packed=True)
