@@ -69,8 +69,8 @@ void dequantizer_calls(const BlockCell& cell, Level level, std::uint64_t seed,
   const std::size_t affordable = std::max<std::size_t>(element_budget(level) / 8 / lanes, 16);
   const std::size_t blocks =
       gets_every_code(cell) ? std::max(for_all, affordable) : std::min(8 * affordable, 4 * for_all);
-  for (std::uint64_t turn = 0; next < blocks; ++turn)
-    sink({cell, tensor(shape_of_turn(cell, blocks - next, turn))});
+  std::uint64_t calls = 0;
+  while (next < blocks) sink({cell, tensor(shape_of_turn(cell, blocks - next, calls++))});
   for (const TensorShape shape : long_shapes(cell, level)) {
     constexpr std::size_t kPeriodInBlocks = 61;
     const bool repeats = format.columns != 0 && format.rows == 1 && lanes <= 256;
