@@ -19,6 +19,17 @@ bool is_zero_code(Format format, std::uint32_t code) {
   return has_zero(format) && (code == 0 || code == reference::encode(format, true, 0));
 }
 
+std::vector<int> order_by_value(Format element) {
+  std::vector<int> order(256, kNoNumber);
+  for (std::uint32_t code = 0; code <= code_mask(element); ++code) {
+    const reference::Value value = reference::decode(element, code);
+    if (!value.is_finite() || (code & padding_mask(element)) != 0) continue;
+    const auto rank = static_cast<int>(reference::bracket(element, value.magnitude).lower_rank);
+    order[code] = value.negative ? -rank : rank;
+  }
+  return order;
+}
+
 bool holds_only_zeros(const BlockCell& cell, const Block& block) {
   const auto is_zero_value = [&](std::uint32_t value) { return is_zero_code(cell.to, value); };
   const auto is_zero_element = [&](std::uint8_t code) {
@@ -32,15 +43,11 @@ bool holds_only_zeros(const BlockCell& cell, const Block& block) {
 }  // namespace
 
 BlockJudge::BlockJudge(const BlockCell& cell, Rigour rigour, int memory_bits)
-    : cell_(cell), rigour_(rigour), oracle_(cell, memory_bits) {
-  const Format element = cell.format.element;
-  order_.fill(kNoNumber);
-  for (std::uint32_t code = 0; code <= code_mask(element); ++code) {
-    const reference::Value value = reference::decode(element, code);
-    if (!value.is_finite() || (code & padding_mask(element)) != 0) continue;
-    const auto rank = static_cast<int>(reference::bracket(element, value.magnitude).lower_rank);
-    order_[code] = value.negative ? -rank : rank;
-  }
+    : cell_(cell), rigour_(rigour), oracle_(cell, memory_bits) {}
+
+bool BlockJudge::are_neighbours(std::uint8_t a, std::uint8_t b) {
+  if (order_.empty()) order_ = order_by_value(cell_.format.element);
+  return order_[a] != kNoNumber && order_[b] != kNoNumber && std::abs(order_[a] - order_[b]) <= 1;
 }
 
 const ScaleRange& BlockJudge::range_for(const Block& block) {
@@ -245,9 +252,7 @@ Ruling BlockJudge::within_band(const Footing& footing, const Block& block, std::
   constexpr std::uint8_t kLeastMxint8 = 0x81;
   const bool may_go_lower = is_mxint8(format) && right == kLeastMxint8;
   if (best != Ruling::wrong || !(footing.has_band || may_go_lower)) return best;
-  if (!cell_.has_values() && (order_[got] == kNoNumber || order_[right] == kNoNumber ||
-                              std::abs(order_[got] - order_[right]) > 1))
-    return best;
+  if (!cell_.has_values() && !are_neighbours(got, right)) return best;
 
   const reference::Value scaled = reference::scaled_input(
       format, footing.scale, lane, reference::decode(cell_.from, block.inputs[lane]));

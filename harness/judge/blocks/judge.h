@@ -71,6 +71,7 @@ class BlockJudge {
   Ruling compare(Format format, std::uint32_t expected, std::uint32_t got) const;
 
  private:
+  bool are_neighbours(std::uint8_t a, std::uint8_t b);
   const ScaleRange& range_for(const Block& block);
   Ruling scale_ruling(const ScaleRange& range, std::uint32_t expected, const Block& block) const;
   void stand_on(const Block& block, std::uint32_t scale, Footing& footing);
@@ -86,8 +87,8 @@ class BlockJudge {
   BlockCell cell_;
   Rigour rigour_;
   BlockOracle oracle_;
-  bool may_be_open_ = false;      // some lanes of the block, although it is bound
-  std::array<int, 256> order_{};  // of the element codes by value; both zeros have 0
+  bool may_be_open_ = false;  // some lanes of the block, although it is bound
+  std::vector<int> order_;    // of the element codes by value, once needed; both zeros have 0
   BlockFormat ranges_format_;
   std::array<std::optional<std::pair<std::uint32_t, ScaleRange>>, 64> ranges_;
 };

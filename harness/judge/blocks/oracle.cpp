@@ -25,11 +25,13 @@ void bisect_steps(std::uint32_t low, int at_low, std::uint32_t high, int at_high
 }  // namespace
 
 BlockOracle::BlockOracle(const BlockCell& cell, int memory_bits)
-    : cell_(cell),
-      is_hif4_(cell.format.family == BlockFamily::hif4),
-      memory_bits_(memory_bits),
-      elements_(cell.has_inputs() ? std::size_t{1} << memory_bits : 0),
-      values_(cell.has_values() ? std::size_t{1} << memory_bits : 0) {}
+    : cell_(cell), is_hif4_(cell.format.family == BlockFamily::hif4), memory_bits_(memory_bits) {}
+
+BlockOracle::Memo& BlockOracle::blank_memo(Memos& memos, std::uint64_t key) const {
+  if (memos.bits < memory_bits_ && ++memos.misses > memos.slots.size() / 2)
+    memos = {std::min(memos.bits + 3, memory_bits_)};
+  return memos.slot(key) = {key};
+}
 
 void BlockOracle::use(const BlockFormat& format) {
   if (format == cell_.format) return;

@@ -11,7 +11,7 @@ namespace castcheck {
 
 class BlockOracle {
  public:
-  // It remembers 2^memory_bits answers of each kind.
+  // It remembers up to 2^memory_bits answers of each kind.
   BlockOracle(const BlockCell& cell, int memory_bits);
 
   // Forgets everything, unless the format is the last one.
@@ -34,6 +34,17 @@ class BlockOracle {
     std::uint32_t answer = 0;
   };
 
+  // Small at first, since a fuzzer makes an oracle for each call.
+  struct Memos {
+    int bits = 5;
+    std::vector<Memo> slots = std::vector<Memo>(std::size_t{1} << bits);
+    std::size_t misses = 0;
+
+    Memo& slot(std::uint64_t key) {
+      return slots[(key ^ key >> 29) * 0x9E3779B97F4A7C15 >> (64 - bits)];
+    }
+  };
+
   // Under one scale, the element never falls as the input grows. So once a scale has been asked
   // about often enough, bisection finds where it steps, and no other input needs arithmetic.
   struct Steps {
@@ -45,14 +56,13 @@ class BlockOracle {
   // All that a lane's answer takes from its scale.
   std::uint32_t lane_scale(std::uint32_t scale, std::size_t lane) const;
 
-  Memo& memo_for(std::vector<Memo>& memos, std::uint32_t scale, std::size_t lane,
-                 std::uint32_t code) const {
+  Memo& memo_for(Memos& memos, std::uint32_t scale, std::size_t lane, std::uint32_t code) const {
     const std::uint64_t key =
         std::uint64_t{is_hif4_ ? lane_scale(scale, lane) : scale} << 32 | code;
-    Memo& memo = memos[(key ^ key >> 29) * 0x9E3779B97F4A7C15 >> (64 - memory_bits_)];
-    if (memo.key != key) memo = {key};
-    return memo;
+    Memo& memo = memos.slot(key);
+    return memo.key == key ? memo : blank_memo(memos, key);
   }
+  Memo& blank_memo(Memos& memos, std::uint64_t key) const;
 
   std::uint8_t find_element(std::uint32_t scale, std::size_t lane, std::uint32_t input);
   void find_steps(std::uint32_t scale, std::size_t lane, Steps& steps) const;
@@ -61,8 +71,8 @@ class BlockOracle {
   bool is_hif4_;
   int memory_bits_;
   std::uint32_t era_ = 1;  // of the format
-  std::vector<Memo> elements_;
-  std::vector<Memo> values_;
+  Memos elements_;
+  Memos values_;
   std::unordered_map<std::uint32_t, Steps> steps_;
   std::unordered_map<std::uint32_t, std::array<std::uint32_t, 2>> hif4_thresholds_;  // by c
 };

@@ -95,11 +95,24 @@ void BlockTally::take(const Block& block, const Origin& origin) {
     const auto [passed, open, zero_signs, wrong] = counts;
     right_.counts += {.passed = passed + zero_signs, .open = open};
     right_.zero_signs += zero_signs;
+    if (open > 0) hash_open_answers(block, footing);
     right_.blocks += block.first_lane == 0 ? 1 : 0;
     count_wrong(block, Fault::scale, std::span(wrong_).first(has_wrong_scale ? 1 : 0));
     count_wrong(block, Fault::value, std::span(wrong_).subspan(has_wrong_scale ? 1 : 0));
   }
   keep(block, footing, origin);
+}
+
+// Those other than the reference's, so that `diff` sees them change.
+void BlockTally::hash_open_answers(const Block& block, const Footing& footing) {
+  const std::uint64_t place = place_of(block);
+  if (footing.of_scale == Ruling::open && block.scale != footing.expected_scale)
+    right_.open_hash += answer_hash(place + kScaleLane, block.scale, kNoFlags);
+  for (std::size_t lane = 0; lane < rulings_.size(); ++lane) {
+    const std::uint32_t got = judge_.answer(block, lane);
+    if (rulings_[lane] == Ruling::open && got != judge_.expected(footing, block, lane))
+      right_.open_hash += answer_hash(place + lane, got, kNoFlags);
+  }
 }
 
 const BlockExplanations& BlockTally::explanations_named(const std::string& id) {
@@ -228,6 +241,7 @@ void BlockTally::note_exercised_deviations(bool has_called) {
 void BlockTally::finish_counts() {
   CheckResult& check = results_.checks[key_];
   check.counts += right_.counts;
+  check.open_hash += right_.open_hash;
   check.blocks += right_.blocks;
   check.zero_signs += right_.zero_signs;
 }

@@ -47,6 +47,7 @@ class BlockTally {
 
   void take_tensor(const BlockCodes& codes, Origin origin);
   void take(const Block& block, const Origin& origin);
+  void hash_open_answers(const Block& block, const Footing& footing);
   void count_wrong(const Block& block, Fault fault, std::span<JudgedAnswer> wrong);
   void count_wrong_tensor_scale(const BlockCodes& codes, std::uint32_t expected,
                                 const Origin& origin);
