@@ -17,6 +17,20 @@ std::string lanes_text(const ShownBlock& block) {
   return block.first_lane + lanes.size() < block.length ? text + ", ..." : text;
 }
 
+std::vector<std::pair<const char*, std::string>> block_facts(const FindingKey& key,
+                                                             const ShownBlock& block) {
+  std::string scale = block.expected_scale;
+  if (!block.got_scale.empty() && block.got_scale != scale) {
+    scale = fmt::format("expected {}, got {}", scale, block.got_scale);
+  } else if (!block.largest.empty()) {
+    scale += block.got_scale.empty() ? " is expected; the target gives none" : ", as expected";
+  }
+  return {{"block", lanes_text(block)},
+          {"largest", block.largest},
+          {"scale", scale},
+          {key.check.starts_with("quantize") ? "element" : "value", block.element}};
+}
+
 BlockTotals block_totals(const Results& results) {
   BlockTotals sum;
   for (const auto& [key, check] : results.checks) {

@@ -8,6 +8,10 @@ namespace castcheck {
 // "7.0, 0.25, 0.0 x 30"; for a dequantizer, its elements.
 std::string lanes_text(const ShownBlock& block);
 
+// What a finding says of its block, as labels and texts. An empty text stands for no row.
+std::vector<std::pair<const char*, std::string>> block_facts(const FindingKey& key,
+                                                             const ShownBlock& block);
+
 // Which checks tried everything, and what that was. Empty if none did.
 std::string exhaustive_blocks_text(const Results& results);
 

@@ -166,6 +166,20 @@ struct ReportComparison : TwoRuns {
     }
   }
 
+  // They pass, so no finding tells of them.
+  void compare_zero_signs() {
+    for (const auto& [check, now] : after.results.checks) {
+      const auto old = before.results.checks.find(check);
+      if (old == before.results.checks.end() || old->second.zero_signs == now.zero_signs ||
+          !is_comparable({.suite = check.suite, .check = check.name}))
+        continue;
+      differences.push_back(
+          {Change::changed,
+           fmt::format("{}: {} of the wrong sign, was {}", check.name,
+                       counted(now.zero_signs, "zero"), with_commas(old->second.zero_signs))});
+    }
+  }
+
   void note_what_was_not_compared() {
     std::map<std::pair<std::string_view, std::string_view>, std::vector<std::string>> subjects;
     for (const auto& entry : after.results.cells)
@@ -271,6 +285,7 @@ std::vector<Difference> diff_reports(const Report& before, const Report& after) 
   comparison.compare_known_answers();
   comparison.compare_known_counts();
   comparison.compare_open_answers();
+  comparison.compare_zero_signs();
   comparison.compare_deviations();
   comparison.compare_coverage();
   comparison.note_what_was_not_compared();

@@ -16,6 +16,8 @@ bool has_fewer_settings(const std::string& before, const std::string& after) {
   return false;
 }
 
+bool has_scenarios(Suite suite) { return suite != Suite::conversion && suite != Suite::block; }
+
 bool was_cut_short(const Report& report, const FindingKey& key) {
   return hides_inputs(report.results, key) ||
          (key.suite == Suite::conversion && effort_in(report, key).counts.unchecked > 0);
@@ -38,7 +40,8 @@ Effort effort_in(const Report& report, const Conversion& cell) {
 Effort effort_in(const Report& report, const CheckKey& key) {
   const auto found = report.results.checks.find(key);
   if (found == report.results.checks.end()) return {};
-  return {.counts = found->second.counts, .settings = found->second.settings};
+  const CheckResult& check = found->second;
+  return {.counts = check.counts, .exhaustive = check.is_exhaustive(), .settings = check.settings};
 }
 
 Effort effort_in(const Report& report, const FindingKey& key) {
@@ -60,7 +63,7 @@ bool lacks_variant(const Report& report, const std::string& variant) {
 }
 
 bool is_patchy(const Effort& effort, Suite suite) {
-  return suite != Suite::conversion && effort.settings.empty() && effort.counts.unchecked > 0;
+  return has_scenarios(suite) && effort.settings.empty() && effort.counts.unchecked > 0;
 }
 
 bool TwoRuns::same_level() const {
@@ -109,6 +112,8 @@ bool TwoRuns::is_comparable(const FindingKey& key) const {
 
 bool TwoRuns::covers_old_trials(const FindingKey& key) const {
   if (same_trials(key)) return true;
+  // An exhaustive pass has every pair of codes, but not another level's shapes and neighbours.
+  if (key.suite == Suite::block) return false;
   if (!depends_on_calls(key)) return same_plan() || effort_in(after, key).exhaustive;
   const std::set<ExtraCall>& extras = after.calls.extras;
   return same_plan() && after.calls.shared_above == 0 &&
@@ -130,9 +135,10 @@ std::string TwoRuns::loss(const Effort& old, const Effort& now, Suite suite) con
   if (old.flags_checked && !now.flags_checked) return "flags no longer checked";
   if (has_fewer_settings(old.settings, now.settings)) return "fewer CTRL settings";
   // Another seed moves a cell's count a little, and that of random scenarios a lot.
-  if (other_seed() && suite != Suite::conversion) return "";
+  if (other_seed() && has_scenarios(suite)) return "";
   const std::uint64_t slack = other_seed() ? old.counts.answered() / 10 : 0;
-  const bool fewer = !now.exhaustive && now.counts.answered() < old.counts.answered() - slack;
+  const bool has_all = now.exhaustive && suite == Suite::conversion;
+  const bool fewer = !has_all && now.counts.answered() < old.counts.answered() - slack;
   return fewer ? "fewer inputs" : "";
 }
 
@@ -140,9 +146,11 @@ bool TwoRuns::was_rerun(const FindingKey& key, const Finding& finding) const {
   const Effort old = effort_in(before, key);
   const Effort now = effort_in(after, key);
   const Counts near = counts_near(after, key);
-  // Without --strict, a wrong NaN or open result passes.
-  const bool excused = before.policy.strict && !after.policy.strict &&
-                       (near.open > 0 || key.case_class <= CaseClass::overflow);
+  // Without --strict, a wrong NaN or open result passes, and so does a block's zero of the wrong
+  // sign.
+  const bool excused =
+      before.policy.strict && !after.policy.strict &&
+      (near.open > 0 || key.suite == Suite::block || key.case_class <= CaseClass::overflow);
   const bool went_as_far = after.complete || now.counts.answered() >= old.counts.answered();
   return near.answered() > 0 && !was_cut_short(after, key) && went_as_far && !excused &&
          !after.fuzz && !lacks_variant(after, finding.witness.variant) &&

@@ -8,6 +8,7 @@
 
 #include "model/names.h"
 #include "model/text.h"
+#include "reports/block_text.h"
 #include "reports/html_causes.h"
 #include "reports/html_data.h"
 #include "reports/html_markup.h"
@@ -28,6 +29,8 @@ extern const char* const kHtmlCauses;
 extern const char* const kHtmlConversions;
 extern const char* const kHtmlDevice;
 extern const char* const kHtmlSuites;
+extern const char* const kHtmlBlockPlot;
+extern const char* const kHtmlBlocks;
 
 namespace {
 
@@ -156,6 +159,24 @@ std::string drawn_if(bool has_results) {
          "</p></noscript>\n";
 }
 
+// The scripts add the checks.
+std::string blocks_summary(const Results& results) {
+  if (suite_totals(results, Suite::block).checks == 0) return "";
+  const BlockTotals sum = block_totals(results);
+  std::string html =
+      fmt::format("<p>Judged: {}. The other counts are of their scales and elements.",
+                  counted(sum.blocks, "block"));
+  if (sum.zero_signs > 0) {
+    html += fmt::format(" Those that passed include {} of the wrong sign.",
+                        counted(sum.zero_signs, "zero"));
+  }
+  const std::string exhaustive = exhaustive_blocks_text(results);
+  return html +
+         fmt::format(" {} {}.</p>\n", exhaustive.empty() ? "No check was" : "What was",
+                     exhaustive.empty() ? "exhaustive" : exhaustive) +
+         drawn_if(true);
+}
+
 struct PageSections {
   std::string links;
   std::string html;
@@ -178,6 +199,7 @@ PageSections page_sections(const Report& report, const Summary& summary, const C
   sections.add("device", "Device", drawn_if(suite_totals(results, Suite::device).checks > 0));
   sections.add("scalar", "Scalar helpers",
                drawn_if(suite_totals(results, Suite::scalar).checks > 0));
+  sections.add("blocks", "Blocks", blocks_summary(results));
   sections.add("fuzz", "Fuzzing", fuzz_statistics(report));
   sections.add("run", "Run", run_facts(report));
   return sections;
@@ -185,7 +207,8 @@ PageSections page_sections(const Report& report, const Summary& summary, const C
 
 std::string page_scripts() {
   return std::string(kHtmlElements) + kHtmlAddress + kHtmlControls + kHtmlBits + kHtmlPlot +
-         kHtmlFindings + kHtmlCauses + kHtmlConversions + kHtmlDevice + kHtmlSuites;
+         kHtmlFindings + kHtmlCauses + kHtmlConversions + kHtmlDevice + kHtmlSuites +
+         kHtmlBlockPlot + kHtmlBlocks;
 }
 
 using PageSlots = std::map<std::string_view, std::string>;

@@ -6,6 +6,7 @@
 
 #include "model/device_names.h"
 #include "model/stochastic.h"
+#include "reports/block_text.h"
 #include "reports/group_text.h"
 #include "reports/html_markup.h"
 #include "reports/json_policy.h"
@@ -194,6 +195,26 @@ void put_page_answer(Json& json, const FindingKey& key, const Finding& finding) 
   }
 }
 
+// Each lane is [input, expected, got, whether that is wrong].
+Json page_block(const FindingKey& key, const ShownBlock& block) {
+  constexpr std::size_t kMostLanes = 64;
+  constexpr std::size_t kLongestValue = 24;
+  Json json;
+  json["facts"] = Json::object();
+  for (const auto& [label, fact] : block_facts(key, block))
+    put_page_text(json["facts"], label, fact);
+  json["firstLane"] = block.first_lane;
+  json["length"] = block.length;
+  json["dequantizes"] = key.check.starts_with("dequantize");
+  for (const ShownLane& lane :
+       std::span(block.lanes).first(std::min(block.lanes.size(), kMostLanes))) {
+    json["lanes"].push_back(
+        Json::array({page_text(lane.input, kLongestValue), page_text(lane.expected, kLongestValue),
+                     page_text(lane.got, kLongestValue), lane.wrong ? 1 : 0}));
+  }
+  return json;
+}
+
 Json page_finding(const Results& results, const FindingGroup& group) {
   const FindingKey& key = group.front().key;
   const Finding& finding = *group.front().finding;
@@ -211,7 +232,11 @@ Json page_finding(const Results& results, const FindingGroup& group) {
   put_page_text(json, "known", results.at(whole_of(key)).known_note);
   put_page_text(json, "where", where_text(key, witness));
   put_copyable(json, "script", witness.script);
-  if (has_answer(key.fault)) put_page_text(json, "detail", witness.detail);
+  if (key.suite == Suite::block && !witness.block.lanes.empty()) {
+    json["block"] = page_block(key, witness.block);
+  } else if (has_answer(key.fault)) {
+    put_page_text(json, "detail", witness.detail);
+  }
   if (key.suite == Suite::conversion) put_page_answer(json, key, finding);
   return json;
 }
@@ -240,6 +265,12 @@ Json page_check(const CheckKey& key, const CheckResult& check) {
   for (const auto& [product, marks] : check.product_settings)
     entry.push_back(Json::array({page_text(product), page_text(marks)}));
   return entry;
+}
+
+// [name, counts, blocks, zeros of the wrong sign, whether it was exhaustive]
+Json page_block_check(const CheckKey& key, const CheckResult& check) {
+  return Json::array({page_text(key.name), count_list(check.counts), check.blocks, check.zero_signs,
+                      check.is_exhaustive()});
 }
 
 // Adds a list to the open object in `json`, and returns how many of the findings had room.
@@ -272,7 +303,14 @@ PageData page_data(const Report& report, const std::vector<FindingGroup>& groups
   data["castProduct"] = name(DeviceSetup{}.product);
   put_matrix(data, results);
   data["checks"] = Json::array();
-  for (const auto& [key, check] : results.checks) data["checks"].push_back(page_check(key, check));
+  data["blockChecks"] = Json::array();
+  for (const auto& [key, check] : results.checks) {
+    if (key.suite == Suite::block) {
+      data["blockChecks"].push_back(page_block_check(key, check));
+    } else {
+      data["checks"].push_back(page_check(key, check));
+    }
+  }
   std::map<std::string, std::uint64_t> findings_at;
   for (const auto& [key, finding] : results.findings)
     findings_at[place_of(key)] += std::max<std::size_t>(finding.parts.size(), 1);

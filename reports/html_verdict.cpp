@@ -7,6 +7,7 @@
 
 #include "model/names.h"
 #include "model/text.h"
+#include "reports/block_text.h"
 #include "reports/html_markup.h"
 
 namespace castcheck {
@@ -76,13 +77,19 @@ std::string overview_table(const Results& results, const Summary& summary) {
                               with_commas(sum.cells(Coverage::exhaustive))),
                   sum.failing_cells, sum.inputs);
   }
-  for (const Suite suite : {Suite::device, Suite::scalar, Suite::parser}) {
+  for (const Suite suite : {Suite::device, Suite::scalar, Suite::parser, Suite::block}) {
     const SuiteTotals sum = suite_totals(results, suite);
     if (sum.checks == 0) continue;
     std::string checked = counted(sum.checks, "check");
     if (sum.checks_not_run > 0)
       checked += fmt::format(", {} not run", with_commas(sum.checks_not_run));
     if (sum.combinations > 0) checked += "; " + counted(sum.combinations, "CTRL combination");
+    if (suite == Suite::block) {
+      const BlockTotals blocks = block_totals(results);
+      checked += fmt::format(", {} exhaustively; {}",
+                             with_commas(blocks.swept_quantizers + blocks.swept_dequantizers),
+                             counted(blocks.blocks, "block"));
+    }
     rows += suite_row(suite, checked, sum.failing_checks, sum.counts);
   }
   if (rows.empty()) return "";

@@ -107,14 +107,9 @@ std::string block_rows(const FindingKey& key, const Witness& witness) {
   const ShownBlock& block = witness.block;
   if (block.lanes.empty())
     return has_answer(key.fault) ? row("scale", witness.detail) : script_rows(key, witness);
-  std::string scale = block.expected_scale;
-  if (!block.got_scale.empty() && block.got_scale != scale) {
-    scale = fmt::format("expected {}, got {}", scale, block.got_scale);
-  } else if (!block.largest.empty()) {
-    scale += block.got_scale.empty() ? " is expected; the target gives none" : ", as expected";
-  }
-  return row("block", lanes_text(block)) + row("largest", block.largest) + row("scale", scale) +
-         row(key.check.starts_with("quantize") ? "element" : "value", block.element);
+  std::string text;
+  for (const auto& [label, fact] : block_facts(key, block)) text += row(label, fact);
+  return text;
 }
 
 std::string input_rows(const FindingKey& key, const Finding& finding) {

@@ -14,6 +14,7 @@ function intervalsText(finding) {
 function findingBody(finding) {
   const {from, to} = finding.cell ?? {};
   const isExact = (key) => !finding.inexact?.includes(key);
+  const ofBlocks = finding.place.startsWith("block ");
   const rows = {
     "finding": prose(finding.headline),
     "input": codeRow(from, finding.input, finding.inputText),
@@ -22,8 +23,10 @@ function findingBody(finding) {
     "between": prose(finding.between),
     "expected": codeRow(to, finding.expected, finding.expectedText, finding.expectedFlags),
     "got": codeRow(to, finding.got, finding.gotText, finding.gotFlags, finding.expected),
-    "script": finding.script && copyable(h("pre", {}, finding.script), "script", isExact("script")),
-    [finding.script ? "last step" : "at"]: prose(finding.detail),
+    ...(ofBlocks ? blockRows(finding, isExact("script")) : {
+      "script": finding.script &&
+        copyable(h("pre", {}, finding.script), "script", isExact("script")),
+      [finding.script ? "last step" : "at"]: prose(finding.detail)}),
     "fails under": failingSettings(finding.place),
     "where": finding.where,
     "inputs": finding.intervals && h("code", {}, intervalsText(finding)),
@@ -37,10 +40,10 @@ function findingBody(finding) {
     "plot": finding.got !== finding.expected && !finding.nearby &&
       "none: the answers around this input were not kept",
   };
-  return h("div", {class: "finding"},
+  return h("div", {class: finding.block ? "finding of-block" : "finding"},
     h("dl", {}, Object.entries(rows).map(([label, content]) =>
       content && [h("dt", {}, label), h("dd", {}, content)])),
-    finding.nearby && plot(finding));
+    finding.nearby && plot(finding), finding.block && blockPlot(finding.block));
 }
 
 // The findings of these pairs or checks that `wanted` accepts.

@@ -4,11 +4,13 @@ const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 // Ascending, with -0 below +0 and NaN last.
-function compareCodes(format, a, b) {
-  const [x, y] = [a, b].map((hex) => decode(format, hex).value);
+function compareValues(x, y) {
   if (Number.isNaN(x) || Number.isNaN(y)) return Number.isNaN(x) - Number.isNaN(y);
   return x === y ? Object.is(y, -0) - Object.is(x, -0) : (x < y ? -1 : 1);
 }
+
+const compareCodes = (format, a, b) =>
+  compareValues(decode(format, a).value, decode(format, b).value);
 
 function nearbyAnswers(finding) {
   const from = formatNamed(finding.cell.from);
