@@ -1,7 +1,7 @@
 # Runs while installing. The program looks for the fuzzers beside itself.
 get_filename_component(fuzzers_folder "${fuzzers_folder}" ABSOLUTE)
 set(absent "")
-foreach(suite conversion device scalar parser)
+foreach(suite conversion device scalar parser block)
   set(fuzzer "${fuzzers_folder}/castcheck-fuzz-${suite}")
   if(EXISTS "${fuzzer}")
     file(INSTALL "${fuzzer}" DESTINATION "${CMAKE_INSTALL_PREFIX}/bin" TYPE PROGRAM)

@@ -1,4 +1,4 @@
-foreach(suite conversion device scalar parser)
+foreach(suite conversion device scalar parser block)
   add_executable(castcheck-fuzz-${suite} ${suite}.cpp initialize.cpp)
   castcheck_source_settings(castcheck-fuzz-${suite})
   target_link_libraries(castcheck-fuzz-${suite} PRIVATE castcheck::harness)
@@ -21,7 +21,8 @@ if(CASTCHECK_TESTS)
   set(runs_device 3000)
   set(runs_scalar 20000)
   set(runs_parser 20000)
-  foreach(suite conversion device scalar parser)
+  set(runs_block 1500)
+  foreach(suite conversion device scalar parser block)
     add_test(NAME fuzz.${suite}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/fixed-run.sh $<TARGET_FILE:castcheck> ${suite}
                      ${runs_${suite}})

@@ -27,10 +27,12 @@ FuzzPlan read_fuzz_plan(const Arguments& arguments, const TargetSpec& target) {
     throw std::invalid_argument("give --time or --runs, not both");
   FuzzPlan plan;
   const Selection selection = read_selection(
-      arguments, {Suite::conversion, Suite::device, Suite::scalar, Suite::parser}, target);
+      arguments, {Suite::conversion, Suite::device, Suite::scalar, Suite::parser, Suite::block},
+      target);
   plan.suites = selection.suites;
   plan.cells = selection.cells;
   plan.named_cells = selection.named_cells;
+  plan.blocks = selection.blocks.value_or(BlockFilter{});
   plan.policy = read_policy(arguments, target);
   plan.seed = arguments.number("--seed").value_or(std::random_device()());
   plan.seconds = static_cast<double>(arguments.number("--time", 1, 1U << 30).value_or(60));
@@ -69,7 +71,8 @@ Command fuzz_command() {
       {"--time", "SECONDS", "How long to fuzz; 60 by default"},
       {"--runs", "N", "In place of a time, this many executions of each fuzzer"},
       {"--suite", "SUITES",
-       "conversion, device, scalar, parser, platform; all that the target has by default"},
+       "conversion, device, scalar, block, parser, platform; all that the target has by default"},
+      block_option("Only these scaled or block formats"),
       {"--seed", "N", "A new one for each campaign by default"},
       {"--corpus", "DIR", "The working corpus; under ~/.cache/castcheck by default"},
       {"--no-seeds", "", "Do not start from the shipped corpus"},

@@ -15,10 +15,13 @@ void warn_of_missing_variants(const Plan& plan, const Report& report) {
   const std::vector<std::string>& variants = report.target.variants;
   for (const Case& saved : plan.cases) {
     const auto* const conversion = std::get_if<ConversionCase>(&saved);
-    if (conversion == nullptr || conversion->variant.empty() || variants.empty()) continue;
-    if (std::count(variants.begin(), variants.end(), conversion->variant) > 0) continue;
+    const auto* const block = std::get_if<BlockCase>(&saved);
+    if (conversion == nullptr && block == nullptr) continue;
+    const std::string& variant = block != nullptr ? block->variant : conversion->variant;
+    if (variant.empty() || variants.empty()) continue;
+    if (std::count(variants.begin(), variants.end(), variant) > 0) continue;
     fmt::print(stderr, "castcheck: warning: a case was found on {}, which this {} lacks\n",
-               in_quotes(conversion->variant), report.target.flags.empty() ? "machine" : "target");
+               in_quotes(variant), report.target.flags.empty() ? "machine" : "target");
   }
 }
 
@@ -49,7 +52,7 @@ Command replay_command() {
   const Options own = {
       {"CASE...", "", "Saved cases, or folders of them"},
       {"--fuzzer", "SUITE",
-       "The files are raw input of this fuzzer: conversion, device, scalar or parser"},
+       "The files are raw input of this fuzzer: conversion, device, scalar, block or parser"},
       {"--shrink", "", "Make each failing conversion as small as it can be"},
   };
   return {"replay", "Run saved cases again", "castcheck replay report/cases --plugin ./mine.so",

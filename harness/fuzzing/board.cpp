@@ -28,6 +28,18 @@ void SharedCounts::add(const Counts& counts) {
   if (counts.known > 0) known += counts.known;
 }
 
+void SharedBlockCell::add(const CheckResult& check) {
+  counts.add(check.counts);
+  blocks += check.blocks;
+  zero_signs += check.zero_signs;
+}
+
+void SharedBlockCell::add_to(CheckResult& check) const {
+  check.counts += counts.load();
+  check.blocks += blocks;
+  check.zero_signs += zero_signs;
+}
+
 std::shared_ptr<Board> map_board(const std::string& folder, bool create) {
   return map_record<Board>(folder + "/board", create);
 }
@@ -39,7 +51,14 @@ std::shared_ptr<Seat> map_seat(const std::string& path, bool create) {
 // A mapping cannot be empty.
 CellBoard::CellBoard(FuzzedCells cells, const std::string& folder, bool create)
     : cells_(std::move(cells)),
-      shared_(map_record<SharedCell>(folder + "/cell-board", create, cells_.all().size() + 1)) {}
+      shared_(map_record<SharedCell>(folder + "/cell-board", create, cells_.all().size() + 1)),
+      shared_blocks_(map_record<SharedBlockCell>(folder + "/block-board", create,
+                                                 cells_.blocks().listed().size() + 1)) {}
+
+void CellBoard::abandon(const BlockCell& cell) const {
+  SharedBlockCell& shared = (*this)[cell];
+  if (&shared != &unlisted_blocks()) shared.abandoned = true;
+}
 
 FuzzReach CellBoard::reach() const {
   std::set<std::pair<Format, Format>> pairs;

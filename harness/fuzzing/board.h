@@ -17,7 +17,7 @@ inline constexpr const char* kFuzzSeatVariable = "CASTCHECK_FUZZ_SEAT";
 // While minimizing, the input that gave a saved case lies beside it.
 inline constexpr const char* kFoundInputExtension = ".input";
 
-inline constexpr std::size_t kSuiteCount = 4;
+inline constexpr std::size_t kSuiteCount = 5;
 inline constexpr std::size_t kLongestFuzzInput = 4096;
 
 // Mismatches are left to triage, which counts only those that it can reproduce.
@@ -34,6 +34,16 @@ struct SharedCell {
   std::atomic<bool> abandoned;  // the target has crashed or hung there
   std::atomic<bool> flags_checked;
   std::array<SharedCounts, kCaseClassCount> classes;
+};
+
+struct SharedBlockCell {
+  std::atomic<bool> abandoned;
+  SharedCounts counts;
+  std::atomic<std::uint64_t> blocks;
+  std::atomic<std::uint64_t> zero_signs;
+
+  void add(const CheckResult& check);
+  void add_to(CheckResult& check) const;
 };
 
 struct Board {
@@ -66,7 +76,8 @@ struct Seat {
 std::shared_ptr<Board> map_board(const std::string& folder, bool create);
 std::shared_ptr<Seat> map_seat(const std::string& path, bool create);
 
-// A SharedCell for each cell of the campaign.
+// A shared record for each cell of the campaign. The block cells that are not listed have one
+// between them.
 class CellBoard {
  public:
   CellBoard(FuzzedCells cells, const std::string& folder, bool create);
@@ -75,11 +86,20 @@ class CellBoard {
   SharedCell& operator[](const Conversion& cell) const {
     return shared_.get()[cells_.index_of(cell)];
   }
+  SharedBlockCell& operator[](const BlockCell& cell) const {
+    return shared_blocks_.get()[cells_.blocks().index_of(cell)];
+  }
+  SharedBlockCell& unlisted_blocks() const {
+    return shared_blocks_.get()[cells_.blocks().listed().size()];
+  }
+  // It is left alone from now on, unless that would take others with it.
+  void abandon(const BlockCell& cell) const;
   FuzzReach reach() const;
 
  private:
   FuzzedCells cells_;
   std::shared_ptr<SharedCell> shared_;
+  std::shared_ptr<SharedBlockCell> shared_blocks_;
 };
 
 }  // namespace castcheck

@@ -20,7 +20,7 @@ namespace castcheck {
 namespace {
 
 // Of the campaign's core time.
-constexpr std::array<double, kSuiteCount> kShares = {10, 4, 1, 5};
+constexpr std::array<double, kSuiteCount> kShares = {10, 4, 1, 5, 5};
 // A fault that every start meets again would otherwise take all of a fuzzer's time.
 constexpr std::size_t kMostCrashesOfAFuzzer = 30;
 
@@ -213,6 +213,8 @@ class FuzzCampaign {
     ++rows_[suite].crashes;
     if (const auto* conversion = std::get_if<ConversionCase>(&crashes_.back().input)) {
       stage_.shared_cells()[conversion->cell].abandoned = true;
+    } else if (const auto* block = std::get_if<BlockCase>(&crashes_.back().input)) {
+      stage_.shared_cells().abandon(block->cell);
     }
   }
 

@@ -10,7 +10,8 @@ namespace castcheck {
 struct FuzzPlan {
   std::vector<Conversion> cells;
   std::optional<CellFilter> named_cells;  // see CampaignOptions
-  std::set<Suite> suites;                 // those that the target lacks are left out
+  BlockFilter blocks;
+  std::set<Suite> suites;  // those that the target lacks are left out
   Policy policy;
   std::uint64_t seed = 0;
   double seconds = 60;

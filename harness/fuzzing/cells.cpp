@@ -16,6 +16,7 @@ namespace castcheck {
 namespace {
 
 constexpr const char* kFuzzedCellsFile = "/cells.txt";
+constexpr const char* kFuzzedBlocksFile = "/blocks.txt";
 constexpr const char* kFuzzedProfilesFile = "/profiles.toml";
 
 // Thousands of cells share a few names.
@@ -43,7 +44,8 @@ std::uint32_t fuzz_key(const Conversion& cell) {
   return static_cast<std::uint32_t>(identity.next());
 }
 
-FuzzedCells::FuzzedCells(std::vector<Conversion> ascending) : all_(std::move(ascending)) {
+FuzzedCells::FuzzedCells(std::vector<Conversion> ascending, FuzzedBlockCells blocks)
+    : all_(std::move(ascending)), blocks_(std::move(blocks)) {
   for (const Conversion& cell : all_) {
     if (is_standard(cell)) {
       standard_.push_back(cell);
@@ -82,6 +84,7 @@ void write_fuzzed_cells(const std::string& folder, const FuzzedCells& cells) {
                          cell.saturate, name(cell.profile));
   }
   write_file(folder + kFuzzedCellsFile, lines);
+  write_file(folder + kFuzzedBlocksFile, cells.blocks().text());
   // The target may declare a profile that no selected cell has.
   write_file(folder + kFuzzedProfilesFile,
              profiles_to_toml(definitions_of(defined_profiles()), "profiles."));
@@ -100,7 +103,8 @@ FuzzedCells read_fuzzed_cells(const std::string& folder) {
     cells.push_back(
         {formats(line[0]), formats(line[1]), rounds(line[2]), line[3] == "1", profiles(line[4])});
   }
-  return FuzzedCells(std::move(cells));
+  return FuzzedCells(std::move(cells),
+                     FuzzedBlockCells::from_text(read_file(folder + kFuzzedBlocksFile, kLargest)));
 }
 
 }  // namespace castcheck

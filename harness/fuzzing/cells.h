@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/fuzzing/block_cells.h"
 #include "model/cells.h"
 
 namespace castcheck {
@@ -15,7 +16,9 @@ std::uint32_t fuzz_key(const Conversion& cell);
 
 class FuzzedCells {
  public:
-  explicit FuzzedCells(std::vector<Conversion> ascending);
+  explicit FuzzedCells(std::vector<Conversion> ascending, FuzzedBlockCells blocks = {});
+
+  const FuzzedBlockCells& blocks() const { return blocks_; }
 
   std::span<const Conversion> all() const { return all_; }
   bool contains(const Conversion& cell) const;
@@ -32,12 +35,13 @@ class FuzzedCells {
   std::vector<Conversion> all_;
   std::vector<Conversion> standard_;
   std::map<std::uint32_t, Conversion> others_;  // by fuzz_key
+  FuzzedBlockCells blocks_;
 };
 
 // What a fuzzer checks when it runs alone: the standard cells and the platform suite.
 std::vector<Conversion> builtin_cells();
 
-// Into two files of the folder, with the user's profiles.
+// Into files of the folder, with the user's profiles.
 void write_fuzzed_cells(const std::string& folder, const FuzzedCells& cells);
 FuzzedCells read_fuzzed_cells(const std::string& folder);
 

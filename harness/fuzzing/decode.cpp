@@ -1,7 +1,5 @@
 #include "harness/fuzzing/decode.h"
 
-#include <algorithm>
-
 #include "harness/cases/scenarios/groups.h"
 #include "harness/cases/scenarios/random_steps.h"
 #include "model/standard.h"
@@ -9,43 +7,13 @@
 namespace castcheck {
 namespace {
 
-constexpr std::array<std::uint8_t, 4> kKeyMark = {0xFF, 'k', 'e', 'y'};
 constexpr std::array<std::uint8_t, 4> kWholeRepertoireMark = {0xFF, 'a', 'l', 'l'};
 constexpr std::uint8_t kFirstStretch = 192;
 constexpr std::size_t kMostFuzzedSteps = 24;
 
-// Takes as few bytes for each choice as its range needs, and zeros after the last.
-class ByteChoices {
- public:
-  explicit ByteChoices(FuzzBytes bytes) : bytes_(bytes) {}
-
-  bool exhausted() const { return bytes_.empty(); }
-
-  std::uint64_t operator()(std::uint64_t most) {
-    std::uint64_t value = 0;
-    for (int shift = 0; shift < 64 && most >> shift != 0 && !bytes_.empty(); shift += 8) {
-      value |= std::uint64_t{bytes_.front()} << shift;
-      bytes_ = bytes_.subspan(1);
-    }
-    return most + 1 == 0 ? value : value % (most + 1);
-  }
-
- private:
-  FuzzBytes bytes_;
-};
-
 void add_reads(Scenario& scenario, std::uint32_t core) {
   scenario.steps.push_back({GetCtrl{}, core});
   scenario.steps.push_back({PeekStatus{}, core});
-}
-
-bool has_mark(FuzzBytes bytes, FuzzBytes mark) {
-  return bytes.size() >= mark.size() && std::equal(mark.begin(), mark.end(), bytes.begin());
-}
-
-std::uint32_t choose_key(ByteChoices& choose) {
-  choose(UINT32_MAX);  // the mark
-  return choose(UINT32_MAX);
 }
 
 Conversion choose_standard_cell(ByteChoices& choose) {
@@ -82,24 +50,19 @@ FuzzedCall decode_call(FuzzBytes bytes, const FuzzedCells& cells) {
 Bytes encode_call(const FuzzedCall& call) {
   const Conversion& cell = call.cell;
   Bytes bytes;
-  const auto put = [&](auto value, std::size_t size = 1) {
-    for (std::size_t i = 0; i < size; ++i)
-      bytes.push_back(static_cast<std::uint64_t>(value) >> (8 * i));
-  };
   if (is_standard(cell)) {
-    put(cell.from);
-    put(cell.to);
-    put(4 * static_cast<int>(cell.round) + (cell.saturate ? 2 : 0) +
-        static_cast<int>(cell.profile));
+    put_choice(bytes, cell.from);
+    put_choice(bytes, cell.to);
+    put_choice(bytes, 4 * static_cast<int>(cell.round) + (cell.saturate ? 2 : 0) +
+                          static_cast<int>(cell.profile));
   } else {
-    for (const std::uint8_t byte : kKeyMark) put(byte);
-    put(fuzz_key(cell), 4);
+    put_key(bytes, fuzz_key(cell));
   }
-  put(call.offset);
-  put(call.stretch);
+  put_choice(bytes, call.offset);
+  put_choice(bytes, call.stretch);
   for (std::size_t i = 0; i < call.elements.size(); ++i) {
-    put(call.elements[i], element_size(cell.from));
-    if (takes_random_bits(cell.round)) put(call.randoms[i], 4);
+    put_choice(bytes, call.elements[i], element_size(cell.from));
+    if (takes_random_bits(cell.round)) put_choice(bytes, call.randoms[i], 4);
   }
   return bytes;
 }
@@ -144,6 +107,7 @@ Scenario decode_scalar_scenario(FuzzBytes bytes) {
 
 Case decode_case(Suite suite, FuzzBytes bytes, const FuzzedCells& cells) {
   if (suite == Suite::conversion) return case_of(decode_call(bytes, cells));
+  if (suite == Suite::block) return case_of(decode_blocks(bytes, cells.blocks()));
   if (suite == Suite::parser) return ParserCase{{bytes.begin(), bytes.end()}};
   if (suite == Suite::device) return ScriptCase{"fuzzed sequence", decode_device_scenario(bytes)};
   const Scenario scenario = decode_scalar_scenario(bytes);

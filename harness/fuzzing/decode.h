@@ -3,11 +3,9 @@
 
 #include "harness/cases/case.h"
 #include "harness/fuzzing/cells.h"
-#include "model/elements.h"
+#include "harness/fuzzing/decode_blocks.h"
 
 namespace castcheck {
-
-using FuzzBytes = std::span<const std::uint8_t>;
 
 // A byte each for source, target, mode with saturation and profile, offset and length; then the
 // elements, little-endian, so that libFuzzer's traced comparisons can find and replace them.

@@ -101,7 +101,7 @@ class CorpusJudge {
         throw std::runtime_error(fmt::format("the {} fuzzer saw no coverage", name(suite)));
       if (finished.size() < end.executions) files[next++].fatal = true;
     }
-    keep_findings(files);
+    keep_findings(suite, files);
     return files;
   }
 
@@ -126,7 +126,7 @@ class CorpusJudge {
   }
 
   // The code that judges a wrong answer is the same in every cell, so coverage would keep only one.
-  void keep_findings(std::vector<CorpusFile>& files) const {
+  void keep_findings(Suite suite, std::vector<CorpusFile>& files) const {
     std::set<std::string> found;
     for (const auto& file : std::filesystem::directory_iterator(stage_.cases_folder())) {
       if (file.path().extension() == kFoundInputExtension)
@@ -135,8 +135,10 @@ class CorpusJudge {
     for (CorpusFile& file : files) {
       if (found.erase(file.input) > 0) file.redundant = false;
       // It ran in another cell than its own, so nothing is known of it.
-      if (names_another_cell(Bytes(file.input.begin(), file.input.end()),
-                             stage_.shared_cells().cells()))
+      const Bytes bytes(file.input.begin(), file.input.end());
+      const FuzzedCells& cells = stage_.shared_cells().cells();
+      if (suite == Suite::block ? names_another_cell(bytes, cells.blocks())
+                                : names_another_cell(bytes, cells))
         file.redundant = false;
     }
   }
@@ -164,6 +166,7 @@ std::string minimize_corpus(const FuzzPlan& plan, const TargetSpec& target) {
   FuzzPlan whole = plan;
   whole.cells = united(target.is_builtin() ? builtin_cells() : standard_cells(), plan.cells);
   whole.named_cells = CellFilter{};
+  whole.blocks = {};
   const FuzzStage stage(whole, target);
   stage.board().minimizing = true;
 

@@ -8,4 +8,7 @@ namespace castcheck {
 
 void mutate_call(FuzzedCall& call, std::span<const Conversion> cells, Random& random);
 
+// Onto the thresholds of a scale and the ties under it, and among the cells, shapes and edges.
+void mutate_blocks(FuzzedBlocks& call, const FuzzedBlockCells& cells, Random& random);
+
 }  // namespace castcheck

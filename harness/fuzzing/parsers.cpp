@@ -330,6 +330,33 @@ void fuzz_profile_file(std::string_view text) {
   });
 }
 
+void fuzz_block_format(std::string_view text) {
+  const BlockFormat format = parse_block_format(text);
+  use_accepted([&] {
+    require_valid(format);
+    require_of_parser(parse_block_format(name(format)) == format, "a format's name spells it");
+  });
+}
+
+void fuzz_block_cell(std::string_view text) {
+  const BlockCell cell = parse_block_cell(text);
+  use_accepted([&] {
+    require_of_parser(parse_block_cell(name(cell)) == cell, "a cell's name spells it");
+    command_line_flags(cell);
+  });
+}
+
+void fuzz_block_case(std::string_view text) {
+  const BlockCase saved = parse_block_case(text);
+  if (has_long_repeat(text)) return;
+  require_round_trip(saved, block_case_text, parse_block_case);
+  use_accepted([&] {
+    const BlockCase again = parse_block_case(block_case_text(saved));
+    require_of_parser(again.cell == saved.cell && again.period == saved.period,
+                      "a case keeps its cell and its codes");
+  });
+}
+
 struct FuzzedParser {
   std::string_view mark;  // saved inputs start with it, so it never changes
   std::string_view name;
@@ -363,6 +390,9 @@ constexpr auto kMarkedParsers = std::to_array<FuzzedParser>({
     {"@mlir ", "ir-text", fuzz_ir},
     {"@outcome ", "operation-reply", fuzz_operation_reply},
     {"@tensor ", "tensor-file", fuzz_tensor_file},
+    {"@block-format ", "block-format", fuzz_block_format},
+    {"@block-cell ", "block-cell", fuzz_block_cell},
+    {"@block-case\n", "block-case", fuzz_block_case},
 });
 
 std::string_view text_of_fuzz_bytes(std::span<const std::uint8_t> bytes) {

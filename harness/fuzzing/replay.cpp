@@ -34,13 +34,21 @@ std::vector<Case> read_cases(const std::vector<std::string>& paths, std::optiona
                              const TargetSpec& target) {
   constexpr std::size_t kLargestArtifact = 1 << 20;
   // A fuzzer's bytes choose among the cells that its target offers.
-  std::vector<Conversion> offered;
+  Survey offered;
   if (fuzzer) {
     offered = survey_target(target, target.is_builtin() ? builtin_cells() : standard_cells(),
-                            Probing::suites, CellFilter{})
-                  .cells;
+                            Probing::suites, CellFilter{});
   }
-  const FuzzedCells cells(offered.empty() ? standard_cells() : offered);
+  FuzzedBlockCells blocks;
+  if (fuzzer == Suite::block) {
+    blocks =
+        target.is_builtin() ? fuzzed_builtin_blocks() : fuzzed_declared_blocks(offered.block_cells);
+    if (blocks.empty())
+      throw std::invalid_argument(
+          "the target offers no block format; see `castcheck list targets`");
+  }
+  const FuzzedCells cells(offered.cells.empty() ? standard_cells() : offered.cells,
+                          std::move(blocks));
   std::vector<Case> cases;
   for (const std::string& path : paths) {
     for (const std::string& file : case_files(path, fuzzer.has_value())) {

@@ -8,6 +8,7 @@
 
 #include "harness/cases/inputs.h"
 #include "harness/cases/scenarios/groups.h"
+#include "harness/checks/blocks/checker.h"
 #include "harness/checks/elements/exercise.h"
 #include "harness/findings/case_file.h"
 #include "harness/fuzzing/mutate.h"
@@ -18,6 +19,7 @@
 #include "harness/judge/play.h"
 #include "harness/os/file.h"
 #include "harness/targets/spec.h"
+#include "reference/blocks/rules.h"
 #include "reference/device/device.h"
 
 namespace castcheck {
@@ -56,6 +58,37 @@ std::size_t first_counter(const Conversion& cell) {
   const std::size_t pair = index(cell.from) * kStandardFormats.size() + index(cell.to);
   return ((pair * kStandardRounds.size() + index(cell.round)) * 2 + index(cell.saturate)) *
          kCaseClassCount;
+}
+
+// Of the largest input, or of the first scale: zero, at either end, or in which quarter of the
+// range.
+std::uint64_t kind_of_block(const BlockCase& saved) {
+  const BlockCell& cell = saved.cell;
+  const Format format = cell.has_inputs() ? cell.from : scale_format(cell.format);
+  const std::uint64_t code = cell.has_inputs()
+                                 ? reference::largest_magnitude(format, saved.period.inputs)
+                                 : saved.period.scales.front();
+  const bool is_wide = cell.has_inputs() || format == Format::f32;
+  const std::uint64_t last = is_wide ? (1U << info(format).exponent_bits) - 1 : 0xFF;
+  const std::uint64_t field = (is_wide ? code >> info(format).mantissa_bits : code) & last;
+  return field == 0 ? (code == 0 ? 0 : 1) : field == last ? 2 : 3 + 4 * field / last;
+}
+
+void count_block_call(const BlockCase& saved, const CheckResult& check, std::uint64_t listed_key,
+                      std::span<std::uint8_t> counters) {
+  const auto count = [&](auto... traits) {
+    counters[Random{static_cast<std::uint64_t>(traits)...}.below(counters.size())] = 1;
+  };
+  const BlockCell& cell = saved.cell;
+  const BlockFormat& format = cell.format;
+  BlockCell whole = cell;
+  whole.whole_blocks = true;
+  count(listed_key, cell.operation, format.family, stable_key(format.element),
+        cell.has_inputs() ? cell.from : cell.to, kind_of_block(saved));
+  count(listed_key, cell.has_inputs(), format.family, format.rule, format.round, format.source,
+        format.least > 0, format.limit > 0, format.zero_first, format.recipe);
+  count(listed_key, cell.operation, format.family, cell.packing, format.rows > 1,
+        takes_shape(whole, saved.period.shape), saved.edge, check.counts.open > 0);
 }
 
 void show_input(Seat& seat, FuzzBytes bytes) {
@@ -97,7 +130,7 @@ FuzzSession::FuzzSession() {
   const char* const folder = std::getenv(kFuzzFolderVariable);
   if (folder == nullptr) {
     target_ = open_target({});
-    cells_ = FuzzedCells(builtin_cells());
+    cells_ = FuzzedCells(builtin_cells(), fuzzed_builtin_blocks());
     return;
   }
   folder_ = folder;
@@ -152,8 +185,10 @@ void FuzzSession::record(const Results& results) {
     for (std::size_t i = 0; i < kCaseClassCount; ++i)
       shared.classes[i].add(result.classes[i].counts);
   }
-  for (const auto& [key, check] : results.checks)
-    board_->elements[static_cast<std::size_t>(key.suite)].add(check.counts);
+  for (const auto& [key, check] : results.checks) {
+    if (key.suite != Suite::block)
+      board_->elements[static_cast<std::size_t>(key.suite)].add(check.counts);
+  }
   for (const auto& [index, use] : results.deviations) {
     if (index < Board::kCountedDeviations) board_->deviation_matches[index] += use.matched;
   }
@@ -202,6 +237,51 @@ void FuzzSession::check_call(ConversionCase saved, std::span<std::uint8_t> count
   record(results);
 }
 
+void FuzzSession::convert_blocks(FuzzBytes bytes, std::span<std::uint8_t> counters) {
+  const SeatedExecution execution(seat_.get(), bytes);
+  const BlockCase saved = case_of(decode_blocks(bytes, cells_.blocks()));
+  const auto is_abandoned = [&] { return board_ && (*shared_cells_)[saved.cell].abandoned; };
+  if (is_abandoned()) return;
+  count_execution(Suite::block);
+  if (is_users_target_ && called_block_cells_.insert(cells_.blocks().index_of(saved.cell)).second) {
+    const FuzzedBlocks first = harmless_blocks(saved.cell);
+    show_input(*seat_, encode_blocks(first));
+    expect_setup(true);
+    check_block_call(case_of(first), counters);
+    expect_setup(false);
+    show_input(*seat_, bytes);
+    if (is_abandoned()) return;
+  }
+  check_block_call(saved, counters);
+}
+
+// One fault shows in countless cells of a family, and triage seeks the causes in each.
+bool FuzzSession::is_one_of_many(const BlockCell& cell, Fault fault) {
+  constexpr int kMostOfAKind = 4;
+  return cells_.blocks().has_unlisted() &&
+         ++block_findings_[{cell.operation, cell.format.family, fault}] > kMostOfAKind;
+}
+
+void FuzzSession::check_block_call(const BlockCase& saved, std::span<std::uint8_t> counters) {
+  Results results = check_block_case(*target_, policy_, saved, Causes::unwanted);
+  const CheckResult& check = results.checks.begin()->second;
+  count_block_call(saved, check, cells_.blocks().has_unlisted() ? 0 : fuzz_key(saved.cell),
+                   counters);
+  if (board_) (*shared_cells_)[saved.cell].add(check);
+  std::erase_if(results.findings, [&](const auto& entry) {
+    return !seen_.contains(entry.first) && is_one_of_many(saved.cell, entry.first.fault);
+  });
+  for (auto& [key, finding] : results.findings) {
+    // Triage finds the block at fault.
+    if (has_answer(key.fault)) {
+      finding.witness.script = block_case_text(saved);
+    } else if (board_ && !board_->minimizing) {
+      shared_cells_->abandon(saved.cell);
+    }
+  }
+  record(results);
+}
+
 void FuzzSession::operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> counters) {
   const SeatedExecution execution(seat_.get(), bytes);
   count_execution(suite);
@@ -243,12 +323,19 @@ void FuzzSession::parse(FuzzBytes bytes) {
   if (board_) board_->elements[static_cast<std::size_t>(Suite::parser)].add({.passed = 1});
 }
 
-std::size_t FuzzSession::mutate(std::uint8_t* data, std::size_t size, std::size_t capacity,
-                                unsigned seed) const {
-  FuzzedCall call = decode_call({data, size}, cells_);
+std::size_t FuzzSession::mutate(Suite suite, std::uint8_t* data, std::size_t size,
+                                std::size_t capacity, unsigned seed) const {
   Random random{seed};
-  mutate_call(call, cells_.all(), random);
-  const Bytes bytes = encode_call(call);
+  Bytes bytes;
+  if (suite == Suite::block) {
+    FuzzedBlocks call = decode_blocks({data, size}, cells_.blocks());
+    mutate_blocks(call, cells_.blocks(), random);
+    bytes = encode_blocks(call);
+  } else {
+    FuzzedCall call = decode_call({data, size}, cells_);
+    mutate_call(call, cells_.all(), random);
+    bytes = encode_call(call);
+  }
   const std::size_t kept = std::min(bytes.size(), capacity);
   std::copy_n(bytes.begin(), kept, data);
   return kept;

@@ -18,6 +18,8 @@ inline constexpr std::size_t kOtherCellCounters = 1 << 14;
 inline constexpr std::size_t kConversionCounters = kStandardCellCounters + kOtherCellCounters;
 // Hashed, of (CTRL setting, check, refused), and of (scalar check, answer):
 inline constexpr std::size_t kScenarioCounters = 1 << 15;
+// Hashed, of (formats, operation, kind of block), and of (options, way of calling, outcome):
+inline constexpr std::size_t kBlockCounters = 1 << 14;
 
 // Under a campaign it saves each new finding as a case and goes on. On its own it checks the
 // built-in implementation, and aborts at a finding, as libFuzzer expects.
@@ -26,17 +28,20 @@ class FuzzSession {
   static FuzzSession& instance();
 
   void convert(FuzzBytes bytes, std::span<std::uint8_t> counters);
+  void convert_blocks(FuzzBytes bytes, std::span<std::uint8_t> counters);
   void operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> counters);
   void parse(FuzzBytes bytes);
 
   // As LLVMFuzzerCustomMutator.
-  std::size_t mutate(std::uint8_t* data, std::size_t size, std::size_t capacity,
+  std::size_t mutate(Suite suite, std::uint8_t* data, std::size_t size, std::size_t capacity,
                      unsigned seed) const;
 
  private:
   FuzzSession();
 
   void check_call(ConversionCase saved, std::span<std::uint8_t> counters);
+  void check_block_call(const BlockCase& saved, std::span<std::uint8_t> counters);
+  bool is_one_of_many(const BlockCell& cell, Fault fault);
   void expect_setup(bool first_of_its_kind);
   void count_execution(Suite suite);
   void record(const Results& results);
@@ -53,6 +58,8 @@ class FuzzSession {
   bool is_users_target_ = false;
   std::set<FindingKey> seen_;
   std::set<Conversion> called_cells_;
+  std::set<std::size_t> called_block_cells_;
+  std::map<std::tuple<BlockOperation, BlockFamily, Fault>, int> block_findings_;
   std::set<std::size_t> answered_operations_;
 };
 

@@ -10,15 +10,26 @@
 #include "harness/os/sanitizers.h"
 
 namespace castcheck {
+namespace {
+
+FuzzedCells cells_to_fuzz(const FuzzPlan& plan, const TargetSpec& target, const Survey& survey) {
+  if (!plan.suites.contains(Suite::block)) return FuzzedCells(survey.cells);
+  return FuzzedCells(survey.cells, target.is_builtin()
+                                       ? fuzzed_builtin_blocks(plan.blocks)
+                                       : fuzzed_declared_blocks(survey.block_cells, plan.blocks));
+}
+
+}  // namespace
 
 FuzzStage::FuzzStage(const FuzzPlan& plan, const TargetSpec& target)
     : plan_(plan),
       target_(target),
       survey_(survey_target(target, plan.cells, Probing::suites, plan.named_cells)),
-      shared_cells_(FuzzedCells(survey_.cells), folder_.path, true) {
+      shared_cells_(cells_to_fuzz(plan, target, survey_), folder_.path, true) {
   require_reference_agrees_with_board();
   for (const Suite suite : plan.suites) {
     if (suite == Suite::parser ? !target.is_builtin() : !survey_.has(suite)) continue;
+    if (suite == Suite::block && shared_cells_.cells().blocks().empty()) continue;
     find_fuzzer(suite);
     prepare_folder(corpus_folder(suite), 0);
     suites_.push_back(suite);
@@ -75,7 +86,7 @@ std::unique_ptr<FuzzerProcess> FuzzStage::start(Suite suite, std::size_t number,
 }
 
 std::size_t longest_input(Suite suite) {
-  constexpr std::array<std::size_t, kSuiteCount> kLongest = {512, 1024, 64, kLongestFuzzInput};
+  constexpr std::array<std::size_t, kSuiteCount> kLongest = {512, 1024, 64, kLongestFuzzInput, 512};
   return kLongest[static_cast<std::size_t>(suite)];
 }
 

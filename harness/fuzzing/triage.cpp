@@ -18,6 +18,8 @@
 namespace castcheck {
 namespace {
 
+constexpr const char* kFuzzedCheck = "fuzzed inputs";
+
 // A finding that says only that the case went wrong inside a fuzzer.
 std::pair<FindingKey, Finding> unreproduced(const FuzzCrash& crash) {
   FindingKey key{.suite = crash.suite, .fault = crash.fault};
@@ -35,6 +37,9 @@ std::pair<FindingKey, Finding> unreproduced(const FuzzCrash& crash) {
   } else if (const auto* script = std::get_if<ScriptCase>(&crash.input)) {
     key.check = script->check;
     witness.script = write_script(script->scenario);
+  } else if (const auto* block = std::get_if<BlockCase>(&crash.input)) {
+    key.check = name(block->cell);
+    witness.script = block_case_text(*block);
   } else {
     key.check = check_of(std::get<ParserCase>(crash.input));
     witness.script = parser_case_text(std::get<ParserCase>(crash.input));
@@ -94,6 +99,16 @@ std::vector<FuzzCrash> saved_cases(const FuzzStage& stage) {
   return cases;
 }
 
+// Where any cell could be chosen, there are too many for a check each.
+void add_block_counts(const CellBoard& board, Results& results) {
+  const FuzzedBlockCells& cells = board.cells().blocks();
+  for (const BlockCell& cell : cells.listed())
+    board[cell].add_to(
+        results.checks[{Suite::block, cells.has_unlisted() ? kFuzzedCheck : name(cell)}]);
+  if (cells.has_unlisted())
+    board.unlisted_blocks().add_to(results.checks[{Suite::block, kFuzzedCheck}]);
+}
+
 void add_board_counts(const FuzzStage& stage, const FuzzPlan& plan, Results& results) {
   const Board& board = stage.board();
   for (const Conversion& cell : united(plan.cells, stage.survey().cells)) {
@@ -107,10 +122,11 @@ void add_board_counts(const FuzzStage& stage, const FuzzPlan& plan, Results& res
       result.classes[i].counts += shared.classes[i].load();
   }
   for (const Suite suite : stage.suites()) {
-    if (suite == Suite::conversion) continue;
-    results.checks[{suite, "fuzzed inputs"}].counts +=
+    if (suite == Suite::conversion || suite == Suite::block) continue;
+    results.checks[{suite, kFuzzedCheck}].counts +=
         board.elements[static_cast<std::size_t>(suite)].load();
   }
+  add_block_counts(stage.shared_cells(), results);
   // Random inputs cannot show that a deviation is gone.
   std::erase_if(results.deviations, [](const auto& entry) { return entry.second.matched == 0; });
   for (std::size_t i = 0; i < std::min(plan.policy.known.size(), Board::kCountedDeviations); ++i) {
