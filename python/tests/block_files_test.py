@@ -230,6 +230,13 @@ class BlockArrays(Case):
         self.assertTrue(castcheck.verify(X, pair, block="nvfp4", inverse_tensor_scale=4))
         self.assertIn("got 0.25", castcheck.verify(X, pair, block="nvfp4:t=amax").findings[0].detail)
 
+    def test_a_scale_that_is_kept_in_f16_is_named(self):
+        x = X.reshape(48, 8)
+        scales, elements = castcheck.quantize(x, "scaled:i8:size=row")
+        report = castcheck.verify(x, (scales.astype(np.float16), elements),
+                                  block="scaled:i8:size=row")
+        self.assertIn("scale-stored-in:f16", [finding.cause for finding in report.findings])
+
     def test_explain_takes_a_block(self):
         self.assertIn("7E (448.0)", castcheck.explain([957, -1], block="mxfp8"))
         for pair in (0x80, [0x7E]), (2.0, [448.0]), castcheck.quantize(np.float16([957]), "mxfp8"):

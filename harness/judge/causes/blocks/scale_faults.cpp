@@ -46,6 +46,7 @@ class ScaleFaults {
       add_limits();
     }
     if (format_.family == BlockFamily::nvfp4) add_roundings();
+    if (format_.family == BlockFamily::scaled) add_narrow_storage();
   }
 
  private:
@@ -111,6 +112,21 @@ class ScaleFaults {
                      : fmt::format("raises the {} to at least {}", what, option_text(least)),
           [least](BlockFormat& format) { format.least = least; }));
       list_.back().is_fitted = least != 0;
+    }
+  }
+
+  // Many checkpoints keep a scale in the type of their other weights.
+  void add_narrow_storage() {
+    for (const Format type : {Format::bf16, Format::f16}) {
+      const auto stored = [type](const BlockFormat& format, const Exact& largest) {
+        const auto cast = [](Format from, Format to, std::uint64_t code) {
+          return reference::round_into(to, reference::decode(from, code), Round::rint, false);
+        };
+        return just(cast(type, Format::f32,
+                         cast(Format::f32, type, reference::scale_for(format, largest))));
+      };
+      add(fmt::format("scale-stored-in:{}", name(type)),
+          fmt::format("rounds its scale to {}", name(type)), stored, 13);
     }
   }
 
