@@ -381,7 +381,7 @@ TEST(Patience, AFirstCallAndALongOneGetMoreTime) {
 
   allowed(kToHalf, 1024);
   std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  patience.finish({.cell = kToHalf, .count = 1024});
+  patience.finish();
   EXPECT_GE(allowed(kToHalf, 1 << 20), 8 * 10.24);
 }
 
