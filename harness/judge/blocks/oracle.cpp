@@ -50,17 +50,34 @@ std::uint8_t BlockOracle::find_element(std::uint32_t scale, std::size_t lane, st
   if (steps_.size() > kMostScales) steps_.clear();
   Steps& steps = steps_[lane_scale(scale, lane)];
   const int bits = info(cell_.from).bits;
-  // About what the bisection would cost.
-  if (++steps.asked == (code_mask(cell_.format.element) + 4) * (bits == 16 ? 6 : 22))
-    find_steps(scale, lane, steps);
-
   const std::uint32_t sign = input >> (bits - 1);
   const std::uint32_t magnitude = input & ((1U << (bits - 1)) - 1);
-  const std::vector<std::uint32_t>& firsts = steps.first_magnitudes[sign];
-  if (firsts.empty() || magnitude >= firsts.back())
+  const auto compute = [&] {
     return reference::element_for(cell_.format, scale, lane, reference::decode(cell_.from, input));
-  return steps.elements[sign][std::upper_bound(firsts.begin(), firsts.end(), magnitude) -
-                              firsts.begin() - 1];
+  };
+  if (const std::vector<std::uint32_t>& firsts = steps.first_magnitudes[sign]; !firsts.empty()) {
+    if (magnitude >= firsts.back()) return compute();
+    return steps.elements[sign][std::upper_bound(firsts.begin(), firsts.end(), magnitude) -
+                                firsts.begin() - 1];
+  }
+
+  std::vector<Stretch>& known = steps.stretches[sign];
+  const auto next = std::partition_point(
+      known.begin(), known.end(), [&](const Stretch& each) { return each.most < magnitude; });
+  if (next != known.end() && next->least <= magnitude) return next->element;
+  const std::uint8_t element = compute();
+  if (magnitude > reference::largest_rank(cell_.from)) return element;
+  if (next != known.end() && next->element == element) {
+    next->least = magnitude;
+  } else if (next != known.begin() && std::prev(next)->element == element) {
+    std::prev(next)->most = magnitude;
+  } else {
+    known.insert(next, {magnitude, magnitude, element});
+  }
+  // About what the bisection would cost.
+  if (++steps.computed == (code_mask(cell_.format.element) + 4) * (bits == 16 ? 6 : 22))
+    find_steps(scale, lane, steps);
+  return element;
 }
 
 void BlockOracle::find_steps(std::uint32_t scale, std::size_t lane, Steps& steps) const {

@@ -45,12 +45,20 @@ class BlockOracle {
     }
   };
 
-  // Under one scale, the element never falls as the input grows. So once a scale has been asked
-  // about often enough, bisection finds where it steps, and no other input needs arithmetic.
+  // Two magnitudes that gave the same element.
+  struct Stretch {
+    std::uint32_t least = 0;
+    std::uint32_t most = 0;
+    std::uint8_t element = 0;
+  };
+
+  // Under one scale, the element never falls as the input grows. So an input within a stretch needs
+  // no arithmetic; and once enough have needed it, bisection finds where the element steps.
   struct Steps {
-    std::uint64_t asked = 0;
+    std::uint64_t computed = 0;
     std::array<std::vector<std::uint32_t>, 2> first_magnitudes;  // by sign
     std::array<std::vector<std::uint8_t>, 2> elements;
+    std::array<std::vector<Stretch>, 2> stretches;  // ascending
   };
 
   // All that a lane's answer takes from its scale.
