@@ -36,7 +36,7 @@ inline const std::vector<WrongQuantizer>& wrong_quantizers() {
     {"scale_chopped", "quantize f32 -> nvfp4:t=0.01", "scale-round:trunc", scale},
     {"range_of_fnuz", "quantize f16 -> scaled:e4m3fn:size=128", "limit:240", scale},
     {"inner_scales_above_only", "quantize bf16 -> hif4", "inner-scales-strict", scale},
-    {"all_in_bf16", "quantize bf16 -> nvfp4", "arithmetic-in:bf16", std::nullopt},
+    {"all_in_bf16", "quantize bf16 -> nvfp4:t=0.3", "arithmetic-in:bf16", std::nullopt},
     {"quotient_in_f16", "quantize f16 -> scaled:i8:size=row:scale=0.1", "arithmetic-in:f16", lane},
     {"zero_over_zero", "quantize f16 -> scaled:e4m3fn:size=32", "zero-block-nan", lane},
     {"divisor_never_subnormal", "quantize f32 -> mx:e4m3fn", "scale-00-as:2^-126", lane},

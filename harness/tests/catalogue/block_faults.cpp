@@ -117,10 +117,12 @@ Adaptations lane_faults() {
   return {
       {"all_in_bf16",
        [](R r) {
-         set_scale(r,
-                   [](float a) { return cast_to(Format::e4m3fn, through(Format::bf16, a / 6)); });
-         r.scaled = [](float x, float unit) {
-           return unit == 0 ? 0 : through(Format::bf16, x * through(Format::bf16, 1 / unit));
+         constexpr auto narrow = [](float x) { return through(Format::bf16, x); };
+         set_scale(r, [&r, narrow](float a) {
+           return cast_to(Format::e4m3fn, narrow(narrow(a / 6) / r.t));
+         });
+         r.scaled = [&r, narrow](float x, float unit) {
+           return unit == 0 ? 0 : narrow(x * narrow(1 / narrow(unit * r.t)));
          };
        }},
       {"quotient_in_f16",

@@ -18,6 +18,11 @@ std::optional<Row> cast_row(const CellEvidence& casts, BlockJudge& judge, const 
   if (footing.has_band && scaled.is_finite() && !divides_exactly(format, footing.scale) &&
       judge.elements_near(format, scaled).size() > 1)
     return std::nullopt;
+  // The target's own division may have given zero for it.
+  constexpr int kLeastBinadeOfF32 = -149;
+  if (scaled.is_finite() && !scaled.is_zero() && binade(scaled.magnitude) < kLeastBinadeOfF32 &&
+      !answer.wrong)
+    return std::nullopt;
   const std::uint8_t right = judge.expected(footing, block, answer.lane);
   const auto as_result = [&](std::uint8_t element) -> std::uint64_t {
     if (casts.cell.to == format.element) return element;

@@ -217,6 +217,19 @@ class LaneFaults {
            .has_band =
                format_.family == BlockFamily::nvfp4 || format_.family == BlockFamily::scaled});
     }
+    if (format_.family == BlockFamily::mx) {
+      add({.id = "quotient-underflows",
+           .text = "divides by the scale in f32, where a tiny input underflows to zero",
+           .scaled = [from](const Block& block, std::size_t lane) {
+             const Value q = reference::scaled_input(block.format, block.scale, lane,
+                                                     reference::decode(from, block.inputs[lane]));
+             const bool vanishes =
+                 reference::decode(Format::f32,
+                                   reference::round_into(Format::f32, q, Round::rint, false))
+                     .is_zero();
+             return vanishes ? Scaled(reference::finite(q.negative, {0})) : std::nullopt;
+           }});
+    }
     if (format_.family == BlockFamily::hif4) {
       add({.id = "reciprocal-unrounded",
            .text = "divides by S, where it should multiply by 1/S rounded to bf16",

@@ -155,7 +155,8 @@ std::vector<std::uint8_t> BlockPredictor::elements_by(const BlockTheory& theory,
     scaled = term->scaled(block, lane);
     has_band = term->has_band;
   }
-  if (!scaled) {
+  const bool is_predicted = scaled.has_value();
+  if (!is_predicted) {
     const auto is_of_cast = [](const BlockExplanation* term) { return term->of_cast.has_value(); };
     if (std::none_of(theory.begin(), theory.end(), is_of_cast) ||
         footing.lanes != Footing::Lanes::bound)
@@ -169,6 +170,10 @@ std::vector<std::uint8_t> BlockPredictor::elements_by(const BlockTheory& theory,
     const std::array<reference::Value, 2> band = band_around(*scaled);
     tried.insert(tried.end(), band.begin(), band.end());
   }
+  // A cast's own input is an f32, which may have underflowed.
+  if (!is_predicted && scaled->is_finite() &&
+      reference::round_into(Format::f32, *scaled, Round::rint, false) << 33 == 0)
+    tried.push_back(reference::finite(scaled->negative, {0}));
   std::vector<std::uint8_t> elements;
   for (const reference::Value& value : tried) {
     const std::optional<std::uint64_t> cast = cast_by(theory, format, as_cast_input(format, value));
