@@ -10,7 +10,7 @@ from ._checks import assert_conforms, check, explain, identify, verify
 from ._declarations import device, helper, target
 from ._device import Device
 from ._library import Format, convert, decode, formats, inputs, overflows
-from ._names import Cell, Refused, Unsupported
+from ._names import BlockCell, Cell, Refused, Unsupported
 from ._quantize import Quantized, dequantize, quantize
 from ._reports import Finding, Identity, Report
 from ._server import serve
@@ -18,6 +18,7 @@ from ._server import serve
 __version__ = "0.1.0"
 
 __all__ = [
+    "BlockCell",
     "Cell", "Device", "Finding", "Format", "Identity", "Refused", "Report", "Unsupported",
     "assert_conforms", "check", "convert", "decode", "device", "explain", "formats", "helper",
     "identify", "inputs", "overflows", "serve", "target", "verify",

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from ._names import FORMAT_OF_TYPE, PACKED_FP4, TYPE_OF_FORMAT, name_of_dtype
 
-Takes = Literal["values", "codes", "tensors", "ml_dtypes"]
+Takes = Literal["values", "codes", "stored", "tensors", "ml_dtypes"]
 # PyTorch has dtypes for these, and no operations.
 _PLACEHOLDERS = ("i2", "u2", "i4", "u4")
+_NUMPYS_OWN = "f64 f32 f16 i8 u8 i16 u16 i32 u32 i64 u64 bool".split()
 
 
 class Held(NamedTuple):
@@ -66,17 +67,18 @@ class Presentation(NamedTuple):
     device: Any  # PyTorch's, if it wants tensors
 
     @staticmethod
-    def of(takes: Takes | None, device: Any, sources: list[Any]) -> Presentation:
+    def of(takes: Takes | None, device: Any, sources: list[Any],
+           usual: Takes = "values") -> Presentation:
         """Without `takes`, a function gets the dtype that names its source."""
         if takes is None:
             libraries = {_library_of(source) for source in sources}
             if device is not None or "torch" in libraries:
                 takes = "tensors"
             else:
-                takes = "ml_dtypes" if "ml_dtypes" in libraries else "values"
-        if takes not in ("values", "codes", "tensors", "ml_dtypes"):
-            raise ValueError(
-                f"takes must be 'values', 'codes', 'tensors' or 'ml_dtypes', not {takes!r}")
+                takes = "ml_dtypes" if "ml_dtypes" in libraries else usual
+        if takes not in ("values", "codes", "stored", "tensors", "ml_dtypes"):
+            raise ValueError("takes must be 'values', 'codes', 'stored', 'tensors' or 'ml_dtypes', "
+                             f"not {takes!r}")
         if takes == "ml_dtypes":
             if device is not None:
                 raise ValueError("a device is for tensors, not for takes='ml_dtypes'")
@@ -94,6 +96,8 @@ class Presentation(NamedTuple):
     def inputs(self, array: NDArray[Any], source: str) -> Any:
         """`array` has widened values, or else codes."""
         type_name = "" if self.takes in ("values", "codes") else TYPE_OF_FORMAT.get(source, "")
+        if self.takes == "stored" and source not in _NUMPYS_OWN:
+            type_name = ""
         if self.device is None:
             # Importing ml_dtypes has taught NumPy its names.
             return array.view(type_name) if type_name in np.sctypeDict else array

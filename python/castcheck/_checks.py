@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _program
 from ._arrays import Takes
+from ._declarations import Blocks
 from ._dumps import Dumps, operand
 from ._library import checked_codes, format_of, number_text
 from ._names import FormatLike, Formats, Names, PathLike, format_name, is_on, listed, word
@@ -40,18 +41,21 @@ def check(
     tininess: Tininess | None = None, bias_bits: int | None = None,
     profiles: PathLike | None = None, inputs: Any = None, also: Names | None = None,
     shard: str | None = None, resume: bool = False, timeout: float | None = 10,
-    cases: PathLike | None = None, name: str | None = None,
+    cases: PathLike | None = None, name: str | None = None, block: Names | None = None,
+    packed: bool | None = None, whole_blocks: bool | None = None,
 ) -> Report:
     """Check a function as `castcheck run` would, calling it in this thread.
 
     The arguments up to `flags` are those of `target`, with its defaults. A dict of functions by
     name checks each of them. Without formats, or in a list, what is decorated with `target`,
     `device` or `helper` is checked as it was declared, and the cell's arguments are filters.
+    `block`, `packed` and `whole_blocks` are those of `target` too.
 
     The rest are the flags of `run`. `cases` replays saved cases instead, and `name` is what the
     report calls the target.
     """
-    subject = subject_of(function, source, to, round, saturate, profile, takes, device, flags, name)
+    subject = subject_of(function, source, to, round, saturate, profile, takes, device, flags, name,
+                         Blocks(block, packed, whole_blocks))
     options = {
         "function": subject.call, "jobs": 1, "known": known, "out": out, "write_known": write_known,
         "strict": bool(strict), "ignore_flags": bool(ignore_flags), "tininess": tininess,
@@ -60,7 +64,9 @@ def check(
     }
     cell = {key: value for key, value in subject.filters.items() if value}
     arguments = [repr(cell[key]) for key in ("from", "to") if key in cell]
-    chosen = {"round": round, "saturate": saturate, "profile": profile}
+    if block is not None:
+        arguments = [repr(cell.get("from")), repr(cell.get("to"))]
+    chosen = {"round": round, "saturate": saturate, "profile": profile, "block": cell.get("block")}
     arguments += [f"{key}={value!r}" for key, value in chosen.items() if value is not None]
     called = subject.call.replace("\n", "".join(", " + each for each in arguments))
     if cases is not None:
@@ -71,7 +77,7 @@ def check(
             "level": level, "seed": seed, "shard": shard, "resume": bool(resume),
             "also": None if also is None else word(also),
             "input": None if inputs is None else _input_lists(inputs, cell.get("from")),
-            "suite": None if source is None else "conversion",
+            "suite": None if source is None or block is not None else "conversion",
         }
         outcome = _program.run("run", options, [], server=subject.server,
                                called=f"{called}, level={level!r}, seed={seed})")

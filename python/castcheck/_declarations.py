@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from typing import Any, Callable, Iterable, Literal, Mapping, NamedTuple, TypeVar
 
 from ._arrays import Presentation, Takes
-from ._names import Formats, Names, listed, saturation_word, word
+from ._names import BLOCK_OPERATIONS, Formats, Names, listed, saturation_word, word
 
 _DEVICE_OPERATIONS = [
     "set_saturation_flag", "get_saturation_flag", "set_ctrl_spr", "get_ctrl_spr", "reset_ctrl_spr",
@@ -31,6 +32,26 @@ class Target(NamedTuple):
     gives_flags: bool
     name: str | None
 
+    def serves_blocks(self) -> bool:
+        return self.declaration.split()[0] in BLOCK_OPERATIONS
+
+
+class Blocks(NamedTuple):
+    """The arguments that go with `block`."""
+
+    block: Names | None
+    packed: bool | None
+    whole_blocks: bool | None
+
+    def require_fit(self, **of_casts: Any) -> None:
+        """`of_casts` says which of a plain cast's arguments were given."""
+        given = [key for key, is_given in of_casts.items() if is_given]
+        if self.block is not None and given:
+            raise TypeError(f"{given[0]} does not go with block, whose format has all of its "
+                            "options")
+        if self.block is None and (self.packed or self.whole_blocks):
+            raise TypeError("packed and whole_blocks go with block")
+
 
 class Operation(NamedTuple):
     name: str
@@ -45,8 +66,8 @@ declared_operations: list[Operation] = []
 
 
 def target(
-    source: Formats,
-    to: Formats,
+    source: Formats | None,
+    to: Formats | None = None,
     *,
     round: Names = "rint",
     saturate: bool | Iterable[bool] = False,
@@ -55,6 +76,9 @@ def target(
     device: Any = None,
     flags: bool = False,
     name: str | None = None,
+    block: Names | None = None,
+    packed: bool = False,
+    whole_blocks: bool = False,
 ) -> Callable[[_Function], _Function]:
     """Declare that the decorated function converts in every combination of these choices.
 
@@ -63,26 +87,67 @@ def target(
     parameter named `cell`. In the modes sr-a:N, sr-b:N and sr-c:N, its parameter `random` gets each
     input's random bits. It returns as many codes or rounded values; with `flags`, a pair of those
     and each element's flags. Several functions may serve one cell if each has a `name`.
+
+    With `block` and a source, it is given a matrix, and returns (scales, elements) or only the
+    dequantized values. With None for the source, it is given scales and elements, and returns their
+    values. `packed` elements lie two to a byte. With `whole_blocks` it never gets a short block.
     """
-    sources = listed(source)
-    cells = [word(sources), word(to), word(round), saturation_word(saturate), word(profile)]
-    presentation = Presentation.of(takes, device, sources)
+    blocks = Blocks(block, packed, whole_blocks)
+    blocks.require_fit(round=round != "rint", saturate=saturate is not False,
+                       profile=profile != "ieee", flags=flags, name=name is not None)
+    sources = None if source is None else listed(source)
+    targets = None if to is None else listed(to)
+    if block is not None:
+        line = block_declaration(sources, targets, blocks)
+        new = functools.partial(new_block_target, line=line,
+                                presentation=block_presentation(takes, device, sources, targets))
+    elif sources is None or targets is None:
+        raise TypeError("name both formats: the source and the target")
+    else:
+        cells = [word(sources), word(targets), word(round), saturation_word(saturate),
+                 word(profile)]
+        new = functools.partial(new_target, cells=cells, flags=flags, name=name,
+                                presentation=Presentation.of(takes, device, sources))
 
     def register(function: _Function) -> _Function:
-        declared_targets.append(new_target(function, cells, presentation, flags, name))
+        declared_targets.append(new(function))
         return function
 
     return register
 
 
+def block_declaration(source: Formats | None, to: Formats | None, blocks: Blocks) -> str:
+    """Without `to`, castcheck finds out by one call whether it is a fake quantizer."""
+    assert blocks.block is not None
+    block = word(blocks.block)
+    if to is not None:
+        start = "dequantize" if source is None else f"fake-quantize {word(source)}"
+        line = f"{start} {block} {word(to)}"
+    elif source is not None:
+        line = f"quantize {word(source)} {block} or-fake"
+    else:
+        raise TypeError("name a source for a quantizer, or a format to go to for a dequantizer")
+    return line + " packed" * bool(blocks.packed) + " whole-blocks" * bool(blocks.whole_blocks)
+
+
+def block_presentation(takes: Takes | None, device: Any, sources: list[Any] | None,
+                       targets: list[Any] | None) -> Presentation:
+    if sources is None:
+        return Presentation.of(takes, device, targets or [], usual="stored")
+    return Presentation.of(takes, device, sources)
+
+
+def new_block_target(function: Callable[..., Any], line: str, presentation: Presentation) -> Target:
+    return Target(line + " widen" * presentation.is_widened(), function, presentation,
+                  _parameters(function), False, None)
+
+
 def new_target(function: Callable[..., Any], cells: list[str], presentation: Presentation,
                flags: bool, name: str | None) -> Target:
     """`cells` has the words for source, target, modes, saturations and profiles."""
-    if not callable(function):
-        raise TypeError(f"expected a function, not {function!r:.60}")
+    parameters = _parameters(function)
     if name is not None and (not isinstance(name, str) or name.split() != [name]):
         raise ValueError(f"a function's name is one word, not {name!r}")
-    parameters = _parameters(function)
     if "random" not in parameters and "sr-" in cells[2].lower():
         raise ValueError(f"a function for {cells[2]} needs a parameter named `random`; for one "
                          "that draws its own bits, declare round='stochastic'")
@@ -157,6 +222,8 @@ def accepts(parameters: Parameters, key: str) -> bool:
 
 
 def _parameters(function: Callable[..., Any]) -> Parameters:
+    if not callable(function):
+        raise TypeError(f"expected a function, not {function!r:.60}")
     try:
         return inspect.signature(function).parameters
     except (TypeError, ValueError):  # compiled functions may have no signature

@@ -27,6 +27,7 @@ FORMAT_OF_TYPE = {type_name: name for name, type_name in TYPE_NAMES.items() if t
 TYPE_OF_FORMAT = {name: type_name for type_name, name in FORMAT_OF_TYPE.items()}
 # PyTorch's one type with two elements to a byte.
 PACKED_FP4 = "float4_e2m1fn_x2"
+BLOCK_OPERATIONS = ("quantize", "dequantize", "fake-quantize")
 
 
 class TorchDtype(Protocol):
@@ -48,6 +49,15 @@ class Cell(NamedTuple):
     round: str
     saturate: bool
     profile: str
+
+
+class BlockCell(NamedTuple):
+    """What a function does with a block format. A format that it has no use for is None."""
+
+    operation: str  # quantize, dequantize or fake-quantize
+    source: str | None
+    block: str
+    to: str | None
 
 
 class Refused(Exception):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import html
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from typing import Any
 
 from ._names import Cell
@@ -20,7 +21,7 @@ class Text(str):
 class Finding:
     """The wrong answers of one kind and cause, in one cell or check, with the simplest of them."""
 
-    cell: Cell | None  # None for a check of a device or of a scalar helper
+    cell: Cell | None  # None for a check of a block format, a device or a scalar helper
     check: str | None
     case_class: str | None
     fault: str
@@ -33,6 +34,9 @@ class Finding:
     function: str | None  # where a cell has several
     detail: str
     replay: str
+    # As report.json shows it. For a wrong scale, the codes above are the largest magnitude and the
+    # scales.
+    block: dict[str, Any] | None = field(default=None, compare=False, repr=False)
 
 
 class Report:
@@ -84,6 +88,8 @@ class Identity:
 def _finding(data: dict[str, Any]) -> Finding:
     cell, witness, cause = data.get("cell"), data.get("witness", data), data.get("cause", {})
     has_answer = data["fault"] not in ("crash", "hang", "bad-reply", "overrun")
+    if "block" in data:
+        witness = witness | _block_codes(data["fault"], data["block"])
 
     def code(key: str) -> int | None:
         return int(witness[key], 16) if key in witness else None
@@ -94,4 +100,18 @@ def _finding(data: dict[str, Any]) -> Finding:
         data.get("check"), data.get("class"), data["fault"], data["count"],
         cause["id"] if cause.get("fits") else None, cause.get("text") or None,
         code("input"), code("expected"), code("got") if has_answer else None,
-        witness.get("variant"), witness.get("detail", ""), data.get("replay", ""))
+        witness.get("variant"), witness.get("detail", ""), data.get("replay", ""),
+        data.get("block"))
+
+
+def _block_codes(fault: str, block: dict[str, Any]) -> dict[str, str]:
+    """A report shows each as its hex digits, and then its value in brackets."""
+    def digits(text: str) -> str:
+        # A scale of hif4 is shown as its three fields, the lowest first.
+        return "".join([*reversed(re.findall(r", [uv] (\w+)", text)), text.split()[0]])
+
+    lane = re.fullmatch(r"lane \d+: (?:element )?(.*): expected (.*), got (.*)",
+                        block.get("element", ""))
+    shown = [block.get(key) for key in ("largest", "expected_scale", "got_scale")]
+    texts = lane.groups() if lane else shown if fault == "scale" else []
+    return {key: digits(text) for key, text in zip(("input", "expected", "got"), texts) if text}

@@ -11,6 +11,12 @@ from numpy.typing import NDArray
 from ._arrays import Held, held
 from ._names import FORMATS, PACKED_FP4
 
+_UNNUMBERED = 0xFE
+
+
+def number_of_format(name: str) -> int:
+    return FORMATS.index(name) if name in FORMATS else _UNNUMBERED
+
 
 def flat(result: Any, count: int | None, what: str) -> Held:
     # NumPy would round a list of large and small integers to floats.

@@ -14,19 +14,20 @@ from typing import Any, BinaryIO, Iterable, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._block_calls import BlockRequest, answer_blocks
 from ._declarations import Operation, Target, declared_operations, declared_targets
 from ._names import FORMATS, TYPE_NAMES, Cell, Refused, Unsupported, size_of
 from ._operations import Operations
-from ._results import codes_of, elements_of, flat
+from ._results import codes_of, elements_of, flat, number_of_format
 
 _ROUNDS = ["rint", "round", "floor", "ceil", "trunc", "odd", "hybrid"]
 _PROFILES = ["ieee", "ascend"]
 _REQUEST = struct.Struct("<8B2I")
 _NAMED_REQUEST = 2
 _OPERATION_REQUEST = 3
+_BLOCK_REQUEST = 4
 _UNSUPPORTED = 0xFC
 _REFUSED = 0xFD
-_UNNUMBERED = 0xFE
 _ERROR = 0xFF
 
 
@@ -53,6 +54,8 @@ class Server:
                  *(each.declaration for each in operations)]
         has_names = any(each.name for each in self._targets)
         version = 4 if has_names else 3 if operations else oldest_version
+        if any(each.serves_blocks() for each in self._targets):
+            version = 5
         return _framed(b"\x89CASTCHK" + struct.pack("<I", version), _utf8("\n".join(lines)))
 
     def next_reply(self, requests: BinaryIO) -> bytes | None:
@@ -63,6 +66,8 @@ class Server:
             with np.errstate(all="ignore"):
                 if header[0] == _OPERATION_REQUEST:
                     kind, payload = self._operate(header, requests)
+                elif header[0] == _BLOCK_REQUEST:
+                    kind, payload = self._convert_blocks(header, requests)
                 else:
                     kind, payload = self._convert(self._read_request(header, requests))
         except EOFError:
@@ -102,7 +107,16 @@ class Server:
             payload = elements.tobytes()
             if request.wants_flags:
                 payload += codes_of(flat(flags, count, "flags").array, 1).tobytes()
-            return FORMATS.index(name) if name in FORMATS else _UNNUMBERED, payload
+            return number_of_format(name), payload
+        except self._failures as error:
+            return _ERROR, _utf8(_describe(error))
+
+    def _convert_blocks(self, header: bytearray, requests: BinaryIO) -> tuple[int, bytes]:
+        index, size = _REQUEST.unpack(header)[-2:]
+        line = requests.readline()
+        data = _read(requests, size)
+        try:
+            return answer_blocks(self._targets[index], BlockRequest.of(header, line), data)
         except self._failures as error:
             return _ERROR, _utf8(_describe(error))
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any, Callable, Iterable, Mapping, NamedTuple, Sequence, Union
 
 from ._arrays import Presentation, Takes
-from ._declarations import Target, declared_operations, declared_targets, new_target
+from ._declarations import (Blocks, Target, block_declaration, block_presentation,
+                            declared_operations, declared_targets, new_block_target, new_target)
 from ._names import Formats, Names, listed, saturation_word, word
 from ._server import Server
 
@@ -21,15 +22,23 @@ class Subject(NamedTuple):
 
 def subject_of(functions: Functions, source: Formats | None, to: Formats | None,
                round: Names | None, saturate: bool | Iterable[bool] | None, profile: Names | None,
-               takes: Takes | None, device: Any, flags: bool | None, name: str | None) -> Subject:
+               takes: Takes | None, device: Any, flags: bool | None, name: str | None,
+               blocks: Blocks = Blocks(None, None, None)) -> Subject:
+    blocks.require_fit(round=round is not None, saturate=saturate is not None,
+                       profile=profile is not None, flags=flags)
     sources = None if source is None else listed(source)
-    choices = {"from": sources, "to": to, "round": round, "profile": profile}
+    to = None if to is None else listed(to)
+    choices = {"from": sources, "to": to, "round": round, "profile": profile, "block": blocks.block}
     filters = {key: None if value is None else word(value) for key, value in choices.items()}
     filters["sat"] = None if saturate is None else saturation_word(saturate)
     if isinstance(functions, (list, tuple)) or (source is None and to is None):
         if takes is not None or device is not None or flags is not None:
             raise TypeError("takes, device and flags go with a function, a source and a target")
+        if blocks.packed is not None or blocks.whole_blocks is not None:
+            raise TypeError("packed and whole_blocks go with a function and its formats")
         server, call = _declared(functions, name)
+    elif blocks.block is not None:
+        server, call = _of_blocks(functions, sources, to, blocks, takes, device, name)
     elif sources is None or to is None:
         raise TypeError("name both formats: the source and the target")
     else:
@@ -65,6 +74,29 @@ def _declared(functions: Any, name: str | None) -> tuple[Server, str]:
             f"castcheck.check([{', '.join(map(_variable, given))}]\n")
 
 
+def _of_blocks(function: Any, sources: list[Any] | None, to: list[Any] | None, blocks: Blocks,
+               takes: Takes | None, device: Any, name: str | None) -> tuple[Server, str]:
+    """As for a cast, a decorator's word on how to call the function holds."""
+    if isinstance(function, Mapping):
+        raise TypeError("a block format takes one function at a time, not a dict")
+    presentation = block_presentation(takes, device, sources, to)
+    for own in declared_targets:
+        words = own.declaration.split()
+        if own.function is function and own.serves_blocks():
+            if takes is None and device is None:
+                presentation = own.presentation
+            blocks = Blocks(
+                blocks.block, "packed" in words if blocks.packed is None else blocks.packed,
+                "whole-blocks" in words if blocks.whole_blocks is None else blocks.whole_blocks)
+            break
+    target = new_block_target(function, block_declaration(sources, to, blocks), presentation)
+    keywords = _keywords_of(presentation, "stored" if sources is None else "values")
+    keywords += ", packed=True" * bool(blocks.packed)
+    keywords += ", whole_blocks=True" * bool(blocks.whole_blocks)
+    return (Server(name or _title([function]), [target], [], catches_exit=True),
+            f"castcheck.check({_variable(function)}\n{keywords}")
+
+
 def _target(function: Any, name: str | None, cells: list[str], sources: list[Any],
             takes: Takes | None, device: Any, flags: bool | None) -> Target:
     """A decorator's word on how to call the function holds, unless the caller gives another."""
@@ -86,12 +118,15 @@ def _call_of(targets: list[Target]) -> str:
         function = "{" + ", ".join(pairs) + "}"
     keywords = ""
     if len({(each.presentation, each.gives_flags) for each in targets}) == 1:
-        takes, device = first.presentation
-        keywords += f", takes={takes!r}" * (takes != "values")
-        keywords += f", device={str(device)!r}" * (
-            device is not None and (takes, str(device)) != ("tensors", "cpu"))
-        keywords += ", flags=True" * first.gives_flags
+        keywords = _keywords_of(first.presentation, "values") + ", flags=True" * first.gives_flags
     return f"castcheck.check({function}\n{keywords}"
+
+
+def _keywords_of(presentation: Presentation, usual: Takes) -> str:
+    takes, device = presentation
+    has_device = device is not None and (takes, str(device)) != ("tensors", "cpu")
+    return (f", takes={takes!r}" * (takes != usual or has_device)
+            + f", device={str(device)!r}" * has_device)
 
 
 def _variable(function: Any) -> str:
