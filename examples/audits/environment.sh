@@ -6,9 +6,9 @@ cd "$(dirname "$0")/../.."
 # shellcheck source=cmake/dev-packages.sh
 source cmake/dev-packages.sh
 
-# The versions that docs/audits.md and the known-deviation files describe.
+# The versions that the audits' pages and known-deviation files describe.
 readonly PACKAGES=(python=3.12 numpy=2.5.4 ml_dtypes=0.5.4 pytorch-cpu=2.10.0 onnxruntime=1.24.2
-  onnx=1.21.0 pytest safetensors)
+  onnx=1.21.0 compressed-tensors=0.14.0.1 pytest safetensors)
 readonly ENVIRONMENT=${CASTCHECK_AUDIT_ENV:-build/audit-env}
 
 [[ -n ${CASTCHECK_AUDIT_ENV:-} ]] || conda_environment "$ENVIRONMENT" "${PACKAGES[@]}"

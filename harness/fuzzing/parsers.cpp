@@ -255,9 +255,14 @@ Message whole_message(std::optional<Message> message) {
 }
 
 void fuzz_greeting(std::string_view text) {
-  for (const auto& offer : whole_message(protocol::parse_greeting(text)).offers) {
+  const protocol::Greeting greeting = whole_message(protocol::parse_greeting(text));
+  for (const auto& offer : greeting.offers) {
     require_of_parser(exists(offer.first), "a greeting offers only cells that exist");
   }
+  use_accepted([&] {
+    for (const BlockCell& cell : greeting.blocks.settled.cells())
+      require_of_parser(parse_block_cell(name(cell)) == cell, "a block cell's name spells it");
+  });
 }
 
 // Options: to, count, with flags.
@@ -279,6 +284,23 @@ void fuzz_operation_reply(std::string_view text) {
   const GetFloatStatus get{vector_of(Format::f32, {0, 0})};
   const Operation operation = take_option(text, 2) == 1 ? Operation(get) : Operation(cast);
   protocol::outcome_of(whole_message(protocol::parse_operation_reply(text)), operation);
+}
+
+// Options: the cell, and the columns of its two rows.
+void fuzz_block_reply(std::string_view text) {
+  constexpr std::array<std::string_view, 6> kCells = {"quantize f32 -> mx:e2m1:size=2 (packed)",
+                                                      "quantize bf16 -> nvfp4:t=amax",
+                                                      "quantize f16 -> scaled:i4:scale=2",
+                                                      "quantize bf16 -> hif4",
+                                                      "dequantize mx:e4m3fn -> f16",
+                                                      "fake-quantize f32 -> scaled:i8 -> bf16"};
+  const BlockCell cell = parse_block_cell(kCells[take_option(text, kCells.size())]);
+  const TensorShape shape{1 + take_option(text, 26), 2};
+  Bytes scales(scale_shape(cell.format, shape).count() * scale_size(cell.format));
+  Bytes elements(element_bytes(shape.count(), cell.packing));
+  Bytes values(shape.count() * element_size(cell.to));
+  const BlockCall call{cell, 0, shape, nullptr, scales.data(), elements.data(), values.data()};
+  protocol::store_block_reply(whole_message(protocol::parse_block_reply(text, call)), call);
 }
 
 // Option: format.
@@ -393,6 +415,7 @@ constexpr auto kMarkedParsers = std::to_array<FuzzedParser>({
     {"@block-format ", "block-format", fuzz_block_format},
     {"@block-cell ", "block-cell", fuzz_block_cell},
     {"@block-case\n", "block-case", fuzz_block_case},
+    {"@scales ", "block-reply", fuzz_block_reply},
 });
 
 std::string_view text_of_fuzz_bytes(std::span<const std::uint8_t> bytes) {

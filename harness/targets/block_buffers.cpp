@@ -45,7 +45,7 @@ struct BlockBuffer {
 }  // namespace
 
 BlockCodes CallBuffers::call(Target& target, const BlockCell& cell, const Layout& layout,
-                             BlockCodes codes) {
+                             BlockCodes codes, UncodedBlocks* uncoded) {
   const std::size_t count = codes.shape.count();
   const bool has_scales = cell.operation != BlockOperation::fake_quantize;
   const std::size_t scale_bytes = scale_size(cell.format);
@@ -68,7 +68,8 @@ BlockCodes CallBuffers::call(Target& target, const BlockCell& cell, const Layout
       buffers[1].prepare(layout),
       buffers[2].prepare(layout),
       buffers[3].prepare(layout),
-      quantizes && derives_tensor_scale(cell.format) ? &codes.tensor_scale : nullptr};
+      quantizes && derives_tensor_scale(cell.format) ? &codes.tensor_scale : nullptr,
+      uncoded};
   // A scale that the format gives is no answer, so a quantizer may leave it.
   for (std::size_t i = 0; quantizes && has_given_scale(cell.format) && i < buffers[1].count; ++i)
     store_element(scales_.data, scale_bytes, i, std::bit_cast<std::uint32_t>(cell.format.scale));

@@ -53,7 +53,8 @@ class CallBuffers {
             std::size_t count, std::span<const std::uint32_t> random = {});
 
   // Returns the question with its answers, and throws as the other does.
-  BlockCodes call(Target& target, const BlockCell& cell, const Layout& layout, BlockCodes codes);
+  BlockCodes call(Target& target, const BlockCell& cell, const Layout& layout, BlockCodes codes,
+                  UncodedBlocks* uncoded = nullptr);
 
   // These hold until the next call.
   const std::uint8_t* output() const { return output_.data; }

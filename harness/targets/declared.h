@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/targets/target.h"
 #include "model/block_cells.h"
 #include "model/cells.h"
 
@@ -60,10 +61,11 @@ class DeclaredBlocks {
 
   const std::vector<BlockCell>& cells() const { return cells_; }
 
-  // For a call, which only a declared cell may get.
+  // For a call. A target may have offered the cell only in an earlier process.
   const Offer& offer_for(const BlockCell& cell) const {
     const std::size_t place = place_of(cell);
-    if (place == cells_.size()) throw std::logic_error("the target does not offer " + name(cell));
+    if (place == cells_.size())
+      throw TargetFailure(Fault::bad_reply, "no longer offers " + name(cell));
     return offers_[place];
   }
 

@@ -39,6 +39,12 @@ struct Call {
   const std::uint32_t* random = nullptr;  // an R for each input, if the mode takes random bits
 };
 
+// Answers that came as values which their format cannot hold, in the order of their indices.
+struct UncodedBlocks {
+  std::vector<UncodedAnswer> scales;
+  std::vector<UncodedAnswer> lanes;  // elements or values
+};
+
 // The buffers are laid out as castcheck/quantize.h says, and the shape is of one matrix. Those that
 // the cell has no use for are null.
 struct BlockCall {
@@ -51,6 +57,8 @@ struct BlockCall {
   void* values = nullptr;
   // Under `t=amax`, for the bits of the f32 that a quantizer derived. It need not say.
   std::optional<std::uint32_t>* tensor_scale = nullptr;
+  // Receives such answers, whose outputs then mean nothing. Without it they fail the call.
+  UncodedBlocks* uncoded = nullptr;
 };
 
 // A call that gave no answer. The target can be called again afterwards.

@@ -1,7 +1,12 @@
 castcheck_tests(harness . castcheck::harness)
-add_dependencies(harness_tests castcheck)
+add_library(block_offers MODULE plugins/block_offers.c)
+castcheck_source_settings(block_offers)
+target_link_libraries(block_offers PRIVATE castcheck::plugin)
+target_compile_options(block_offers PRIVATE -fno-sanitize=all)
+add_dependencies(harness_tests castcheck block_offers)
 target_compile_definitions(harness_tests PRIVATE CASTCHECK_PROGRAM="$<TARGET_FILE:castcheck>"
                            CASTCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           CASTCHECK_BLOCK_OFFERS="$<TARGET_FILE:block_offers>"
                            CASTCHECK_PYTHON="${CASTCHECK_PYTHON}")
 
 castcheck_tests(properties properties castcheck::harness)

@@ -37,7 +37,7 @@ TEST(Protocol, AGreetingDeclaresProductsAfterAnyBanner) {
 
 TEST(Protocol, BadGreetingsAreNamed) {
   const std::map<std::string, std::string> cases = {
-      {sized("\211CASTCHK\5\0\0\0"s, ""), "version 5"},
+      {sized("\211CASTCHK\6\0\0\0"s, ""), "version 6"},
       {greeting_of("\nf32 f16 rint off ieee name=a"), "needs version 4"},
       {sized("\211CASTCHK\4\0\0\0"s, "\nf32 f16 rint off ieee name="), "1 to 64 bytes"},
       {sized("\211CASTCHK\2\0\0\0"s, "\noperation ceil_div * *"), "need version 3"},

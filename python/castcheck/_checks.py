@@ -149,17 +149,34 @@ def identify(function: Function, source: FormatLike, to: FormatLike, /, *,
 
 
 @overload
+def identify(function: Function, source: FormatLike, to: FormatLike = ..., /, *, block: str,
+             takes: Takes | None = ..., device: Any = ..., packed: bool = ...,
+             whole_blocks: bool | None = ...) -> Identity: ...
+
+
+@overload
 def identify(x: Data, y: Data, source: FormatLike, to: FormatLike, /, *, values: bool = ...,
              packed: bool = ..., profiles: PathLike | None = ...) -> Identity: ...
 
 
 def identify(*given: Any, takes: Takes | None = None, device: Any = None, flags: bool | None = None,
              values: bool = False, packed: bool = False,
-             profiles: PathLike | None = None) -> Identity:
+             profiles: PathLike | None = None, block: str | None = None,
+             whole_blocks: bool | None = None) -> Identity:
     """Which round mode, saturation and platform a converter follows.
 
-    Give it a function, or inputs and results as for `verify`; and then the two formats.
+    Give it a function, or inputs and results as for `verify`; and then the two formats. With
+    `block`, give it a quantizer and its source, for its scale rule, tie rule and least scale.
     """
+    if block is not None:
+        if len(given) not in (2, 3) or not callable(given[0]):
+            raise TypeError("with block, identify takes a quantizer and its source")
+        subject = subject_of(given[0], given[1], given[2] if len(given) == 3 else None, None, None,
+                             None, takes, device, flags, None,
+                             Blocks(block, packed or None, whole_blocks))
+        outcome = _program.run("identify", subject.filters | {"function": subject.call}, [],
+                               server=subject.server)
+        return Identity(outcome.found, outcome.text)
     if len(given) not in (3, 4):
         raise TypeError("identify takes a function, or inputs and results; and then two formats")
     source, to = given[-2:]

@@ -75,6 +75,7 @@ class Identity:
         self.cells = [Cell(*cell) for cell in data.get("nearest", [])]
         # Those under a platform's profile that give every answer.
         self.platforms = [Cell(*cell) for cell in data.get("platforms", [])]
+        self.block: str | None = data.get("block")  # of a quantizer: the format that fits best
         self.conventions: dict[str, str] = dict(data.get("conventions", []))
         self._text = text.rstrip("\n")
 

@@ -3,6 +3,7 @@
 #include "harness/cases/inputs.h"
 #include "harness/judge/blocks/tally.h"
 #include "harness/judge/blocks/tensor.h"
+#include "harness/judge/blocks/uncoded.h"
 #include "harness/os/clock.h"
 #include "harness/targets/buffers.h"
 
@@ -12,7 +13,10 @@ namespace {
 class BlockChecker {
  public:
   BlockChecker(Target& target, const Policy& policy, const BlockCell& cell)
-      : target_(target), cell_(cell), tally_(cell, policy, results_, target.is_bit_exact()) {
+      : target_(target),
+        cell_(cell),
+        strict_(policy.strict),
+        tally_(cell, policy, results_, target.is_bit_exact()) {
     if (variants_.empty()) variants_.emplace_back();
   }
 
@@ -81,7 +85,11 @@ class BlockChecker {
         .variant = named == variants_.end() ? 0 : std::size_t(named - variants_.begin()),
         .offset = call.offset,
         .edge = call.edge};
-    return CallBuffers::of_this_thread().call(target_, cell_, layout, question);
+    UncodedBlocks uncoded;
+    BlockCodes answers =
+        CallBuffers::of_this_thread().call(target_, cell_, layout, question, &uncoded);
+    require_open(cell_, answers, uncoded, strict_);
+    return answers;
   }
 
   std::optional<BlockCodes> ask(const BlockCase& call) try {
@@ -115,6 +123,7 @@ class BlockChecker {
 
   Target& target_;
   BlockCell cell_;
+  bool strict_;
   Results results_;
   BlockTally tally_;
   std::vector<std::string> variants_ = target_.variants();

@@ -198,6 +198,12 @@ bool BlockJudge::is_open_lane(const Footing& footing, const Block& block, std::s
   return product.is_finite() && binade(product.magnitude) > kTopBinadeOfF32;
 }
 
+bool BlockJudge::is_open(const Footing& footing, const Block& block, std::size_t lane) {
+  constexpr std::uint32_t kNoCode = ~std::uint32_t{0};
+  const std::uint32_t right = expected(footing, block, lane);
+  return doubtful_ruling(footing, block, lane, right, kNoCode) == Ruling::open;
+}
+
 Ruling BlockJudge::doubtful_ruling(const Footing& footing, const Block& block, std::size_t lane,
                                    std::uint32_t right, std::uint32_t got) {
   const Format format = cell_.has_values() ? cell_.to : block.format.element;

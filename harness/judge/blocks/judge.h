@@ -50,6 +50,9 @@ class BlockJudge {
     return doubtful_ruling(footing, block, lane, right, got);
   }
 
+  // Whether the lane may hold anything.
+  bool is_open(const Footing& footing, const Block& block, std::size_t lane);
+
   // An element or a value, by the cell.
   std::uint32_t answer(const Block& block, std::size_t lane) const {
     return cell_.has_values() ? block.values[lane] : block.elements[lane];

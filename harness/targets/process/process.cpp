@@ -47,7 +47,10 @@ class ProcessTarget : public Target {
       : command_(std::move(command)),
         timeout_seconds_(timeout_seconds),
         in_caller_(in_caller),
-        greeting_(start()) {}
+        greeting_(start()),
+        blocks_(greeting_.blocks.settled) {
+    for (const auto& [cell, offer] : greeting_.blocks.unsettled) settle(cell, offer);
+  }
 
   std::string name() const override { return greeting_.name.empty() ? command_ : greeting_.name; }
 
@@ -82,6 +85,12 @@ class ProcessTarget : public Target {
     patience_.finish();
     // The exchange is still in step after these failures, so the process stays.
     protocol::store_reply(reply, call);
+  }
+
+  std::vector<BlockCell> block_cells() const override { return blocks_.cells(); }
+
+  void convert_blocks(const BlockCall& call) override {
+    protocol::store_block_reply(ask_for_blocks(call, blocks_.offer_for(call.cell)), call);
   }
 
   bool start_device(const DeviceSetup& setup, std::size_t /*variant*/) override {
@@ -129,9 +138,29 @@ class ProcessTarget : public Target {
   void restart() {
     patience_ = {};
     const protocol::Greeting again = start();
-    if (again.offers == greeting_.offers && again.device == greeting_.device) return;
+    if (again.offers == greeting_.offers && again.device == greeting_.device &&
+        again.blocks == greeting_.blocks)
+      return;
     child_.reset();
     throw TargetFailure(Fault::bad_reply, "declared other cells or operations after a restart");
+  }
+
+  void settle(const BlockCell& declared, const protocol::BlockOffer& offer) try {
+    const auto answer = [&](const BlockCall& call) { return ask_for_blocks(call, offer); };
+    blocks_.add(protocol::settled_cell(declared, offer, answer), offer);
+  } catch (const std::invalid_argument& error) {
+    throw TargetFailure(Fault::bad_reply, error.what());
+  }
+
+  protocol::BlockReply ask_for_blocks(const BlockCall& call, const protocol::BlockOffer& offer) {
+    if (!child_) restart();
+    const auto parse = [&](std::string_view bytes) {
+      return protocol::parse_block_reply(bytes, call);
+    };
+    const std::string request = protocol::block_request(call, offer);
+    const protocol::BlockReply reply = ask(request, patience_.begin(call), parse);
+    patience_.finish();
+    return reply;
   }
 
   protocol::OperationReply operate(const std::string& request, int operation) {
@@ -167,6 +196,7 @@ class ProcessTarget : public Target {
   Patience patience_;
   std::string received_;
   protocol::Greeting greeting_;
+  DeclaredBlocks<protocol::BlockOffer> blocks_;
 };
 
 }  // namespace

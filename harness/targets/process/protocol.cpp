@@ -23,7 +23,6 @@ constexpr std::size_t kGreetingHeaderSize = 16;
 constexpr std::size_t kReplyHeaderSize = 8;
 constexpr std::uint8_t kConvertRequest = 1;
 constexpr std::uint8_t kNamedRequest = 2;  // for a cell that is not standard
-constexpr std::uint8_t kUnnumbered = 0xFE;
 constexpr double kMostDeclaredCells = 1e6;
 
 TargetFailure bad_reply(const std::string& what) { return {Fault::bad_reply, what}; }
@@ -124,7 +123,11 @@ Greeting read_greeting_text(std::string_view text, std::uint32_t version) {
   Greeting greeting{as_one_line(line)};
   for (std::uint32_t index = 0; std::getline(lines, line); ++index) {
     try {
-      if (!declares_operation(line)) {
+      if (declares_blocks(line)) {
+        if (version < 5)
+          throw std::invalid_argument("block formats need version 5 of the protocol");
+        declare_blocks(line, index, greeting.blocks);
+      } else if (!declares_operation(line)) {
         declare(line, {index}, version, greeting);
       } else if (version >= 3) {
         declare_operation(line, greeting.device);
@@ -135,17 +138,11 @@ Greeting read_greeting_text(std::string_view text, std::uint32_t version) {
       throw bad_reply(fmt::format("in its declaration {}: {}", in_quotes(line), error.what()));
     }
   }
-  if (greeting.offers.empty() && greeting.device.operations.empty())
+  if (greeting.offers.empty() && greeting.device.operations.empty() && greeting.blocks.size() == 0)
     throw bad_reply("it declares no cell, and no operation");
   if (const auto operation = operation_without_device(greeting.device))
     throw bad_reply(fmt::format("it declares {}, and no device", *operation));
   return greeting;
-}
-
-// Only what is standard has a number that holds outside this process.
-template <class Named>
-char wire_number(Named named) {
-  return static_cast<char>(is_standard(named) ? static_cast<std::uint8_t>(named) : kUnnumbered);
 }
 
 }  // namespace

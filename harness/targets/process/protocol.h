@@ -11,13 +11,22 @@
 #include <string>
 #include <string_view>
 
+#include "harness/targets/process/blocks.h"
 #include "harness/targets/process/operations.h"
+#include "model/standard.h"
 
 namespace castcheck::protocol {
 
-inline constexpr std::uint32_t kVersion = 4;          // the newest; each adds to the one before
+inline constexpr std::uint32_t kVersion = 5;          // the newest; each adds to the one before
 inline constexpr std::size_t kLongestText = 1 << 20;  // before a greeting, in one, or in an error
 inline constexpr std::uint8_t kErrorReply = 0xFF;
+inline constexpr std::uint8_t kUnnumbered = 0xFE;
+
+// Only what is standard has a number that holds outside this process.
+template <class Named>
+char wire_number(Named named) {
+  return static_cast<char>(is_standard(named) ? static_cast<std::uint8_t>(named) : kUnnumbered);
+}
 
 // How a target serves one cell.
 struct Offer {
@@ -33,6 +42,7 @@ struct Greeting {
   std::string name;
   std::map<Conversion, std::vector<Offer>> offers;  // several only if each has a name
   DeviceOffers device;
+  BlockOffers blocks;
 };
 
 // Views into the parsed bytes.
