@@ -38,7 +38,7 @@ class BlockRequest(NamedTuple):
         return BlockRequest(cell, (rows, columns), (scale_rows, scale_columns), scale, element,
                             int(bits), header[2], header[6], header[7])
 
-    def count(self) -> int:
+    def length(self) -> int:
         return self.shape[0] * self.shape[1]
 
 
@@ -51,7 +51,7 @@ def answer_blocks(target: Target, request: BlockRequest, data: bytearray) -> _Li
         if isinstance(result, tuple):
             raise TypeError("the function must return one array of values, not a tuple; for one "
                             "that returns (scales, elements), name no format to go to")
-        return _values(flat(result, request.count(), "values"), cell.to)
+        return _values(flat(result, request.length(), "values"), cell.to)
     scales: _List = (_ABSENT, b"")
     tensor_scale = scales
     if isinstance(result, tuple):
@@ -66,7 +66,7 @@ def answer_blocks(target: Target, request: BlockRequest, data: bytearray) -> _Li
         lanes = _elements(flat(result, None, "elements"), request)
     else:
         # This tells castcheck, in its first call, that the function is a fake quantizer.
-        lanes = _values(flat(result, request.count(), "values and no scales"), str(cell.source))
+        lanes = _values(flat(result, request.length(), "values and no scales"), str(cell.source))
     return lanes[0], bytes([scales[0], tensor_scale[0]]) + scales[1] + lanes[1] + tensor_scale[1]
 
 
@@ -85,7 +85,7 @@ def _operands(target: Target, request: BlockRequest, data: bytearray) -> list[An
     if request.lanes_sent_as == _NIBBLES:
         # On the wire, an odd row runs on into the next. The function's rows each start a byte.
         nibbles = _unpacked(np.frombuffer(data, np.uint8, offset=scales.nbytes))
-        rows = nibbles[:request.count()].reshape(request.shape)
+        rows = nibbles[:request.length()].reshape(request.shape)
         elements, element_format = _packed(rows), "u8"
     else:
         elements = array(request.lanes_sent_as, request.shape, scales.nbytes)
@@ -95,7 +95,7 @@ def _operands(target: Target, request: BlockRequest, data: bytearray) -> list[An
 
 
 def _unpacked(pairs: NDArray[Any]) -> NDArray[Any]:
-    return np.stack([pairs & 15, pairs >> 4], axis=-1).ravel()
+    return np.ravel(np.stack([pairs & 15, pairs >> 4], axis=-1))
 
 
 def _packed(nibbles: NDArray[Any]) -> NDArray[Any]:
@@ -129,7 +129,7 @@ def _tensor_scale(returned: Held) -> _List:
 
 
 def _elements(returned: Held, request: BlockRequest) -> _List:
-    array, count = returned.array, request.count()
+    array, count = returned.array, request.length()
     rows, columns = request.shape
     nibbles = None
     if request.element_bits == 4 and returned.type_name == PACKED_FP4:
