@@ -18,9 +18,8 @@ from ._server import serve
 __version__ = "0.1.0"
 
 __all__ = [
-    "BlockCell",
-    "Cell", "Device", "Finding", "Format", "Identity", "Refused", "Report", "Unsupported",
-    "assert_conforms", "check", "convert", "decode", "device", "explain", "formats", "helper",
-    "identify", "inputs", "overflows", "serve", "target", "verify",
-    "Quantized", "dequantize", "quantize",
+    "BlockCell", "Cell", "Device", "Finding", "Format", "Identity", "Quantized", "Refused",
+    "Report", "Unsupported",
+    "assert_conforms", "check", "convert", "decode", "dequantize", "device", "explain", "formats",
+    "helper", "identify", "inputs", "overflows", "quantize", "serve", "target", "verify",
 ]

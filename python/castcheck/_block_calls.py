@@ -60,8 +60,10 @@ def answer_blocks(target: Target, request: BlockRequest, data: bytearray) -> _Li
                             "(scales, elements), and under t=amax may add the tensor scale")
         scales = _scales(flat(result[0], None, "scales"), request)
         lanes = _elements(flat(result[1], None, "elements"), request)
-        if len(result) == 3:
-            tensor_scale = _tensor_scale(flat(result[2], None, "tensor scale"))
+        # What castcheck.quantize returns has it as an attribute.
+        said = result[2] if len(result) == 3 else getattr(result, "tensor_scale", None)
+        if said is not None and request.options & _DERIVED_TENSOR_SCALE:
+            tensor_scale = _tensor_scale(flat(said, None, "tensor scale"))
     elif request.options & _GIVEN_SCALE:
         lanes = _elements(flat(result, None, "elements"), request)
     else:

@@ -155,6 +155,11 @@ def identify(function: Function, source: FormatLike, to: FormatLike = ..., /, *,
 
 
 @overload
+def identify(x: Data, y: Data | ScalesAndElements, source: FormatLike = ..., to: FormatLike = ...,
+             /, *, block: str, values: bool = ..., packed: bool = ...) -> Identity: ...
+
+
+@overload
 def identify(x: Data, y: Data, source: FormatLike, to: FormatLike, /, *, values: bool = ...,
              packed: bool = ..., profiles: PathLike | None = ...) -> Identity: ...
 
@@ -166,16 +171,23 @@ def identify(*given: Any, takes: Takes | None = None, device: Any = None, flags:
     """Which round mode, saturation and platform a converter follows.
 
     Give it a function, or inputs and results as for `verify`; and then the two formats. With
-    `block`, give it a quantizer and its source, for its scale rule, tie rule and least scale.
+    `block`, it tells a quantizer's scale rule, tie rule and least scale, and needs only the source.
     """
     if block is not None:
-        if len(given) not in (2, 3) or not callable(given[0]):
-            raise TypeError("with block, identify takes a quantizer and its source")
-        subject = subject_of(given[0], given[1], given[2] if len(given) == 3 else None, None, None,
-                             None, takes, device, flags, None,
-                             Blocks(block, packed or None, whole_blocks))
-        outcome = _program.run("identify", subject.filters | {"function": subject.call}, [],
-                               server=subject.server)
+        if not 2 <= len(given) <= (3 if given and callable(given[0]) else 4):
+            raise TypeError("with block, identify takes a quantizer and its source, or inputs and "
+                            "results")
+        padded = [*given, None, None]
+        if callable(given[0]):
+            subject = subject_of(given[0], given[1], padded[2], None, None, None, takes, device,
+                                 flags, None, Blocks(block, packed or None, whole_blocks))
+            outcome = _program.run("identify", subject.filters | {"function": subject.call}, [],
+                                   server=subject.server)
+        else:
+            dumps = Dumps(values, packed)
+            operands, chosen = dumps.add_blocks(given[0], given[1], block, padded[2], padded[3])
+            outcome = _program.run("identify", chosen | dumps.options, operands,
+                                   arrays=dumps.arrays)
         return Identity(outcome.found, outcome.text)
     if len(given) not in (3, 4):
         raise TypeError("identify takes a function, or inputs and results; and then two formats")

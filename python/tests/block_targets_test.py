@@ -10,7 +10,7 @@ from package_case import Case, documented
 
 SIZES = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6], np.float32)
 VALUES = np.concatenate([SIZES, -SIZES])
-MXFP4 = {"block": "mx:e2m1:size=3", "level": "quick"}  # short blocks and odd rows are common
+MXFP4 = {"block": "mx:e2m1:size=31", "level": "quick"}  # short blocks and odd rows are common
 
 
 def powers(scales):
@@ -18,11 +18,11 @@ def powers(scales):
 
 
 def spread(scales, like):
-    return np.repeat(powers(scales), 3, axis=1)[:, :like.shape[1]]
+    return np.repeat(powers(scales), 31, axis=1)[:, :like.shape[1]]
 
 
 def mxfp4(x, bias=127, side="left"):
-    largest = np.maximum.reduceat(np.abs(x), np.arange(0, x.shape[1], 3), axis=1)
+    largest = np.maximum.reduceat(np.abs(x), np.arange(0, x.shape[1], 31), axis=1)
     scales = np.clip(np.frexp(largest)[1] - 3 + bias, 0, 254).astype(np.uint8)
     size = np.abs(x) / spread(scales, x)
     down, up = (np.searchsorted((SIZES[1:] + SIZES[:-1]) / 2, size, way) for way in (side, "right"))
@@ -45,7 +45,7 @@ def fake_ties_away(x):
 
 def unsigned(scales, pairs):
     elements = np.stack([pairs & 7, pairs >> 4 & 7], axis=-1).reshape(len(pairs), -1)
-    return VALUES[elements] * np.repeat(np.where(scales == 255, np.nan, powers(scales)), 2, axis=1)
+    return VALUES[elements] * np.where(scales == 255, np.nan, powers(scales)).repeat(32, axis=1)
 
 
 class Quantizers(Case):
@@ -72,7 +72,7 @@ class Quantizers(Case):
             scales, elements = mxfp4(x)
             return scales, packed(elements.reshape(1, -1))
 
-        name = "quantize f32 -> mx:e2m1:size=3"
+        name = "quantize f32 -> mx:e2m1:size=31"
         self.assert_passes_as(name, as_values, "f32", **MXFP4)
         self.assert_passes_as(name + " (packed)", in_rows, "f32", **MXFP4)
         self.assert_passes_as(name + " (packed)", run_on, "f32", **MXFP4, packed=True)
@@ -103,7 +103,7 @@ class Quantizers(Case):
 
     def test_a_wrong_packed_dequantizer(self):
         finding = self.only_finding(castcheck.check(
-            unsigned, None, "f32", block="mx:e2m1:size=2", packed=True, whole_blocks=True,
+            unsigned, None, "f32", block="mx:e2m1", packed=True, whole_blocks=True,
             level="quick"))
         self.assertEqual(finding.expected ^ finding.got, 1 << 31)
         self.assertGreater(finding.input, 8)
@@ -139,23 +139,29 @@ class Declaring(Case):
     def test_a_decorated_function_gets_its_cell_and_replays(self):
         cells = set()
 
-        @castcheck.target(np.float32, block=["mxfp4:size=3", "mx:e2m1:size=3:rule=ceil"])
+        @castcheck.target(np.float32, block=["mxfp4:size=31", "mx:e2m1:size=31:rule=ceil"])
         def declared(x, cell):
             cells.add(cell)
             return mxfp4(x)
 
         (finding,) = castcheck.check(declared, level="quick").findings
         self.assertEqual(finding.cause, "rule:floor")
-        self.assertIn(castcheck.BlockCell("quantize", "f32", "mx:e2m1:size=3", None), cells)
+        self.assertIn(castcheck.BlockCell("quantize", "f32", "mx:e2m1:size=31", None), cells)
         self.assertEqual(eval(finding.replay).verdict, "fail")
 
     def test_a_tensor_scale_is_judged(self):
         def wrong(x):
-            return np.zeros(x.size // 16, np.uint8), np.zeros(x.shape, np.uint8), 3.0
+            right = castcheck.quantize(x, "nvfp4:t=amax")
+            return *right, np.float32(right.tensor_scale) * np.float32(2)
 
-        report = castcheck.check(wrong, "f16", block="nvfp4:t=amax", whole_blocks=True,
-                                 level="quick")
+        report = castcheck.check(wrong, "f16", block="nvfp4:t=amax", level="quick")
         self.assertIn("tensor-scale", [finding.cause for finding in report.findings])
+
+    def test_identify_takes_results_too(self):
+        x = np.linspace(1, 9, 1024, dtype=np.float32).reshape(-1, 4)
+        results = castcheck.quantize(x, "mx:e2m1:size=4:rule=ceil")
+        identity = castcheck.identify(x, results, block="mx:e2m1:size=4")
+        self.assertEqual(identity.block, results.block)
 
     def test_bad_arguments(self):
         for kind, text, formats, keywords in [
