@@ -24,6 +24,7 @@ struct Misreading {
   const char* id;
   const char* text;
   Value value;
+  bool in_either_sign = true;  // of a scale of nvfp4
 };
 
 std::vector<Misreading> misreadings_of(const BlockFormat& format) {
@@ -32,7 +33,10 @@ std::vector<Misreading> misreadings_of(const BlockFormat& format) {
   if (format.family == BlockFamily::nvfp4) {
     return {{0x7F, "scale-nan-as:0", "reads scale 7F, which is NaN, as zero", zero},
             {0x7F, "scale-nan-as:480", "reads scale 7F, which is NaN, as 480",
-             reference::finite(false, {480})}};
+             reference::finite(false, {480})},
+            {0x7F, "scale-nan-as:0", "reads scale 7F, which is NaN, as zero", zero, false},
+            {0xFF, "scale-ff-as:480", "takes the scale to have no sign, and reads FF as 480",
+             reference::finite(false, {480}), false}};
   }
   if (format.family != BlockFamily::mx) return {};
   return {
@@ -65,6 +69,7 @@ class LaneFaults {
     if (!cell_.has_inputs()) return;
     add_other_divisors();
     add_zero_over_zero();
+    add_late_clamps();
     const std::uint32_t sign = 1U << (info(cell_.from).bits - 1);
     const std::uint32_t least_normal = 1U << info(cell_.from).mantissa_bits;
     add({.id = "inputs-flushed",
@@ -74,7 +79,13 @@ class LaneFaults {
                for (std::uint32_t& input : block.inputs)
                  input = (input & ~sign) < least_normal ? input & sign : input;
                if (block.largest < least_normal && block.largest) block.largest = 0;
-             }})
+             },
+         // Any scale of mx is open for zeros, so unless this names the usual ones, it fits all.
+         .scale = [](const Block& block, std::uint32_t largest) -> std::optional<Interval> {
+           if (largest != 0 || block.format.family != BlockFamily::mx) return std::nullopt;
+           return block.scale == unit_scale(block.format) ? Interval{block.scale, block.scale}
+                                                          : Interval{0, 1};
+         }})
         .of_scales = true;
   }
 
@@ -117,7 +128,8 @@ class LaneFaults {
         add({.id = taken.id,
              .text = taken.text,
              .answer = [taken, to = cell_.to](const Block& block, std::size_t lane) {
-               const std::uint32_t sign = block.format.family == BlockFamily::nvfp4 ? 0x80 : 0;
+               const std::uint32_t sign =
+                   block.format.family == BlockFamily::nvfp4 && taken.in_either_sign ? 0x80 : 0;
                if ((block.scale & ~sign) != taken.code) return LaneAnswer{};
                Value element = reference::dequantized(block.format, unit_scale(block.format), lane,
                                                       block.elements[lane]);
@@ -254,6 +266,29 @@ class LaneFaults {
                            reference::finite(false, q)));
                },
            .has_band = true});
+    }
+  }
+
+  // x86 gives the least i32 for what does not fit, and a negative zero point wraps that around.
+  void add_late_clamps() {
+    if (format_.family != BlockFamily::scaled || !is_integer(format_.element)) return;
+    for (const bool only_last : {false, true}) {
+      const auto scaled = [only_last, from = cell_.from](const Block& block, std::size_t lane) {
+        if (only_last && (lane + 1 < block.size() || block.size() % 2 == 0)) return Scaled{};
+        const Value q = reference::scaled_input(block.format, block.scale, lane,
+                                                reference::decode(from, block.inputs[lane]));
+        const Value narrowed = reference::decode(
+            Format::f32, reference::round_into(Format::f32, q, Round::rint, false));
+        const Exact beyond{1, 31};
+        if (narrowed.is_finite() && narrowed.magnitude < beyond) return Scaled{};
+        return Scaled(reference::finite(block.format.zero_point >= 0, beyond));
+      };
+      add({.id = only_last ? "clamped-after-i32:odd-tail" : "clamped-after-i32",
+           .text = fmt::format("converts {} to i32 before it clamps, so from 2^31 up it may reach "
+                               "the other limit",
+                               only_last ? "the last of an odd count" : "a scaled input"),
+           .scaled = scaled,
+           .cost = only_last ? 12 : 10});
     }
   }
 

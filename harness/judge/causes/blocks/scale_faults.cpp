@@ -144,6 +144,14 @@ class ScaleFaults {
                      .scale = scales,
                      .of_scales = true,
                      .cost = 9});
+    if (!derives_tensor_scale(format_)) return;
+    list_.push_back({.id = "zero-tensor-nan",
+                     .text = "gives NaN for a tensor of zeros, as 2688/0 times 0 does",
+                     .scale =
+                         [scales](const Block& block, std::uint32_t largest) {
+                           return block.tensor_largest == 0 ? scales(block, largest) : std::nullopt;
+                         },
+                     .of_scales = true});
   }
 
   void add_clamps() {
@@ -175,6 +183,21 @@ class ScaleFaults {
         [wrapped](const BlockFormat& format, const Exact& a) {
           return reference::mx_exponent(format, a) > 0 ? wrapped(format, a) : std::nullopt;
         });
+    // Just below a power of two, a floating log2 may have rounded up first.
+    BlockExplanation& after_log2 = add(
+        "scale-wraps",
+        "does not clamp the scale's exponent from below, so it wraps around in its byte",
+        [wrapped](const BlockFormat& format, const Exact& a) {
+          return reference::mx_exponent(format, a) < -kE8m0Bias ? wrapped(format, a) : std::nullopt;
+        },
+        11);
+    after_log2.scale = [exact = after_log2.scale, from = from_](const Block& block,
+                                                                std::uint32_t largest) {
+      const Scales scales = exact(block, largest);
+      if (!scales || block.scale != ((scales->first + 1) & 0xFF)) return scales;
+      const Exact a = reference::decode(from, largest).magnitude;
+      return binade(a * Exact{65537, -16}) > binade(a) ? just(block.scale) : scales;
+    };
     for (const int offset : {1, -1, 2, -2, 4, 7, 8, 15, -127, 127}) {
       const std::string id = fmt::format("scale-offset:{}", offset);
       const std::string text =
@@ -274,6 +297,21 @@ class ScaleFaults {
           constexpr std::uint32_t kLeastNormal = 8;
           return reference::scale_for(format, a) < kLeastNormal ? just(0) : std::nullopt;
         });
+    const auto replaced = [rounded](std::uint64_t first, std::uint64_t last, std::uint64_t code,
+                                    int below_binade) {
+      return [=](const BlockFormat& format, const Exact& a) -> Scales {
+        const Interval near = *rounded(Round::rint, true)(format, a);
+        if (near.last < first || near.first > last ||
+            binade(reference::unrounded_scale(format, a)) >= below_binade)
+          return std::nullopt;
+        return Interval{std::min(code, near.first < first ? near.first : code), code};
+      };
+    };
+    add("scale-top-binade-lost",
+        "takes the scale's top exponent for an overflow, so from 256 up it becomes 448",
+        replaced(0x78, 0x7E, 0x7E, 9));
+    add("scale-carry-lost", "does not let a subnormal scale round up to the least normal one",
+        replaced(8, 8, 7, -6));
     add("scale-wraps", "does not test the scale for overflow, so its exponent runs into the sign",
         [](const BlockFormat& format, const Exact& a) -> Scales {
           const reference::Value q =
