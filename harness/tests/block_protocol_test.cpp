@@ -85,7 +85,8 @@ TEST(BlockProtocol, AReplyMayHoldCodesOrValues) {
 TEST(BlockProtocol, BadRepliesAreNamed) {
   const std::vector<std::array<std::string, 3>> cases = {
       {"\xFB", "", "answered short: 0 bytes"},
-      {"\xFB", "\xFE\xFC\1\2\3", "short: 5 bytes where 2 formats, 2 x e8m0, 3 x e2m1 packed takes 6"},
+      {"\xFB", "\xFE\xFC\1\2\3",
+       "short: 5 bytes where 2 formats, 2 x e8m0, 3 x e2m1 packed takes 6"},
       {"\xFB", std::string(99, '\1'), "answered long"},
       {"\xFC", "", "unknown format 252"},
       {"\xFB", "\32\xFC", "unknown format 26"},

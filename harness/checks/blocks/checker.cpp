@@ -98,11 +98,11 @@ class BlockChecker {
     return std::nullopt;
   }
 
-  bool fails_by(const BlockCase& call, Fault fault) try {
+  std::optional<Fault> fault_of_call(const BlockCase& call) try {
     if (takes_shape(cell_, call.period.shape)) answers_to(call, call.question());
-    return false;
+    return std::nullopt;
   } catch (const TargetFailure& failure) {
-    return failure.fault == fault;
+    return failure.fault;
   }
 
   // The first of its blocks that fails alone, if one does.
@@ -116,7 +116,9 @@ class BlockChecker {
       BlockCase alone = lone_case(cell_, block);
       alone.edge = call.edge;
       alone.variant = call.variant;
-      if (fails_by(alone, fault)) return alone;
+      const std::optional<Fault> met = fault_of_call(alone);
+      if (met == fault) return alone;
+      if (met == Fault::hang) break;  // each further one would cost a timeout
     }
     return call;
   }
