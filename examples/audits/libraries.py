@@ -25,6 +25,8 @@ def main() -> None:
     sys.path.insert(0, str(AUDITS.parent / "python"))
     suffix = "" if library.endswith("_blocks") else "_casts"
     adapter = importlib.import_module(library + suffix)
+    if not suffix:
+        options.setdefault("level", "quick")  # at which the deviations were recorded
     known = AUDITS / f"{library}.toml"
     report = castcheck.check(adapter.FUNCTIONS, name=adapter.NAME,
                              known=known if known.exists() else None, **options)

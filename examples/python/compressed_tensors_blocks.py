@@ -9,8 +9,8 @@ from typing import Any
 
 import castcheck
 import torch
-from compressed_tensors.compressors import MXFP4PackedCompressor
-from compressed_tensors.compressors.quantized_compressors.fp4_quantized import pack_fp4_to_uint8
+from compressed_tensors.compressors.quantized_compressors.fp4_quantized import (
+    MXFP4PackedCompressor, pack_fp4_to_uint8)
 from compressed_tensors.quantization import QuantizationArgs, preset_name_to_scheme
 from compressed_tensors.quantization.lifecycle import forward
 from compressed_tensors.quantization.utils import calculate_qparams, generate_gparam

@@ -1,5 +1,6 @@
 """onnx's reference QuantizeLinear: castcheck run --exec 'python3 onnx_blocks.py'"""
 
+import functools
 from typing import Any
 
 import castcheck
@@ -11,9 +12,13 @@ from quantize_linear import TYPES, Array, declare
 NAME = f"onnx {onnx.__version__}"
 
 
-def evaluate(model: onnx.ModelProto, feeds: dict[str, Array], _result: Any) -> Array:
-    results: Any = ReferenceEvaluator(model).run(None, feeds)
-    return np.asarray(results[0])
+@functools.lru_cache(maxsize=8)
+def evaluator_for(model: bytes) -> Any:
+    return ReferenceEvaluator(model)
+
+
+def evaluate(model: bytes, feeds: dict[str, Array], _result: Any) -> Array:
+    return np.asarray(evaluator_for(model).run(None, feeds)[0])
 
 
 FUNCTIONS = declare(evaluate, list(TYPES))

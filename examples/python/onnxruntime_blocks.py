@@ -5,7 +5,6 @@ from typing import Any
 
 import castcheck
 import numpy as np
-import onnx
 import onnxruntime
 from onnx.helper import np_dtype_to_tensor_dtype
 from quantize_linear import TYPES, Array, declare
@@ -29,8 +28,8 @@ def stored(array: Array) -> Array:
     return pairs
 
 
-def run(model: onnx.ModelProto, feeds: dict[str, Array], result: Any) -> Array:
-    session = session_for(model.SerializeToString())
+def run(model: bytes, feeds: dict[str, Array], result: Any) -> Array:
+    session = session_for(model)
     binding = session.io_binding()
     arrays = feeds | {"y": np.zeros(feeds["x"].shape, result)}
     memory = {name: stored(array) for name, array in arrays.items()}

@@ -10,14 +10,13 @@ from typing import Any, Callable
 import castcheck
 import ml_dtypes
 import numpy as np
-import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 OPSET = 23
 Array = NDArray[Any]
-# Runs a model on x, scale and zero, for a result of this type.
-Runner = Callable[[onnx.ModelProto, dict[str, Array], Any], Array]
+# Runs a serialized model on x, scale and zero, for a result of this type.
+Runner = Callable[[bytes, dict[str, Array], Any], Array]
 TYPES: dict[str, Any] = {
     "i8": np.int8, "u8": np.uint8, "i4": ml_dtypes.int4, "u4": ml_dtypes.uint4,
     "e4m3fn": ml_dtypes.float8_e4m3fn, "e4m3fnuz": ml_dtypes.float8_e4m3fnuz,
@@ -32,7 +31,7 @@ def options_of(block: str) -> tuple[Any, dict[str, str]]:
 
 
 @functools.lru_cache(maxsize=None)
-def model_of(operator: str, element: Any, size: str | None) -> onnx.ModelProto:
+def model_of(operator: str, element: Any, size: str | None) -> bytes:
     attributes: dict[str, Any] = {} if size is None else {"axis": 0} if size == "row" else {
         "axis": 1, "block_size": int(size)}
     narrow, wide = helper.np_dtype_to_tensor_dtype(np.dtype(element)), TensorProto.FLOAT
@@ -42,7 +41,8 @@ def model_of(operator: str, element: Any, size: str | None) -> onnx.ModelProto:
         [helper.make_node(operator, list(inputs), ["y"], **attributes)], operator,
         [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()],
         [helper.make_tensor_value_info("y", result, None)])
-    return helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", OPSET)])
+    model = helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", OPSET)])
+    return bytes(model.SerializeToString())
 
 
 def apply(run: Runner, operator: str, block: str, x: Array, scales: Array) -> Array:
