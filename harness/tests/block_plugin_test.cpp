@@ -3,6 +3,8 @@
 
 #include <map>
 
+#include "harness/targets/buffers.h"
+#include "harness/targets/plugin/plugin.h"
 #include "harness/tests/support.h"
 
 namespace castcheck::test {
@@ -35,12 +37,16 @@ TEST(BlockPlugin, RefusesBadOffers) {
   }
 }
 
-TEST(BlockPlugin, ATensorScaleIsJudgedOnlyIfItIsStored) {
-  const auto names_it = testing::HasSubstr("expected the tensor scale");
-  EXPECT_THAT(with_block_offer("says", "run --level quick --suite block").out, names_it);
-  const Outcome silent = with_block_offer("silent", "run --level quick --suite block");
-  EXPECT_EQ(silent.status, 1);
-  EXPECT_THAT(silent.out, testing::Not(names_it));
+TEST(BlockPlugin, ATensorScaleIsPassedOnOnlyIfItIsStored) {
+  const std::unique_ptr<Target> target = open_plugin(CASTCHECK_BLOCK_OFFERS);
+  const auto said_for = [&](std::uint32_t input) {
+    const BlockCodes question{{1}, {input}};
+    return CallBuffers::of_this_thread()
+        .call(*target, parse_block_cell("quantize f32 -> nvfp4:t=amax"), {}, question)
+        .tensor_scale;
+  };
+  EXPECT_EQ(said_for(0x3F800000), 0x40400000U);
+  EXPECT_EQ(said_for(0), std::nullopt);
 }
 
 TEST(BlockPlugin, AFailedCallIsAFinding) {

@@ -152,7 +152,7 @@ class Declaring(Case):
     def test_a_tensor_scale_is_judged(self):
         def wrong(x):
             right = castcheck.quantize(x, "nvfp4:t=amax")
-            return *right, np.float32(right.tensor_scale) * np.float32(2)
+            return *right, np.float32(right.tensor_scale) * np.float32(2 if x.size == 1 else 1)
 
         report = castcheck.check(wrong, "f16", block="nvfp4:t=amax", level="quick")
         self.assertIn("tensor-scale", [finding.cause for finding in report.findings])

@@ -19,9 +19,7 @@ static int fails(const castcheck_block_call* call) {
 
 /* Only its word on the tensor scale is of interest. */
 static int says_a_tensor_scale(const castcheck_block_call* call) {
-  memset(call->scales, 0, call->rows * call->columns / 16);
-  memset(call->elements, 0, call->rows * call->columns);
-  if (is("says")) *call->tensor_scale = 3;
+  if (*(const float*)call->input != 0) *call->tensor_scale = 3;
   return CASTCHECK_OK;
 }
 
@@ -41,8 +39,8 @@ CASTCHECK_PLUGIN(host) {
   const int whole = CASTCHECK_WHOLE_BLOCKS;
   if (is("fake")) {
     host->offer_fake_quantizer(host, f32, "scaled:u8:scale=1", f32, 0, fake_quantize, NULL);
-  } else if (is("says") || is("silent")) {
-    host->offer_quantizer(host, f32, "nvfp4:t=amax", whole, says_a_tensor_scale, NULL);
+  } else if (getenv("CASTCHECK_OFFER") == NULL) {
+    host->offer_quantizer(host, f32, "nvfp4:t=amax", 0, says_a_tensor_scale, NULL);
   } else {
     host->offer_quantizer(host, f32, "mxfp4", whole | CASTCHECK_PACKED, fails, NULL);
   }

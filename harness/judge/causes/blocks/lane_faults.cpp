@@ -24,7 +24,7 @@ struct Misreading {
   const char* id;
   const char* text;
   Value value;
-  bool in_either_sign = true;  // of a scale of nvfp4
+  std::optional<Value> with_sign_bit{};  // for nvfp4, unless that is just the negative
 };
 
 std::vector<Misreading> misreadings_of(const BlockFormat& format) {
@@ -34,9 +34,9 @@ std::vector<Misreading> misreadings_of(const BlockFormat& format) {
     return {{0x7F, "scale-nan-as:0", "reads scale 7F, which is NaN, as zero", zero},
             {0x7F, "scale-nan-as:480", "reads scale 7F, which is NaN, as 480",
              reference::finite(false, {480})},
-            {0x7F, "scale-nan-as:0", "reads scale 7F, which is NaN, as zero", zero, false},
-            {0xFF, "scale-ff-as:480", "takes the scale to have no sign, and reads FF as 480",
-             reference::finite(false, {480}), false}};
+            {0x7F, "scale-unsigned",
+             "takes the scale to have no sign, and reads 7F as zero and FF as 480", zero,
+             reference::finite(false, {480})}};
   }
   if (format.family != BlockFamily::mx) return {};
   return {
@@ -128,14 +128,15 @@ class LaneFaults {
         add({.id = taken.id,
              .text = taken.text,
              .answer = [taken, to = cell_.to](const Block& block, std::size_t lane) {
-               const std::uint32_t sign =
-                   block.format.family == BlockFamily::nvfp4 && taken.in_either_sign ? 0x80 : 0;
+               const std::uint32_t sign = block.format.family == BlockFamily::nvfp4 ? 0x80 : 0;
                if ((block.scale & ~sign) != taken.code) return LaneAnswer{};
-               Value element = reference::dequantized(block.format, unit_scale(block.format), lane,
-                                                      block.elements[lane]);
-               element.negative = element.negative != ((block.scale & sign) != 0);
+               const Value element = reference::dequantized(block.format, unit_scale(block.format),
+                                                            lane, block.elements[lane]);
+               Value scale = taken.value;
+               scale.negative = (block.scale & sign) != 0;
+               if (scale.negative) scale = taken.with_sign_bit.value_or(scale);
                return LaneAnswer(
-                   reference::round_into(to, product(element, taken.value), Round::rint, false));
+                   reference::round_into(to, product(element, scale), Round::rint, false));
              }});
       } else if (taken.code == 0) {
         add({.id = taken.id,
