@@ -14,7 +14,7 @@ static int fails(const castcheck_block_call* call) {
   for (volatile int spins = is("hang") && ++calls > 1; spins;) {
   }
   if (is("overrun")) ((uint8_t*)call->elements)[call->rows * call->columns / 2] = 0;
-  return is("error") ? 7 : CASTCHECK_OK;
+  return is("overrun") ? CASTCHECK_OK : 7;
 }
 
 /* Only its word on the tensor scale is of interest. */
