@@ -6,16 +6,25 @@ foreach(suite conversion device scalar parser block)
   set_target_properties(castcheck-fuzz-${suite} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   list(APPEND fuzzers castcheck-fuzz-${suite})
 endforeach()
+target_link_options(castcheck-fuzz-block PRIVATE
+                    LINKER:--defsym=__sanitizer_cov_trace_const_cmp2=castcheck_compared_16
+                    LINKER:--defsym=__sanitizer_cov_trace_const_cmp4=castcheck_compared_32)
 add_custom_target(fuzzers DEPENDS ${fuzzers})
 
 if(CASTCHECK_TESTS)
   # Built as docs/fuzzing.md tells users to, so that it also loads in the ordinary build.
-  add_library(castcheck_needle MODULE tests/needle.c)
-  target_link_libraries(castcheck_needle PRIVATE castcheck::plugin)
-  set_target_properties(castcheck_needle PROPERTIES PREFIX "" COMPILE_OPTIONS -fsanitize=fuzzer-no-link
-                        LINK_OPTIONS "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  foreach(needle needle block_needle)
+    add_library(castcheck_${needle} MODULE tests/${needle}.c)
+    target_link_libraries(castcheck_${needle} PRIVATE castcheck::plugin m)
+    set_target_properties(castcheck_${needle} PROPERTIES PREFIX "" COMPILE_OPTIONS -fsanitize=fuzzer-no-link
+                          LINK_OPTIONS "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  endforeach()
   add_test(NAME fuzz.needle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/needle.sh
                                     $<TARGET_FILE:castcheck> $<TARGET_FILE:castcheck_needle>)
+  add_test(NAME fuzz.block_needle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/blocks.sh
+                                          $<TARGET_FILE:castcheck> $<TARGET_FILE:castcheck_block_needle> needle)
+  add_test(NAME fuzz.block_finding COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/blocks.sh
+                                           $<TARGET_FILE:castcheck> $<TARGET_FILE:castcheck_catalogue> finding)
 
   set(runs_conversion 8000)
   set(runs_device 3000)

@@ -23,14 +23,21 @@ class WrongTarget:
     plugin: Path
 
 
-def wrong_targets(catalogue: Path, needle: Path) -> list[WrongTarget]:
+def wrong_targets(catalogue: Path, needles: Path) -> list[WrongTarget]:
     table = Path("harness/tests/catalogue/catalogue.h").read_text()
     rows = re.findall(r'^ *\{"(\w+)", (?:Kind::)?(\w+),', table, re.MULTILINE)
     if not SUITES.keys() <= {kind for _, kind in rows}:
         sys.exit("fuzz-bench: cannot read the table in catalogue.h")
     targets = [WrongTarget(name, kind, SUITES[kind], catalogue)
                for name, kind in rows if kind in SUITES]
-    return [*targets, WrongTarget("needle", "one input", "conversion", needle)]
+    table = Path("harness/tests/catalogue/block_catalogue.h").read_text()
+    quantizers = re.findall(r'^ *\{"(\w+)", "', table, re.MULTILINE)
+    if not quantizers:
+        sys.exit("fuzz-bench: cannot read the table in block_catalogue.h")
+    return [*targets, *(WrongTarget(name, "block", "block", catalogue) for name in quantizers),
+            WrongTarget("needle", "one input", "conversion", needles / "castcheck_needle.so"),
+            WrongTarget("block_needle", "one magnitude", "block",
+                        needles / "castcheck_block_needle.so")]
 
 
 def seconds_to_find(program: Path, target: WrongTarget, seed: int) -> float:
@@ -64,8 +71,7 @@ def main() -> int:
                         help="campaigns for each target, with seeds 1 to N; 3 by default")
     arguments = parser.parse_args()
     release = Path("build/release").resolve()
-    targets = wrong_targets(release / "castcheck_catalogue.so",
-                            Path("build/sanitize/castcheck_needle.so").resolve())
+    targets = wrong_targets(release / "castcheck_catalogue.so", Path("build/sanitize").resolve())
     if unknown := set(arguments.names) - {target.name for target in targets}:
         parser.error(f"no such target: {', '.join(sorted(unknown))}")
     if arguments.repeats < 1:

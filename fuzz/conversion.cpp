@@ -11,7 +11,7 @@ extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, st
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
                                                std::size_t capacity, unsigned seed) {
   if (seed % 3 == 0) return LLVMFuzzerMutate(data, size, capacity);
-  return FuzzSession::instance().mutate(castcheck::Suite::conversion, data, size, capacity, seed);
+  return FuzzSession::instance().mutate(data, size, capacity, seed);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

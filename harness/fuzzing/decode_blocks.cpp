@@ -154,15 +154,28 @@ std::uint32_t usable_scale(const BlockFormat& format, std::uint32_t code, bool t
 
 std::uint64_t all_bits_of(std::size_t bytes) { return ~std::uint64_t{0} >> (64 - 8 * bytes); }
 
-TensorShape fuzzed_shape(const FuzzedBlocks& call) {
-  // Enough for a tile of 128 rows to end short, and for several steps of any kernel's widest loop.
+// Few bytes make a long call, since the reference takes its time over each lane.
+TensorShape shape_of_bytes(const FuzzedBlocks& call) {
+  constexpr std::array<std::size_t, 4> kLongRows = {256, 257, 1023, 2080};
+  constexpr std::array<std::size_t, 4> kManyRows = {9, 16, 33, 129};
+  constexpr std::uint8_t kFirstRare = 252;
   constexpr std::size_t kMostElements = 2200;
+  constexpr std::size_t kUsualElements = 260;
+  const std::size_t one_block = call.cell.format.columns > 0 ? call.cell.format.columns : 32;
+  const std::size_t columns = call.width == 0           ? std::min(one_block, kMostElements)
+                              : call.width < kFirstRare ? call.width
+                                                        : kLongRows[call.width - kFirstRare];
+  const bool is_tall = call.height >= kFirstRare;
+  const std::size_t rows = is_tall             ? kManyRows[call.height - kFirstRare]
+                           : call.height < 128 ? 1
+                                               : 2 + call.height % 4;
+  return {columns,
+          std::clamp<std::size_t>((is_tall ? kMostElements : kUsualElements) / columns, 1, rows)};
+}
+
+TensorShape fuzzed_shape(const FuzzedBlocks& call) {
   const BlockFormat& format = call.cell.format;
-  const std::size_t columns = call.width > 0       ? length_of_byte(call.width)
-                              : format.columns > 0 ? format.columns
-                                                   : 32;
-  TensorShape shape{std::min(columns, kMostElements)};
-  shape.rows = std::clamp<std::size_t>(call.height, 1, kMostElements / shape.columns);
+  TensorShape shape = shape_of_bytes(call);
   const bool is_whole = call.cell.whole_blocks && format.columns > 0;
   if (is_whole) {
     const auto fitted = [](std::size_t length, std::size_t side) {

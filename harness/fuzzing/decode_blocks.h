@@ -19,7 +19,7 @@ inline constexpr std::size_t kSpelledBlockCellBytes = 21;
 struct FuzzedBlocks {
   BlockCell cell;
   std::uint8_t width = 0;   // 0 is that of one block
-  std::uint8_t height = 0;  // 0 is one row too
+  std::uint8_t height = 0;  // the lower half are one row
   std::uint8_t placement = 0;
   // What the cell takes is never empty, and is repeated or cut to fit the shape.
   std::vector<std::uint32_t> inputs;

@@ -8,7 +8,9 @@ namespace castcheck {
 
 void mutate_call(FuzzedCall& call, std::span<const Conversion> cells, Random& random);
 
-// Onto the thresholds of a scale and the ties under it, and among the cells, shapes and edges.
-void mutate_blocks(FuzzedBlocks& call, const FuzzedBlockCells& cells, Random& random);
+// Onto the thresholds of a scale and the ties under it, and among the cells, shapes and edges. What
+// the target has `compared` with is tried as a largest magnitude, an input or a scale.
+void mutate_call(FuzzedBlocks& call, const FuzzedBlockCells& cells,
+                 std::span<const std::uint32_t> compared, Random& random);
 
 }  // namespace castcheck

@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "castcheck/reference.h"
 #include "harness/cases/blocks/boundaries.h"
 #include "harness/fuzzing/mutate.h"
 #include "reference/encode.h"
@@ -54,9 +55,9 @@ void reshape(FuzzedBlocks& call, Random& random) {
                                              columns + 1 + random.below(3),
                                              columns - 1,
                                              1 + random.below(70),
-                                             random.below(232)};
+                                             random.below(0x100)};
   call.width = any_of_these(widths, random) & 0xFF;
-  call.height = random.below(32) == 0 ? random.next() : random.below(2) * random.below(4);
+  call.height = random.next();
   call.placement = random.next();
 }
 
@@ -108,6 +109,11 @@ void mutate_inputs(FuzzedBlocks& call, Random& random) {
   const Format from = call.cell.from;
   std::vector<std::uint32_t>& inputs = call.inputs;
   const std::size_t lane = random.below(inputs.size());
+  // One NaN or infinity leaves its whole block open, so they must not pile up.
+  const auto infinity = static_cast<std::uint32_t>(reference::infinity_code(from, false));
+  for (std::uint32_t& input : inputs) {
+    if ((input & infinity) == infinity && random.below(4) != 0) input &= ~infinity;
+  }
   switch (random.below(8)) {
     case 0: inputs[lane] = special_input(from, random); break;
     case 1: inputs[lane] += random.below(2) == 0 ? 1 : code_mask(from); break;
@@ -120,13 +126,33 @@ void mutate_inputs(FuzzedBlocks& call, Random& random) {
       break;
     }
     case 5:
-      // Whatever a traced comparison then puts in the one lane is the largest magnitude.
       for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = i == lane ? inputs[i] : 0;
-      inputs[lane] &= code_mask(from) >> 1;
       break;
     default: fill_with_boundaries(call, lane, random);
   }
   for (std::uint32_t& input : inputs) input &= code_mask(from);
+}
+
+void plant_constant(FuzzedBlocks& call, std::uint32_t constant, Random& random) {
+  // A compiler may turn `x >= c` into `x > c - 1`.
+  constant += any_of_these(std::array{0U, 0U, 1U, ~0U}, random);
+  if (!call.cell.has_inputs()) {
+    call.scales[random.below(call.scales.size())] = constant;
+    return;
+  }
+  const Format from = call.cell.from;
+  // The target may have widened its input first.
+  const std::uint32_t code = constant <= code_mask(from)
+                                 ? constant
+                                 : reference::convert({Format::f32, from}, constant).bits;
+  const std::uint32_t magnitudes = code_mask(from) >> 1;
+  if (random.below(2) == 0) {
+    for (std::uint32_t& input : call.inputs) {
+      if ((input & magnitudes) > (code & magnitudes)) input = 0;
+    }
+  }
+  const std::size_t lanes = std::min(call.inputs.size(), case_of(call).period.shape.count());
+  call.inputs[random.below(lanes)] = code;
 }
 
 std::uint32_t fresh_scale(const BlockFormat& format, Random& random) {
@@ -149,7 +175,10 @@ void fill_for_a_dequantizer(FuzzedBlocks& call, Random& random) {
 
 }  // namespace
 
-void mutate_blocks(FuzzedBlocks& call, const FuzzedBlockCells& cells, Random& random) {
+void mutate_call(FuzzedBlocks& call, const FuzzedBlockCells& cells,
+                 std::span<const std::uint32_t> compared, Random& random) {
+  if (!compared.empty() && random.below(5) == 0)
+    return plant_constant(call, any_of_these(compared, random), random);
   const std::uint64_t kind = random.below(8);
   if (kind == 0) return reshape(call, random);
   if (kind == 1) {

@@ -91,9 +91,14 @@ void count_block_call(const BlockCase& saved, const CheckResult& check, std::uin
         takes_shape(whole, saved.period.shape), saved.edge, check.counts.open > 0);
 }
 
+std::size_t copy_what_fits(FuzzBytes bytes, std::uint8_t* data, std::size_t capacity) {
+  const std::size_t kept = std::min(bytes.size(), capacity);
+  std::copy_n(bytes.begin(), kept, data);
+  return kept;
+}
+
 void show_input(Seat& seat, FuzzBytes bytes) {
-  seat.input_size = std::min(bytes.size(), seat.input.size());
-  std::copy_n(bytes.begin(), seat.input_size, seat.input.begin());
+  seat.input_size = copy_what_fits(bytes, seat.input.data(), seat.input.size());
 }
 
 // Shows an execution on the seat, if there is one, for as long as it lasts.
@@ -323,22 +328,21 @@ void FuzzSession::parse(FuzzBytes bytes) {
   if (board_) board_->elements[static_cast<std::size_t>(Suite::parser)].add({.passed = 1});
 }
 
-std::size_t FuzzSession::mutate(Suite suite, std::uint8_t* data, std::size_t size,
-                                std::size_t capacity, unsigned seed) const {
+std::size_t FuzzSession::mutate(std::uint8_t* data, std::size_t size, std::size_t capacity,
+                                unsigned seed) const {
+  FuzzedCall call = decode_call({data, size}, cells_);
   Random random{seed};
-  Bytes bytes;
-  if (suite == Suite::block) {
-    FuzzedBlocks call = decode_blocks({data, size}, cells_.blocks());
-    mutate_blocks(call, cells_.blocks(), random);
-    bytes = encode_blocks(call);
-  } else {
-    FuzzedCall call = decode_call({data, size}, cells_);
-    mutate_call(call, cells_.all(), random);
-    bytes = encode_call(call);
-  }
-  const std::size_t kept = std::min(bytes.size(), capacity);
-  std::copy_n(bytes.begin(), kept, data);
-  return kept;
+  mutate_call(call, cells_.all(), random);
+  return copy_what_fits(encode_call(call), data, capacity);
+}
+
+std::size_t FuzzSession::mutate_blocks(std::uint8_t* data, std::size_t size, std::size_t capacity,
+                                       unsigned seed,
+                                       std::span<const std::uint32_t> compared) const {
+  FuzzedBlocks call = decode_blocks({data, size}, cells_.blocks());
+  Random random{seed};
+  mutate_call(call, cells_.blocks(), compared, random);
+  return copy_what_fits(encode_blocks(call), data, capacity);
 }
 
 }  // namespace castcheck

@@ -33,8 +33,10 @@ class FuzzSession {
   void parse(FuzzBytes bytes);
 
   // As LLVMFuzzerCustomMutator.
-  std::size_t mutate(Suite suite, std::uint8_t* data, std::size_t size, std::size_t capacity,
+  std::size_t mutate(std::uint8_t* data, std::size_t size, std::size_t capacity,
                      unsigned seed) const;
+  std::size_t mutate_blocks(std::uint8_t* data, std::size_t size, std::size_t capacity,
+                            unsigned seed, std::span<const std::uint32_t> compared) const;
 
  private:
   FuzzSession();

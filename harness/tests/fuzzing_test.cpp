@@ -73,7 +73,7 @@ TEST(Fuzzing, AFailingCaseShrinksToASimpleInput) {
 
 TEST(Fuzzing, TheCommittedCorpusReplaysInThisBuildAndIsSmall) {
   const test::Scratch scratch;
-  for (const std::string suite : {"conversion", "device", "scalar", "parser"}) {
+  for (const std::string suite : {"conversion", "device", "scalar", "block", "parser"}) {
     const test::Outcome outcome =
         scratch.sh("castcheck replay --fuzzer " + suite + " $SOURCE/corpus/seeds/" + suite + "s");
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;

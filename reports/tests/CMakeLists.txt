@@ -7,6 +7,7 @@ castcheck_python_tests(release release_test.py Programs StoredFiles)
 # These spend their time in whole campaigns, which take minutes under the sanitizers.
 if(NOT CASTCHECK_SANITIZE)
   castcheck_python_tests(reports forms_test.py Forms Diff)
+  castcheck_python_tests(reports blocks_test.py Blocks)
   castcheck_python_tests(declared declared_casts_test.py Stochastic RandomFiles Profiles Formats)
   castcheck_python_tests(release release_test.py LongCampaigns)
 endif()

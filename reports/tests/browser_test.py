@@ -303,6 +303,37 @@ class Page(BrowserCase):
         self.assertLess(*colours("dark"))
         self.assertGreater(*colours("light"))
 
+    def test_a_block_is_plotted_by_lane(self):
+        def heights(selector, attribute):
+            return self.browser.execute_script(
+                "return [...document.querySelectorAll(arguments[0])].map("
+                "(n) => +n.getAttribute(arguments[1]))", f".cause svg {selector}", attribute)
+
+        report = self.open_run(1, "--suite block", fault="first_nearest_wins")
+        self.assert_says_what_the_terminal_does("Blocks")
+        self.assertIn(f"{report['checks'][0]['blocks']:,} blocks", self.text(".overview"))
+        facts = dict(zip(self.texts(".cause dt"), self.texts(".cause dd")))
+        for label in "block", "largest", "scale", "element":
+            self.assertIn(f"  {label:<10}{facts[label]}\n", self.terminal)
+        self.assertEqual((len(self.texts(".cause .wrong")), len(self.texts(".cause .right"))), (1, 31))
+
+        ascending = ["-inf", "-3.4e+38", "-0.0", "0.0", "1.4e-45", "6.0", "inf", "nan"]
+        report["findings"][0]["block"]["lanes"] = [
+            [MARKUP if text == "nan" else "0.0", text, "6.0", text != "6.0"] for text in ascending]
+        self.open_edited(1, report)
+        places = heights(".expected", "cy")
+        self.assertEqual(places, sorted(set(places), reverse=True))
+        self.assertEqual(heights(".right", "cy"), [places[5]])
+        self.assertIn("8 lanes: 7 wrong", self.find(".cause svg").get_attribute("aria-label"))
+        self.assertEqual(self.texts("img"), [])
+
+        self.find("#block-checks button").click()
+        self.assertIn("#block=quantize-f32-mx%3Ae2m1", self.browser.current_url)
+        self.choose("#blocks-family", "mx")
+        self.browser.refresh()
+        self.assertEqual(self.text("#blocks-total"), "1 check (only family=mx): 1 failed")
+        self.assertEqual(len(self.texts("#block svg .wrong")), 7)
+
     def test_a_target_wrong_in_every_cell_stays_under_5_mb(self):
         report = self.open_run(1, "", fault="double_through_float")
         model = report["findings"][0] | {"mismatches": []}

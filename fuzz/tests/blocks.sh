@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# blocks.sh CASTCHECK PLUGIN STORY: campaigns on wrong quantizers, as a user runs them.
+set -euxo pipefail
+castcheck=$1 plugin=$2
+# shellcheck source=fuzz/tests/scratch.sh
+source "$(dirname "$0")/scratch.sh"
+
+fuzz=("$castcheck" fuzz --plugin "$plugin" --seed 1 --jobs 1 --timeout 60 --corpus corpus --no-seeds)
+case $3 in
+  needle)
+    expect 1 "${fuzz[@]}" --runs 3000 --stop-at-first --out report
+    grep -q 'largest  *4A3B2C1D' out
+    # The case has one block, and nothing but the needle in it.
+    grep -q '^columns = 8$' report/cases/*.toml
+    grep -Eq '^inputs = "(00000000(\*[0-9])? )?[4C]A3B2C1D( 00000000(\*[0-9])?)?"$' report/cases/*.toml
+    export NEEDLE_ABORTS=1
+    expect 1 "${fuzz[@]}" --runs 3000 --stop-at-first --out report
+    grep -q 'crash: killed by signal 6' out
+    expect 1 "$castcheck" replay report/cases --plugin "$plugin"
+    ;;
+  finding)
+    export CASTCHECK_FAULT=first_nearest_wins
+    expect 2 "${fuzz[@]}" --block nvfp4
+    expect 1 "${fuzz[@]}" --block mx:e2m1 --runs 200 --out report --write-known known.toml
+    grep -q '"id":"ties-toward-zero"' report/report.json
+    expect 0 "${fuzz[@]}" --runs 200 --known known.toml
+    grep -q ' [1-9][0-9,]* known' out
+    ;;
+esac
