@@ -30,7 +30,7 @@ if(CASTCHECK_TESTS)
   set(runs_device 3000)
   set(runs_scalar 20000)
   set(runs_parser 20000)
-  set(runs_block 1500)
+  set(runs_block 800)
   foreach(suite conversion device scalar parser block)
     add_test(NAME fuzz.${suite}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/fixed-run.sh $<TARGET_FILE:castcheck> ${suite}

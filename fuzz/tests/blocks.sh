@@ -12,7 +12,7 @@ case $3 in
     grep -q 'largest  *4A3B2C1D' out
     # The case has one block, and nothing but the needle in it.
     grep -q '^columns = 8$' report/cases/*.toml
-    grep -Eq '^inputs = "(00000000(\*[0-9])? )?[4C]A3B2C1D( 00000000(\*[0-9])?)?"$' report/cases/*.toml
+    [[ $(grep '^inputs' report/cases/*.toml | grep -Eo '[0-9A-F]{8}' | grep -v 00000000) == [4C]A3B2C1D ]]
     export NEEDLE_ABORTS=1
     expect 1 "${fuzz[@]}" --runs 3000 --stop-at-first --out report
     grep -q 'crash: killed by signal 6' out

@@ -43,14 +43,14 @@ TEST(StoredBlockInputs, SpellTheirFieldsInFixedPlaces) {
                {0x00, 0x3C, 0x01, 0xC2}}),
       testing::EndsWith("block = \"quantize f16 -> "
                         "mx:e2m1:rule=rceil:size=16:round=trunc:least=0.25:limit=7 (packed)\"\n"
-                        "rows = 3\ncolumns = 6\noffset = 6\ninputs = \"3C00 C201\"\n"));
-  EXPECT_THAT(
-      meaning({{1, 1, 6, 0, 0, 2 << 5, 0, 0, 0},
-               {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x40, 0x40},
-               {252, 0, 128},
-               {1, 0x38, 0x7F, 0xF7, 0x09}}),
-      testing::EndsWith("block = \"dequantize nvfp4:g=3 -> bf16\"\nrows = 1\ncolumns = 256\n"
-                        "edge = \"end\"\nscales = \"38 7F\"\nelements = \"07 09\"\n"));
+                        "rows = 3\ncolumns = 6\noffset = 6\ninputs = [\"3C00\", \"C201\"]\n"));
+  EXPECT_THAT(meaning({{1, 1, 6, 0, 0, 2 << 5, 0, 0, 0},
+                       {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x40, 0x40},
+                       {252, 0, 128},
+                       {1, 0x38, 0x7F, 0xF7, 0x09}}),
+              testing::EndsWith(
+                  "block = \"dequantize nvfp4:g=3 -> bf16\"\nrows = 1\ncolumns = 256\n"
+                  "edge = \"end\"\nscales = [\"38\", \"7F\"]\nelements = [\"07\", \"09\"]\n"));
 }
 
 TEST(StoredBlockInputs, DecodeAsWhenTheFuzzerWasReleased) {
@@ -60,8 +60,8 @@ TEST(StoredBlockInputs, DecodeAsWhenTheFuzzerWasReleased) {
     const std::string text = block_meaning_of(random_fuzz_bytes(i % 64, random));
     hash = digest(text.substr(text.find('\n')), hash);  // after the version
   }
-  EXPECT_EQ(hash, 0U);
-  EXPECT_EQ(fuzz_key(parse_block_cell("quantize f32 -> scaled:i8:size=1000")), 0U);
+  EXPECT_EQ(hash, 7267175368780566492U);
+  EXPECT_EQ(fuzz_key(parse_block_cell("quantize f32 -> scaled:i8:size=1000")), 163484065U);
 }
 
 TEST(BlockFuzzing, AnyBytesAreACallThatTheTargetTakes) {

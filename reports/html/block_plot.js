@@ -7,7 +7,9 @@ function laneValue(text) {
 function readLanes(block) {
   const lanes = block.lanes.map(([input, expected, got, wrong], i) =>
     ({number: block.firstLane + i, input, expected, got, wrong: wrong === 1}));
-  const named = /^lane (\d+)/.exec(block.facts.element ?? block.facts.value ?? "");
+  // A wrong scale has no element at fault, and is down to the largest magnitude.
+  const {element, value, largest} = block.facts;
+  const named = /\blane (\d+)/.exec(element ?? value ?? largest ?? "");
   for (const lane of lanes) {
     lane.atFault = named !== null && lane.number === Number(named[1]);
     // A dequantizer's input is an element, which is not on the scale of the values.
@@ -24,11 +26,12 @@ function laneLevels(lanes) {
   const texts = [...new Set(lanes.flatMap((lane) => lane.texts))]
     .sort((a, b) => compareValues(laneValue(b), laneValue(a)));
   const finite = texts.filter((text) => Number.isFinite(laneValue(text)));
-  const of = (chosen) => lanes.filter(chosen).flatMap((lane) => lane.texts);
+  const of = (chosen) => lanes.filter(chosen).flatMap((lane) => [lane.expected, lane.got]);
   const labelled = new Set([...new Set([
-    ...of((lane) => lane.atFault), ...texts.filter((text) => !finite.includes(text)),
+    ...(lanes.find((lane) => lane.atFault)?.texts ?? []),
+    ...texts.filter((text) => !finite.includes(text)),
     ...finite.slice(0, 1), ...finite.slice(-1), ...texts.filter((text) => laneValue(text) === 0),
-    ...of((lane) => lane.wrong), ...of((lane) => lane.expected !== lane.got),
+    ...of((lane) => lane.wrong), ...of((lane) => lane.expected !== lane.got), ...of(() => true),
     ...(texts.length <= MOST_LABELS ? texts : [])])].slice(0, MOST_LABELS));
   const narrow = Math.min(6, 220 / (texts.length - labelled.size));
   const wide = Math.max(LABELLED, 90 / texts.length);
@@ -96,8 +99,10 @@ function blockPlot(block) {
   const stateOf = (lane) => (lane.wrong ? "✕ wrong" : differs(lane) ? "differs" : "");
   return h("figure", {}, blockPicture(block, lanes),
     h("figcaption", {},
-      block.dequantizes ? "" : "— is the input, ",
-      "○ the expected value, • a given one that is accepted and ✕ one that is wrong. ",
+      block.dequantizes ? "○ is " : "— is the input, ○ ",
+      "the expected value, • a given one that is accepted and ✕ one that is wrong. ",
+      lanes.some((lane) => lane.atFault) && ("element" in block.facts || "value" in block.facts
+        ? "The lane at fault is shaded. " : "The lane of the largest magnitude is shaded. "),
       lanes.some(differs) &&
         "A • away from its ○ is right under the target's own scale, or is open or near enough. ",
       lanes.length < block.length &&
