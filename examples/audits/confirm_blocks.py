@@ -13,6 +13,7 @@ import ml_dtypes
 import numpy as np
 import onnxruntime
 import torch
+from compressed_tensors.compressors.quantized_compressors.fp4_quantized import MXFP4PackedCompressor
 from compressed_tensors.quantization import QuantizationArgs, preset_name_to_scheme
 from compressed_tensors.quantization.lifecycle.forward import fake_quantize
 from compressed_tensors.quantization.utils import calculate_qparams, generate_gparam
@@ -126,11 +127,16 @@ confirm_compressed("NVFP4", NVFP4, [0], right=[0, 0], theirs=[np.nan, np.nan])
 # The rule `even` gives 2^126 here, under which 2^127 is the element 2.
 confirm("compressed-tensors' MXFP4 scale and value of 2^127 beside 1.75 * 2^127",
         compressed(MXFP4, [2.0**127, 1.75 * 2**127])[:2], [2.0**126, 2.0**127], [np.inf, np.nan])
+confirm("compressed-tensors' code for that scale",
+        MXFP4PackedCompressor().compress_scale(torch.tensor(np.inf), MXFP4).item(), 0xFD, 0x7F)
 # The quotient, 1.0643, is past the midpoint of 1 and 1.125. As a bf16 it is a tie.
 confirm_compressed("bf16 FP8", FP8, [490, 1.1640625], right=[1.09375, 490, 1.234375],
                    theirs=[1.09375, 490, 1.09375], dtype=torch.bfloat16)
 confirm("compressed-tensors' FP8 scale for a bf16 2", compressed(FP8, [2], torch.bfloat16)[0],
         2 / 448, 0.00445556640625)
+amax = torch.tensor(1.796875, dtype=torch.bfloat16)
+confirm("compressed-tensors' global scale for a bf16 1.796875", generate_gparam(amax, amax).item(),
+        2688 / 1.796875, 1488)
 # A convention: the scale is the largest magnitude over 127.5.
 confirm_compressed("INT8", INT8, [127.5], right=[127.5 / 127, 127.5], theirs=[1, 127])
 

@@ -62,7 +62,8 @@ def dequantize(scales: Tensor, elements: Tensor, cell: castcheck.BlockCell) -> A
 
 for block, arguments in SCALED.items():
     whole = arguments.strategy == "group"
-    castcheck.target(SOURCES, block=block, whole_blocks=whole)(quantize)
+    sources = SOURCES if arguments.type == "float" else torch.float32
+    castcheck.target(sources, block=block, whole_blocks=whole)(quantize)
     castcheck.target(None, torch.float32, block=block, whole_blocks=whole)(dequantize)
 
 

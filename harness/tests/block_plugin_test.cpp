@@ -50,8 +50,9 @@ TEST(BlockPlugin, ATensorScaleIsPassedOnOnlyIfItIsStored) {
 }
 
 TEST(BlockPlugin, AFailedCallIsAFinding) {
-  const std::map<std::string, std::string> findings = {
-      {"error", "returned error 7"}, {"overrun", "past the end of its elements"}, {"hang", "  hang: "}};
+  const std::map<std::string, std::string> findings = {{"error", "returned error 7"},
+                                                       {"overrun", "past the end of its elements"},
+                                                       {"hang", "  hang: "}};
   for (const auto& [offer, finding] : findings) {
     const Outcome run = with_block_offer(offer, "run --level quick --suite block --timeout 0.2");
     EXPECT_EQ(run.status, 1) << run.err;

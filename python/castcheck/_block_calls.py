@@ -68,7 +68,7 @@ def answer_blocks(target: Target, request: BlockRequest, data: bytearray) -> _Li
         lanes = _elements(flat(result, None, "elements"), request)
     else:
         # This tells castcheck, in its first call, that the function is a fake quantizer.
-        lanes = _values(flat(result, request.length(), "values and no scales"), str(cell.source))
+        lanes = _values(flat(result, request.length(), "results"), str(cell.source))
     return lanes[0], bytes([scales[0], tensor_scale[0]]) + scales[1] + lanes[1] + tensor_scale[1]
 
 

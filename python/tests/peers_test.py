@@ -119,6 +119,20 @@ class Peers(Case):
             test, = [names[name] for name in names if name.startswith("test_")]
             test()
 
+    def test_a_quantizer_and_a_dequantizer_on_tensors(self):
+        def quantize(x):
+            scales, pairs = castcheck.quantize(x, "mxfp4", packed=True)
+            return (torch.from_numpy(scales).view(torch.float8_e8m0fnu),
+                    torch.from_numpy(pairs).view(torch.float4_e2m1fn_x2))
+
+        def dequantize(scales, elements):
+            return (scales.float().repeat_interleave(32, 1) * elements.float()).bfloat16()
+
+        options = {"whole_blocks": True, "level": "quick"}
+        report = castcheck.assert_conforms(quantize, torch.bfloat16, block="mxfp4", **options)
+        self.assertIn("(packed, ", report.data["checks"][0]["name"])
+        castcheck.assert_conforms(dequantize, None, torch.bfloat16, block="mxfp8", **options)
+
     def test_the_line_that_converts_a_pickle(self):
         for saved, y in [({"x": X.T, "y": X.T.bfloat16(), "same": X, "step": 1}, ":y"),
                          (X.bfloat16(), "")]:

@@ -106,6 +106,7 @@ bool is_block_cause(std::string_view id) {
                             "quantize f16 -> mx:e5m2:rule=ceil",
                             "quantize f32 -> mx:mxint8",
                             "quantize f32 -> nvfp4:t=3",
+                            "quantize f32 -> nvfp4:t=amax",
                             "quantize f32 -> scaled:i8:zero=1",
                             "quantize f32 -> scaled:u8:zero=1:zero-first=yes",
                             "quantize f32 -> scaled:e4m3fnuz",
