@@ -110,5 +110,6 @@ function blockPlot(block) {
       "Values go by rank, and are not to scale."),
     disclosure("As a table", () => table("",
       ["Lane", block.dequantizes ? "Element" : "Input", "Expected", "Got", ""],
-      lanes.map((lane) => [`${lane.number}`, lane.input, lane.expected, lane.got, stateOf(lane)]))));
+      lanes.map((lane) =>
+        [`${lane.number}`, lane.input, lane.expected, lane.got, stateOf(lane)]))));
 }

@@ -315,7 +315,8 @@ class Page(BrowserCase):
         facts = dict(zip(self.texts(".cause dt"), self.texts(".cause dd")))
         for label in "block", "largest", "scale", "element":
             self.assertIn(f"  {label:<10}{facts[label]}\n", self.terminal)
-        self.assertEqual((len(self.texts(".cause .wrong")), len(self.texts(".cause .right"))), (1, 31))
+        self.assertEqual(len(self.texts(".cause .wrong")), 1)
+        self.assertEqual(len(self.texts(".cause .right")), 31)
 
         ascending = ["-inf", "-3.4e+38", "-0.0", "0.0", "1.4e-45", "6.0", "inf", "nan"]
         report["findings"][0]["block"]["lanes"] = [
