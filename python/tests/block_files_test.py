@@ -228,7 +228,8 @@ class BlockArrays(Case):
         self.assertEqual([finding.cause for finding in report.findings], ["nibbles-swapped"])
         pair = castcheck.quantize(X, "nvfp4:t=0.25")
         self.assertTrue(castcheck.verify(X, pair, block="nvfp4", inverse_tensor_scale=4))
-        self.assertIn("got 0.25", castcheck.verify(X, pair, block="nvfp4:t=amax").findings[0].detail)
+        report = castcheck.verify(X, pair, block="nvfp4:t=amax")
+        self.assertIn("got 0.25", report.findings[0].detail)
 
     def test_a_scale_that_is_kept_in_f16_is_named(self):
         x = X.reshape(48, 8)
