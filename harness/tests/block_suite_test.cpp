@@ -11,6 +11,7 @@
 #include "harness/targets/builtin.h"
 #include "harness/tests/support.h"
 #include "model/elements.h"
+#include "model/hash.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
@@ -116,7 +117,7 @@ TEST(BlockSuite, OnlyASweepFindsOneWrongInputAndItSaysWhatWasExhaustive) {
   const char* const cell = "quantize bf16 -> scaled:i8:size=row:scale=0.5";
   TamperedBlocks target(cell, [](const BlockCall& call) {
     for (std::size_t i = 0; i < call.shape.count(); ++i) {
-      if (load_element(call.input, 2, i) == 0x9235) store_element(call.elements, 1, i, 1);
+      if (load_element(call.input, 2, i) == 0xFF7C) store_element(call.elements, 1, i, 1);
     }
   });
   Report report;
@@ -130,8 +131,44 @@ TEST(BlockSuite, OnlyASweepFindsOneWrongInputAndItSaysWhatWasExhaustive) {
   const std::string text = report_to_text(report);
   EXPECT_THAT(
       text, HasSubstr("exhaustive: every pair of a largest magnitude and an input in 1 quantizer"));
-  EXPECT_THAT(text, HasSubstr("9235"));
-  EXPECT_THAT(text, HasSubstr("cause     unknown"));
+  EXPECT_THAT(text, HasSubstr("FF7C"));
+}
+
+TEST(BlockSuite, RandomAnswersGetNoMechanism) {
+  const Report report = quick_report(
+      {"quantize f16 -> nvfp4", [calls = 0U](const BlockCall& call) mutable {
+         static_cast<std::uint8_t*>(call.elements)[mix(calls++) % call.shape.count()] ^= 1;
+       }});
+  ASSERT_EQ(report.results.findings.size(), 1U);
+  EXPECT_EQ(report.results.findings.begin()->second.cause.id, "unrepeatable");
+}
+
+TEST(BlockSuite, AnUnknownCauseSaysWhatItsAnswersShare) {
+  const Report report =
+      quick_report({"quantize f16 -> mx:e2m1:size=8", [](const BlockCall& call) {
+                      if (call.shape.columns % 8 != 0 && call.shape.rows == 1)
+                        store_element(call.scales, 1, call.shape.columns / 8, 0xFF);
+                    }});
+  EXPECT_THAT(report_to_text(report),
+              testing::ContainsRegex("cause +unknown: .*; each is in a short block"));
+}
+
+TEST(BlockCalls, EachRowAndColumnOfATileHoldsTheLargestMagnitudeAtQuick) {
+  std::set<std::size_t> rows;
+  std::set<std::size_t> columns;
+  level_calls(parse_block_cell("quantize f16 -> scaled:i8:size=128x64 (whole blocks)"),
+              Level::quick, 1, each_block([&](const Block& block) {
+                const auto is_less = [](std::uint32_t a, std::uint32_t b) {
+                  return (a & 0x7FFF) < (b & 0x7FFF);
+                };
+                const std::size_t lane =
+                    std::max_element(block.inputs.begin(), block.inputs.end(), is_less) -
+                    block.inputs.begin();
+                rows.insert(lane / 64);
+                columns.insert(lane % 64);
+              }));
+  EXPECT_EQ(rows.size(), 128U);
+  EXPECT_EQ(columns.size(), 64U);
 }
 
 TEST(BlockSuite, AWritePastTheScalesIsAnOverrun) {

@@ -71,10 +71,25 @@ class QuantizerCalls {
   }
 
   void each_lane() {
-    for (std::size_t place = 0; place < 2 * lanes_to_try(); ++place) {
-      for (int times = lanes_ > 256 ? 1 : 4; times > 0; --times) queue(ordinary(), place, true);
+    constexpr std::size_t kMostElements = 1 << 21;
+    const bool is_long = lanes_ > 256;
+    // Enough for each row and column of a tile.
+    const std::size_t lanes = std::min(
+        lanes_, std::max<std::size_t>(std::max(element_budget(level_), kMostElements) / lanes_, 8));
+    for (std::size_t turn = 0; turn < lanes; ++turn) {
+      for (std::size_t times = 0; times < (is_long ? 1 : 8); ++times)
+        queue(ordinary(), 2 * turn + (turn + times) % 2, true);
     }
     flush();
+  }
+
+  // The same for a row or a tensor that is longer than any unrolled loop.
+  void each_lane_of_wide_rows() {
+    if (format_.columns != 0) return;
+    const std::size_t length = level_ == Level::quick ? 260 : 1030;
+    const TensorShape shape{length, format_.rows == 0 ? 1U : 10U};
+    for (std::size_t lane = 0; lane < length;)
+      sink_({cell_, tensor(shape, [&](std::size_t /*lanes*/) { return any_sketch(lane++); })});
   }
 
   // Blocks in which no lane stands out.
@@ -161,14 +176,14 @@ class QuantizerCalls {
     return {&filling.far_below, filling.largest | (random_.below(2) == 0 ? 0 : sign_), lane};
   }
 
-  std::size_t lanes_to_try() const {
-    return std::min(lanes_, std::max<std::size_t>(element_budget(level_) / lanes_ / 2, 8));
-  }
-
-  // Runs through all lanes, the two ends first. A tile's first ones cover its rows and columns.
+  // Runs through all lanes, the two ends first; or along the diagonals of a large tile.
   std::size_t lane_at(std::size_t turn) const {
+    if (one_.rows > 1 && lanes_ > 1024) {
+      const std::size_t diagonal = turn / std::max(one_.rows, one_.columns);
+      return turn % one_.rows * one_.columns + (turn + 37 * diagonal) % one_.columns;
+    }
     turn %= lanes_;
-    std::size_t stride = one_.rows > 1 ? one_.columns + 1 : lanes_ * 3 / 8;
+    std::size_t stride = lanes_ * 3 / 8;
     while (std::gcd(stride, lanes_) != 1) ++stride;
     const std::size_t lane = turn * stride % lanes_;
     return turn == 1 ? lanes_ - 1 : lane == lanes_ - 1 ? stride % lanes_ : lane;
@@ -263,6 +278,7 @@ void level_calls(const BlockCell& cell, Level level, std::uint64_t seed, const B
   }
   QuantizerCalls calls(cell, level, seed + 1, anchors.front(), std::ref(placed));
   calls.each_lane();
+  calls.each_lane_of_wide_rows();
   calls.plain_blocks();
   for (const std::uint32_t zero : {0U, 1U << (info(cell.from).bits - 1)})
     placed({cell, {shape_of_turn(cell, 4, 0), {zero}}});

@@ -46,6 +46,7 @@ struct BlockEvidence {
   BlockCell cell;
   Rigour rigour = Rigour::usual;
   std::vector<const KeptBlock*> blocks;
+  bool is_of_a_part = false;  // other work units count other blocks of the cell
 };
 
 }  // namespace castcheck

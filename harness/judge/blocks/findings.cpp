@@ -25,7 +25,27 @@ std::string call_text(const BlockCase& call) {
 class BlockFindings {
  public:
   BlockFindings(const BlockEvidence& evidence, const AskForBlocks& ask)
-      : cell_(evidence.cell), rigour_(evidence.rigour), ask_(ask), judge_(cell_, rigour_, 8) {}
+      : evidence_(evidence),
+        cell_(evidence.cell),
+        rigour_(evidence.rigour),
+        ask_(ask),
+        judge_(cell_, rigour_, 8) {}
+
+  // Random answers are no evidence for any mechanism.
+  std::vector<BlockClaim> claims(Fault fault) {
+    BlockClaim all{unrepeatable_cause()};
+    for (const KeptBlock* kept : evidence_.blocks) {
+      for (const JudgedAnswer& answer : kept->answers_of(fault)) {
+        if (answer.counted) all.answers.push_back({kept, answer});
+      }
+    }
+    const auto repeats = [&](const AnswerAt& at) {
+      return shown_by(*at.kept->call, at.kept->block.index, at) || !ask_(*at.kept->call);
+    };
+    const std::vector<AnswerAt> asked = some_to_ask(all.answers);
+    if (std::all_of(asked.begin(), asked.end(), repeats)) return explain_blocks(evidence_, fault);
+    return {all};
+  }
 
   // With a count of 0 if none of the answers is part of the finding.
   Finding part_of(BlockClaim claim, Fault fault) {
@@ -33,14 +53,10 @@ class BlockFindings {
     Finding part{.count = claim.answers.size(), .cause = std::move(claim.cause)};
     if (claim.answers.empty()) return part;
     Cause& cause = part.cause;
-    cause.mismatches = claim.answers.size();
+    if (cause.id.empty()) cause = cause_without_mechanism(claim.answers, fault);
+    const bool is_of_calls = cause.id == "position" || cause.id == "unrepeatable";
+    if (!is_of_calls) cause.mismatches = claim.answers.size();
     cause.mismatches_explained = cause.id.empty() ? 0 : cause.mismatches;
-    bool is_of_calls = false;
-    if (cause.id.empty()) {
-      cause.story = fmt::format("block:unknown:{}:{}", name(cell_), name(fault));
-      blame_the_calls(claim.answers, cause);
-      is_of_calls = !cause.id.empty();
-    }
     cause.examined = true;
     // A fault of calls is shown by a whole call, so a short one is plainest.
     const auto call_length = [&](const AnswerAt& at) {
@@ -98,25 +114,37 @@ class BlockFindings {
     return call;
   }
 
-  // Of answers that no mechanism explains: whether the same block gets another when it is alone.
-  void blame_the_calls(const std::vector<AnswerAt>& answers, Cause& cause) {
+  // None if the answers came from no target.
+  std::vector<AnswerAt> some_to_ask(const std::vector<AnswerAt>& answers) const {
     constexpr std::size_t kMostAsked = 16;
-    const std::size_t asked = std::min(answers.size(), kMostAsked);
-    bool repeats = true;
-    for (std::size_t i = 0; i < asked; ++i) {
-      const AnswerAt& at = answers[i * answers.size() / asked];
-      if (!ask_ || !at.kept->call) return;
-      const BlockCase call = alone(at.kept->block, *at.kept);
-      if (!ask_(call)) return;
-      const bool shows_alone = shown_by(call, 0, at).has_value();
-      const bool shows_again = shown_by(*at.kept->call, at.kept->block.index, at).has_value();
-      if (shows_alone && shows_again) return;
-      repeats = repeats && shows_again;
+    constexpr std::size_t kMostElements = 1 << 20;
+    const std::size_t count = ask_ ? std::min(answers.size(), kMostAsked) : 0;
+    std::vector<AnswerAt> some;
+    for (std::size_t i = 0, elements = 0; i < count && elements < kMostElements; ++i) {
+      const AnswerAt& at = answers[i * answers.size() / count];
+      if (!at.kept->call) continue;
+      some.push_back(at);
+      elements += at.kept->call->period.shape.count();
     }
-    cause = repeats ? varying_cause({}) : unrepeatable_cause();
-    blame_position(cause);
-    cause.story = "block:" + cause.story;
-    cause.alike.clear();
+    return some;
+  }
+
+  Cause cause_without_mechanism(const std::vector<AnswerAt>& answers, Fault fault) {
+    const auto needs_its_call = [&](const AnswerAt& at) {
+      const BlockCase call = alone(at.kept->block, *at.kept);
+      return takes_shape(cell_, call.period.shape) && ask_(call) && !shown_by(call, 0, at);
+    };
+    const std::vector<AnswerAt> asked = some_to_ask(answers);
+    if (!asked.empty() && std::all_of(asked.begin(), asked.end(), needs_its_call)) {
+      Cause cause = varying_cause({});
+      blame_position(cause);
+      cause.story = "block:" + cause.story;
+      return cause;
+    }
+    // What holds of one unit's answers would be said of them all.
+    const std::string traits = evidence_.is_of_a_part ? "" : common_traits(cell_, answers);
+    return {.text = traits,
+            .story = fmt::format("block:unknown:{}:{}:{}", name(cell_), name(fault), traits)};
   }
 
   // Only the largest magnitude and the lane at fault are left.
@@ -167,6 +195,7 @@ class BlockFindings {
     return show(kept.block, *kept.call);
   }
 
+  const BlockEvidence& evidence_;
   BlockCell cell_;
   Rigour rigour_;
   const AskForBlocks& ask_;
@@ -179,7 +208,7 @@ void diagnose_blocks(const BlockEvidence& evidence, Fault fault, const AskForBlo
                      Finding of_tensor_scales, Finding& finding) {
   BlockFindings findings(evidence, ask);
   std::vector<Finding> parts;
-  for (BlockClaim& claim : explain_blocks(evidence, fault))
+  for (BlockClaim& claim : findings.claims(fault))
     parts.push_back(findings.part_of(std::move(claim), fault));
   of_tensor_scales.witness.index = 0;
   of_tensor_scales.cause = {

@@ -39,7 +39,10 @@ void BlockTally::add(const BlockCodes& codes, const std::shared_ptr<const BlockC
   take_tensor(codes, {call});
 }
 
-void BlockTally::add_evidence(const BlockCodes& codes) { take_tensor(codes, {.counted = false}); }
+void BlockTally::add_evidence(const BlockCodes& codes) {
+  has_further_evidence_ = true;
+  take_tensor(codes, {.counted = false});
+}
 
 void BlockTally::add_tensor_scale(const BlockCodes& codes,
                                   const std::shared_ptr<const BlockCase>& call) {
@@ -249,7 +252,7 @@ void BlockTally::finish_counts() {
 void BlockTally::finish(const AskForBlocks& ask) {
   finish_counts();
   note_exercised_deviations(static_cast<bool>(ask));
-  BlockEvidence evidence{cell_, rigour_};
+  BlockEvidence evidence{cell_, rigour_, {}, has_further_evidence_};
   for (const BlockSample* sample : {&right_blocks_, &wrong_scales_, &wrong_lanes_, &uncounted_})
     sample->append_to(evidence.blocks);
   std::vector<Finding*> findings;

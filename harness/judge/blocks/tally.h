@@ -64,6 +64,7 @@ class BlockTally {
   CheckTally tally_;
   CheckResult right_;  // what has passed or is open, until the end
   bool has_findings_ = false;
+  bool has_further_evidence_ = false;
 
   std::vector<Ruling> rulings_;      // of the lanes of the block in hand
   std::vector<JudgedAnswer> wrong_;  // likewise, after its scale

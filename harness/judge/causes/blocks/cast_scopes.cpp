@@ -39,6 +39,11 @@ std::optional<Row> cast_row(const CellEvidence& casts, BlockJudge& judge, const 
   return row.right.bits == as_result(right) ? std::optional(row) : std::nullopt;
 }
 
+// Noise near the ties would fit a factor that is only about 1.
+bool is_exact(const Term& term) {
+  return !term.scope.patchy && term.explanation.text.find(" about ") == std::string::npos;
+}
+
 }  // namespace
 
 std::vector<BlockClaim> explain_as_casts(const BlockEvidence& evidence) {
@@ -64,7 +69,7 @@ std::vector<BlockClaim> explain_as_casts(const BlockEvidence& evidence) {
   std::vector<BlockClaim> claims(theory.terms.size() + 1);
   for (const auto& [at, row] : wrong) {
     const std::optional<Theory::Blame> blame = row ? theory.blame(*row) : std::nullopt;
-    const bool is_told = blame && !blame->together && !theory.terms[blame->term].scope.patchy;
+    const bool is_told = blame && !blame->together && is_exact(theory.terms[blame->term]);
     claims[is_told ? blame->term : theory.terms.size()].answers.push_back(at);
   }
   for (std::size_t term = 0; term < theory.terms.size(); ++term) {

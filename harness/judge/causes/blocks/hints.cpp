@@ -58,6 +58,7 @@ class Hints {
           "least",
           option_text(static_cast<float>(std::ldexp(scale, reference::top_binade(format_)))));
     }
+    vote("scale-epsilon", fmt::format("{:.3g}", scale));
     // People write such a number with few digits, for the largest magnitude or for the scale.
     const double least = scale * approximately(reference::largest_element(format_));
     const double round = std::strtod(fmt::format("{:.3g}", least).c_str(), nullptr);
@@ -89,7 +90,11 @@ void add_mx_limit(const BlockEvidence& evidence, BlockHints& hints) {
     const double unit = std::pow(10, -digits);
     const double limit = std::ceil(reached / unit * (1 - 0x1p-19)) * unit;
     if (limit > passed * (1 + 0x1p-19)) continue;
-    hints.emplace("limit", option_text(static_cast<float>(limit)));
+    // These would be other rules, but with a band to hide a fault in.
+    const bool is_a_rule =
+        limit == approximately(reference::largest_element(evidence.cell.format)) ||
+        limit == std::ldexp(1, std::ilogb(limit));
+    if (!is_a_rule) hints.emplace("limit", option_text(static_cast<float>(limit)));
     return;
   }
 }
@@ -111,6 +116,7 @@ void add_usual_numbers(const BlockFormat& format, BlockHints& hints) {
       add("least", {option_text(std::ldexp(1.0F, exponent)).c_str()});
     return;
   }
+  add("scale-epsilon", {"1e-05", "1e-06", "1e-08", "1e-12"});
   const auto top = static_cast<float>(approximately(reference::largest_element(format)));
   if (is_integer(format.element))
     add("limit", {option_text(top + 0.5F).c_str(), option_text(top + 1).c_str()});

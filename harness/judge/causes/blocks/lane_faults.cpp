@@ -96,14 +96,23 @@ class LaneFaults {
   }
 
   // `source` gives the lane in which a quantizer has put a lane's element, or from which a
-  // dequantizer has taken it. Only whole pairs or blocks can be put back.
+  // dequantizer has taken it.
   template <class Source>
   void add_order(const char* id, const char* text, Source source) {
-    add({.id = id, .text = text, .change = [source](Block& block) {
+    add({.id = id, .text = text, .change = [source, from_format = cell_.from](Block& block) {
            const std::vector<std::uint8_t> stored = block.elements;
            for (std::size_t lane = 0; lane < stored.size(); ++lane) {
              const std::size_t from = source(lane, stored.size());
-             if (from < stored.size()) block.elements[lane] = stored[from];
+             if (from < stored.size()) {
+               block.elements[lane] = stored[from];
+             } else if (block.inputs.empty()) {
+               // The last of an odd number has changed places with a spare zero.
+               if (block.values[lane] == 0) block.elements[lane] = 0;
+             } else if (stored[lane] == 0) {
+               block.elements[lane] =
+                   reference::element_for(block.format, block.scale, lane,
+                                          reference::decode(from_format, block.inputs[lane]));
+             }
            }
          }});
   }
@@ -250,6 +259,23 @@ class LaneFaults {
              return Scaled(ratio(reference::decode(Format::bf16, block.inputs[lane]),
                                  reference::scale_value(block.format, block.scale, lane)));
            }});
+    }
+    for (const float epsilon : {1e-5F, 1e-6F, 1e-7F, 1e-8F, 1e-9F, 1e-10F, 1e-12F}) {
+      if (format_.family == BlockFamily::hif4) break;
+      add({.id = "divisor-epsilon:" + option_text(epsilon),
+           .text = fmt::format("divides by the scale plus {}", option_text(epsilon)),
+           .scaled =
+               [=](const Block& block, std::size_t lane) {
+                 const Value per_unit = reference::scaled_input(block.format, block.scale, lane,
+                                                                reference::finite(false, {1}));
+                 const Value divisor =
+                     sum(ratio(reference::finite(false, {1}), per_unit),
+                         reference::finite(false, reference::option_value(epsilon)));
+                 return Scaled(ratio(reference::decode(from, block.inputs[lane]), divisor));
+               },
+           .cost = 14,
+           .is_fitted = true,
+           .has_band = true});
     }
     if (format_.family != BlockFamily::nvfp4) return;
     for (const bool clamps : {false, true}) {

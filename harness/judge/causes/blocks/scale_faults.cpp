@@ -46,7 +46,9 @@ class ScaleFaults {
       add_limits();
     }
     if (format_.family == BlockFamily::nvfp4) add_roundings();
-    if (format_.family == BlockFamily::scaled) add_narrow_storage();
+    if (format_.family != BlockFamily::scaled) return;
+    add_narrow_storage();
+    add_other_quotients();
   }
 
  private:
@@ -275,6 +277,27 @@ class ScaleFaults {
               "divides the largest magnitude by {}, not by {}", option_text(limit),
               option_text(static_cast<float>(approximately(reference::largest_element(format_))))),
           scales)
+          .is_fitted = true;
+    }
+  }
+
+  void add_other_quotients() {
+    const auto near = [](const Exact& scale) {
+      const std::array<reference::Value, 2> band = band_around(reference::finite(false, scale));
+      return Interval{reference::round_into(Format::f32, band[0], Round::rint, false),
+                      reference::round_into(Format::f32, band[1], Round::rint, false)};
+    };
+    add("scale-inverted", "gives the reciprocal of the scale",
+        [near](const BlockFormat& format, const Exact& a) {
+          return near(reference::quotient({1}, reference::unrounded_scale(format, a),
+                                          reference::kQuotientBits));
+        });
+    for (const float epsilon : hinted(hints_, "scale-epsilon", hinted_value)) {
+      add("scale-epsilon:" + option_text(epsilon),
+          fmt::format("adds {} to the scale", option_text(epsilon)),
+          [=](const BlockFormat& format, const Exact& a) {
+            return near(reference::unrounded_scale(format, a) + reference::option_value(epsilon));
+          })
           .is_fitted = true;
     }
   }

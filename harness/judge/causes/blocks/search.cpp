@@ -1,7 +1,8 @@
 #include "harness/judge/causes/blocks/search.h"
 
 #include <algorithm>
-#include <numeric>
+#include <deque>
+#include <set>
 
 #include "harness/judge/causes/term_cause.h"
 
@@ -16,6 +17,8 @@ struct BlockTrial {
 
   bool is_settled() const { return std::count(given.begin(), given.end(), false) == 0; }
 };
+
+constexpr std::int64_t kNoLimit = std::int64_t{1} << 62;
 
 struct BlockScore {
   std::int64_t mended = 0;
@@ -37,12 +40,9 @@ BlockTheory without(BlockTheory theory, const BlockExplanation* term) {
 class BlockSearch {
  public:
   BlockSearch(const BlockEvidence& evidence, Fault fault)
-      : cell_(evidence.cell),
-        predictor_(cell_, evidence.rigour),
-        list_(block_explanations(cell_, hints_from(evidence))) {
+      : cell_(evidence.cell), fault_(fault), predictor_(cell_, evidence.rigour) {
     predictor_.learn_scale_of_zeros(evidence.blocks);
-    std::erase_if(list_,
-                  [&](const BlockExplanation& one) { return !one.is_tried_on(cell_, fault); });
+    list_explanations(evidence);
     for (const KeptBlock* kept : evidence.blocks) {
       BlockTrial trial{kept, kept->answers_of(fault)};
       for (const JudgedAnswer& answer : trial.answers) trial.given.push_back(!answer.wrong);
@@ -53,6 +53,12 @@ class BlockSearch {
   std::vector<BlockClaim> run() {
     constexpr std::size_t kMostTerms = 4;
     while (theory_.size() < kMostTerms && add_best_term()) {
+      // Numbers stand out more among the answers that are left.
+      BlockEvidence left{cell_};
+      for (const BlockTrial& trial : trials_) {
+        if (!trial.is_settled()) left.blocks.push_back(trial.kept);
+      }
+      if (!left.blocks.empty()) list_explanations(left);
     }
     while (const BlockExplanation* const term = doubtful_term()) adopt(without(theory_, term));
     return claims();
@@ -60,6 +66,16 @@ class BlockSearch {
 
  private:
   using BlockTrials = std::vector<const BlockTrial*>;
+
+  // Adds those whose ids are new.
+  void list_explanations(const BlockEvidence& evidence) {
+    std::set<std::string> listed;
+    for (const BlockExplanation& explanation : list_) listed.insert(explanation.id);
+    for (BlockExplanation& explanation : block_explanations(cell_, hints_from(evidence))) {
+      if (explanation.is_tried_on(cell_, fault_) && !listed.contains(explanation.id))
+        list_.push_back(std::move(explanation));
+    }
+  }
 
   std::vector<bool> given_by(const BlockTheory& theory, const BlockTrial& trial) {
     return predictor_.gives(theory, trial.kept->block, trial.answers);
@@ -191,6 +207,12 @@ class BlockSearch {
     if (theory_.empty() || answers_left() == 0) return nullptr;
     // A term may contradict right answers only for as long as the search goes on.
     if (contradicts_a_right_answer()) return theory_.back();
+    // A number that was read off the answers can fit a part of another fault's.
+    const auto fitted = std::find_if(theory_.begin(), theory_.end(),
+                                     [](const BlockExplanation* term) { return term->is_fitted; });
+    if (fitted != theory_.end() &&
+        20 * answers_left() > score(without(theory_, *fitted), all_trials(), kNoLimit).spoiled)
+      return *fitted;
     const auto found =
         std::find_if_not(theory_.rbegin(), theory_.rend(),
                          [&](const BlockExplanation* term) { return is_mostly_right(term); });
@@ -272,8 +294,9 @@ class BlockSearch {
   }
 
   BlockCell cell_;
+  Fault fault_;
   BlockPredictor predictor_;
-  BlockExplanations list_;
+  std::deque<BlockExplanation> list_;
   std::vector<BlockTrial> trials_;
   BlockTheory theory_;
   std::map<const BlockExplanation*, std::vector<std::string>> rivals_;
@@ -291,8 +314,8 @@ std::vector<BlockClaim> explain_blocks(const BlockEvidence& evidence, Fault faul
       evidence.cell.operation != BlockOperation::quantize)
     return claims;
   std::vector<BlockClaim> as_casts = explain_as_casts(evidence);
-  // That search cuts scopes to measure, so it is believed only if it leaves next to nothing.
-  return 20 * unexplained_in(as_casts) < unexplained_in(claims) ? as_casts : claims;
+  // That search cuts scopes to measure, so it is believed only if it leaves nothing out.
+  return unexplained_in(as_casts) == 0 ? as_casts : claims;
 }
 
 }  // namespace castcheck

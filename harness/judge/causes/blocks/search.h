@@ -20,6 +20,9 @@ struct BlockClaim {
 // id.
 std::vector<BlockClaim> explain_blocks(const BlockEvidence& evidence, Fault fault);
 
+// traits.cpp: "each is in a short block, and is in lane 5". Empty if they share nothing.
+std::string common_traits(const BlockCell& cell, std::span<const AnswerAt> answers);
+
 // cast_scopes.cpp: the same for a quantizer's elements, by the search for a plain cast's causes,
 // which also finds those that hold only for some inputs.
 std::vector<BlockClaim> explain_as_casts(const BlockEvidence& evidence);

@@ -148,6 +148,7 @@ std::vector<std::uint8_t> BlockPredictor::elements_by(const BlockTheory& theory,
                                                       const Footing& footing, const Block& block,
                                                       std::size_t lane) {
   const BlockFormat& format = block.format;
+  if (footing.lanes != Footing::Lanes::bound) return {};
   std::optional<reference::Value> scaled;
   bool has_band = false;
   for (const BlockExplanation* term : theory) {
@@ -158,9 +159,7 @@ std::vector<std::uint8_t> BlockPredictor::elements_by(const BlockTheory& theory,
   const bool is_predicted = scaled.has_value();
   if (!is_predicted) {
     const auto is_of_cast = [](const BlockExplanation* term) { return term->of_cast.has_value(); };
-    if (std::none_of(theory.begin(), theory.end(), is_of_cast) ||
-        footing.lanes != Footing::Lanes::bound)
-      return {};
+    if (std::none_of(theory.begin(), theory.end(), is_of_cast)) return {};
     scaled = reference::scaled_input(format, block.scale, lane,
                                      reference::decode(cell_.from, block.inputs[lane]));
     has_band = footing.has_band && !divides_exactly(format, block.scale);
