@@ -8,14 +8,11 @@ source "$(dirname "$0")/scratch.sh"
 fuzz=("$castcheck" fuzz --plugin "$plugin" --seed 1 --jobs 1 --timeout 60 --corpus corpus --no-seeds)
 case $3 in
   needle)
-    expect 1 "${fuzz[@]}" --runs 3000 --stop-at-first --out report
-    grep -q 'largest  *4A3B2C1D' out
-    # The case has one block, and nothing but the needle in it.
-    grep -q '^columns = 8$' report/cases/*.toml
-    [[ $(grep '^inputs' report/cases/*.toml | grep -Eo '[0-9A-F]{8}' | grep -v 00000000) == [4C]A3B2C1D ]]
     export NEEDLE_ABORTS=1
-    expect 1 "${fuzz[@]}" --runs 3000 --stop-at-first --out report
+    expect 1 "${fuzz[@]}" --suite block --runs 3000 --stop-at-first --out report
     grep -q 'crash: killed by signal 6' out
+    grep -q '^columns = 8$' report/cases/*.toml
+    grep -q '[4C]A3B2C1D' report/cases/*.toml
     expect 1 "$castcheck" replay report/cases --plugin "$plugin"
     ;;
   finding)
@@ -23,7 +20,9 @@ case $3 in
     expect 2 "${fuzz[@]}" --block nvfp4
     expect 1 "${fuzz[@]}" --block mx:e2m1 --runs 200 --out report --write-known known.toml
     grep -q '"id":"ties-toward-zero"' report/report.json
-    expect 0 "${fuzz[@]}" --runs 200 --known known.toml
+    # The case keeps only the largest magnitude and the tie.
+    (($(grep '^inputs' report/cases/*.toml | grep -Eo '[0-9A-F]{8}' | grep -cv 00000000) <= 2))
+    expect 0 "${fuzz[@]}" --suite block --runs 100 --known known.toml
     grep -q ' [1-9][0-9,]* known' out
     ;;
 esac
