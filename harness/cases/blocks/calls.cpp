@@ -259,8 +259,8 @@ std::vector<std::uint32_t> anchors_of(const BlockCell& cell, std::uint64_t seed)
   if (!derives_tensor_scale(cell.format)) return {0};
   std::vector<std::uint32_t> anchors;
   const double any = 1 + static_cast<double>(mix(seed) % 4096) / 4096;
-  for (const double magnitude :
-       {2688.0, 2688.0 / 1024, any, any * 1000, any / 4096, 0x1p-80, 0x1p90, 0x1p-120, 0x1p200}) {
+  for (const double magnitude : {2688.0, 2688.0 / 1024, any, any * 1000, any / 4096, 0x1p-80,
+                                 0x1p90, 0x1p-120, 0x1p-145, 0x1p200}) {
     anchors.push_back(std::max(code_at_or_below(cell.from, magnitude), 3U));
   }
   return anchors;

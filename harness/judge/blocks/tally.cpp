@@ -51,7 +51,7 @@ void BlockTally::add_tensor_scale(const BlockCodes& codes,
   if (blocks.has_wrong_tensor_scale()) {
     count_wrong_tensor_scale(codes, blocks.expected_tensor_scale(), {call});
   } else {
-    ++right_.counts.passed;
+    ++(blocks.is_open() ? right_.counts.open : right_.counts.passed);
   }
 }
 

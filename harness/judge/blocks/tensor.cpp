@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "harness/judge/blocks/scales.h"
 #include "reference/blocks/rules.h"
 #include "reference/decode.h"
 #include "reference/encode.h"
@@ -32,7 +31,7 @@ TensorBlocks::TensorBlocks(const BlockCell& cell, const BlockCodes& codes)
   }
   format_ = reference::with_tensor_scale(format_, reference::decode(cell.from, largest_).magnitude);
   expected_tensor_scale_ = std::bit_cast<std::uint32_t>(format_.scale);
-  if (!codes.tensor_scale || is_open_ || has_open_tensor_scale(format_)) return;
+  if (!codes.tensor_scale || is_open()) return;
   const reference::Value own = reference::decode(Format::f32, *codes.tensor_scale);
   // Zeros come back as zeros under any finite one.
   has_wrong_tensor_scale_ =

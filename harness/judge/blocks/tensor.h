@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/cases/blocks/block_case.h"
-#include "harness/judge/blocks/block.h"
+#include "harness/judge/blocks/scales.h"
 
 namespace castcheck {
 
@@ -17,6 +17,7 @@ class TensorBlocks {
 
   // Under `t=amax`: the f32 that it should be, and whether the target has said that it is another.
   std::uint32_t expected_tensor_scale() const { return expected_tensor_scale_; }
+  bool is_open() const { return is_open_ || has_open_tensor_scale(format_); }
   bool has_wrong_tensor_scale() const { return has_wrong_tensor_scale_; }
 
  private:

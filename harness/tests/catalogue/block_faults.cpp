@@ -103,6 +103,26 @@ Adaptations scale_faults() {
        [](R r) {
          set_scale(r, [&](float a) { return cast_to(Format::e4m3fn, a / 6 / r.t, Round::trunc); });
        }},
+      {"top_scale_binade_clamped",
+       [](R r) {
+         set_scale(r, [](float a) {
+           const std::uint32_t code = cast_to(Format::e4m3fn, a / 6);
+           return code >= 0x78 ? 0x7E : code;
+         });
+       }},
+      {"subnormal_scale_cut_off",
+       [](R r) {
+         set_scale(r, [](float a) {
+           const std::uint32_t code = cast_to(Format::e4m3fn, a / 6);
+           return a / 6 < 0x1p-6F ? std::min(code, 7U) : code;
+         });
+       }},
+      {"scale_plus_epsilon",
+       [](R r) { r.scale = [](float a) { return cast_to(Format::f32, a / 127 + 1e-8F); }; }},
+      {"up_by_log2f",
+       [](R r) {
+         set_scale(r, [](float a) { return std::max(std::ceil(std::log2(a / 6)) + 127, 0.0F); });
+       }},
       {"range_of_fnuz", [](R r) { r.top = 240; }},
       {"inner_scales_above_only", set_inner_scales_strictly},
       {"next_block_shares_scale", [](R r) { r.shares_scales = true; }},
@@ -170,6 +190,14 @@ Adaptations lane_faults() {
       {"elements_unclamped",
        [](R r) {
          r.element = [](float x) { return cast_to(Format::e4m3fn, x, Round::rint, false); };
+       }},
+      {"tensor_scale_ignored", [](R r) { r.value = [](float x, float unit) { return x * unit; }; }},
+      {"clamp_after_int_cast",
+       [](R r) {
+         // x86 gives the least i32 for what it cannot hold.
+         r.element = [](float x) {
+           return cast_to(Format::i8, std::abs(x) < 0x1p31F ? x : -0x1p31F);
+         };
        }},
       {"negative_elements_jammed",
        [](R r) {

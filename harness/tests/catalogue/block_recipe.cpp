@@ -81,7 +81,8 @@ void BlockRecipe::run(BlockCodes& codes) {
   if (format.family == BlockFamily::nvfp4)
     t = format.source == ScaleSource::inverse ? 1 / format.scale : format.scale;
   if (derives_tensor_scale(format)) {
-    t = largest(inputs) > 0 ? largest(inputs) * (1.0F / 2688) : 1;
+    t = largest(inputs) * (1.0F / 2688);
+    if (t == 0) t = 1;
     codes.tensor_scale = cast_to(Format::f32, t);
   }
   codes.scales.resize(blocks);

@@ -10,7 +10,8 @@ namespace {
 
 // `counts` takes an input, its lane and the block's length.
 template <class Counts>
-BlockExplanation maximum_of_some(Format from, std::string id, std::string text, Counts counts) {
+BlockExplanation maximum_of_some(Format from, const std::string& id, const std::string& text,
+                                 Counts counts) {
   const auto change = [from, counts](Block& block) {
     // A piece of a block says nothing of the other pieces' lanes.
     if (block.largest) return;
@@ -20,7 +21,7 @@ BlockExplanation maximum_of_some(Format from, std::string id, std::string text, 
     }
     block.largest = reference::largest_magnitude(from, seen);
   };
-  return {.id = std::move(id), .text = std::move(text), .change = change, .of_scales = true};
+  return {.id = id, .text = text, .change = change, .of_scales = true};
 }
 
 }  // namespace
@@ -29,8 +30,9 @@ void add_maximum_faults(const BlockCell& cell, const BlockHints& hints, BlockExp
   if (has_given_scale(cell.format)) return;
   const Format from = cell.from;
   const std::uint32_t sign = 1U << (info(from).bits - 1);
-  const auto add = [&](std::string id, std::string text, auto counts) -> BlockExplanation& {
-    return list.emplace_back(maximum_of_some(from, std::move(id), std::move(text), counts));
+  const auto add = [&](const std::string& id, const std::string& text,
+                       auto counts) -> BlockExplanation& {
+    return list.emplace_back(maximum_of_some(from, id, text, counts));
   };
   using Lane = std::size_t;
 

@@ -54,7 +54,8 @@ class ScaleFaults {
  private:
   // `scales` takes the block's format, and a largest magnitude that is finite and not zero.
   template <class Function>
-  BlockExplanation& add(std::string id, std::string text, Function scales, int cost = 10) {
+  BlockExplanation& add(const std::string& id, const std::string& text, Function scales,
+                        int cost = 10) {
     const auto of_block = [scales, from = from_](const Block& block,
                                                  std::uint32_t largest) -> Scales {
       const reference::Value a = reference::decode(from, largest);
@@ -64,11 +65,8 @@ class ScaleFaults {
                     raises ? std::max(a.magnitude, reference::option_value(block.format.least))
                            : a.magnitude);
     };
-    return list_.emplace_back(BlockExplanation{.id = std::move(id),
-                                               .text = std::move(text),
-                                               .scale = of_block,
-                                               .of_scales = true,
-                                               .cost = cost});
+    return list_.emplace_back(BlockExplanation{
+        .id = id, .text = text, .scale = of_block, .of_scales = true, .cost = cost});
   }
 
   void add_settings() {

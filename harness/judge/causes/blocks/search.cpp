@@ -286,9 +286,19 @@ class BlockSearch {
               .push_back({trial.kept, trial.answers[i]});
       }
     }
+    // A term that only keeps some answers right is part of every cause: they do not hold without
+    // it.
+    BlockTheory silent = theory_;
+    for (const auto& entry : by_terms) {
+      for (const BlockExplanation* named : entry.first)
+        std::erase_if(silent, [&](const BlockExplanation* term) { return term->id == named->id; });
+    }
     std::vector<BlockClaim> all;
-    for (auto& [terms, answers] : by_terms)
+    for (auto& [needed, answers] : by_terms) {
+      BlockTheory terms = silent;
+      terms.insert(terms.end(), needed.begin(), needed.end());
       all.push_back({cause_of(terms, right_answers), std::move(answers)});
+    }
     if (!unexplained.answers.empty()) all.push_back(std::move(unexplained));
     return all;
   }

@@ -73,6 +73,7 @@ std::string common_traits(const BlockCell& cell, std::span<const AnswerAt> answe
     if (cell.has_inputs()) signs.insert(reference::decode(cell.from, block.inputs[lane]).negative);
   }
 
+  if (cell.has_inputs() && *sizes.rbegin() == 0) return "each is in a block of zeros";
   std::vector<std::string> traits;
   if (are_short) traits.emplace_back("is in a short block");
   const char* const subject = of_scales ? "has its largest magnitude" : "is";

@@ -45,7 +45,7 @@ std::vector<WrongQuantizer> quantizers_of_this_build() {
 #ifdef NDEBUG
   return wrong_quantizers();
 #else
-  return {wrong_quantizers()[1], wrong_quantizers()[20]};
+  return {wrong_quantizers().front(), wrong_quantizers().back()};
 #endif
 }
 
