@@ -1,7 +1,9 @@
 # Compilers and clang-tidy spend their time in library headers, so they read each target that is
 # declared from here on as a few unity files.
 set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 32 CACHE STRING "Sources in one unity file; 0 is a whole target")
+if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 32) # 0 is a whole target
+endif()
 # g++ takes a source in a unity file for a header, which must not have file-local types.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 

@@ -45,9 +45,10 @@ float parse_option_value(std::string_view key, std::string_view text) {
     if (parsed.ec != std::errc() || parsed.ptr != end) value = -1;
   }
   if (!std::isfinite(value) || std::signbit(value)) {
-    throw std::invalid_argument(std::string(key) + " is " + in_quotes(text) +
-                                ", but must be a number within f32's range that is not negative, "
-                                "such as 0.25, 0x1.8p-3 or 2^-9");
+    throw std::invalid_argument(
+        std::string(key) + " is " + in_quotes(text) +
+        ", but must be a number within f32's range that is not negative, "
+        "and not so small that it rounds to zero, such as 0.25, 0x1.8p-3 or 2^-9");
   }
   return value;
 }

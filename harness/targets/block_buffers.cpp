@@ -8,6 +8,9 @@
 namespace castcheck {
 namespace {
 
+// NaN as a scale of any format, which no open case allows for a finite block.
+constexpr std::uint8_t kNanScaleByte = 0xFF;
+
 Bytes bytes_of(const std::vector<std::uint32_t>& codes, std::size_t size) {
   Bytes bytes(codes.size() * size);
   for (std::size_t i = 0; i < codes.size(); ++i) store_element(bytes.data(), size, i, codes[i]);
@@ -28,9 +31,9 @@ struct BlockBuffer {
   std::size_t size;
   Bytes content;
 
-  void* prepare(const Layout& layout) const {
+  void* prepare(const Layout& layout, std::uint8_t filling = kUnwrittenByte) const {
     buffer.place(layout.offset * size, count * size, count, layout.edge);
-    std::fill_n(buffer.data, buffer.size, kUnwrittenByte);
+    std::fill_n(buffer.data, buffer.size, layout.clears_outputs ? 0 : filling);
     std::copy(content.begin(), content.end(), buffer.data);
     return count == 0 ? nullptr : buffer.data;
   }
@@ -65,7 +68,7 @@ BlockCodes CallBuffers::call(Target& target, const BlockCell& cell, const Layout
       layout.variant,
       codes.shape,
       buffers[0].prepare(layout),
-      buffers[1].prepare(layout),
+      buffers[1].prepare(layout, kNanScaleByte),
       buffers[2].prepare(layout),
       buffers[3].prepare(layout),
       quantizes && derives_tensor_scale(cell.format) ? &codes.tensor_scale : nullptr,

@@ -18,7 +18,7 @@ class BufferDamage : public TargetFailure {
   std::uint32_t hash;  // of the guard bytes that it changed
 };
 
-// What the outputs of a block call hold before it. Both nibbles are alike.
+// What a block call's elements and values hold before it. Both nibbles are alike.
 inline constexpr std::uint8_t kUnwrittenByte = 0x55;
 
 // How one call is made.
@@ -29,6 +29,7 @@ struct Layout {
   std::size_t output_offset = 0;
   Edge edge = Edge::none;
   HostMode host = HostMode::usual;
+  bool clears_outputs = false;  // of a block call
 };
 
 struct GuardedBuffer {

@@ -171,6 +171,51 @@ TEST(BlockCalls, EachRowAndColumnOfATileHoldsTheLargestMagnitudeAtQuick) {
   EXPECT_EQ(columns.size(), 64U);
 }
 
+TEST(BlockSuite, AScaleThatIsNotWrittenIsWrongEvenWhereAnyIsOpen) {
+  // The built-in has written it by then, so this puts back what was there.
+  class LazyTarget : public TamperedBlocks {
+   public:
+    LazyTarget() : TamperedBlocks("quantize f16 -> mx:e2m1", [](const BlockCall& /*call*/) {}) {}
+    void convert_blocks(const BlockCall& call) override {
+      auto* const scales = static_cast<std::uint8_t*>(call.scales);
+      const Bytes before(scales, scales + scale_shape(call.cell.format, call.shape).count());
+      TamperedBlocks::convert_blocks(call);
+      for (std::size_t i = 0; i < before.size(); ++i)
+        scales[i] = scales[i] == 0 ? before[i] : scales[i];
+    }
+  } target;
+  const Results results = check_blocks(target, {}, target.block_cells()[0], Level::quick, 1);
+  ASSERT_EQ(results.findings.size(), 1U);
+  EXPECT_EQ(results.findings.begin()->second.cause.id, "unwritten");
+  EXPECT_THAT(results.findings.begin()->second.cause.text, HasSubstr("block of zeros"));
+}
+
+TEST(BlockCalls, WhatDecidesATensorScaleStandsAloneInEachPlace) {
+  const BlockCell cell = parse_block_cell("quantize f16 -> nvfp4:t=amax (whole blocks)");
+  const auto lone_largest = [](const std::vector<std::uint32_t>& inputs) {
+    const auto is_less = [](std::uint32_t a, std::uint32_t b) {
+      return (a & 0x7FFF) < (b & 0x7FFF);
+    };
+    const auto largest = std::max_element(inputs.begin(), inputs.end(), is_less);
+    const auto is_close = [&](std::uint32_t input) {
+      return (input & 0x7FFF) + 8 > (*largest & 0x7FFF);
+    };
+    return std::count_if(inputs.begin(), inputs.end(), is_close) == 1 ? largest - inputs.begin()
+                                                                      : -1;
+  };
+  std::set<std::ptrdiff_t> places;
+  level_calls(cell, Level::quick, 1,
+              [&](const BlockCase& call) { places.insert(lone_largest(call.question().inputs)); });
+  for (std::ptrdiff_t place = 0; place < 256; ++place) ASSERT_TRUE(places.contains(place)) << place;
+  EXPECT_GT(*places.rbegin(), 0x10000);
+
+  for (const BlockCell& of_file : {cell, parse_block_cell("quantize f16 -> scaled:i8")}) {
+    const BlockCodes codes = inputs_for_a_file(of_file, Level::quick, 1);
+    EXPECT_EQ(lone_largest(codes.inputs), codes.inputs.size() - 1);
+    EXPECT_GT(codes.inputs.back(), 0x8000U);
+  }
+}
+
 TEST(BlockSuite, AWritePastTheScalesIsAnOverrun) {
   const Report report = quick_report({"quantize f16 -> nvfp4", [](const BlockCall& call) {
                                         if (call.shape == TensorShape{5})

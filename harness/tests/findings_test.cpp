@@ -158,7 +158,7 @@ TEST(Known, AnEntryIsStaleOnlyOnceItWasExercised) {
 TEST(Known, BadFilesNameTheLineAndTheCause) {
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {"", "version = 1"},
-           {"version = 4", "newer"},
+           {"version = 5", "newer"},
            {kEntry, "line 2: the scope is too wide"},
            {kEntry + "clas = 'nan'", "line 6: unknown key 'clas'"},
            {kEntry + "class = []", "line 6"},

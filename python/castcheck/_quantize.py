@@ -142,8 +142,8 @@ def _element_codes(elements: Any, format: BlockFormat, values: bool) -> NDArray[
 def _scale_codes(scales: Any, format: BlockFormat, shape: Shape) -> NDArray[Any]:
     wanted = format.shape_of_scales(shape)
     stored = format_of(format.scale)
-    only = np.float32(format.given_scale or 0)
     has_given_scale = format.scale == "f32" and format.given_scale is not None
+    only = np.float32((format.given_scale or 0) if has_given_scale else 0)
     if scales is None and not has_given_scale:
         raise ValueError(f"{format.name} needs scales; only a format with scale=VALUE has its own")
     codes = checked_codes(only if scales is None else scales, stored, "scales", stored.is_float)

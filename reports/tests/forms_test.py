@@ -23,7 +23,7 @@ class Forms(Case):
             "not offered": "the target does not offer 24 of 50 selected cells; the scalar suite"})
         self.assertEqual([gap["kind"] for gap in report["gaps"]], [
             "reduced", "unselected", "unsupported", "sampled", "flags", "shared-calls", "suite",
-            "suite", "open"])
+            "suite", "suite", "open"])
         for gap in "does not offer 24 cells", "Flags were not checked in 26", "The scalar suite":
             self.assertIn(gap, self.markdown.split("### Not checked")[1])
 

@@ -12,7 +12,8 @@ struct BlockCase {
   BlockCodes period;
   std::size_t offset = 0;  // of each buffer, in elements; unused at an edge
   Edge edge = Edge::none;
-  std::string variant;  // the instruction set on which it showed, if any
+  bool clears_outputs = false;  // never saved: it only tells whether they are written
+  std::string variant;          // the instruction set on which it showed, if any
 
   BlockCodes question() const;
 };

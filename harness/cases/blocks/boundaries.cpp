@@ -61,6 +61,7 @@ std::vector<std::uint32_t> largest_magnitudes(Format from, const BlockFormat& fo
   const FormatInfo& row = info(from);
   const auto top = static_cast<std::int64_t>(reference::largest_rank(from));
   std::vector<std::uint32_t> codes;
+  Random random{seed, static_cast<std::uint64_t>(from)};
   const auto add = [&](double magnitude, std::initializer_list<int> steps) {
     for (const int step : steps) {
       const std::int64_t code = std::int64_t{code_at_or_below(from, magnitude)} + step;
@@ -72,18 +73,29 @@ std::vector<std::uint32_t> largest_magnitudes(Format from, const BlockFormat& fo
     if (has_band && from == Format::f32) add(magnitude, {-kStepsPastTheBand, kStepsPastTheBand});
   };
 
-  Random random{seed, static_cast<std::uint64_t>(from)};
+  // Between a step of f32 and one of bf16, which tells a narrow maximum from an inexact logarithm.
+  const auto add_nearby = [&](double threshold) {
+    for (const int side : {-1, 1}) {
+      if (from == Format::f32)
+        add(threshold * (1 + std::ldexp(side, -9 - static_cast<int>(random.below(11)))), {0});
+    }
+  };
   const bool rceil_has_band =
       format.rule == ScaleRule::rceil && (is_mxint8(format) || format.limit > 0);
   const std::vector<double> thresholds = thresholds_in_a_binade(format);
   for (int binade = 1 - row.bias - row.mantissa_bits; binade <= row.bias + 1; ++binade) {
     for (const double threshold : thresholds)
       add_threshold(std::ldexp(threshold, binade), rceil_has_band && threshold > 1);
+    if (format.family == BlockFamily::mx)
+      add_nearby(std::ldexp(thresholds[random.below(thresholds.size())], binade));
     add(std::ldexp(static_cast<double>((1 << 24) + random.below(1 << 24)), binade - 24), {0});
   }
   if (format.family == BlockFamily::nvfp4) {
     const double unit = 6 * tensor_scale_of(format);
-    for (const double scale : values_and_ties(Format::e4m3fn, 1)) add_threshold(scale * unit, true);
+    for (const double scale : values_and_ties(Format::e4m3fn, 1)) {
+      add_threshold(scale * unit, true);
+      add_nearby(scale * unit);
+    }
     add_threshold(format.least * unit, true);
   } else {
     add_threshold(format.least, false);

@@ -24,6 +24,12 @@ struct Sketch {
 
 constexpr std::size_t kLastLane = ~std::size_t{0};
 
+// By more than any band, or a rounding to bf16.
+std::uint32_t clearly_below(Format from, std::uint32_t magnitude) {
+  return code_at_or_below(from,
+                          approximately(reference::decode(from, magnitude).magnitude) * 63 / 64);
+}
+
 class QuantizerCalls {
  public:
   // Under `t=amax`, `anchor` is the largest magnitude of every call, and otherwise 0.
@@ -38,7 +44,11 @@ class QuantizerCalls {
         random_{seed, anchor},
         fillings_(cell.from, format_, seed),
         magnitudes_(largest_magnitudes(cell.from, format_, seed)) {
-    if (anchor != 0) std::erase_if(magnitudes_, [&](std::uint32_t code) { return code > anchor; });
+    // The anchor must stand out, unless nothing is smaller.
+    const auto is_too_large = [&](std::uint32_t code) {
+      return code > std::max(clearly_below(cell.from, anchor), 1U);
+    };
+    if (anchor != 0) std::erase_if(magnitudes_, is_too_large);
     for (std::size_t i = magnitudes_.size(); i > 1; --i)
       std::swap(magnitudes_[i - 1], magnitudes_[random_.below(i)]);
     choose_ordinary();
@@ -83,13 +93,18 @@ class QuantizerCalls {
     flush();
   }
 
-  // The same for a row or a tensor that is longer than any unrolled loop.
+  // The same for a row or a tensor that is longer than any unrolled loop, and just past each count
+  // at which a loop may stop.
   void each_lane_of_wide_rows() {
-    if (format_.columns != 0) return;
-    const std::size_t length = level_ == Level::quick ? 260 : 1030;
-    const TensorShape shape{length, format_.rows == 0 ? 1U : 10U};
-    for (std::size_t lane = 0; lane < length;)
-      sink_({cell_, tensor(shape, [&](std::size_t /*lanes*/) { return any_sketch(lane++); })});
+    if (format_.columns != 0 && anchor_ == 0) return;
+    const std::size_t length = level_ == Level::quick ? 272 : 1040;
+    const TensorShape shape{length, format_.rows == 1 && anchor_ == 0 ? 8U : 1U};
+    for (std::size_t lane = 0; lane < length; lane += shape.rows) {
+      std::size_t row = 0;
+      const auto next = [&](std::size_t lanes) { return any_sketch((lane + row++) % lanes); };
+      sink_({cell_, tensor(shape, next, lane)});
+    }
+    for (std::size_t count = 2048; count <= 32768; count *= 2) call({count + 16}, kLastLane);
   }
 
   // Blocks in which no lane stands out.
@@ -122,9 +137,9 @@ class QuantizerCalls {
   void long_calls() {
     constexpr std::size_t kPeriodInBlocks = 61;
     for (const TensorShape shape : long_shapes(cell_, level_)) {
-      if (format_.columns == 0 || format_.rows != 1 || lanes_ * kPeriodInBlocks > shape.count()) {
+      if (!has_periodic_calls(format_) || lanes_ * kPeriodInBlocks > shape.count()) {
         call(shape, kLastLane);
-        if (format_.columns == 0) call(shape, std::nullopt);
+        if (format_.columns == 0 || anchor_ != 0) call(shape, std::nullopt);
         continue;
       }
       BlockCodes period = tensor({lanes_ * kPeriodInBlocks}, [&](std::size_t lanes) {
@@ -158,7 +173,7 @@ class QuantizerCalls {
             format_, reference::decode(cell_.from, code).magnitude * reference::Exact{1, shift});
       };
       return code >> info(cell_.from).mantissa_bits > 4 && scale_at(-5) < scale_at(-4) &&
-             scale_at(0) < scale_at(1);
+             scale_at(0) < scale_at(1) && (anchor_ == 0 || scale_at(1) < scale_at(2));
     };
     constexpr std::size_t kOrdinary = 24;
     for (const bool choosy : {true, false}) {
@@ -195,7 +210,8 @@ class QuantizerCalls {
   }
 
   template <class NextSketch>
-  BlockCodes tensor(TensorShape shape, NextSketch next) {
+  BlockCodes tensor(TensorShape shape, NextSketch next,
+                    std::optional<std::size_t> anchor_place = std::nullopt) {
     BlockCodes codes{shape, std::vector<std::uint32_t>(shape.count())};
     const std::size_t blocks = scale_shape(format_, shape).count();
     for (std::size_t block = 0; block < blocks; ++block) {
@@ -212,18 +228,19 @@ class QuantizerCalls {
       codes.inputs[span.index(std::min(sketch.lane, span.count() - 1))] = sketch.code;
     }
     if (anchor_ != 0) {
-      const std::array<std::size_t, 4> places = {0, shape.count() - 1, random_.below(shape.count()),
-                                                 random_.below(shape.count())};
-      codes.inputs[places[random_.below(4)]] = anchor_ | (random_.below(2) == 0 ? 0 : sign_);
+      const std::size_t place =
+          anchor_place ? std::min(*anchor_place, shape.count() - 1) : random_.below(shape.count());
+      codes.inputs[place] = anchor_ | (random_.below(2) == 0 ? 0 : sign_);
     }
     return codes;
   }
 
   // With the largest magnitudes in this lane, or in any.
   void call(TensorShape shape, std::optional<std::size_t> lane) {
-    sink_({cell_, tensor(shape, [&](std::size_t lanes) {
-             return any_sketch(lane ? *lane : random_.below(lanes));
-           })});
+    const auto next = [&](std::size_t lanes) {
+      return any_sketch(lane ? *lane : random_.below(lanes));
+    };
+    sink_({cell_, tensor(shape, next, lane)});
   }
 
   void flush() {
@@ -259,7 +276,7 @@ std::vector<std::uint32_t> anchors_of(const BlockCell& cell, std::uint64_t seed)
   if (!derives_tensor_scale(cell.format)) return {0};
   std::vector<std::uint32_t> anchors;
   const double any = 1 + static_cast<double>(mix(seed) % 4096) / 4096;
-  for (const double magnitude : {2688.0, 2688.0 / 1024, any, any * 1000, any / 4096, 0x1p-80,
+  for (const double magnitude : {2688.0 / 8, 2688.0 / 1024, any, any * 1000, any / 4096, 0x1p-80,
                                  0x1p90, 0x1p-120, 0x1p-145, 0x1p200}) {
     anchors.push_back(std::max(code_at_or_below(cell.from, magnitude), 3U));
   }
@@ -290,16 +307,26 @@ void level_calls(const BlockCell& cell, Level level, std::uint64_t seed, const B
 BlockCodes inputs_for_a_file(const BlockCell& cell, Level level, std::uint64_t seed) {
   const BlockFormat& format = cell.format;
   const TensorShape one = usual_block(format);
+  // What decides a scale for the whole tensor comes last, negative and alone. An odd seed makes
+  // that scale a power of two, for the ties, and an even one any number.
+  const double top =
+      approximately(reference::largest_element(format)) * (format.rows == 0 ? 1 : 448);
+  const double scale =
+      seed % 2 == 1 ? 0.125 : 0.0625 + static_cast<double>(mix(seed) % 65536) / 0x1p20;
+  const std::uint32_t largest = has_given_scale(format) ? reference::largest_rank(cell.from)
+                                                        : code_at_or_below(cell.from, top * scale);
+  const std::uint32_t sign = 1U << (info(cell.from).bits - 1);
+  const auto ending_in_largest = [&](BlockCodes codes) {
+    const std::uint32_t most = clearly_below(cell.from, largest);
+    for (std::uint32_t& input : codes.inputs)
+      input = (input & sign) | std::min(input & ~sign, most);
+    codes.inputs.back() = largest | sign;
+    return codes;
+  };
   if (format.rows == 0) {
-    // One scale for all: that of a largest magnitude which makes it a power of two.
-    const double top = approximately(reference::largest_element(format));
-    const std::uint32_t largest = has_given_scale(format) ? reference::largest_rank(cell.from)
-                                                          : code_at_or_below(cell.from, top / 4);
     const std::size_t count = level == Level::quick ? 1 << 14 : 1 << 18;
-    std::vector<std::uint32_t> inputs =
-        BlockFillings(cell.from, format, seed).next(largest, count).codes;
-    inputs.back() = largest;
-    return {{256, count / 256}, std::move(inputs)};
+    return ending_in_largest(
+        {{256, count / 256}, BlockFillings(cell.from, format, seed).next(largest, count).codes});
   }
   BlockCodes all{{one.columns, 0}};
   const auto keep = [&](const BlockCase& call) {
@@ -311,13 +338,13 @@ BlockCodes inputs_for_a_file(const BlockCell& cell, Level level, std::uint64_t s
       all.shape.rows += one.rows;
     }
   };
-  const std::uint32_t anchor = anchors_of(cell, seed).front();
-  QuantizerCalls calls(cell, level, seed, anchor, keep);
+  QuantizerCalls calls(cell, level, seed, derives_tensor_scale(format) ? largest : 0, keep);
   calls.boundaries(element_budget(level));
   calls.each_lane();
   calls.plain_blocks();
-  // They would leave the whole tensor open.
-  if (anchor == 0) calls.specials();
+  // A NaN would leave that whole tensor open.
+  if (derives_tensor_scale(format)) return ending_in_largest(std::move(all));
+  calls.specials();
   return all;
 }
 

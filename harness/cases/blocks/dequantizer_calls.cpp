@@ -73,7 +73,7 @@ void dequantizer_calls(const BlockCell& cell, Level level, std::uint64_t seed,
   while (next < blocks) sink({cell, tensor(shape_of_turn(cell, blocks - next, calls++))});
   for (const TensorShape shape : long_shapes(cell, level)) {
     constexpr std::size_t kPeriodInBlocks = 61;
-    const bool repeats = format.columns != 0 && format.rows == 1 && lanes <= 256;
+    const bool repeats = has_periodic_calls(format) && lanes <= 256;
     BlockCodes period = tensor(repeats ? TensorShape{lanes * kPeriodInBlocks} : shape);
     period.shape = shape;
     sink({cell, std::move(period)});

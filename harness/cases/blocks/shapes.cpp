@@ -5,7 +5,7 @@
 namespace castcheck {
 
 std::size_t element_budget(Level level) {
-  constexpr std::array<std::size_t, 3> kBudgets = {100'000, 6'000'000, 24'000'000};
+  constexpr std::array<std::size_t, 3> kBudgets = {110'000, 7'000'000, 24'000'000};
   return kBudgets[static_cast<std::size_t>(level)];
 }
 
@@ -61,11 +61,11 @@ std::vector<TensorShape> uneven_shapes(const BlockCell& cell, Level level) {
 
 std::vector<TensorShape> long_shapes(const BlockCell& cell, Level level) {
   const TensorShape one = usual_block(cell.format);
-  const bool repeats = cell.format.columns != 0 && cell.format.rows == 1;
+  const bool repeats = has_periodic_calls(cell.format);
   const auto pairs_for = [&](std::size_t elements) { return elements / one.count() / 2 + 1; };
   const std::size_t longest = level == Level::quick ? 70'000 : repeats ? 2'200'000 : 300'000;
   std::vector<TensorShape> shapes = {{2 * one.columns * pairs_for(longest), one.rows}};
-  if (level != Level::quick || cell.format.columns == 0)
+  if (level != Level::quick || !repeats)
     shapes.push_back(
         {2 * one.columns, one.rows * pairs_for(std::min<std::size_t>(longest, 300'000))});
   return shapes;

@@ -17,6 +17,11 @@ TensorShape shape_of_turn(const BlockCell& cell, std::size_t blocks, std::uint64
 // Short last blocks of every length, or rows and tensors of other lengths.
 std::vector<TensorShape> uneven_shapes(const BlockCell& cell, Level level);
 
+// Whether each block's answer follows from a few inputs, so that a long call can repeat a period.
+inline bool has_periodic_calls(const BlockFormat& format) {
+  return format.columns != 0 && !spans_rows(format);
+}
+
 // Past the counts at which kernels change their loops, or an index of 16 bits wraps.
 std::vector<TensorShape> long_shapes(const BlockCell& cell, Level level);
 

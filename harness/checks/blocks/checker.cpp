@@ -84,7 +84,8 @@ class BlockChecker {
     const Layout layout{
         .variant = named == variants_.end() ? 0 : std::size_t(named - variants_.begin()),
         .offset = call.offset,
-        .edge = call.edge};
+        .edge = call.edge,
+        .clears_outputs = call.clears_outputs};
     UncodedBlocks uncoded;
     BlockCodes answers =
         CallBuffers::of_this_thread().call(target_, cell_, layout, question, &uncoded);

@@ -31,7 +31,7 @@ class BlockFindings {
         ask_(ask),
         judge_(cell_, rigour_, 8) {}
 
-  // Random answers are no evidence for any mechanism.
+  // Random answers are no evidence for any mechanism, nor is what an output held before the call.
   std::vector<BlockClaim> claims(Fault fault) {
     BlockClaim all{unrepeatable_cause()};
     for (const KeptBlock* kept : evidence_.blocks) {
@@ -43,7 +43,19 @@ class BlockFindings {
       return shown_by(*at.kept->call, at.kept->block.index, at) || !ask_(*at.kept->call);
     };
     const std::vector<AnswerAt> asked = some_to_ask(all.answers);
-    if (std::all_of(asked.begin(), asked.end(), repeats)) return explain_blocks(evidence_, fault);
+    if (!std::all_of(asked.begin(), asked.end(), repeats)) return {all};
+    const auto follows_the_output = [&](const AnswerAt& at) {
+      BlockCase call = *at.kept->call;
+      call.clears_outputs = true;
+      return ask_(call) && !shown_by(call, at.kept->block.index, at);
+    };
+    if (asked.empty() || !std::all_of(asked.begin(), asked.end(), follows_the_output))
+      return explain_blocks(evidence_, fault);
+    const std::string traits = evidence_.is_of_a_part ? "" : common_traits(cell_, all.answers);
+    all.cause = {.id = "unwritten",
+                 .text = "leaves an answer unwritten, or mixes in what its output held before" +
+                         (traits.empty() ? "" : "; " + traits),
+                 .story = "block:unwritten:" + traits};
     return {all};
   }
 
@@ -54,7 +66,8 @@ class BlockFindings {
     if (claim.answers.empty()) return part;
     Cause& cause = part.cause;
     if (cause.id.empty()) cause = cause_without_mechanism(claim.answers, fault);
-    const bool is_of_calls = cause.id == "position" || cause.id == "unrepeatable";
+    const bool is_of_calls =
+        cause.id == "position" || cause.id == "unrepeatable" || cause.id == "unwritten";
     if (!is_of_calls) cause.mismatches = claim.answers.size();
     cause.mismatches_explained = cause.id.empty() ? 0 : cause.mismatches;
     cause.examined = true;

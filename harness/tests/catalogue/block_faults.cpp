@@ -77,6 +77,15 @@ Adaptations scale_faults() {
        }},
       {"scale_never_subnormal",
        [](R r) { set_scale(r, [&](float a) { return std::max(floor_exponent(r, a), 1); }); }},
+      {"least_as_in_torchao", [](R r) { r.cell.format.least = 0x1p-6F; }},
+      {"largest_kept_in_bf16",
+       [](R r) {
+         set_scale(r, [&](float a) {
+           return std::clamp(
+               floor_exponent(r, std::clamp(through(Format::bf16, a), 0x1p-149F, 0x1p127F)), 0,
+               254);
+         });
+       }},
       {"scale_by_log2f",
        [](R r) {
          set_scale(r, [](float a) { return std::max(std::floor(std::log2(a)) - 2 + 127, 0.0F); });
@@ -210,6 +219,10 @@ Adaptations lane_faults() {
          r.element = [](float x) {
            return cast_to(Format::u8, static_cast<float>(std::nearbyint(double{x} + 7)));
          };
+       }},
+      {"values_clamped",
+       [](R r) {
+         r.value = [](float x, float unit) { return std::clamp(x * unit, -65504.0F, 65504.0F); };
        }},
       {"scale_00_shifted_in",
        [](R r) {

@@ -28,6 +28,7 @@ struct BlockExplanation {
   bool of_lanes = false;
   int cost = 10;            // of two that fit, the cheaper is named
   bool is_fitted = false;   // its number was read off the answers, so a few fit by chance
+  bool is_loose = false;    // it also gives some answers of any other inexact arithmetic
   bool is_setting = false;  // `change` only declares another format
   bool has_band = false;    // `scaled` is only as exact as f32 arithmetic
 

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "harness/judge/causes/blocks/explanations.h"
-#include "harness/targets/buffers.h"
 #include "reference/blocks/rules.h"
 #include "reference/decode.h"
 #include "reference/encode.h"
@@ -65,8 +64,7 @@ class LaneFaults {
     add_misread_scales();
     add_zero_points();
     add_tensor_scales();
-    add_unwritten();
-    if (!cell_.has_inputs()) return;
+    if (!cell_.has_inputs()) return add_value_faults();
     add_other_divisors();
     add_zero_over_zero();
     add_late_clamps();
@@ -79,13 +77,7 @@ class LaneFaults {
                for (std::uint32_t& input : block.inputs)
                  input = (input & ~sign) < least_normal ? input & sign : input;
                if (block.largest < least_normal && block.largest) block.largest = 0;
-             },
-         // Any scale of mx is open for zeros, so unless this names the usual ones, it fits all.
-         .scale = [](const Block& block, std::uint32_t largest) -> std::optional<Interval> {
-           if (largest != 0 || block.format.family != BlockFamily::mx) return std::nullopt;
-           return block.scale == unit_scale(block.format) ? Interval{block.scale, block.scale}
-                                                          : Interval{0, 1};
-         }})
+             }})
         .of_scales = true;
   }
 
@@ -206,19 +198,34 @@ class LaneFaults {
         .is_setting = !derives_tensor_scale(format_);
   }
 
-  void add_unwritten() {
-    const Format format = cell_.has_values() ? cell_.to : Format::u8;
-    const std::uint32_t filling =
-        kUnwrittenByte * 0x01010101U &
-        (cell_.packing == Packing::nibbles && !cell_.has_values() ? 0xF : code_mask(format));
-    const std::size_t length = std::size_t{format_.columns} * format_.rows;
-    for (std::size_t width = 2; width <= 256 && (length == 0 || width <= length); width *= 2) {
-      add({.id = fmt::format("tail-unwritten:{}", width),
-           .text = fmt::format(
-               "does not write the lanes of a block that come after the last whole {}", width),
-           .answer = [=](const Block& block, std::size_t lane) {
-             return lane < block.size() / width * width ? LaneAnswer{} : filling;
-           }});
+  // Of a dequantizer, on the way from the exact product to the value.
+  void add_value_faults() {
+    const auto add_value = [&](const std::string& id, const std::string& text, auto value) {
+      add({.id = id,
+           .text = text,
+           .answer =
+               [value](const Block& block, std::size_t lane) {
+                 return LaneAnswer(value(reference::dequantized(block.format, block.scale, lane,
+                                                                block.elements[lane])));
+               },
+           .cost = 12});
+    };
+    const Format to = cell_.to;
+    add_value("values-truncated", "truncates its values",
+              [to](const Value& x) { return reference::round_into(to, x, Round::trunc, false); });
+    add_value("values-saturated", "saturates its values",
+              [to](const Value& x) { return reference::round_into(to, x, Round::rint, true); });
+    add_value("values-flushed", "flushes subnormal values to zero", [to](const Value& x) {
+      const std::uint64_t code = reference::round_into(to, x, Round::rint, false);
+      return (code & code_mask(to) >> 1) >> info(to).mantissa_bits == 0 ? 0 : code;
+    });
+    for (const int offset : {-1, 1}) {
+      add_value(fmt::format("scale-offset:{}", offset),
+                fmt::format("reads a scale as 2^{} times what it is", offset),
+                [to, offset](const Value& x) {
+                  return reference::round_into(
+                      to, product(x, reference::finite(false, {1, offset})), Round::rint, false);
+                });
     }
   }
 
@@ -260,7 +267,7 @@ class LaneFaults {
                                  reference::scale_value(block.format, block.scale, lane)));
            }});
     }
-    for (const float epsilon : {1e-5F, 1e-6F, 1e-7F, 1e-8F, 1e-9F, 1e-10F, 1e-12F}) {
+    for (const float epsilon : {1e-5F, 1e-6F, 0x1p-23F, 1e-7F, 1e-8F, 1e-9F, 1e-10F, 1e-12F}) {
       if (format_.family == BlockFamily::hif4) break;
       add({.id = "divisor-epsilon:" + option_text(epsilon),
            .text = fmt::format("divides by the scale plus {}", option_text(epsilon)),

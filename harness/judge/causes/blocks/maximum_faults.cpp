@@ -53,6 +53,15 @@ void add_maximum_faults(const BlockCell& cell, const BlockHints& hints, BlockExp
                       },
                   .of_scales = true});
 
+  if (from == Format::f32) {
+    list.push_back(
+        {.id = "maximum-truncated:bf16",
+         .text = "takes the maximum of the inputs' upper 16 bits",
+         .change =
+             [](Block& block) { block.largest = largest_of(Format::f32, block) & 0xFFFF0000; },
+         .of_scales = true});
+  }
+
   const auto parse_lane = [](const std::string& text) {
     if (const auto lane = whole_number<Lane>(text)) return *lane;
     throw std::invalid_argument("no lane");

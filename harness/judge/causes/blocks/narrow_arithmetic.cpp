@@ -44,7 +44,9 @@ std::optional<Interval> narrow_scale(Narrow in, bool by_reciprocal, bool goes_on
   const bool is_nvfp4 = format.family == BlockFamily::nvfp4;
   const Value least = reference::finite(false, reference::option_value(format.least));
   const Value a = in(is_nvfp4 || least.magnitude < largest.magnitude ? largest : least);
-  if (!a.is_finite()) return std::nullopt;
+  // Nobody can say what becomes of a largest magnitude that has overflowed.
+  if (!a.is_finite())
+    return format.family == BlockFamily::mx ? std::optional(Interval{0, 0xFF}) : std::nullopt;
   const Value top = reference::finite(false, reference::largest_element(format));
   Value q = in.divide(a, top, by_reciprocal);
   std::uint64_t code = 0;
@@ -88,20 +90,33 @@ void add_quantizer_in(const BlockCell& cell, Narrow in, const BlockExplanation& 
                                        throughout ? in(divisor) : divisor, by_reciprocal));
       };
     }
+    // Only the divisor, or its reciprocal, is narrow.
+    list.push_back(named);
+    list.back().of_lanes = list.back().has_band = true;
+    list.back().scaled = [=](const Block& block, std::size_t lane) {
+      const Value x = reference::decode(from, block.inputs[lane]);
+      const Value divisor = divisor_of(block, lane);
+      return std::optional(by_reciprocal
+                               ? product(x, in.over(reference::finite(false, {1}), divisor))
+                               : ratio(x, in(divisor)));
+    };
   }
 }
 
 void add_dequantizer_in(Format to, Narrow in, const BlockExplanation& named,
                         BlockExplanations& list) {
-  for (const bool rounds_scale : {true, false}) {
+  for (const auto& [rounds_scale, rounds_product] :
+       {std::pair(true, true), {false, true}, {true, false}}) {
     list.push_back(named);
     list.back().of_lanes = true;
-    list.back().answer = [=](const Block& block, std::size_t lane) {
+    list.back().answer = [=, is_scale_narrow = rounds_scale, is_product_narrow = rounds_product](
+                             const Block& block, std::size_t lane) {
       const Value element = reference::plus(
           reference::decode(block.format.element, block.elements[lane]), -block.format.zero_point);
       const Value divisor = divisor_of(block, lane);
-      return std::optional<std::uint32_t>(reference::round_into(
-          to, in.times(element, rounds_scale ? in(divisor) : divisor), Round::rint, false));
+      const Value value = product(element, is_scale_narrow ? in(divisor) : divisor);
+      return std::optional<std::uint32_t>(
+          reference::round_into(to, is_product_narrow ? in(value) : value, Round::rint, false));
     };
   }
 }
@@ -117,7 +132,8 @@ void add_narrow_arithmetic(const BlockCell& cell, BlockExplanations& list) {
     const BlockExplanation named{
         .id = fmt::format("arithmetic-in:{}", name(type)),
         .text = fmt::format("does its arithmetic in {}{}", name(type), is_own ? whose : ""),
-        .cost = is_own ? 9 : 12};
+        .cost = is_own ? 9 : 12,
+        .is_loose = true};
     if (cell.has_inputs()) {
       add_quantizer_in(cell, {type}, named, list);
     } else {

@@ -113,6 +113,23 @@ class ScaleFaults {
           [least](BlockFormat& format) { format.least = least; }));
       list_.back().is_fitted = least != 0;
     }
+    for (const char* const kind : {"least", "least-unless-zero"}) {
+      for (const float least : hinted(hints_, kind, hinted_value)) {
+        if (least <= format_.least || has_given_scale(format_) ||
+            format_.family == BlockFamily::nvfp4)
+          continue;
+        const auto scales = [least](BlockFormat format, const Exact& a) {
+          format.least = least;
+          return a < reference::option_value(least) ? just(reference::scale_for(format, a))
+                                                    : std::nullopt;
+        };
+        add("least-unless-zero:" + option_text(least),
+            fmt::format("raises a largest magnitude that is not zero to at least {}",
+                        option_text(least)),
+            scales)
+            .is_fitted = true;
+      }
+    }
   }
 
   // Many checkpoints keep a scale in the type of their other weights.
@@ -247,7 +264,8 @@ class ScaleFaults {
           fmt::format("takes its scale from a log2 in {}, which rounds to a whole number beside a "
                       "power of two",
                       name(type)),
-          scales, type == Format::f32 ? 10 : 11);
+          scales, type == Format::f32 ? 10 : 11)
+          .is_loose = type != Format::f32;
     }
     add(
         "scale-to-nearest", "rounds log2 of the largest magnitude to the nearest whole number",

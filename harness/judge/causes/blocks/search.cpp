@@ -207,11 +207,12 @@ class BlockSearch {
     if (theory_.empty() || answers_left() == 0) return nullptr;
     // A term may contradict right answers only for as long as the search goes on.
     if (contradicts_a_right_answer()) return theory_.back();
-    // A number that was read off the answers can fit a part of another fault's.
-    const auto fitted = std::find_if(theory_.begin(), theory_.end(),
-                                     [](const BlockExplanation* term) { return term->is_fitted; });
+    // These can fit a part of another fault's answers.
+    const auto fitted = std::find_if(
+        theory_.begin(), theory_.end(),
+        [](const BlockExplanation* term) { return term->is_fitted || term->is_loose; });
     if (fitted != theory_.end() &&
-        20 * answers_left() > score(without(theory_, *fitted), all_trials(), kNoLimit).spoiled)
+        100 * answers_left() > score(without(theory_, *fitted), all_trials(), kNoLimit).spoiled)
       return *fitted;
     const auto found =
         std::find_if_not(theory_.rbegin(), theory_.rend(),

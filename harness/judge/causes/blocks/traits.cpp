@@ -81,11 +81,12 @@ std::string common_traits(const BlockCell& cell, std::span<const AnswerAt> answe
   if (signs.size() == 1)
     traits.push_back(fmt::format("is for a {} input", *signs.begin() ? "negative" : "positive"));
   const Format format = cell.has_inputs() ? cell.from : scale_format(cell.format);
-  // Less than a quarter of all codes says something.
-  if (*sizes.rbegin() - *sizes.begin() < code_mask(format) / 8 && is_float(format)) {
-    traits.push_back(
-        fmt::format("has a {} from {} to {}", cell.has_inputs() ? "largest magnitude" : "scale",
-                    value_text(format, *sizes.begin()), value_text(format, *sizes.rbegin())));
+  const char* const size = cell.has_inputs() ? "largest magnitude" : "scale";
+  if (sizes.size() == 1 && is_float(format)) {
+    traits.push_back(fmt::format("has the {} {}", size, value_text(format, *sizes.begin())));
+  } else if (*sizes.rbegin() - *sizes.begin() < code_mask(format) / 8 && is_float(format)) {
+    traits.push_back(fmt::format("has a {} from {} to {}", size, value_text(format, *sizes.begin()),
+                                 value_text(format, *sizes.rbegin())));
   }
   if (cell.operation == BlockOperation::quantize && cell.format.family != BlockFamily::hif4) {
     if (std::string near = nearness_text(cell, answers); !near.empty())
