@@ -137,7 +137,7 @@ class QuantizerCalls {
   void long_calls() {
     constexpr std::size_t kPeriodInBlocks = 61;
     for (const TensorShape shape : long_shapes(cell_, level_)) {
-      if (!has_periodic_calls(format_) || lanes_ * kPeriodInBlocks > shape.count()) {
+      if (!has_periodic_calls(cell_.format) || lanes_ * kPeriodInBlocks > shape.count()) {
         call(shape, kLastLane);
         if (format_.columns == 0 || anchor_ != 0) call(shape, std::nullopt);
         continue;

@@ -275,6 +275,9 @@ class LaneFaults {
                [=](const Block& block, std::size_t lane) {
                  const Value per_unit = reference::scaled_input(block.format, block.scale, lane,
                                                                 reference::finite(false, {1}));
+                 // Lost in the sum, it changes nothing, and the band would take in any tie rule.
+                 if (per_unit.magnitude * reference::option_value(epsilon) < Exact{1, -24})
+                   return Scaled{};
                  const Value divisor =
                      sum(ratio(reference::finite(false, {1}), per_unit),
                          reference::finite(false, reference::option_value(epsilon)));

@@ -90,15 +90,19 @@ void add_quantizer_in(const BlockCell& cell, Narrow in, const BlockExplanation& 
                                        throughout ? in(divisor) : divisor, by_reciprocal));
       };
     }
+    if (cell.format.family == BlockFamily::mx) continue;
     // Only the divisor, or its reciprocal, is narrow.
     list.push_back(named);
     list.back().of_lanes = list.back().has_band = true;
-    list.back().scaled = [=](const Block& block, std::size_t lane) {
-      const Value x = reference::decode(from, block.inputs[lane]);
+    list.back().scaled = [=](const Block& block, std::size_t lane) -> std::optional<Value> {
       const Value divisor = divisor_of(block, lane);
-      return std::optional(by_reciprocal
-                               ? product(x, in.over(reference::finite(false, {1}), divisor))
-                               : ratio(x, in(divisor)));
+      // Where that changes nothing, the band would take in any tie rule.
+      if (divides_exactly(block.format, block.scale) && in(divisor).is_finite() &&
+          !in(divisor).is_zero())
+        return std::nullopt;
+      const Value x = reference::decode(from, block.inputs[lane]);
+      return by_reciprocal ? product(x, in.over(reference::finite(false, {1}), divisor))
+                           : ratio(x, in(divisor));
     };
   }
 }
