@@ -48,10 +48,13 @@ void BlockTally::add_tensor_scale(const BlockCodes& codes,
                                   const std::shared_ptr<const BlockCase>& call) {
   if (!codes.tensor_scale) return;
   const TensorBlocks blocks(cell_, codes);
-  if (blocks.has_wrong_tensor_scale()) {
+  const bool must_be_ours =
+      rigour_ == Rigour::exact || (rigour_ == Rigour::strict && blocks.is_open());
+  if (must_be_ours ? *codes.tensor_scale != blocks.expected_tensor_scale()
+                   : blocks.has_wrong_tensor_scale()) {
     count_wrong_tensor_scale(codes, blocks.expected_tensor_scale(), {call});
   } else {
-    ++(blocks.is_open() ? right_.counts.open : right_.counts.passed);
+    ++(blocks.is_open() && !must_be_ours ? right_.counts.open : right_.counts.passed);
   }
 }
 
