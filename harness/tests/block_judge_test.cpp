@@ -160,6 +160,7 @@ TEST(BlockJudge, ATensorScaleThatIsReportedMustBeNear) {
   EXPECT_EQ(mismatches(f32_code(2688), f32_code(1, 8), 0x7E, 7), 0U);
   EXPECT_EQ(mismatches(f32_code(2688), f32_code(1, 9), 0x7E, 7), 1U);
   EXPECT_EQ(mismatches(0, 0, 0, 0), 0U);
+  EXPECT_EQ(mismatches(1, 0, 0x7F, 7), 0U);
   EXPECT_EQ(mismatches(0, f32_code(INFINITY), 0, 0), 1U);
 }
 

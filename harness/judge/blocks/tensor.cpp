@@ -29,7 +29,10 @@ TensorBlocks::TensorBlocks(const BlockCell& cell, const BlockCodes& codes)
     is_open_ = is_open_ || magnitude >= infinity;
     if (magnitude < infinity) largest_ = std::max(largest_, magnitude);
   }
-  format_ = reference::with_tensor_scale(format_, reference::decode(cell.from, largest_).magnitude);
+  const reference::Exact largest = reference::decode(cell.from, largest_).magnitude;
+  format_ = reference::with_tensor_scale(format_, largest);
+  // The t that has underflowed, and for which ours is 1, lies far below 2^-100 too.
+  is_open_ = is_open_ || (largest_ != 0 && format_.scale == 1 && largest < reference::Exact{1});
   expected_tensor_scale_ = std::bit_cast<std::uint32_t>(format_.scale);
   if (!codes.tensor_scale || is_open()) return;
   const reference::Value own = reference::decode(Format::f32, *codes.tensor_scale);
