@@ -77,7 +77,7 @@ std::vector<std::uint32_t> largest_magnitudes(Format from, const BlockFormat& fo
   const auto add_nearby = [&](double threshold) {
     for (const int side : {-1, 1}) {
       if (from == Format::f32)
-        add(threshold * (1 + std::ldexp(side, -9 - static_cast<int>(random.below(11)))), {0});
+        add(threshold * (1 + std::ldexp(side, -9 - static_cast<int>(random.below(14)))), {0});
     }
   };
   const bool rceil_has_band =

@@ -171,8 +171,10 @@ void BlockTally::count_wrong_tensor_scale(const BlockCodes& codes, std::uint32_t
 }
 
 void BlockTally::keep(const Block& block, const Footing& footing, const Origin& origin) {
-  constexpr std::size_t kMostWrongLanes = 256;
-  constexpr std::size_t kMostRightLanes = 64;
+  // A file may be one long block, with nothing else to test a cause on.
+  const bool is_of_a_file = !origin.call && origin.counted;
+  const std::size_t most_wrong_lanes = is_of_a_file ? 1024 : 256;
+  const std::size_t most_right_lanes = is_of_a_file ? 1024 : 64;
   const auto is_counted = [](const JudgedAnswer& answer) { return answer.counted; };
   const auto first = std::find_if(wrong_.begin(), wrong_.end(), is_counted);
   const bool has_counted_lane =
@@ -194,9 +196,9 @@ void BlockTally::keep(const Block& block, const Footing& footing, const Origin& 
   std::stable_partition(kept.answers.begin(), kept.answers.end(), [](const JudgedAnswer& answer) {
     return answer.counted || answer.lane == kScaleLane;
   });
-  if (kept.answers.size() > kMostWrongLanes) kept.answers.resize(kMostWrongLanes);
+  if (kept.answers.size() > most_wrong_lanes) kept.answers.resize(most_wrong_lanes);
   if (footing.of_scale == Ruling::passed) kept.answers.push_back({kScaleLane});
-  const std::size_t stride = (block.size() - 1) / kMostRightLanes + 1;
+  const std::size_t stride = (block.size() - 1) / most_right_lanes + 1;
   for (std::size_t lane = lot % stride; lane < block.size(); lane += stride) {
     if (rulings_[lane] != Ruling::wrong && rulings_[lane] != Ruling::open)
       kept.answers.push_back({lane});
