@@ -48,7 +48,7 @@ class BlockFilesInRuns : public testing::TestWithParam<RunsCase> {
   const BlockCell cell_{.format = format_, .packing = packed_ ? Packing::nibbles : Packing::bytes};
   const TensorShape shape_ = tensor_shape(GetParam().shape);
   const BlockFileOptions options_{.packed = packed_, .shape = GetParam().shape, .lengths = {9, 40}};
-  const test::Scratch scratch_;
+  const test::Scratch scratch_{};
   const BlockPaths quantized_{scratch_.path("x"), scratch_.path("s"), scratch_.path("e")};
   const BlockPaths dequantized_{{}, scratch_.path("s"), scratch_.path("e"), scratch_.path("v")};
   std::vector<std::uint32_t> inputs_;
