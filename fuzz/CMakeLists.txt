@@ -6,6 +6,9 @@ foreach(suite conversion device scalar parser block)
   set_target_properties(castcheck-fuzz-${suite} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   list(APPEND fuzzers castcheck-fuzz-${suite})
 endforeach()
+target_link_options(castcheck-fuzz-conversion PRIVATE
+                    LINKER:--defsym=__sanitizer_cov_trace_const_cmp4=castcheck_compared_32
+                    LINKER:--defsym=__sanitizer_cov_trace_const_cmp8=castcheck_compared_64)
 target_link_options(castcheck-fuzz-block PRIVATE
                     LINKER:--defsym=__sanitizer_cov_trace_const_cmp2=castcheck_compared_16
                     LINKER:--defsym=__sanitizer_cov_trace_const_cmp4=castcheck_compared_32)

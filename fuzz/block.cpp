@@ -6,7 +6,7 @@ using castcheck::FuzzSession;
 
 CASTCHECK_EXTRA_COUNTERS static std::array<std::uint8_t, castcheck::kBlockCounters> counters;
 
-static castcheck::ComparedConstants compared;
+static castcheck::ComparedConstants<std::uint32_t> compared;
 
 // The linker puts these in the place of libFuzzer's hooks for comparisons with a constant.
 extern "C" void castcheck_compared_32(std::uint32_t constant, std::uint32_t /*value*/) {

@@ -37,7 +37,7 @@ std::set<std::string_view> read_suite_names(const Arguments& arguments,
   std::set<std::string_view> suites;
   for (const std::string& text : arguments.list("--suite"))
     suites.insert(offered[parse_choice("suite", text, offered)]);
-  const std::set only_blocks = {name(Suite::block)};
+  std::set only_blocks = {name(Suite::block)};
   if (arguments.has("--block") && !suites.empty() && suites != only_blocks)
     throw std::invalid_argument("--block applies only to --suite block");
   if (arguments.has("--block") || suites == only_blocks) return only_blocks;

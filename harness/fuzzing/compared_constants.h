@@ -1,5 +1,6 @@
 // The constants that an instrumented target has compared with. libFuzzer keeps only the last few
-// comparisons, and cannot know that a constant must be a block's largest magnitude to matter.
+// comparisons, and cannot know that a constant must be a whole input, or a block's largest
+// magnitude, to matter.
 #pragma once
 
 #include <array>
@@ -10,23 +11,24 @@
 
 namespace castcheck {
 
+template <class Word>
 class ComparedConstants {
  public:
   // From any of the target's threads. The small ones are counts and indices.
-  void note(std::uint32_t constant) {
+  void note(Word constant) {
     if (constant > 0xFF) slots_[mix(constant) % slots_.size()] = constant;
   }
 
-  std::vector<std::uint32_t> all() const {
-    std::vector<std::uint32_t> constants;
-    for (const std::uint32_t constant : slots_) {
+  std::vector<Word> all() const {
+    std::vector<Word> constants;
+    for (const Word constant : slots_) {
       if (constant != 0) constants.push_back(constant);
     }
     return constants;
   }
 
  private:
-  std::array<std::atomic<std::uint32_t>, 509> slots_{};
+  std::array<std::atomic<Word>, 509> slots_{};
 };
 
 }  // namespace castcheck

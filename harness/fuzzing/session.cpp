@@ -329,10 +329,12 @@ void FuzzSession::parse(FuzzBytes bytes) {
 }
 
 std::size_t FuzzSession::mutate(std::uint8_t* data, std::size_t size, std::size_t capacity,
-                                unsigned seed) const {
+                                unsigned seed, std::span<const std::uint64_t> compared) const {
   FuzzedCall call = decode_call({data, size}, cells_);
   Random random{seed};
   mutate_call(call, cells_.all(), random);
+  if (!compared.empty())
+    call.elements.back() = compared[random.below(compared.size())] & code_mask(call.cell.from);
   return copy_what_fits(encode_call(call), data, capacity);
 }
 

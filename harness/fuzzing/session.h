@@ -32,9 +32,9 @@ class FuzzSession {
   void operate(Suite suite, FuzzBytes bytes, std::span<std::uint8_t> counters);
   void parse(FuzzBytes bytes);
 
-  // As LLVMFuzzerCustomMutator.
-  std::size_t mutate(std::uint8_t* data, std::size_t size, std::size_t capacity,
-                     unsigned seed) const;
+  // As LLVMFuzzerCustomMutator. `compared` has constants of the target's, to try as inputs.
+  std::size_t mutate(std::uint8_t* data, std::size_t size, std::size_t capacity, unsigned seed,
+                     std::span<const std::uint64_t> compared) const;
   std::size_t mutate_blocks(std::uint8_t* data, std::size_t size, std::size_t capacity,
                             unsigned seed, std::span<const std::uint32_t> compared) const;
 

@@ -48,7 +48,7 @@ class BlockChecker {
   // A few answers fit too many causes.
   void gather_evidence() {
     if (!tally_.has_findings() || has_failed_) return;
-    level_calls(cell_, Level::quick, kDefaultSeed, [&](BlockCase call) {
+    level_calls(cell_, Level::quick, kDefaultSeed, [&](const BlockCase& call) {
       const std::optional<BlockCodes> answers = has_failed_ ? std::nullopt : ask(call);
       has_failed_ = !answers;
       if (answers) tally_.add_evidence(*answers);

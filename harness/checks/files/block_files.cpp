@@ -21,8 +21,8 @@ bool may_take_two_passes(const BlockFormat& format) {
 // The number of elements under each axis.
 std::set<std::uint64_t> strides_of(const Shape& shape) {
   std::set<std::uint64_t> strides = {1};
-  for (auto size = shape.rbegin(); size != shape.rend(); ++size)
-    strides.insert(*strides.rbegin() * *size);
+  for (std::size_t axis = shape.size(); axis-- > 0;)
+    strides.insert(*strides.rbegin() * shape[axis]);
   return strides;
 }
 

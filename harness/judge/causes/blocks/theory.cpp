@@ -90,11 +90,11 @@ Block BlockPredictor::corrected(Block block, std::span<const JudgedAnswer> answe
 std::optional<Interval> BlockPredictor::scales_by(const BlockTheory& theory, const Block& block,
                                                   bool is_changed) {
   const std::uint32_t largest = largest_of(cell_.from, block);
-  for (auto term = theory.rbegin(); term != theory.rend(); ++term) {
-    const std::optional<Interval> scales =
-        (*term)->scale ? (*term)->scale(block, largest) : std::nullopt;
-    if (scales) return scales;
+  std::optional<Interval> last;
+  for (const BlockExplanation* term : theory) {
+    if (const auto scales = term->scale ? term->scale(block, largest) : std::nullopt) last = scales;
   }
+  if (last) return last;
   if (!is_changed) return std::nullopt;
   const ScaleRange range = scale_range(cell_.from, block.format, largest);
   if (range.most - range.least < kWideRange) return std::nullopt;
