@@ -39,7 +39,8 @@ endif()
 
 # What the manual links to.
 foreach(file corpus/README.md corpus/board.txt corpus/curated.csv harness/tests/catalogue/catalogue.h
-        harness/tests/catalogue/operations.cpp harness/include/castcheck/plugin.h
+        harness/tests/catalogue/block_catalogue.h harness/tests/catalogue/operations.cpp
+        harness/include/castcheck/plugin.h
         reports/report.schema.json)
   cmake_path(GET file PARENT_PATH folder)
   install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
