@@ -98,8 +98,8 @@ TEST(Quantizers, AFindingShowsItsBlockAndReplays) {
   const Played played("scale_rounded_up");
   const Report report = played.run("", 1);
   const std::string text = report_to_text(report);
-  EXPECT_THAT(text, ContainsRegex("\n  block +0.0 x [0-9]+, 3.50000024, 0.0 x"));
-  EXPECT_THAT(text, HasSubstr("largest   40600001 (3.5000002384185791), in lane"));
+  EXPECT_THAT(text, HasSubstr("block     0.0 x 16, -3.50000024, 0.0 x 15\n"));
+  EXPECT_THAT(text, HasSubstr("largest   40600001 (3.5000002384185791), in lane 16"));
   EXPECT_THAT(text, HasSubstr("scale     expected 78 (0.0078125), got 79 (0.015625)"));
   EXPECT_THAT(text, HasSubstr("--block mx:e4m3fn:rule=rceil would explain"));
   const auto& [key, finding] = *report.results.findings.begin();
