@@ -5,7 +5,8 @@ find_package(hwy REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 # The lower layers are all that the Python module links.
-castcheck_library(basics os text scripts cases cases/blocks cases/scenarios targets targets/plugin targets/process)
+castcheck_library(basics os text scripts cases cases/blocks cases/scenarios targets targets/plugin
+                  targets/process targets/verilog)
 target_link_libraries(castcheck_basics PUBLIC castcheck::impl castcheck::reference
                       castcheck::reports Boost::headers tomlplusplus::tomlplusplus
                       PRIVATE ${CMAKE_DL_LIBS} hwy::hwy)
@@ -20,7 +21,7 @@ castcheck_embed(castcheck_basics kBoardScript ${PROJECT_SOURCE_DIR}/corpus/board
 
 castcheck_library(harness vectors judge judge/blocks judge/causes judge/causes/blocks
                   checks/blocks checks/elements checks/sweep checks/device
-                  checks/files findings campaign fuzzing)
+                  checks/files checks/proof checks/proof/golden findings campaign fuzzing)
 target_link_libraries(castcheck_harness PUBLIC castcheck::basics PRIVATE hwy::hwy)
 target_compile_definitions(castcheck_harness PRIVATE CASTCHECK_VERSION="${PROJECT_VERSION}")
 foreach(library castcheck_basics castcheck_harness)

@@ -83,7 +83,8 @@ Deviation deviation_for(const Report& report, const FindingKey& key, const Findi
   return deviation;
 }
 
-// Random answers differ in every run, so no digest or list can stand for them.
+// Random answers differ in every run, so no digest or list can stand for them. Nor can one for a
+// few of a solver's many counterexamples.
 Deviation deviation_for_draws(const FindingKey& key, const Finding& finding) {
   const Conversion& cell = key.cell;
   Deviation deviation{
@@ -132,6 +133,7 @@ class DeviationWriter {
   void add_finding(const FindingKey& key, const Finding& finding) {
     if (key.suite == Suite::conversion && key.cell.round == Round::stochastic)
       return deviations_.push_back(deviation_for_draws(key, finding));
+    if (has_chance_inputs(report_.results, key)) return add_counterexamples(key, finding);
     Deviation deviation = deviation_for(report_, key, finding);
     const auto earlier = reasons_.find(key);
     if (earlier != reasons_.end() && deviation.cause.empty()) deviation.reason = earlier->second;
@@ -146,6 +148,17 @@ class DeviationWriter {
   }
 
  private:
+  // With no digest, since the solver may choose others next time.
+  void add_counterexamples(const FindingKey& key, const Finding& finding) {
+    Deviation deviation = deviation_for_draws(key, finding);
+    const Surplus* const surplus =
+        report_.results.cells.at(key.cell).proof.value().surplus(key.case_class, key.fault);
+    if (deviation.cause.empty() && (surplus == nullptr || !surplus->has_unseen))
+      list_answers(report_, key, finding, deviation);
+    deviation.exact = !deviation.cause.empty() || !deviation.answers.empty();
+    deviations_.push_back(std::move(deviation));
+  }
+
   // What it still covers stays under its reason.
   void renew(Deviation deviation, const FindingKey& key, const AnswerSum& now) {
     const auto covered = report_.results.excused.find(key);

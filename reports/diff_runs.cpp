@@ -29,9 +29,10 @@ Effort effort_in(const Report& report, const Conversion& cell) {
   const auto found = report.results.cells.find(cell);
   if (found == report.results.cells.end()) return {};
   const CellResult& result = found->second;
+  const Coverage covered = coverage(cell, result);
   return {result.counts(),
           result.supported,
-          coverage(cell, result) == Coverage::exhaustive,
+          covered == Coverage::exhaustive || covered == Coverage::proved,
           result.flags_checked,
           "",
           result.inputs_hash};

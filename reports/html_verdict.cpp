@@ -9,6 +9,7 @@
 #include "model/text.h"
 #include "reports/block_text.h"
 #include "reports/html_markup.h"
+#include "reports/proof_text.h"
 
 namespace castcheck {
 namespace {
@@ -55,7 +56,8 @@ std::string banner_facts(const Report& report) {
          fact(report.target.has_named_functions() ? "Functions" : "Instruction sets",
               instruction_sets_text(report.target)) +
          (report.has_seed() ? fact("Level", fmt::format("{}, seed {}", report.level, report.seed))
-                            : fact("Inputs", report.level));
+                            : fact("Inputs", report.level)) +
+         (report.solver.empty() ? "" : fact("Proof", proof_text(report)));
 }
 
 std::string suite_row(Suite suite, const std::string& checked, std::uint64_t failing,
@@ -70,11 +72,13 @@ std::string suite_row(Suite suite, const std::string& checked, std::uint64_t fai
 std::string overview_table(const Results& results, const Summary& summary) {
   std::string rows;
   if (const Totals sum = totals(results); !results.cells.empty()) {
+    const std::uint64_t proved = sum.cells(Coverage::proved);
     rows =
         suite_row(Suite::conversion,
                   fmt::format("{} of {} cells, {} exhaustively", with_commas(sum.checked_cells()),
                               with_commas(results.cells.size() + summary.unselected_cells),
-                              with_commas(sum.cells(Coverage::exhaustive))),
+                              with_commas(sum.cells(Coverage::exhaustive))) +
+                      (proved > 0 ? fmt::format(", {} proved", with_commas(proved)) : ""),
                   sum.failing_cells, sum.inputs);
   }
   for (const Suite suite : {Suite::device, Suite::scalar, Suite::parser, Suite::block}) {

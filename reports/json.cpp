@@ -6,6 +6,7 @@
 #include "reports/json_findings.h"
 #include "reports/json_policy.h"
 #include "reports/json_profiles.h"
+#include "reports/json_proof.h"
 #include "reports/summary.h"
 
 namespace castcheck {
@@ -40,6 +41,7 @@ Json write_cell_result(const Conversion& cell, const CellResult& result) {
     json["least_bias_seen"] = {
         {"draws", reach.draws}, {"overall", reach.overall}, {"regional", reach.regional}};
   }
+  if (result.proof) json["proof"] = write_proof(cell.from, *result.proof);
   put_samples(json, "matches", cell, result.matches);
   return json;
 }
@@ -53,6 +55,7 @@ CellResult read_cell_result(const Conversion& cell, const Json& json) {
   for (const Json& unreached : list_at(json, "unreached"))
     result.unreached.push_back(parse_case_class(unreached.get<std::string>()));
   result.matches = read_samples(json, "matches", cell);
+  if (json.contains("proof")) result.proof = read_proof(cell.from, json.at("proof"));
   if (json.contains("least_bias_seen")) {
     const Json& reach = json.at("least_bias_seen");
     result.bias_reach = {count_of(reach.at("draws")), reach.at("overall").get<double>(),
@@ -242,6 +245,7 @@ Report read_report(const Json& json) {
   report.seed = read_seed(text_at(json, "seed"));
   report.started = time_or_empty(json, "started");
   report.profile_files = list_at(json, "profile_files").get<std::vector<std::string>>();
+  report.solver = text_or_empty(json, "solver");
   report.seconds = json.at("seconds").get<double>();
   report.complete = json.at("complete").get<bool>();
   const Json& target = json.at("target");
@@ -328,6 +332,7 @@ std::string report_to_json(const Report& report) {
   head["seed"] = std::to_string(report.seed);
   put_if_any(head, "started", report.started);
   if (!report.profile_files.empty()) head["profile_files"] = report.profile_files;
+  put_if_any(head, "solver", report.solver);
   head["seconds"] = report.seconds;
   head["target"]["name"] = report.target.name;
   head["target"]["flags"] = report.target.flags;

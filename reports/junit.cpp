@@ -25,6 +25,8 @@ struct TestCase {
 // A pair of formats with all of its cells, or one check.
 struct TestSubject {
   Counts counts;
+  std::uint64_t proved = 0;
+  std::uint64_t unproved = 0;
   std::uint64_t exhaustive = 0;
   std::uint64_t sampled = 0;
   std::uint64_t not_run = 0;
@@ -96,6 +98,7 @@ TestSubjects test_subjects(const Report& report) {
     if (covered == Coverage::unsupported) continue;
     TestSubject& subject = subjects[Suite::conversion][pair_of(cell)];
     subject.counts += result.counts();
+    if (result.proof) ++(covered == Coverage::proved ? subject.proved : subject.unproved);
     if (covered == Coverage::exhaustive) ++subject.exhaustive;
     if (covered == Coverage::sampled) ++subject.sampled;
     if (covered == Coverage::not_run) ++subject.not_run;
@@ -137,6 +140,8 @@ TestCase failing_case(const Results& results, const std::string& title,
 std::string gap_text(const TestSubject& subject) {
   std::string text;
   if (subject.not_run > 0) text += ", " + counted(subject.not_run, "cell") + " not run";
+  if (subject.unproved > 0 && subject.bugs.empty())
+    text += ", " + counted(subject.unproved, "cell") + " without a proof";
   if (subject.counts.unchecked > 0) {
     text += ", " + with_commas(subject.counts.unchecked) + " unchecked";
   }
@@ -151,6 +156,7 @@ void add_test_cases(std::vector<TestCase>& cases, const Results& results, const 
     cases.push_back(failing_case(results, title, subject.bugs));
   } else if (subject.counts.passed + subject.counts.known > 0) {
     std::string body = counts_text(subject.counts);
+    if (subject.proved > 0) body += fmt::format("; {} proved", counted(subject.proved, "cell"));
     if (subject.exhaustive + subject.sampled > 0) {
       body += fmt::format("; {} exhaustive, {} sampled", counted(subject.exhaustive, "cell"),
                           subject.sampled);

@@ -63,6 +63,7 @@ void ShardMerger::add(const std::string& source, Report shard) {
   whole_->seconds += shard.seconds;
   if (whole_->machine.find(shard.machine) == std::string::npos)
     whole_->machine += "; " + shard.machine;
+  if (whole_->solver.find(shard.solver) == std::string::npos) whole_->solver += "; " + shard.solver;
   std::vector<std::string>& partly = whole_->target.partly_checked_variants;
   partly.insert(partly.end(), shard.target.partly_checked_variants.begin(),
                 shard.target.partly_checked_variants.end());

@@ -54,7 +54,8 @@ bool has_same_inputs(const Report& report, const Deviation& deviation, const Fin
   // Nothing tells which inputs a fuzzer met, or which scripts were replayed.
   const bool can_tell =
       report.has_level() || (!report.has_seed() && key.suite == Suite::conversion);
-  return can_tell && deviation.recorded_run == run_text(report, key);
+  return can_tell && !has_chance_inputs(report.results, key) &&
+         deviation.recorded_run == run_text(report, key);
 }
 
 void note_other_answers(Report& report, std::size_t index, const FindingKey& key,
@@ -100,12 +101,29 @@ void settle_the_rest(Report& report, std::size_t index) {
 
 }  // namespace
 
+bool has_chance_inputs(const Results& results, const FindingKey& key) {
+  const auto cell = results.cells.find(key.cell);
+  if (key.suite != Suite::conversion || cell == results.cells.end() || !cell->second.proof)
+    return false;
+  const Proof& proof = *cell->second.proof;
+  if (proof.state == Proof::State::unfinished) return !proof.counterexamples.empty();
+  const Surplus* const surplus = proof.surplus(key.case_class, key.fault);
+  return surplus != nullptr && surplus->has_counterexamples;
+}
+
 std::string run_text(const Report& report, const FindingKey& key) {
   const auto cell = report.results.cells.find(key.cell);
   const bool has_cell = key.suite == Suite::conversion && cell != report.results.cells.end();
   if (has_cell && !depends_on_calls(key) && report.has_level() && !report.target.from_files &&
       cell->second.counts().total() - 1 == code_mask(key.cell.from)) {
     return std::string(kEveryInput);
+  }
+  if (has_cell && cell->second.proof && !depends_on_calls(key)) {
+    const Proof& proof = *cell->second.proof;
+    if (has_chance_inputs(report.results, key)) return "the counterexamples of a solver";
+    if (proof.state != Proof::State::unfinished &&
+        proof.surplus(key.case_class, key.fault) == nullptr)
+      return std::string(kEveryInput);
   }
   std::string text = report.level;
   if (report.has_seed()) {
@@ -136,8 +154,9 @@ bool is_gone(const Report& report, const Deviation& deviation, const FindingKey&
   if (has_same_inputs(report, deviation, key)) return true;
   if (key.suite != Suite::conversion || depends_on_calls(key)) return false;
   const CellResult& cell = results.cells.at(key.cell);
-  return coverage(key.cell, cell) == Coverage::exhaustive &&
-         (key.fault == Fault::value || cell.flags_checked);
+  const bool had_all = cell.proof ? run_text(report, key) == kEveryInput
+                                  : coverage(key.cell, cell) == Coverage::exhaustive;
+  return had_all && (key.fault == Fault::value || cell.flags_checked);
 }
 
 bool has_tried(const Results& results, const FindingKey& key) {

@@ -8,6 +8,9 @@ namespace castcheck {
 // What run_text gives for a cell that was sent every code, at whatever level and seed.
 inline constexpr std::string_view kEveryInput = "every input";
 
+// Whether a solver chose some of the key's inputs, and might choose others another time.
+bool has_chance_inputs(const Results& results, const FindingKey& key);
+
 // What decides which wrong answers a finding has, beside the policy: "level quick, seed 1".
 std::string run_text(const Report& report, const FindingKey& key);
 

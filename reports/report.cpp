@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kLevelNames = {"quick", "standard", "exhaustive"};
 constexpr std::array<std::string_view, 3> kVerdictNames = {"pass", "fail", "incomplete"};
-constexpr std::array<std::string_view, 4> kCoverageNames = {"exhaustive", "sampled", "unsupported",
-                                                            "not-run"};
+constexpr std::array<std::string_view, 5> kCoverageNames = {"exhaustive", "sampled", "unsupported",
+                                                            "not-run", "proved"};
 constexpr std::array<std::string_view, 5> kSuiteNames = {"conversion", "device", "scalar", "parser",
                                                          "block"};
 constexpr std::array<std::string_view, 2> kTininessNames = {"after", "before"};
@@ -78,6 +78,10 @@ std::string_view why_incomplete(const Report& report) {
   if (!report.complete) return "not all of the work was done";
   Counts inputs = totals(report.results).inputs;
   if (inputs.unchecked > 0) return "a failing call left inputs unchecked";
+  for (const auto& [cell, result] : report.results.cells) {
+    const bool is_due = !report.solver.empty() && (result.proof || !report.shard);
+    if (is_due && coverage(cell, result) != Coverage::proved) return "not every cell was proved";
+  }
   for (const auto& entry : report.results.checks) inputs += entry.second.counts;
   // A known crash is no comparison.
   const auto& uses = report.results.deviations;

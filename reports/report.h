@@ -102,6 +102,7 @@ struct Report {
   // When its earliest work began, as "2026-01-31T09:30:00Z". Empty if that was not recorded.
   std::string started;
   std::vector<std::string> profile_files;  // for the commands that it prints
+  std::string solver;                      // with its version, if the cells were to be proved
 
   bool has_seed() const { return level != kGivenInputs && level != kReplayedCases; }
   bool has_level() const { return has_seed() && level != kFuzzedInputs; }
@@ -122,7 +123,7 @@ int exit_status(const Report& report);
 
 struct Totals {
   Counts inputs;
-  std::array<std::uint64_t, 4> cells_by_coverage{};
+  std::array<std::uint64_t, 5> cells_by_coverage{};
   std::uint64_t failing_cells = 0;
   std::uint64_t cells_without_flags = 0;  // among those that ran
   std::uint64_t open_differing = 0;
@@ -132,7 +133,7 @@ struct Totals {
     return cells_by_coverage[static_cast<std::size_t>(kind)];
   }
   std::uint64_t checked_cells() const {
-    return cells(Coverage::exhaustive) + cells(Coverage::sampled);
+    return cells(Coverage::proved) + cells(Coverage::exhaustive) + cells(Coverage::sampled);
   }
 };
 

@@ -59,6 +59,7 @@ void merge_cell(Format source, CellResult& into, const CellResult& from) {
   into.bias_reach = {into.bias_reach.draws + from.bias_reach.draws,
                      std::min(into.bias_reach.overall, from.bias_reach.overall),
                      std::min(into.bias_reach.regional, from.bias_reach.regional)};
+  if (from.proof) into.proof = from.proof;  // one unit does all of it
   append(into.unreached, from.unreached);
   append(into.matches, from.matches);
   keep_sample(into.matches, kMatchSampleSize);
@@ -221,6 +222,8 @@ Coverage coverage(const Conversion& cell, const CellResult& result) {
   if (!result.supported) return Coverage::unsupported;
   const std::uint64_t answered = result.counts().answered();
   if (answered == 0) return Coverage::not_run;
+  const bool is_solved = result.proof && result.proof->state == Proof::State::finished;
+  if (is_solved && result.counts().mismatched == 0) return Coverage::proved;
   // Every input is not every R, and no number of draws is all of them.
   if (is_stochastic(cell.round)) return Coverage::sampled;
   return result.enumerated && answered - 1 == code_mask(cell.from) ? Coverage::exhaustive

@@ -13,6 +13,7 @@
 #include "model/cells.h"
 #include "reports/answer_digest.h"
 #include "reports/calls.h"
+#include "reports/proof.h"
 
 namespace castcheck {
 
@@ -77,12 +78,13 @@ struct CellResult {
   std::vector<CaseClass> unreached;  // that the cell has, and a file's inputs did not
   std::vector<Sample> matches;       // evidence for diagnosis, kept only where the cell has a fault
   BiasReach bias_reach;
+  std::optional<Proof> proof;  // the counts are of what was simulated beside it
 
   ClassResult& of(CaseClass case_class) { return classes[static_cast<std::size_t>(case_class)]; }
   Counts counts() const;
 };
 
-enum class Coverage : std::uint8_t { exhaustive, sampled, unsupported, not_run };
+enum class Coverage : std::uint8_t { exhaustive, sampled, unsupported, not_run, proved };
 Coverage coverage(const Conversion& cell, const CellResult& result);
 
 // Only fuzzing has `parser`.

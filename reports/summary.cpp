@@ -10,6 +10,7 @@
 #include "model/text.h"
 #include "reports/block_text.h"
 #include "reports/groups.h"
+#include "reports/proof_text.h"
 
 namespace castcheck {
 namespace {
@@ -272,6 +273,7 @@ Summary summarize(const Report& report) {
                                 report.shard->index, report.shard->count),
                     true});
   }
+  add_proof_gaps(report.results, gaps);
   if (report.level.starts_with(name(Level::quick)))
     gaps.push_back({"reduced", "The level is quick, a reduced run."});
   add_conversion_gaps(report, summary);

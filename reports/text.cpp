@@ -9,6 +9,7 @@
 #include "model/names.h"
 #include "model/stochastic.h"
 #include "reports/block_text.h"
+#include "reports/proof_text.h"
 #include "reports/summary.h"
 
 namespace castcheck {
@@ -44,10 +45,12 @@ std::string intervals_text(Format format, const Finding& finding) {
 }
 
 std::string cells_text(const Totals& sum) {
-  std::string text =
-      fmt::format("{} checked ({} exhaustive, {} sampled), {} failing",
-                  with_commas(sum.checked_cells()), with_commas(sum.cells(Coverage::exhaustive)),
-                  with_commas(sum.cells(Coverage::sampled)), with_commas(sum.failing_cells));
+  const std::uint64_t proved = sum.cells(Coverage::proved);
+  std::string text = fmt::format(
+      "{} checked ({}{} exhaustive, {} sampled), {} failing", with_commas(sum.checked_cells()),
+      proved > 0 ? with_commas(proved) + " proved, " : "",
+      with_commas(sum.cells(Coverage::exhaustive)), with_commas(sum.cells(Coverage::sampled)),
+      with_commas(sum.failing_cells));
   if (sum.cells(Coverage::unsupported) > 0) {
     text += fmt::format("; {} unsupported", with_commas(sum.cells(Coverage::unsupported)));
   }
@@ -193,7 +196,8 @@ std::string fact_rows(const Report& report) {
                   printable(inputs), policy.empty() ? "" : ", " + policy, report.seconds);
   text += row("target", target);
   if (!report.results.cells.empty()) {
-    text += row("cells", cells_text(sum)) + row("inputs", counts_text(sum.inputs));
+    text += row("cells", cells_text(sum)) + row("proof", proof_text(report));
+    text += row(report.solver.empty() ? "inputs" : "simulated", counts_text(sum.inputs));
     text += row("open", open_text(report.results, sum));
   }
   if (report.results.curated_vectors > 0) {

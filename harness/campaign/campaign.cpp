@@ -16,6 +16,7 @@
 #include "harness/campaign/unit_runner.h"
 #include "harness/cases/curated.h"
 #include "harness/checks/device/board.h"
+#include "harness/checks/proof/circuit.h"
 #include "harness/findings/describe.h"
 #include "harness/findings/report_folder.h"
 #include "harness/os/machine.h"
@@ -48,9 +49,17 @@ Report planned_report(const Plan& plan, const TargetSpec& target, const Survey& 
   report.seed = plan.seed;
   report.target = survey.description;
   report.policy = plan.policy;
+  if (plan.circuit) report.solver = plan.circuit->solver();
   report.calls = plan_calls(plan, survey, report.target.variants.size(), target);
   if (plan.cases.empty()) report.plan_digest = results_digest(plan, units);
   return report;
+}
+
+// With more time, it may finish.
+bool has_unfinished_proof(const Results& results) {
+  return std::any_of(results.cells.begin(), results.cells.end(), [](const auto& entry) {
+    return entry.second.proof && entry.second.proof->state == Proof::State::unfinished;
+  });
 }
 
 // Takes what is already done out of `to_do`, and into the report.
@@ -68,7 +77,7 @@ JournalFile open_journal(const Plan& plan, const std::vector<Unit>& units,
   std::set<std::size_t> waiting(to_do.begin(), to_do.end());
   std::set<std::size_t> outdated;
   JournalFile journal(options.folder, header, options.resume, [&](JournalEntry entry) {
-    if (!waiting.contains(entry.unit)) return;
+    if (!waiting.contains(entry.unit) || has_unfinished_proof(entry.results)) return;
     outdated.insert(entry.unit);
     if (entry.revision != kRevision) return;
     outdated.erase(entry.unit);

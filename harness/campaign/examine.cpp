@@ -43,7 +43,7 @@ std::vector<Conversion> cells_to_examine(Results& results, const Plan& plan) {
 class Examination {
  public:
   Examination(const Report& report, const Plan& plan, const TargetSpec& spec)
-      : plan_(plan), spec_(spec) {
+      : plan_(plan), spec_(spec), results_(report.results) {
     std::vector<Conversion> offered;
     for (const auto& [cell, result] : report.results.cells) {
       if (result.supported) offered.push_back(cell);
@@ -64,6 +64,8 @@ class Examination {
     pair_ = {cell.from, cell.to};
     Codes inputs = inputs_;
     inputs.insert(inputs.end(), plan_.inputs.begin(), plan_.inputs.end());
+    if (const std::optional<Proof>& proof = results_.cells.at(cell).proof)
+      inputs.insert(inputs.end(), proof->counterexamples.begin(), proof->counterexamples.end());
     sort_distinct(inputs);
     Results results;
     try {
@@ -85,6 +87,10 @@ class Examination {
                       : is_as_examined      ? inputs_
                                             : level_inputs(cell, plan_.level, plan_.seed);
     Codes listed;
+    if (const std::optional<Proof>& proof = results_.cells.at(cell).proof) {
+      listed = all;
+      listed.insert(listed.end(), proof->counterexamples.begin(), proof->counterexamples.end());
+    }
     std::set<std::uint64_t> swept;
     for (const Unit& unit : units_) {
       const auto* const slice = std::get_if<PairSlice>(&unit.work);
@@ -105,6 +111,7 @@ class Examination {
 
   const Plan& plan_;
   const TargetSpec& spec_;
+  const Results& results_;
   std::vector<Unit> units_;
   std::unique_ptr<Target> target_;
   std::optional<std::pair<Format, Format>> pair_;

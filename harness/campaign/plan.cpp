@@ -89,7 +89,9 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
   std::map<Conversion, unsigned> cells_by_pair;  // a cell's order is the same in every process
   std::vector<Unit> units;
   for (const Conversion& cell : cells) {
-    if (is_swept(plan, cell)) {
+    if (plan.circuit) {
+      units.push_back({ProofWork{cell}});
+    } else if (is_swept(plan, cell)) {
       add_sweep_units(cell, units);
     } else {
       ++cells_by_pair[{cell.from, cell.to}];
@@ -113,9 +115,9 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
 CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
                     const TargetSpec& target) {
   // In elements over the whole campaign, by kind of target and level. The built-in's cells share a
-  // few loops, and an element costs another process far more than it costs a plug-in.
-  constexpr std::array<std::array<double, 3>, 3> kBudgets = {
-      {{4e7, 1e9, 4e12}, {4e8, 8e9, 4e12}, {2e7, 5e8, 1e11}}};
+  // few loops, and an element costs another process or a simulation far more than a plug-in.
+  constexpr std::array<std::array<double, 3>, 4> kBudgets = {
+      {{4e7, 1e9, 4e12}, {4e8, 8e9, 4e12}, {2e7, 5e8, 1e11}, {4e6, 4e7, 1e10}}};
   ShapeRounds rounds{};
   for (const Support& support : offers.support) {
     for (std::size_t mode = 0; mode < rounds.size(); ++mode) {

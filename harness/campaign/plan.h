@@ -10,6 +10,8 @@
 
 namespace castcheck {
 
+class Circuit;
+
 struct Plan {
   std::vector<Conversion> cells;  // ascending
   Level level = Level::standard;
@@ -23,6 +25,7 @@ struct Plan {
   std::vector<Case> cases;             // if any, only these run; `cells` lists theirs
   bool shrink = false;                 // the cases that fail
   std::function<Results(const ParserCase&)> replay_parser;  // needed only for such cases
+  std::shared_ptr<const Circuit> circuit;                   // if any, each cell is proved
 };
 
 // The plan that replays these cases.
@@ -60,9 +63,14 @@ struct BlockWork {
   std::optional<std::uint32_t> slice;
 };
 
+// All of one cell: its proof, and the simulation of the level's inputs.
+struct ProofWork {
+  Conversion cell;
+};
+
 // A part of the plan. Its result depends on nothing but its identity and the plan.
 struct Unit {
-  std::variant<PairSlice, SweepSlice, const CheckGroup*, const Case*, BlockWork> work;
+  std::variant<PairSlice, SweepSlice, const CheckGroup*, const Case*, BlockWork, ProofWork> work;
   double weight = 1;  // a rough cost, for the shards and the time left
 };
 

@@ -7,6 +7,7 @@
 #include "harness/checks/blocks/checker.h"
 #include "harness/checks/device/checker.h"
 #include "harness/checks/elements/exercise.h"
+#include "harness/checks/proof/prove.h"
 #include "harness/checks/sweep/sweep.h"
 #include "harness/os/clock.h"
 #include "model/hash.h"
@@ -106,6 +107,17 @@ struct UnitRunner {
           SweepSlice::holding(work.cell.from, vector.input) == unit.slice)
         ++results.curated_vectors;
     }
+    return results;
+  }
+
+  Results run(const ProofWork& unit) {
+    const Conversion& cell = unit.cell;
+    Pair& pair = pair_of(cell);
+    Random identity{plan.seed, stable_key(cell.from), stable_key(cell.to)};
+    const Exercise sample{
+        {&cell, 1}, pair.inputs, plan.policy, identity.next(), shapes_for(pair, 0)};
+    Results results = prove(*target, *plan.circuit, sample);
+    results.curated_vectors = curated_vectors_in(sample);
     return results;
   }
 

@@ -19,6 +19,9 @@ struct Option {
   std::string value;  // what it takes, for the help; empty for a switch or a positional argument
   std::string help;   // empty for an option that only the Python package may use
   Role role = Role::none;
+
+  // Whether it takes every word up to the next option.
+  bool repeats() const { return name.find("...") != std::string::npos || value == "FILE..."; }
 };
 
 using Options = std::vector<Option>;
@@ -49,6 +52,7 @@ struct Command {
 Options joined(std::initializer_list<Options> groups);
 
 Command run_command();
+Command prove_command();
 Command convert_command();
 Command quantize_command();
 Command dequantize_command();

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <random>
 
 #include "harness/cli/options.h"
 #include "harness/cli/output.h"
 #include "harness/fuzzing/campaign.h"
+#include "harness/os/machine.h"
 #include "model/digest.h"
 
 namespace castcheck::cli {
@@ -13,12 +13,7 @@ namespace {
 
 // Each target has its own, since what is interesting for one is not for another.
 std::string default_corpus(const std::string& target) {
-  const char* const cache = std::getenv("XDG_CACHE_HOME");
-  const char* const home = std::getenv("HOME");
-  const bool has_cache = cache != nullptr && *cache != '\0';
-  if (!has_cache && home == nullptr)
-    throw std::invalid_argument("HOME is not set; give --corpus DIR");
-  return fmt::format("{}/castcheck/corpus/{}", has_cache ? cache : std::string(home) + "/.cache",
+  return fmt::format("{}/corpus/{}", cache_folder(),
                      target.empty() ? "built-in" : fmt::format("target-{:016x}", digest(target)));
 }
 
@@ -83,8 +78,8 @@ Command fuzz_command() {
   };
   return {"fuzz", "Run a libFuzzer campaign on all cores, and triage what it finds",
           "castcheck fuzz --time 600 --plugin ./mine.so --out report",
-          joined({own, filter_options(), jobs_options(), target_options(), policy_options(),
-                  output_options()}),
+          joined({own, filter_options(), jobs_options(), target_options(), verilog_options(),
+                  policy_options(), output_options()}),
           fuzz};
 }
 

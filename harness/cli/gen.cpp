@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <set>
 
 #include "harness/cases/scenarios/unknowns.h"
 #include "harness/checks/files/generate.h"
+#include "harness/checks/proof/golden/golden.h"
 #include "harness/cli/block_files.h"
 #include "harness/cli/options.h"
 #include "harness/os/file.h"
@@ -45,6 +48,36 @@ int generate_files(const Arguments& arguments) {
   const std::size_t count = write_vector_files(arguments.text("INPUTS"),
                                                arguments.text_if_any("EXPECTED"), cell, options);
   fmt::print(stderr, "{}: {}\n", describe(cell), counted(count, "input"));
+  return 0;
+}
+
+bool names_a_circuit(const std::string& path) {
+  return extension_of(path) == ".v" || extension_of(path) == ".sv";
+}
+
+// Several can then stand in one design, and no file's name makes a keyword of it.
+std::string golden_module_name(const std::string& path) {
+  std::string name = std::filesystem::path(path).stem();
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return name.starts_with("golden") ? name : "golden_" + name;
+}
+
+int generate_circuit(const Arguments& arguments) {
+  refuse_options(arguments,
+                 {"EXPECTED", "--level", "--seed", "--max", "--packed", "--random", "--suite",
+                  "--product", "--start"},
+                 "does not go with a golden circuit");
+  const Conversion cell = read_cell(arguments);
+  const std::string& path = arguments.text("INPUTS");
+  const std::string module = golden_module_name(path);
+  const std::string text = golden_module(module, cell, read_policy(arguments));
+  constexpr std::size_t kLargestCircuit = std::size_t{1} << 28;
+  if (std::filesystem::is_regular_file(path) &&
+      !read_file(path, kLargestCircuit).starts_with(kGoldenMark))
+    throw file_error(path, "", "this file is no golden circuit; move it away, or name another");
+  write_file(path, text);
+  fmt::print(stderr, "{}: module {}\n", describe(cell), module);
   return 0;
 }
 
@@ -122,6 +155,8 @@ int generate(const Arguments& arguments) {
     return generate_block_files(arguments, options.level, options.seed);
   }
   if (arguments.has("--out")) return generate_folder(arguments);
+  if (names_a_circuit(arguments.text_or("INPUTS", "")) && !arguments.has("--form"))
+    return generate_circuit(arguments);
   if (arguments.has("INPUTS")) return generate_files(arguments);
   throw std::invalid_argument("give a file for the inputs, or --out DIR; see --help");
 }
@@ -146,7 +181,9 @@ Command gen_command() {
       {"--product", "NAME", "The device that will answer the scripts; ascend950 by default"},
       {"--start", "START", "Where that device begins: reset (the default), kernel or compiled"},
       {"--unknowns", "FILE", "Write the one script that would settle the device model's unknowns"},
-      {"[INPUTS]", "", "A .bin or .npy of inputs; a lone .txt or .csv gets results and flags too"},
+      {"[INPUTS]", "",
+       "A .bin or .npy of inputs; a lone .txt or .csv gets results and flags too; a .v gets the "
+       "golden circuit"},
       {"[EXPECTED]", "", "The reference's results"},
   };
   return {"gen", "Write inputs and expected results, for a device or a test bench",

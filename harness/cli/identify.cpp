@@ -156,7 +156,8 @@ int identify_functions(const TargetSpec& target, const Conversion& cell) {
 int identify_converter(const Arguments& arguments) {
   const TargetSpec target = read_target(arguments);
   if (target.is_builtin() != arguments.has("FILES")) {
-    throw std::invalid_argument("identify needs either a target (--plugin or --exec) or files");
+    throw std::invalid_argument(
+        "identify needs either a target (--plugin, --exec or --verilog) or files");
   }
   if (arguments.has("--block")) return identify_blocks(arguments, target);
   refuse_options(arguments, {"--shape", "--tensor-scale", "--inverse-tensor-scale"},
@@ -169,7 +170,9 @@ int identify_converter(const Arguments& arguments) {
                   read_answers(arguments, pair.from, pair.to, arguments.given.at("FILES")), pair));
   }
   refuse_options(arguments, {"--form", "--values"}, "goes with files");
-  return identify_functions(target, cell_to_ask(target, read_filter(arguments)));
+  CellFilter filter = read_filter(arguments);
+  if (target.design) filter = filter_for_module(*target.design, filter);
+  return identify_functions(target, cell_to_ask(target, filter));
 }
 
 }  // namespace
@@ -186,10 +189,11 @@ Command identify_command() {
       {"[FILES]...", "",
        "In place of a target: INPUTS and RESULTS, one file of vectors, or INPUTS SCALES ELEMENTS"},
   };
-  return {"identify", "Tell which conventions a converter follows, and how it departs from them",
-          "castcheck identify --from f32 --to e4m3fn --exec 'python3 mine.py'",
-          joined({own, target_options(), dump_options(), block_tensor_options()}),
-          identify_converter};
+  return {
+      "identify", "Tell which conventions a converter follows, and how it departs from them",
+      "castcheck identify --from f32 --to e4m3fn --exec 'python3 mine.py'",
+      joined({own, target_options(), verilog_options(), dump_options(), block_tensor_options()}),
+      identify_converter};
 }
 
 }  // namespace castcheck::cli

@@ -50,7 +50,7 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
   declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   if (option.help.empty()) declared->group("");
   if (positional) declared->required(!option.name.starts_with('['));
-  if (option.name.find("...") != std::string::npos) declared->expected(1, -1)->allow_extra_args();
+  if (option.repeats()) declared->expected(1, -1)->allow_extra_args();
 }
 
 // The socket to the interpreter, and its call as Python text.
@@ -115,10 +115,11 @@ void require_plain_out(const Arguments& arguments) {
 
 int dispatch(const std::vector<std::string>& words) {
   const std::vector<Command> commands = {
-      run_command(),      gen_command(),        verify_command(),  convert_command(),
-      quantize_command(), dequantize_command(), explain_command(), device_command(),
-      mlir_command(),     identify_command(),   replay_command(),  fuzz_command(),
-      merge_command(),    diff_command(),       report_command(),  list_command(),
+      run_command(),     prove_command(),    gen_command(),        verify_command(),
+      convert_command(), quantize_command(), dequantize_command(), explain_command(),
+      device_command(),  mlir_command(),     identify_command(),   replay_command(),
+      fuzz_command(),    merge_command(),    diff_command(),       report_command(),
+      list_command(),
   };
   CLI::App app("Checks number conversions against an exact reference.", "castcheck");
   app.set_version_flag("--version", "castcheck " + new_report().castcheck_version);

@@ -60,6 +60,15 @@ Options target_options();
 // The built-in implementation if no other is named.
 TargetSpec read_target(const Arguments& arguments);
 
+double read_timeout(const Arguments& arguments, double otherwise);
+
+// For the commands that take a Verilog module too.
+Options verilog_options();
+// Builds the module. Nothing without --verilog.
+std::optional<TargetSpec> read_verilog_target(const Arguments& arguments);
+// A module does not say what it converts, so the filter does, and gets what it leaves out.
+CellFilter filter_for_module(const Design& design, CellFilter filter);
+
 Options jobs_options();
 unsigned read_jobs(const Arguments& arguments);
 

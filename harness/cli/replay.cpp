@@ -6,6 +6,7 @@
 #include "harness/cli/options.h"
 #include "harness/cli/output.h"
 #include "harness/fuzzing/replay.h"
+#include "harness/targets/verilog/design.h"
 #include "model/text.h"
 
 namespace castcheck::cli {
@@ -25,12 +26,40 @@ void warn_of_missing_variants(const Plan& plan, const Report& report) {
   }
 }
 
-int replay(const Arguments& arguments) {
-  const TargetSpec target = read_target(arguments);
+std::vector<Case> cases_to_replay(const Arguments& arguments, const TargetSpec& target) {
+  if (target.design) refuse_options(arguments, {"--fuzzer"}, "cannot go with --verilog");
   std::optional<Suite> fuzzer;
   if (arguments.has("--fuzzer")) fuzzer = parse_suite(arguments.text("--fuzzer"));
-  Plan plan = replay_plan(read_cases(arguments.given.at("CASE"), fuzzer, target),
-                          read_policy(arguments, target));
+  std::vector<Case> cases = read_cases(arguments.given.at("CASE"), fuzzer, target);
+  const CellFilter filter = read_filter(arguments);
+  if (filter.empty() && !target.design) return cases;
+  std::erase_if(cases, [&](const Case& saved) {
+    const auto* const conversion = std::get_if<ConversionCase>(&saved);
+    return conversion == nullptr || !filter.admits(conversion->cell);
+  });
+  if (cases.empty()) throw std::invalid_argument("no case is of the selected cells");
+  return cases;
+}
+
+// The cases say what a module converts, so they must agree.
+void require_cells_of_one_module(const Design& design, const std::vector<Conversion>& cells) {
+  const Conversion& first = cells.front();
+  for (const Conversion& cell : cells) {
+    if (cell.from != first.from || cell.to != first.to ||
+        (cell.round != first.round && !design.has(PortRole::round))) {
+      throw std::invalid_argument(
+          "the cases are of more cells than the module serves; choose with --from, --to and "
+          "--round");
+    }
+    if (const std::string misfit = design.misfit(cell); !misfit.empty())
+      throw std::invalid_argument(misfit);
+  }
+}
+
+int replay(const Arguments& arguments) {
+  const TargetSpec target = read_target(arguments);
+  Plan plan = replay_plan(cases_to_replay(arguments, target), read_policy(arguments, target));
+  if (target.design) require_cells_of_one_module(*target.design, plan.cells);
   plan.shrink = arguments.has("--shrink");
   prepare_output(arguments);
   Report report = run_campaign(plan, target, {read_jobs(arguments)});
@@ -56,12 +85,8 @@ Command replay_command() {
       {"--shrink", "", "Make each failing conversion as small as it can be"},
   };
   return {"replay", "Run saved cases again", "castcheck replay report/cases --plugin ./mine.so",
-          joined({own,
-                  jobs_options(),
-                  target_options(),
-                  policy_options(),
-                  {profiles_option()},
-                  output_options()}),
+          joined({own, jobs_options(), filter_options(), target_options(), verilog_options(),
+                  policy_options(), output_options()}),
           replay};
 }
 

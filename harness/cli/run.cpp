@@ -2,13 +2,12 @@
 
 #include <set>
 
-#include "harness/campaign/campaign.h"
 #include "harness/campaign/questions.h"
 #include "harness/cases/blocks/calls.h"
 #include "harness/cases/scenarios/groups.h"
+#include "harness/cli/campaign_options.h"
 #include "harness/cli/options.h"
 #include "harness/cli/output.h"
-#include "harness/os/caller.h"
 #include "harness/text/values.h"
 #include "model/names.h"
 
@@ -71,24 +70,13 @@ void select_work(const Arguments& arguments, const TargetSpec& target, Plan& pla
   if (!arguments.has("--device-paths")) options.named_cells = named;
 }
 
-std::optional<Shard> read_shard(const Arguments& arguments) {
-  if (!arguments.has("--shard")) return std::nullopt;
-  const std::string& text = arguments.text("--shard");
-  const std::size_t slash = text.find('/');
-  const auto index = whole_number<std::uint64_t>(text.substr(0, slash));
-  const auto count = whole_number<std::uint64_t>(text.substr(slash + 1));
-  if (index && count && *index < *count) return Shard{*index, *count};
-  throw std::invalid_argument("--shard takes I/N with I from 0 to N - 1, such as 0/4, not " +
-                              in_quotes(text));
-}
-
 std::set<ExtraCall> read_extra_calls(const Arguments& arguments, const TargetSpec& target) {
   std::set<ExtraCall> extras;
   for (const std::string& text : arguments.list("--also")) {
     const ExtraCall extra = *extras.insert(parse_extra_call(text)).first;
     if (extra != ExtraCall::empty && !target.shares_our_memory())
       throw std::invalid_argument(
-          fmt::format("--also {} cannot reach another process; it needs --plugin", name(extra)));
+          fmt::format("--also {} reaches only a library; it needs --plugin", name(extra)));
   }
   return extras;
 }
@@ -97,15 +85,11 @@ int check(const Arguments& arguments) {
   const TargetSpec target = read_target(arguments);
   Plan plan;
   plan.level = parse_level(arguments.text_or("--level", "standard"));
-  CampaignOptions options{read_jobs(arguments),           !has_caller(),
-                          arguments.text_or("--out", ""), arguments.has("--resume"),
-                          read_shard(arguments),          arguments.command_line};
+  CampaignOptions options = read_campaign_options(arguments);
   select_work(arguments, target, plan, options);
   plan.seed = arguments.number("--seed").value_or(kDefaultSeed);
   plan.policy = read_policy(arguments, target);
   plan.extra_calls = read_extra_calls(arguments, target);
-  if (options.resume && options.folder.empty())
-    throw std::invalid_argument("--resume needs --out, where the journal is");
   prepare_output(arguments);
   return publish(run_campaign(plan, target, options), arguments);
 }
@@ -122,14 +106,11 @@ Command run_command() {
       {"--input", "VALUES", "Check only these inputs: decimals, hex floats or 0x bits"},
       {"--also", "CALLS",
        "Calls that the contract does not promise: empty, host-rounding, host-flushing"},
-      {"--shard", "I/N", "Do part I of N, counted from 0; `castcheck merge` joins the parts"},
-      {"--resume", "", "Go on from the journal in --out, if there is one"},
-      {"--seed", "N", "Seed of the random inputs and positions; 1 by default"},
   };
   return {"run", "Check a target against the exact reference",
           "castcheck run --from f32 --to e4m3fn,e5m2 --level quick --out report",
-          joined({filter_options(), own, jobs_options(), target_options(), policy_options(),
-                  output_options()}),
+          joined({filter_options(), own, campaign_options(), target_options(), verilog_options(),
+                  policy_options(), output_options()}),
           check};
 }
 

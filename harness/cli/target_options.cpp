@@ -8,11 +8,10 @@
 #include "model/text.h"
 
 namespace castcheck::cli {
-namespace {
 
-double read_timeout(const Arguments& arguments) {
+double read_timeout(const Arguments& arguments, double otherwise) {
   constexpr double kLongest = 1e6;
-  if (!arguments.has("--timeout")) return kDefaultTimeoutSeconds;
+  if (!arguments.has("--timeout")) return otherwise;
   const std::string& text = arguments.text("--timeout");
   char* end = nullptr;
   const double seconds = std::strtod(text.c_str(), &end);
@@ -22,8 +21,6 @@ double read_timeout(const Arguments& arguments) {
   }
   return seconds;
 }
-
-}  // namespace
 
 Options target_options() {
   return {
@@ -36,7 +33,7 @@ Options target_options() {
 
 TargetSpec read_target(const Arguments& arguments) {
   using Kind = TargetSpec::Kind;
-  const double timeout = read_timeout(arguments);
+  const double timeout = read_timeout(arguments, kDefaultTimeoutSeconds);
   if (has_caller() && arguments.has("--function")) {
     return {.kind = Kind::process,
             .argument = arguments.text("--function"),
@@ -44,6 +41,10 @@ TargetSpec read_target(const Arguments& arguments) {
             .in_caller = true};
   }
   refuse_options(arguments, {"--function"}, "is for the Python package alone");
+  if (std::optional<TargetSpec> module = read_verilog_target(arguments)) {
+    module->timeout_seconds = timeout;
+    return std::move(*module);
+  }
   if (!arguments.has("--exec")) {
     if (!arguments.has("--plugin")) return {Kind::builtin, "", timeout};
     prepare_program_for_plugin(arguments.text("--plugin"));

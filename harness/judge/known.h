@@ -11,9 +11,18 @@ namespace castcheck {
 
 class KnownInCell {
  public:
+  struct Entry {
+    std::size_t index;
+    std::vector<Explanation> explanations;  // those with the deviation's cause
+    std::bitset<kCaseClassCount> classes;   // in its scope, in this cell
+    DeviationUse use;
+    std::array<std::uint32_t, kCaseClassCount> tried{};  // conforming answers of runs
+  };
+
   KnownInCell(const Conversion& cell, const Policy& policy);
 
   bool empty() const { return entries_.empty(); }
+  const std::vector<Entry>& entries() const { return entries_; }
 
   // Whether a deviation covers this wrong answer. One that lists inputs says nothing of a call that
   // an input only stands for.
@@ -40,14 +49,6 @@ class KnownInCell {
   void add_uses_to(Results& results) const;
 
  private:
-  struct Entry {
-    std::size_t index;
-    std::vector<Explanation> explanations;  // those with the deviation's cause
-    std::bitset<kCaseClassCount> classes;   // in its scope, in this cell
-    DeviationUse use;
-    std::array<std::uint32_t, kCaseClassCount> tried{};  // conforming answers of runs
-  };
-
   bool in_scope(const Entry& entry, CaseClass case_class, std::uint64_t input) const;
   bool entry_covers(const Entry& entry, Fault fault, CaseClass case_class,
                     const Sample& answer) const;

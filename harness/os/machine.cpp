@@ -6,11 +6,21 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
 
 namespace castcheck {
+
+std::string cache_folder() {
+  const char* const cache = std::getenv("XDG_CACHE_HOME");
+  const char* const home = std::getenv("HOME");
+  if (cache != nullptr && *cache != '\0') return std::filesystem::absolute(cache) / "castcheck";
+  if (home == nullptr)
+    throw std::runtime_error("there is no cache folder; set HOME or XDG_CACHE_HOME");
+  return std::string(home) + "/.cache/castcheck";
+}
 
 std::string machine_description() {
   utsname system{};

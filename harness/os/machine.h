@@ -21,6 +21,9 @@ std::optional<std::size_t> terminal_columns();
 // Empty if it is not known.
 std::string program_folder();
 
+// castcheck's folder among the user's caches. It may not exist yet. Throws if there is no home.
+std::string cache_folder();
+
 // The absolute path of share/castcheck/`name`: beside the program in a build tree, or one folder
 // up once installed. Nothing if it is in neither place.
 std::optional<std::string> find_shipped(const std::string& name);

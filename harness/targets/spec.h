@@ -7,13 +7,15 @@
 
 namespace castcheck {
 
+struct Design;
+
 inline constexpr double kDefaultTimeoutSeconds = 10;
 
 struct TargetSpec {
-  enum class Kind : std::uint8_t { builtin, plugin, process };
+  enum class Kind : std::uint8_t { builtin, plugin, process, verilog };
 
   Kind kind = Kind::builtin;
-  std::string argument;                             // the library's path, or the command
+  std::string argument;  // the library's path, the command, or a module's flags
   double timeout_seconds = kDefaultTimeoutSeconds;  // for one call
   // If given, it stands in for the target. Tests and benchmarks use it.
   std::function<std::unique_ptr<Target>()> stand_in;
@@ -21,9 +23,10 @@ struct TargetSpec {
   // A process that is the interpreter which started this program. `argument` is then Python text:
   // a call of castcheck.check, with a line break where the formats go, and no closing bracket.
   bool in_caller = false;
+  std::shared_ptr<const Design> design;  // of a Verilog module, which is built already
 
   bool is_builtin() const { return kind == Kind::builtin; }
-  bool shares_our_memory() const { return kind != Kind::process; }
+  bool shares_our_memory() const { return kind <= Kind::plugin; }
 
   // How long whoever watches its worker must allow a call; 0 if the target times itself.
   double watched_seconds() const { return kind == Kind::process ? 0 : timeout_seconds; }

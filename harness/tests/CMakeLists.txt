@@ -19,3 +19,11 @@ target_link_libraries(release_library PRIVATE castcheck::impl castcheck::referen
 add_test(NAME release.library COMMAND release_library)
 add_library(release_plugin OBJECT ${programs}/plugin.c)
 target_link_libraries(release_plugin PRIVATE castcheck::plugin)
+
+# Optimized, unlike the other tests, since `./dev golden` has it judge a billion answers.
+if(NOT verilog IN_LIST CASTCHECK_TESTS_WITHOUT)
+  add_executable(golden_check golden/check.cpp golden/subjects.cpp)
+  castcheck_source_settings(golden_check)
+  target_link_libraries(golden_check PRIVATE castcheck::harness rapidcheck)
+  add_test(NAME verilog.golden COMMAND golden_check spread)
+endif()

@@ -83,10 +83,11 @@ function heatMap(pairs) {
       data.targets.map((to) => h("th", {scope: "col"}, h("span", {}, to.name))))),
     h("tbody", {}, data.sources.map((from, row) => h("tr", {}, h("th", {scope: "row"}, from.name),
       pairs.slice(row * side, (row + 1) * side).map((pair) => h("td", {}, pair.button))))));
+  const hasProofs = pairs.some((pair) => pair.cells.some((cell) => cell.state === "proved"));
   moveByKeys(map, pairs.map((pair) => pair.button), side);
   return h("div", {class: "map"}, h("div", {class: "scroll"}, map),
-    legend(["failed", "some-failed", "known", "exhaustive", "sampled", "partial", "open",
-            "unsupported", "absent"]));
+    legend(["failed", "some-failed", "known", ...(hasProofs ? ["proved"] : []), "exhaustive",
+            "sampled", "partial", "open", "unsupported", "absent"]));
 }
 
 function showConversions() {

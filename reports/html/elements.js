@@ -37,6 +37,7 @@ const STATES = {
   "failed": ["✕", "failed"],
   "some-failed": ["!", "some failed, some not"],
   "known": ["K", "known deviation"],
+  "proved": ["■", "proved, every input"],
   "exhaustive": ["●", "passed, every input"],
   "sampled": ["○", "passed, sampled"],
   "passed": ["✓", "passed"],

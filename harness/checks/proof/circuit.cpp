@@ -1,0 +1,155 @@
+#include "harness/checks/proof/circuit.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "harness/os/tool.h"
+
+namespace castcheck {
+namespace {
+
+// Nothing here may take an x for a convenient value, so there is next to no optimization. The
+// buffers keep two drivers of a wire apart, which Yosys would else merge into an assumption.
+constexpr const char* kElaborationScript = R"(
+read_verilog -sv -defer -noblackbox design.sv
+read_verilog dut.v
+hierarchy -check -top castcheck_dut
+proc -noopt -norom
+setattr -mod -unset keep_hierarchy
+setattr -unset keep_hierarchy
+insbuf
+flatten
+hierarchy -top castcheck_dut
+delete t:$assert t:$assume t:$cover t:$live t:$fair t:$check t:$print t:$scopeinfo
+memory_collect
+memory_map
+simplemap t:$and t:$or t:$xor t:$xnor t:$not t:$mux t:$pos
+insbuf
+write_rtlil flat.il
+)";
+
+// Two drivers or a loop could leave the solver with no solution at all, which reads as a proof.
+constexpr const char* kWiringScript = R"(
+read_rtlil flat.il
+setundef -undriven -undef
+check
+)";
+
+// What nothing drives becomes x, and so does z. Without initial values, a register starts anywhere.
+constexpr const char* kCircuitScript = R"(
+read_rtlil flat.il
+opt_expr -keepdc -undriven
+setattr -unset init
+setundef -undriven -undef
+opt_clean -purge
+write_json circuit.json
+async2sync
+)";
+
+std::string dut_wrapper(const Design& design) {
+  std::vector<std::string> parameters;
+  for (const auto& [name, value] : design.elaboration.parameters)
+    parameters.push_back(fmt::format(".\\{} ({})", name, value));
+  std::vector<std::string> connections;
+  for (const auto& [port, value] : design.wiring.ties) {
+    const int bits = design.model.ports[design.model.port(port)].bits;
+    connections.push_back(fmt::format(".\\{} ({}'d{})", port, bits, value));
+  }
+  for (const auto& [role, port] : design.wiring.ports) {
+    const std::string signal = role == PortRole::reset     ? "1'b0"
+                               : role == PortRole::reset_n ? "1'b1"
+                               : role == PortRole::clock
+                                   ? "clock"
+                                   : fmt::format("{}[{}:0]", name(role), design.bits(role) - 1);
+    connections.push_back(fmt::format(".\\{} ({})", port, signal));
+  }
+  const int flag_bits = design.bits(PortRole::flags);
+  return fmt::format(
+      "module castcheck_dut(input wire clock, input wire [{}:0] in, input wire [31:0] round,\n"
+      "    input wire [31:0] random, output wire [{}:0] out, output wire [7:0] flags);\n"
+      "  \\{} {} converter ({});\n  {}\nendmodule\n",
+      design.bits(PortRole::in) - 1, design.bits(PortRole::out) - 1, design.elaboration.top,
+      parameters.empty() ? "" : fmt::format("#({})", fmt::join(parameters, ", ")),
+      fmt::join(connections, ", "),
+      flag_bits < 8 ? fmt::format("assign flags[7:{}] = 0;", flag_bits) : "");
+}
+
+// " at file:line", by the last place in the user's text that the cell came from.
+std::string place_of_cell(const nlohmann::json& cell, const FlatSource& source) {
+  const std::string places = cell.at("attributes").value("src", "");
+  const std::size_t at = places.rfind(kFlatFile);
+  if (at == std::string::npos) return "";
+  const std::size_t end = places.find('.', at + std::string_view(kFlatFile).size());
+  return " at " + source.with_origins(places.substr(at, end - at));
+}
+
+}  // namespace
+
+Circuit::Circuit(std::shared_ptr<const Design> design, double seconds_for_a_cell)
+    : design_(std::move(design)), seconds_(seconds_for_a_cell) {
+  const std::string version = run_tool("yosys", {"yosys", "-V"}).output;
+  solver_ = version.substr(0, version.find('\n')) + ", with its MiniSat";
+  elaborate();
+  try {
+    require_sound_model();
+  } catch (const Obstacle& obstacle) {
+    obstacle_ = obstacle.what();
+  }
+}
+
+std::string Circuit::run_yosys(const std::string& commands, double seconds) const {
+  const ToolRun run = run_tool("yosys", {"yosys", "-Q", "-T", "-p", commands}, folder(), seconds);
+  if (!run.exit)
+    throw Obstacle(fmt::format("the solver did not finish in {:g} s; raise --timeout", seconds_));
+  if (run.succeeded()) return run.output;
+  throw Obstacle(
+      fmt::format("Yosys {}: {}", run.exit->text(), design_->source.errors_in(run.output)));
+}
+
+void Circuit::elaborate() const {
+  // Yosys looks for a table of $readmemh beside the source, and Verilator in the current folder.
+  std::filesystem::create_directory_symlink(std::filesystem::current_path(), folder() + "/current");
+  write_file(folder() + "/design.sv",
+             fmt::format("`file_push \"current/{}\"\n{}", kFlatFile, design_->source.text));
+  write_file(folder() + "/dut.v", dut_wrapper(*design_));
+  write_file(folder() + "/elaborate.ys", kElaborationScript);
+  const ToolRun run = run_tool("yosys", {"yosys", "-q", "elaborate.ys"}, folder());
+  if (!run.succeeded())
+    throw std::runtime_error("Yosys cannot read the module: " +
+                             design_->source.errors_in(run.output));
+}
+
+void Circuit::require_sound_model() const {
+  constexpr double kNoLimit = std::numeric_limits<double>::infinity();
+  const std::string log = run_yosys(kWiringScript, kNoLimit);
+  if (log.find("\nFound and reported 0 problems.") == std::string::npos) {
+    const std::size_t at = std::min(log.find("Warning: "), log.size());
+    const std::string warning = log.substr(at, log.find(":\n", at) - at);
+    throw Obstacle("the module has a loop, or a wire with two drivers (" +
+                   design_->source.with_origins(warning) + ')');
+  }
+  run_yosys(fmt::format("{}write_rtlil {}", kCircuitScript, kCircuitFile), kNoLimit);
+
+  // The solver steps every register in every cycle, whatever its clock.
+  constexpr std::size_t kLargestCircuit = std::size_t{1} << 31;
+  const nlohmann::json netlist =
+      nlohmann::json::parse(read_file(folder() + "/circuit.json", kLargestCircuit));
+  const nlohmann::json& dut = netlist.at("modules").at("castcheck_dut");
+  for (const nlohmann::json& cell : dut.at("cells")) {
+    const std::string type = cell.at("type");
+    const std::string place = place_of_cell(cell, design_->source);
+    const nlohmann::json& connections = cell.at("connections");
+    if (!type.starts_with('$')) throw Obstacle("the module has a black box" + place);
+    if (!connections.contains("Q")) continue;
+    if (!connections.contains("CLK")) throw Obstacle("the module has a latch" + place);
+    if (connections.at("CLK") != dut.at("ports").at("clock").at("bits") ||
+        !cell.at("parameters").at("CLK_POLARITY").get<std::string>().ends_with('1')) {
+      throw Obstacle("the register" + place + " does not take the rising edge of --port clock");
+    }
+  }
+}
+
+}  // namespace castcheck
