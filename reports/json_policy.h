@@ -95,6 +95,7 @@ inline Json write_policy(const Policy& policy) {
   json["tininess"] = name(policy.tininess.value_or(Tininess::after));
   if (policy.tininess == Tininess::after) json["tininess_given"] = true;
   if (policy.bias_bits != kDefaultBiasBits) json["bias_bits"] = policy.bias_bits;
+  if (policy.notexact) json["notexact"] = true;
   put_names(json, "known", policy.known, write_deviation);
   return json;
 }
@@ -105,6 +106,7 @@ inline Policy read_policy(const Json& json) {
   if (policy.tininess == Tininess::after && !json.value("tininess_given", false))
     policy.tininess.reset();
   if (json.contains("bias_bits")) policy.bias_bits = bias_bits_at(json, 1);
+  policy.notexact = json.value("notexact", false);
   for (const Json& entry : list_at(json, "known")) policy.known.push_back(read_deviation(entry));
   return policy;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/format.h"
 #include "model/rules.h"
 #include "reports/results.h"
 
@@ -49,17 +50,29 @@ struct Policy {
   std::optional<Tininess> tininess;  // in place of the profile's
   std::vector<Deviation> known;
   int bias_bits = kDefaultBiasBits;  // under `stochastic`, a share may be off by 2^-bias_bits
+  bool notexact = false;             // rounding to an integer must not raise inexact
 };
 
 // What a replay command judges by.
 inline Policy without_deviations(const Policy& policy) {
-  return {policy.strict, policy.ignore_flags, policy.tininess, {}, policy.bias_bits};
+  return {policy.strict,    policy.ignore_flags, policy.tininess, {},
+          policy.bias_bits, policy.notexact};
 }
 
 inline Rules rules_under(const Policy& policy, const Conversion& cell) {
   Rules rules = rules_of(cell);
   rules.tininess = policy.tininess.value_or(rules.tininess);
   return rules;
+}
+
+// The cells that `notexact` is about. Nothing is tiny in them.
+inline bool rounds_to_an_integer(const Conversion& cell) {
+  return is_integer(cell.to) || rounds_to_integral(cell.from, cell.to);
+}
+
+// Those of the reference's flags that the policy takes away.
+inline Flags flags_withheld(const Policy& policy, const Conversion& cell) {
+  return policy.notexact && rounds_to_an_integer(cell) ? kInexact : 0;
 }
 
 // "tininess before rounding, flags ignored". Empty for the defaults.

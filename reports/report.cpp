@@ -29,6 +29,7 @@ std::string policy_text(const Policy& policy) {
   if (policy.strict) text += ", strict";
   if (policy.ignore_flags) text += ", flags ignored";
   if (policy.tininess == Tininess::before) text += ", tininess before rounding";
+  if (policy.notexact) text += ", notexact";
   if (policy.bias_bits != kDefaultBiasBits)
     text += ", bias within 2^-" + std::to_string(policy.bias_bits);
   return text.empty() ? text : text.substr(2);

@@ -64,7 +64,8 @@ std::string remedy_advice(const Report& report) {
     const bool is_all_tested = all([](const FindingKey&, const Finding& finding) {
       return finding.cause.mismatches >= finding.count;
     });
-    const bool names_a_cell = !remedy.starts_with("--tininess") && !remedy.starts_with("--ignore");
+    const bool names_a_cell = remedy.starts_with("--round") || remedy.starts_with("--sat") ||
+                              remedy.starts_with("--profile") || remedy.starts_with("--block");
     return fmt::format("{} would explain every {}{}.", remedy,
                        is_all_tested ? "finding" : "wrong answer that was sampled",
                        names_a_cell && !report.target.from_files

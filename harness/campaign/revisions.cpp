@@ -17,6 +17,7 @@ std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
   add(plan.level, plan.seed, plan.device_suite, plan.scalar_suite, plan.policy.strict,
       plan.policy.ignore_flags, plan.policy.tininess == Tininess::before, plan.cells.size(),
       plan.inputs.size());
+  if (plan.policy.notexact) add(digest("notexact"));
   if (plan.device_suite || plan.scalar_suite) add(kDeviceRevision);
   for (const BlockCell& cell : plan.block_cells) add(kBlockRevision, digest(name(cell)));
   std::set<Profile, StableOrder> profiles;

@@ -72,7 +72,8 @@ Options block_tensor_options() {
 BlockFileJob read_block_file_job(const Arguments& arguments, BlockOperation operation,
                                  const BlockPaths& paths, Writes writes) {
   refuse_options(arguments,
-                 {"--round", "--sat", "--profile", "--ctrl", "--random", "--flags", "--tininess"},
+                 {"--round", "--sat", "--profile", "--ctrl", "--random", "--flags", "--tininess",
+                  "--notexact"},
                  "does not go with --block, whose format has all of its options");
   refuse_options(arguments, {"--offset", "--count", "--layout"},
                  "does not go with --block, whose files each hold one whole tensor");

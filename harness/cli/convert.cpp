@@ -12,7 +12,7 @@ int convert_arguments(const Arguments& arguments) {
   const std::string& out = arguments.text("OUT");
   const std::optional<Form> form = read_form(arguments, {in}, {out});
   convert_file({cell, engine, packed, read_values(arguments, {in}, form), form,
-                read_random_path(arguments, cell)},
+                read_random_path(arguments, cell), read_policy(arguments)},
                in, out);
   return 0;
 }
@@ -34,7 +34,7 @@ Command convert_command() {
   };
   return {"convert", "Convert a file",
           "castcheck convert --from f32 --to e4m3fn --sat on weights.npy weights-fp8.bin",
-          joined({cell_options(), own}), convert_arguments};
+          joined({cell_options(), convention_options(), own}), convert_arguments};
 }
 
 }  // namespace castcheck::cli

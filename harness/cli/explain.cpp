@@ -83,8 +83,10 @@ std::uint32_t read_lane(Format format, const std::string& text) {
 }
 
 int explain_blocks(const Arguments& arguments) {
-  refuse_options(arguments, {"--round", "--sat", "--profile", "--ctrl", "--random"},
-                 "does not go with --block, whose format has all of its options");
+  refuse_options(
+      arguments,
+      {"--round", "--sat", "--profile", "--ctrl", "--random", "--tininess", "--notexact"},
+      "does not go with --block, whose format has all of its options");
   if (arguments.has("--from") == arguments.has("--to"))
     throw std::invalid_argument(
         "--block takes --from with a block's inputs, or --to with its scale and elements");
@@ -127,7 +129,8 @@ int explain(const Arguments& arguments) {
   reference::Placement placed = reference::place(cell.from, cell.to, input.code);
   const std::optional<std::uint32_t> random = read_random(arguments, cell.round);
   placed.random = random.value_or(0);
-  const auto [result, rule] = reference::conclude(cell, placed);
+  const Policy policy = read_policy(arguments);
+  const reference::Result result = expected_result(policy, cell, placed);
   fmt::print("{}\n", describe(cell));
   if (arguments.has("--ctrl")) {
     const reference::Ctrl ctrl = read_ctrl(arguments);
@@ -140,6 +143,7 @@ int explain(const Arguments& arguments) {
       code_and_value(cell.from, input.code) +
           (input.rounded ? fmt::format("   (the {} nearest to {})", name(cell.from), text) : ""));
   print_row("between", between_text(cell.from, cell.to, input.code));
+  print_row("policy", policy_text(policy));
   print_row("class", name(result.case_class));
   if (rounds_to_integral(cell.from, cell.to)) {
     print_row("note", "this format, converted to itself, rounds to an integral value");
@@ -152,17 +156,15 @@ int explain(const Arguments& arguments) {
     for (const bool larger : {false, true}) {
       reference::Placement taking = placed;
       taking.random = larger ? 1 : 0;
-      const reference::Result either =
-          reference::conclude({cell.from, cell.to, Round::stochastic, cell.saturate, cell.profile},
-                              taking)
-              .result;
+      const reference::Result either = expected_result(
+          policy, {cell.from, cell.to, Round::stochastic, cell.saturate, cell.profile}, taking);
       print_row(larger ? "larger" : "smaller",
                 fmt::format("{}   flags {:02X} ({}){}", code_and_value(cell.to, either.bits),
                             either.flags, flag_names(either.flags), either.open ? "; open" : ""));
     }
     return 0;
   }
-  print_row("rule", rule);
+  print_row("rule", reference::conclude(cell, rules_under(policy, cell), placed).rule);
   print_row("result", code_and_value(cell.to, result.bits));
   print_row("flags", fmt::format("{:02X}   {}", result.flags, flag_names(result.flags)));
   // The device has the standard formats alone.
@@ -185,7 +187,8 @@ Command explain_command() {
           "With --from, quantize the values; with --to, dequantize a scale and elements. A format"),
       {"VALUE...", "", "A decimal (1.5), a hex float (0x1.8p0), bits (0x3FC00000), inf or nan"}};
   return {"explain", "Show how one value or block converts, and why",
-          "castcheck explain --from f32 --to e4m3fn 464", joined({cell_options(), own}), explain};
+          "castcheck explain --from f32 --to e4m3fn 464",
+          joined({cell_options(), convention_options(), own}), explain};
 }
 
 }  // namespace castcheck::cli

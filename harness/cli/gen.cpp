@@ -170,8 +170,6 @@ Command gen_command() {
       {"--level", "LEVEL", "quick or standard (the default, except for scripts)"},
       {"--seed", "N", "Seed of the random inputs; 1 by default"},
       {"--max", "N", "At most this many inputs for a cell, or scenarios for a check"},
-      {"--tininess", "before|after",
-       "For the expected underflow flag; by default, as the profile says"},
       packed_option(),
       random_option(),
       {"--out", "DIR", "Write many cells and a manifest; --from to --profile are then filters"},
@@ -188,7 +186,7 @@ Command gen_command() {
   };
   return {"gen", "Write inputs and expected results, for a device or a test bench",
           "castcheck gen --from f32 --to f16 --level quick inputs.bin expected.bin",
-          joined({cell_options(), own}), generate};
+          joined({cell_options(), convention_options(), own}), generate};
 }
 
 }  // namespace castcheck::cli

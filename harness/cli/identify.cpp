@@ -74,13 +74,19 @@ std::string platforms_text(const Identity& identity) {
                                 : "none, and no profile was found that gives these answers";
 }
 
-void print_own_profile(const PlatformFit& fit) {
+const char* notexact_flag(const Identity& identity) {
+  return identity.departures.policy.notexact ? " --notexact" : "";
+}
+
+void print_own_profile(const Identity& identity) {
+  const PlatformFit& fit = identity.platforms;
   if (!fit.own) return;
   fmt::print(
       "\n# This profile gives every answer{}. Save it as mine.toml, and check with\n"
-      "#   --profiles mine.toml --profile mine --round {} --sat {}\nversion = 1\n{}\n",
+      "#   --profiles mine.toml --profile mine --round {} --sat {}{}\nversion = 1\n{}\n",
       fit.left_open == 0 ? "" : " but " + with_commas(fit.left_open) + " that it leaves open",
-      name(fit.own_cell.round), on_off(fit.own_cell.saturate), profiles_to_toml({&*fit.own, 1}));
+      name(fit.own_cell.round), on_off(fit.own_cell.saturate), notexact_flag(identity),
+      profiles_to_toml({&*fit.own, 1}));
 }
 
 std::string identity_to_json(const Identity& identity, bool fits) {
@@ -121,17 +127,17 @@ int print_identity(const Identity& identity, const BlackBox& box) {
   for (const Convention& convention : identity.conventions)
     row(convention.subject, convention.behaviour);
   row("platforms", platforms_text(identity));
-  print_own_profile(identity.platforms);
+  print_own_profile(identity);
   const std::uint64_t wrong = totals(results).inputs.mismatched + identity.wrongly_uncoded.size();
   if (has_caller()) tell_caller(identity_to_json(identity, wrong == 0));
   if (wrong == 0) {
-    fmt::print("FITS {}\n", command_line_flags(cells[0]));
+    fmt::print("FITS {}{}\n", command_line_flags(cells[0]), notexact_flag(identity));
     return 0;
   }
   const bool fits_elsewhere = !identity.platforms.agreeing.empty() || identity.platforms.own;
-  fmt::print("FITS NO CELL{}: the nearest, {}, differs in {}\n",
+  fmt::print("FITS NO CELL{}: the nearest, {}{}, differs in {}\n",
              fits_elsewhere ? " of ieee or ascend" : "", command_line_flags(cells[0]),
-             counted(wrong, "answer"));
+             notexact_flag(identity), counted(wrong, "answer"));
   return 1;
 }
 

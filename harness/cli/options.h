@@ -76,6 +76,8 @@ Engine read_engine(const Arguments& arguments, const std::string& otherwise);
 
 // ---- How answers are judged ----
 
+// The part of a policy that changes the expected flags.
+Options convention_options();
 Options policy_options();
 Policy read_policy(const Arguments& arguments);
 // The built-in target is always judged strictly.

@@ -19,6 +19,7 @@ void verify_folder(const Arguments& arguments, const std::string& folder, Report
                  "cannot go with a folder, whose manifest says that");
   const Manifest manifest = read_manifest(folder);
   if (!arguments.has("--tininess")) report.policy.tininess = manifest.tininess;
+  if (!arguments.has("--exact") && manifest.notexact) report.policy.notexact = true;
   const std::vector<std::string> unanswered = judge_folder(
       folder, manifest, read_dump_layout(arguments), arguments.has("--offset"), report);
   if (unanswered.empty()) return;

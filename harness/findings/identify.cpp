@@ -178,6 +178,18 @@ Report departures_from(const Conversion& cell, const Policy& policy,
   return report;
 }
 
+// In rounding to an integer that is a convention, if no answer raises it and some could have.
+bool withholds_inexact(const Conversion& cell, const std::vector<Placed>& answers) {
+  const auto raises_it = [](const Placed& placed) {
+    return (placed.answer.flags.value_or(0) & kInexact) != 0;
+  };
+  const auto could_have = [&](const Placed& placed) {
+    return placed.answer.flags && (expected_result(kLenient, cell, placed.x).flags & kInexact) != 0;
+  };
+  return rounds_to_an_integer(cell) && std::none_of(answers.begin(), answers.end(), raises_it) &&
+         std::any_of(answers.begin(), answers.end(), could_have);
+}
+
 }  // namespace
 
 Identity identify(Format from, Format to, BlackBox box) {
@@ -195,10 +207,12 @@ Identity identify(Format from, Format to, BlackBox box) {
     if (!reference::convert(cell, entry.first).open)
       identity.wrongly_uncoded.push_back(entry.first);
   }
-  identity.platforms = fit_platforms(identity.nearest, placed);
+  const Policy policy{.notexact = withholds_inexact(cell, placed)};
+  identity.platforms = fit_platforms(identity.nearest, flags_withheld(policy, cell), placed);
   identity.conventions = conventions_of(cell, placed);
-  identity.departures = departures_from(cell, {}, placed);
-  if (!box.answers.front().flags) return identity;
+  identity.departures = departures_from(cell, policy, placed);
+  if (policy.notexact) identity.conventions.push_back({"inexact", "never raised (--notexact)"});
+  if (!box.answers.front().flags || rounds_to_an_integer(cell)) return identity;
 
   // Either tininess is a convention, not a fault.
   Report before = departures_from(cell, {.tininess = Tininess::before}, placed);

@@ -23,13 +23,13 @@ struct Misfit {
   friend auto operator<=>(const Misfit&, const Misfit&) = default;
 };
 
-Misfit misfit_of(const Conversion& cell, const Rules& rules,
+Misfit misfit_of(const Conversion& cell, const Expectation& expectation,
                  std::span<const PlacedAnswer> answers) {
   Misfit misfit;
   for (const auto& [answer, x, uncoded] : answers) {
-    const reference::Result expected = reference::conclude(cell, rules, x).result;
+    const reference::Result expected = expectation.result(cell, x);
     const bool any_nan =
-        rules.nan == NanRule::any && reference::is_nan_code(cell.to, expected.bits);
+        expectation.rules.nan == NanRule::any && reference::is_nan_code(cell.to, expected.bits);
     const bool has_value = uncoded == nullptr && answer.got <= code_mask(cell.to) &&
                            ((answer.got ^ expected.bits) <= padding_mask(cell.to) ||
                             (any_nan && reference::is_nan_code(cell.to, answer.got)));
@@ -68,7 +68,7 @@ bool has_all_of(Profile profile, Profile lesser) {
   return std::includes(all.begin(), all.end(), some.begin(), some.end());
 }
 
-std::vector<Conversion> agreeing_platforms(std::span<const Conversion> settings,
+std::vector<Conversion> agreeing_platforms(std::span<const Conversion> settings, Flags withheld,
                                            std::span<const PlacedAnswer> answers) {
   std::vector<Profile> candidates = shipped_variants();
   std::erase_if(candidates, [](Profile profile) { return is_standard(profile); });
@@ -83,7 +83,7 @@ std::vector<Conversion> agreeing_platforms(std::span<const Conversion> settings,
       };
       if (std::any_of(agreeing.begin(), agreeing.end(), covers)) break;
       cell.profile = profile;
-      const Misfit misfit = misfit_of(cell, rules_of(cell), answers);
+      const Misfit misfit = misfit_of(cell, {rules_of(cell), withheld}, answers);
       if (misfit.wrong == 0 && misfit.excused == 0) agreeing.push_back(cell);
     }
   }
@@ -91,16 +91,16 @@ std::vector<Conversion> agreeing_platforms(std::span<const Conversion> settings,
 }
 
 // Changes one field at a time, for as long as that helps.
-std::pair<Misfit, RuleValues> best_rules(const Conversion& cell,
+std::pair<Misfit, RuleValues> best_rules(const Conversion& cell, Flags withheld,
                                          std::span<const PlacedAnswer> answers) {
-  std::pair best(misfit_of(cell, {}, answers), std::bit_cast<RuleValues>(Rules{}));
+  std::pair best(misfit_of(cell, {{}, withheld}, answers), std::bit_cast<RuleValues>(Rules{}));
   for (bool improved = true; improved;) {
     const auto before = best;
     for (std::size_t field = 0; field < kRuleFields.size(); ++field) {
       for (std::size_t value = 0; value < words_of(kRuleFields[field].values).size(); ++value) {
         RuleValues values = before.second;
         values[field] = value;
-        const Misfit misfit = misfit_of(cell, std::bit_cast<Rules>(values), answers);
+        const Misfit misfit = misfit_of(cell, {std::bit_cast<Rules>(values), withheld}, answers);
         if (misfit < best.first) best = {misfit, values};
       }
     }
@@ -122,10 +122,10 @@ ProfileDefinition definition_of(const RuleValues& values) {
 
 }  // namespace
 
-PlatformFit fit_platforms(std::span<const Conversion> nearest,
+PlatformFit fit_platforms(std::span<const Conversion> nearest, Flags withheld,
                           std::span<const PlacedAnswer> answers) {
   const std::vector<Conversion> settings = settings_to_try(nearest);
-  PlatformFit fit{agreeing_platforms(settings, answers)};
+  PlatformFit fit{agreeing_platforms(settings, withheld, answers)};
   if (!fit.agreeing.empty()) return fit;
 
   // Ordinary answers do not depend on the rules, so the search leaves them out.
@@ -139,8 +139,8 @@ PlatformFit fit_platforms(std::span<const Conversion> nearest,
                });
   std::optional<Misfit> least;
   for (const Conversion& cell : settings) {
-    const RuleValues values = best_rules(cell, telling).second;
-    const Misfit misfit = misfit_of(cell, std::bit_cast<Rules>(values), answers);
+    const RuleValues values = best_rules(cell, withheld, telling).second;
+    const Misfit misfit = misfit_of(cell, {std::bit_cast<Rules>(values), withheld}, answers);
     if (misfit.wrong > 0 || (least && misfit >= *least)) continue;
     least = misfit;
     fit.own = definition_of(values);

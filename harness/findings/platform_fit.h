@@ -28,8 +28,9 @@ struct PlatformFit {
   std::size_t left_open = 0;  // answers that it allows, and that no value of a field would give
 };
 
-// `nearest` are the standard cells that fit best, and give the modes to try.
-PlatformFit fit_platforms(std::span<const Conversion> nearest,
+// `nearest` are the standard cells that fit best, and give the modes to try. `withheld` is
+// the flags that the policy takes from every profile.
+PlatformFit fit_platforms(std::span<const Conversion> nearest, Flags withheld,
                           std::span<const PlacedAnswer> answers);
 
 }  // namespace castcheck

@@ -26,12 +26,19 @@ Settings profile_file_settings(const Report& report) {
   return settings;
 }
 
+Settings convention_settings(const Policy& policy) {
+  Settings settings;
+  if (policy.tininess) settings.push_back({"tininess", std::string(name(*policy.tininess))});
+  if (policy.notexact) settings.push_back({"notexact"});
+  return settings;
+}
+
 Settings policy_settings(const Report& report) {
   const Policy& policy = report.policy;
   Settings settings;
   if (policy.strict && !report.target.flags.empty()) settings.push_back({"strict"});
   if (policy.ignore_flags) settings.push_back({"ignore-flags"});
-  if (policy.tininess) settings.push_back({"tininess", std::string(name(*policy.tininess))});
+  for (Setting& convention : convention_settings(policy)) settings.push_back(std::move(convention));
   if (policy.bias_bits != kDefaultBiasBits)
     settings.push_back({"bias-bits", std::to_string(policy.bias_bits)});
   for (Setting& file : profile_file_settings(report)) settings.push_back(std::move(file));
@@ -129,8 +136,10 @@ std::string explanation_command(const Report& report, const Conversion& cell,
                                 const Sample& answer) {
   const std::string random =
       takes_random_bits(cell.round) ? " --random 0x" + random_text(cell.round, answer.random) : "";
-  return fmt::format("castcheck explain{} {}{} 0x{}", as_flags(profile_file_settings(report)),
-                     command_line_flags(cell), random, hex_code(cell.from, answer.input));
+  return fmt::format("castcheck explain{}{} {}{} 0x{}",
+                     as_flags(convention_settings(report.policy)),
+                     as_flags(profile_file_settings(report)), command_line_flags(cell), random,
+                     hex_code(cell.from, answer.input));
 }
 
 std::string explanation_command(const BlockCase& saved) {

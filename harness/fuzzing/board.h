@@ -53,6 +53,7 @@ struct Board {
   bool ignore_flags;
   std::optional<Tininess> tininess;
   int bias_bits;
+  bool notexact;
   bool minimizing;  // then every input runs, in an abandoned cell too
   std::array<std::atomic<std::uint64_t>, kSuiteCount> executions;
   std::array<SharedCounts, kSuiteCount> elements;  // of the device and scalar suites

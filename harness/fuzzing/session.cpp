@@ -146,8 +146,9 @@ FuzzSession::FuzzSession() {
   // An abandoned cell stays listed, so that bytes keep their meaning.
   cells_ = read_fuzzed_cells(folder_);
   shared_cells_.emplace(cells_, folder_, false);
-  policy_ = {board_->strict, board_->ignore_flags, board_->tininess,
-             read_deviations(folder_ + "/known.toml"), board_->bias_bits};
+  policy_ = {board_->strict,    board_->ignore_flags,
+             board_->tininess,  read_deviations(folder_ + "/known.toml"),
+             board_->bias_bits, board_->notexact};
   const TargetSpec spec = spec_from_text(read_file(folder_ + "/target", 1 << 24));
   is_users_target_ = !spec.is_builtin();
   target_ = open_target(spec);

@@ -46,6 +46,7 @@ FuzzStage::FuzzStage(const FuzzPlan& plan, const TargetSpec& target)
   board_->ignore_flags = plan.policy.ignore_flags;
   board_->tininess = plan.policy.tininess;
   board_->bias_bits = plan.policy.bias_bits;
+  board_->notexact = plan.policy.notexact;
   write_fuzzed_cells(folder_.path, shared_cells_.cells());
 }
 

@@ -9,11 +9,26 @@
 
 namespace castcheck {
 
-// The reference's result under the policy. Everything below takes this. A loop over a cell's inputs
-// is quicker with rules_under() and conclude().
+// What a policy expects of one cell. A loop over the cell's inputs should make it once.
+struct Expectation {
+  Rules rules;
+  Flags withheld = 0;
+
+  reference::Result result(const Conversion& cell, const reference::Placement& placed) const {
+    reference::Result exact = reference::conclude(cell, rules, placed).result;
+    exact.flags &= ~withheld;
+    return exact;
+  }
+};
+
+inline Expectation expectation_under(const Policy& policy, const Conversion& cell) {
+  return {rules_under(policy, cell), flags_withheld(policy, cell)};
+}
+
+// The reference's result under the policy. Everything below takes this.
 inline reference::Result expected_result(const Policy& policy, const Conversion& cell,
                                          const reference::Placement& placed) {
-  return reference::conclude(cell, rules_under(policy, cell), placed).result;
+  return expectation_under(policy, cell).result(cell, placed);
 }
 
 inline reference::Result expected_result(const Policy& policy, const Conversion& cell,

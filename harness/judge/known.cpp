@@ -259,7 +259,8 @@ std::vector<Explanation> explanations_named(const Deviation& deviation) {
   // The ids depend little on the cell, so a spread of the scope is enough.
   for (std::size_t i = 0; i < cells.size(); i += 1 + cells.size() / 256 * 2) {
     const Tininess other = deviation.cause == "tininess:after" ? Tininess::before : Tininess::after;
-    std::vector<Explanation> named = explanations_for(cells[i], {.tininess = other});
+    std::vector<Explanation> named =
+        explanations_for(cells[i], {.tininess = other, .notexact = deviation.cause == "exact"});
     std::erase_if(named, [&](const Explanation& e) { return e.id != deviation.cause; });
     if (!named.empty()) return named;
   }

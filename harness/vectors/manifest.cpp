@@ -80,6 +80,7 @@ std::string manifest_to_json(const Manifest& manifest) {
   if (manifest.most) json["max"] = *manifest.most;
   if (manifest.tininess || manifest.version < 3)
     json["tininess"] = name(manifest.tininess.value_or(Tininess::after));
+  if (manifest.notexact) json["notexact"] = true;
   ProfileSet profiles;
   for (const CellFiles& entry : manifest.cells) profiles.insert(entry.cell.profile);
   nlohmann::ordered_json definitions = nlohmann::ordered_json::object();
@@ -119,6 +120,7 @@ Manifest manifest_from_json(std::string_view text) try {
   Manifest manifest{.version = version,
                     .level = manifest_text(json, "level"),
                     .seed = manifest_count(json, "seed"),
+                    .notexact = json.value("notexact", false),
                     .packed = json.at("packed").get<bool>()};
   if (json.contains("max")) manifest.most = manifest_count(json, "max");
   if (version < 3 || json.contains("tininess"))

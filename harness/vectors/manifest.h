@@ -43,6 +43,7 @@ struct Manifest {
   std::uint64_t seed = 0;
   std::optional<std::uint64_t> most;
   std::optional<Tininess> tininess;
+  bool notexact = false;
   bool packed = false;
   std::vector<CellFiles> cells;
   std::vector<ScriptFiles> scripts;

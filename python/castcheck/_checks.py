@@ -38,7 +38,7 @@ def check(
     flags: bool | None = None, level: Literal["quick", "standard", "exhaustive"] = "standard",
     seed: int = 1, known: PathLike | None = None, out: PathLike | None = None,
     write_known: PathLike | None = None, strict: bool = False, ignore_flags: bool = False,
-    tininess: Tininess | None = None, bias_bits: int | None = None,
+    tininess: Tininess | None = None, notexact: bool = False, bias_bits: int | None = None,
     profiles: PathLike | None = None, inputs: Any = None, also: Names | None = None,
     shard: str | None = None, resume: bool = False, timeout: float | None = 10,
     cases: PathLike | None = None, name: str | None = None, block: Names | None = None,
@@ -59,7 +59,7 @@ def check(
     options = {
         "function": subject.call, "jobs": 1, "known": known, "out": out, "write_known": write_known,
         "strict": bool(strict), "ignore_flags": bool(ignore_flags), "tininess": tininess,
-        "bias_bits": bias_bits, "profiles": profiles,
+        "notexact": bool(notexact), "bias_bits": bias_bits, "profiles": profiles,
         "timeout": _NO_TIMEOUT if timeout is None else timeout,
     }
     cell = {key: value for key, value in subject.filters.items() if value}
@@ -108,7 +108,7 @@ def verify(
     random: Data | None = None, values: bool = False, packed: bool = False,
     known: PathLike | None = None, out: PathLike | None = None, write_known: PathLike | None = None,
     strict: bool = False, ignore_flags: bool = False, tininess: Tininess | None = None,
-    bias_bits: int | None = None, profiles: PathLike | None = None,
+    notexact: bool = False, bias_bits: int | None = None, profiles: PathLike | None = None,
 ) -> Report:
     """Judge the results `y` of the inputs `x`, as `castcheck verify` does.
 
@@ -136,7 +136,7 @@ def verify(
         "random": dumps.add_numbers("random", random, np.uint32),
         "known": known, "out": out, "write_known": write_known, "strict": bool(strict),
         "ignore_flags": bool(ignore_flags), "tininess": tininess, "bias_bits": bias_bits,
-        "profiles": profiles,
+        "notexact": bool(notexact), "profiles": profiles,
     }
     outcome = _program.run("verify", options, operands, arrays=dumps.arrays)
     return Report(outcome.found, outcome.text)
@@ -209,7 +209,8 @@ def identify(*given: Any, takes: Takes | None = None, device: Any = None, flags:
 def explain(value: float | str | ArrayLike | ScalesAndElements, source: FormatLike | None = None,
             to: FormatLike | None = None, *, block: str | None = None,
             round: str = "rint", saturate: bool = False, profile: str = "ieee",
-            random: int | None = None, profiles: PathLike | None = None) -> str:
+            random: int | None = None, tininess: Tininess | None = None, notexact: bool = False,
+            profiles: PathLike | None = None) -> str:
     """How one value converts, and why.
 
     It is a number, a text such as "0x3FC00000" for bits, or one element of an array. With `block`,
@@ -226,7 +227,9 @@ def explain(value: float | str | ArrayLike | ScalesAndElements, source: FormatLi
         if len(texts) != 1:
             raise ValueError(f"explain takes one value, not {len(texts)}")
         options = _cell_options(source, to, round, saturate, profile)
-    outcome = _program.run("explain", options | {"random": random, "profiles": profiles}, texts)
+    options |= {"random": random, "tininess": tininess, "notexact": bool(notexact),
+                "profiles": profiles}
+    outcome = _program.run("explain", options, texts)
     return Text(outcome.text.rstrip("\n"))
 
 

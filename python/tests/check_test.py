@@ -327,6 +327,20 @@ class Arrays(Case):
         self.assertTrue(castcheck.verify(x, castcheck.decode(y, "e2m1"), **cell, values=True))
         self.assertTrue(castcheck.verify(x, y[::2] | y[1::2] << 4, **cell, packed=True))
 
+    def test_notexact(self):
+        x = np.float32([1, 1.5, -2.5])
+        y, flags = castcheck.convert(x, "f32", "i32", flags=True)
+        self.assertTrue(castcheck.verify(x, y, "f32", "i32", flags=flags * 0, notexact=True))
+        report = castcheck.verify(x, y, "f32", "i32", flags=flags, notexact=True)
+        self.assertEqual(causes(report), {"exact"})
+        self.assertIn("00   none", castcheck.explain(1.5, "f32", "i32", notexact=True))
+
+        def silent(values):
+            return np.rint(values).astype(np.int32), np.zeros(values.size, int)
+
+        self.assertTrue(castcheck.check(silent, "f32", "i32", flags=True, inputs=x, notexact=True))
+        self.assertFalse(castcheck.check(silent, "f32", "i32", flags=True, inputs=x))
+
     def test_signed_integers_are_values(self):
         x, y = np.float32([-1, -7]), np.int8([-1, -7])
         self.assertTrue(castcheck.verify(x, y, "f32", "i4"))

@@ -28,13 +28,11 @@ Trial::Trial(Target& target, const Conversion& cell, const Policy& policy,
       unanswered_(inputs.own) {
   std::fill_n(states_.begin(), inputs.own, State::unanswered);
   if (target.support(cell).functions > 1) functions_ = target.variants_in(cell);
-  const Rules rules = rules_under(policy, cell);
+  const Expectation expectation = expectation_under(policy, cell);
   expected_.reserve(inputs.placements.size());
   for (const reference::Placement& placed : inputs.placements) {
-    expected_.push_back(
-        reference::conclude(cell, rules, is_drawn() ? drawn(placed, true) : placed).result);
-    if (is_drawn())
-      farther_.push_back(reference::conclude(cell, rules, drawn(placed, false)).result);
+    expected_.push_back(expectation.result(cell, is_drawn() ? drawn(placed, true) : placed));
+    if (is_drawn()) farther_.push_back(expectation.result(cell, drawn(placed, false)));
   }
 }
 

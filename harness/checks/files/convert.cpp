@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/judge/judge.h"
 #include "harness/vectors/side_file.h"
 #include "harness/vectors/writer.h"
 #include "model/cells.h"
@@ -23,6 +24,26 @@ void require_codes(const ByteSource& source, const RowReader& reader, Format for
   if (row == rows.count) return;
   throw error(row,
               stray_bits_text(format, load_element(rows.inputs.data(), element_size(format), row)));
+}
+
+// An engine knows only the cell, so another tininess than its profile's takes the exact model.
+void convert_rows(const FileConversion& job, const std::uint32_t* randoms, Rows& rows) {
+  const Conversion& cell = job.cell;
+  const Expectation expectation = expectation_under(job.policy, cell);
+  if (expectation.rules == rules_of(cell)) {
+    convert_by(job.engine, cell, rows.inputs.data(), randoms, rows.results.data(),
+               rows.flags.empty() ? nullptr : rows.flags.data(), rows.count);
+    for (Flags& flags : rows.flags) flags &= ~expectation.withheld;
+    return;
+  }
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    reference::Placement placed = reference::place(
+        cell.from, cell.to, load_element(rows.inputs.data(), element_size(cell.from), i));
+    if (randoms != nullptr) placed.random = randoms[i];
+    const reference::Result result = expectation.result(cell, placed);
+    store_element(rows.results.data(), element_size(cell.to), i, result.bits);
+    if (!rows.flags.empty()) rows.flags[i] = result.flags;
+  }
 }
 
 }  // namespace
@@ -53,8 +74,7 @@ void convert_file(const FileConversion& job, const std::string& from, const std:
     rows.flags.resize(writer.takes_flags() ? rows.count : 0);
     randoms.resize(random_file ? rows.count : 0);
     for (std::uint32_t& bits : randoms) bits = random_file->next();
-    convert_by(job.engine, cell, rows.inputs.data(), random_file ? randoms.data() : nullptr,
-               rows.results.data(), writer.takes_flags() ? rows.flags.data() : nullptr, rows.count);
+    convert_rows(job, random_file ? randoms.data() : nullptr, rows);
     writer.write(rows);
   }
   if (done == 0) throw file_error(source->name(), reader->place(0), kEmptyFile);

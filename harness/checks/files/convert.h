@@ -5,6 +5,7 @@
 
 #include "harness/targets/engine.h"
 #include "harness/vectors/rows.h"
+#include "reports/policy.h"
 
 namespace castcheck {
 
@@ -15,6 +16,7 @@ struct FileConversion {
   bool values = false;
   std::optional<Form> form;           // for a path that does not tell, such as -
   std::optional<std::string> random;  // the file of R, for a mode with given bits
+  Policy policy;
 };
 
 // A file `to` is written whole, or not at all.

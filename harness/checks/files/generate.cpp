@@ -64,13 +64,13 @@ VectorInputs vector_inputs(const Conversion& cell, const GenOptions& options) {
 Rows expected_rows(const Conversion& cell, const GenOptions& options, const VectorInputs& inputs) {
   const std::size_t count = inputs.codes.size();
   Rows rows{count, to_bytes(cell.from, inputs.codes), Bytes(count * element_size(cell.to))};
-  const Rules rules = rules_under(options.policy, cell);
+  const Expectation expectation = expectation_under(options.policy, cell);
   Random generator{options.seed};
   for (std::size_t i = 0; i < count; ++i) {
     reference::Placement placed = reference::place(cell.from, cell.to, inputs.codes[i]);
     if (!inputs.randoms.empty()) placed.random = inputs.randoms[i];
     if (cell.round == Round::stochastic) placed.random = generator.next() < placed.fraction ? 1 : 0;
-    const reference::Result result = reference::conclude(cell, rules, placed).result;
+    const reference::Result result = expectation.result(cell, placed);
     store_element(rows.results.data(), element_size(cell.to), i, result.bits);
     rows.flags.push_back(result.flags);
   }
@@ -206,6 +206,7 @@ Manifest write_vector_folder(const std::string& folder, const std::vector<Conver
                     .seed = options.seed,
                     .most = options.most,
                     .tininess = options.policy.tininess,
+                    .notexact = options.policy.notexact,
                     .packed = options.packed};
   if (!std::all_of(cells.begin(), cells.end(),
                    [](const Conversion& cell) { return is_standard(cell); }))

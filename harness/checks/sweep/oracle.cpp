@@ -40,9 +40,9 @@ struct Landmark {
 // It works on codes without their padding, and spreads each piece over that at the end.
 class PieceFinder {
  public:
-  PieceFinder(const Conversion& cell, const Rules& rules)
+  PieceFinder(const Conversion& cell, const Expectation& expectation)
       : cell_(cell),
-        rules_(rules),
+        expectation_(expectation),
         list_(rounds_to_integral(cell.from, cell.to) ? Format::u64 : cell.to),
         padding_(info(cell.from).padding_bits),
         has_few_steps_(info(cell.to).bits - info(cell.to).padding_bits <= 16 &&
@@ -73,9 +73,7 @@ class PieceFinder {
   reference::Exact magnitude_of(std::uint32_t code) const {
     return reference::decode(cell_.from, code << padding_).magnitude;
   }
-  reference::Result conclude(const Placement& x) const {
-    return reference::conclude(cell_, rules_, x).result;
-  }
+  reference::Result conclude(const Placement& x) const { return expectation_.result(cell_, x); }
 
   // The exact model is asked, so that no rule of a profile is stated again here.
   bool takes_a_neighbour(const Placement& x) const {
@@ -99,7 +97,7 @@ class PieceFinder {
     const Placement x = place(code);
     Landmark mark{x.kind, x.negative};
     if (x.kind != Placement::Kind::number) return mark;
-    mark.flushed = rules_.flush_in && x.subnormal_input;
+    mark.flushed = expectation_.rules.flush_in && x.subnormal_input;
     mark.tininess = x.below_least_normal ? 1 + static_cast<int>(x.approach_to_normal) : 0;
     if (!goes_by_half_steps(code)) {
       mark.overflows = conclude(x).case_class == CaseClass::overflow;
@@ -228,11 +226,11 @@ class PieceFinder {
     std::uint64_t bits = 0;
     std::uint64_t complement = 0;
     sweep_loops(sizeof bits).expect(piece, input, 1, &bits, &complement);
-    confirm(cell_, rules_, piece, input, bits);
+    confirm(cell_, expectation_, piece, input, bits);
   }
 
   Conversion cell_;
-  Rules rules_;
+  Expectation expectation_;
   Format list_;  // whose values the conversion rounds to
   int padding_;
   bool has_few_steps_;  // so each can have its own runs; a wrapping target has steps without end
@@ -241,10 +239,10 @@ class PieceFinder {
 
 }  // namespace
 
-std::vector<Piece> find_pieces(const Conversion& cell, const Rules& rules, std::uint32_t first,
-                               std::uint32_t count) {
+std::vector<Piece> find_pieces(const Conversion& cell, const Expectation& expectation,
+                               std::uint32_t first, std::uint32_t count) {
   const int padding = info(cell.from).padding_bits;
-  PieceFinder finder(cell, rules);
+  PieceFinder finder(cell, expectation);
   finder.cover(first >> padding, std::max(count >> padding, 1U));
   std::vector<Piece> pieces = finder.take();
   // The range may be a part of one value's padding.
@@ -253,12 +251,12 @@ std::vector<Piece> find_pieces(const Conversion& cell, const Rules& rules, std::
   return pieces;
 }
 
-void confirm(const Conversion& cell, const Rules& rules, const Piece& piece, std::uint32_t input,
-             std::uint64_t bits) {
+void confirm(const Conversion& cell, const Expectation& expectation, const Piece& piece,
+             std::uint32_t input, std::uint64_t bits) {
   std::uint8_t subclass = 0;
   sweep_loops(1).classify(piece, input, 1, &subclass);
   const reference::Result exact =
-      reference::conclude(cell, rules, reference::place(cell.from, cell.to, input)).result;
+      expectation.result(cell, reference::place(cell.from, cell.to, input));
   if (exact.bits == bits && exact.case_class == piece.classes[subclass] &&
       exact.flags == piece.flags[subclass] && exact.open == piece.open) {
     return;

@@ -31,12 +31,12 @@ class Sweeper {
       : target_(target),
         work_(work),
         policy_(policy),
-        rules_(rules_under(policy, work.cell)),
+        expectation_(expectation_under(policy, work.cell)),
         support_(judged_support(target, work.cell, policy)),
         batch_(std::min(std::max(batch_in_cache(work.cell.to), target.least_batch()), work.count)),
         size_(element_size(work.cell.to)),
         loops_(sweep_loops(size_)),
-        pieces_(find_pieces(work.cell, rules_, work.first, work.count)),
+        pieces_(find_pieces(work.cell, expectation_, work.first, work.count)),
         tally_(work.cell, policy, has_flags()),
         sorter_(work.cell, policy, batch_,
                 support_.element_flags ? Fault::flags : Fault::accumulated_flags, tally_),
@@ -101,8 +101,9 @@ class Sweeper {
   void check_oracle_at_random(std::uint32_t first) {
     const auto index = static_cast<std::uint32_t>(random_.below(batch_));
     const auto holds = [&](const Stretch& stretch) { return first + index <= stretch.piece->last; };
-    confirm(work_.cell, rules_, *std::find_if(stretches_.begin(), stretches_.end(), holds)->piece,
-            first + index, load_element(expected_.get(), size_, index));
+    confirm(work_.cell, expectation_,
+            *std::find_if(stretches_.begin(), stretches_.end(), holds)->piece, first + index,
+            load_element(expected_.get(), size_, index));
   }
 
   // The value is the one without flags, which most users get. Another one needs a closer look.
@@ -245,7 +246,7 @@ class Sweeper {
   Target& target_;
   const Sweep& work_;
   const Policy& policy_;
-  Rules rules_;
+  Expectation expectation_;
   Support support_;
   std::uint32_t batch_;
   std::size_t size_;

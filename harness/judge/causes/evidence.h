@@ -40,7 +40,8 @@ struct CellEvidence {
   void add(std::span<const Row> more);
 
   Trace trace_of(const Row& row) const {
-    return {cell, policy.tininess, row.answer.input, row.x, row.right, 0, row.answer.got};
+    return {cell, policy.tininess, policy.notexact, row.answer.input, row.x, row.right,
+            0,    row.answer.got};
   }
   // Whether the row says anything of that aspect.
   bool binds(Aspect aspect, const Row& row) const;

@@ -9,7 +9,8 @@
 namespace castcheck {
 
 Trace Trace::of(const Conversion& cell, const Policy& policy, const Sample& answer) {
-  Trace trace{cell, policy.tininess, answer.input, placement_of(policy, cell, answer)};
+  Trace trace{cell, policy.tininess, policy.notexact, answer.input,
+              placement_of(policy, cell, answer)};
   trace.result = trace.concluded(cell, trace.x);
   return trace;
 }
@@ -23,8 +24,9 @@ Trace Trace::with_other_draw() const {
 
 reference::Result Trace::concluded(const Conversion& other,
                                    const reference::Placement& placed) const {
-  reference::Result exact = expected_result({.tininess = tininess}, other, placed);
-  exact.flags |= raised;
+  const Expectation expectation = expectation_under(policy(), other);
+  reference::Result exact = expectation.result(other, placed);
+  exact.flags |= raised & ~expectation.withheld;
   return exact;
 }
 
@@ -91,7 +93,7 @@ Explanations explanations_for(const Conversion& cell, const Policy& policy) {
   add_special_values(cell, list);
   add_wiring(cell, list);
   add_lost_sticky_bits(cell, list);
-  add_flags(rules_under(policy, cell).tininess, list);
+  add_flags(cell, policy, list);
   add_platforms(cell, list);
   return list;
 }

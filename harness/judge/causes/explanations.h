@@ -14,6 +14,7 @@ namespace castcheck {
 struct Trace {
   Conversion cell;
   std::optional<Tininess> tininess;
+  bool notexact = false;
   std::uint64_t input = 0;  // a code of `cell.from`
   reference::Placement x;
   reference::Result result;
@@ -25,6 +26,7 @@ struct Trace {
   // Under `stochastic`, the same input on its way to the other neighbour. Only for a fresh trace.
   Trace with_other_draw() const;
 
+  Policy policy() const { return {.tininess = tininess, .notexact = notexact}; }
   reference::Result concluded(const Conversion& other, const reference::Placement& placed) const;
 
   // Each of these goes on from there to a new result, and returns true.
@@ -65,7 +67,8 @@ struct Explanation {
   int cost = 10;  // of two that fit, the cheaper is named
   // Those of one family follow each other, and each changes more answers than the one before.
   std::string_view family;
-  std::string story;  // if the id differs between the cells of one bug
+  std::string story;   // if the id differs between the cells of one bug
+  std::string remark;  // follows the text, if it holds for every input
 
   bool names_one_answer() const { return claim <= Claim::sometimes; }
   // For one that does not.

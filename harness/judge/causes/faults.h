@@ -29,7 +29,7 @@ void add_shortcuts(const Conversion& cell, Explanations& list);
 // result_faults.cpp
 void add_special_values(const Conversion& cell, Explanations& list);
 void add_wiring(const Conversion& cell, Explanations& list);
-void add_flags(Tininess tininess, Explanations& list);
+void add_flags(const Conversion& cell, const Policy& policy, Explanations& list);
 
 inline std::uint64_t top_bit(Format format) { return std::uint64_t{1} << (info(format).bits - 1); }
 

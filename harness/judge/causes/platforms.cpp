@@ -37,9 +37,9 @@ void add_platforms(const Conversion& cell, Explanations& list) {
 
 bool gives_every_answer(const Conversion& cell, const Policy& policy,
                         const CellEvidence& evidence) {
-  const Rules rules = rules_under(policy, cell);
+  const Expectation expectation = expectation_under(policy, cell);
   return std::all_of(evidence.rows.begin(), evidence.rows.end(), [&](const Row& row) {
-    const reference::Result expected = reference::conclude(cell, rules, row.x).result;
+    const reference::Result expected = expectation.result(cell, row.x);
     // An answer that is merely allowed has not been explained.
     const bool is_dodged =
         evidence.binds(Aspect::values, row) && !evidence.agrees(Aspect::values, row, expected);

@@ -18,6 +18,7 @@ struct Remedy {
   Conversion cell;
   Policy policy;
   std::vector<std::string> flags;
+  bool has_other_convention = false;
 };
 
 std::vector<Remedy> other_cells_of(const CellEvidence& evidence) {
@@ -49,19 +50,29 @@ std::vector<Remedy> other_cells_of(const CellEvidence& evidence) {
   return remedies;
 }
 
-}  // namespace
-
-std::string remedy_for(const CellEvidence& evidence) {
+// Each cell has one convention of flags that can matter: exactness, or else tininess.
+Remedy with_other_convention(Remedy remedy, const CellEvidence& evidence) {
+  remedy.has_other_convention = true;
+  if (rounds_to_an_integer(evidence.cell)) {
+    remedy.policy.notexact = !evidence.policy.notexact;
+    remedy.flags.emplace_back(remedy.policy.notexact ? "--notexact" : "--exact");
+    return remedy;
+  }
   const Tininess tininess = rules_under(evidence.policy, evidence.cell).tininess == Tininess::after
                                 ? Tininess::before
                                 : Tininess::after;
+  remedy.policy.tininess = tininess;
+  remedy.flags.push_back(fmt::format("--tininess {}", name(tininess)));
+  return remedy;
+}
+
+}  // namespace
+
+std::string remedy_for(const CellEvidence& evidence) {
   std::vector<Remedy> remedies = other_cells_of(evidence);
   const std::size_t cells = remedies.size();
-  for (std::size_t i = 0; i < cells; ++i) {
-    remedies.push_back(remedies[i]);
-    remedies.back().policy.tininess = tininess;
-    remedies.back().flags.push_back(fmt::format("--tininess {}", name(tininess)));
-  }
+  for (std::size_t i = 0; i < cells; ++i)
+    remedies.push_back(with_other_convention(remedies[i], evidence));
   // Those that check less come last.
   const auto change = [&](const Remedy& remedy) {
     const Profile profile = remedy.cell.profile;
@@ -73,7 +84,7 @@ std::string remedy_for(const CellEvidence& evidence) {
                    [&](const Remedy& a, const Remedy& b) { return change(a) < change(b); });
   const std::size_t as_strict = remedies.size();
   for (std::size_t i = 0; i < as_strict; ++i) {
-    if (remedies[i].policy.tininess == tininess) continue;
+    if (remedies[i].has_other_convention) continue;
     remedies.push_back(remedies[i]);
     remedies.back().policy.ignore_flags = true;
     remedies.back().flags.emplace_back("--ignore-flags");

@@ -200,7 +200,20 @@ void add_wiring(const Conversion& cell, Explanations& list) {
   }
 }
 
-void add_flags(Tininess tininess, Explanations& list) {
+void add_flags(const Conversion& cell, const Policy& policy, Explanations& list) {
+  if (flags_withheld(policy, cell) != 0) {
+    list.push_back(
+        {.id = "exact",
+         .text = "raises inexact as --exact expects, which the policy --notexact forbids",
+         .apply =
+             [](Trace& trace) {
+               trace.notexact = false;
+               return trace.round(trace.x);
+             },
+         .stage = Explanation::Stage::cell,
+         .reach = Explanation::Reach::everywhere});
+  }
+  const Tininess tininess = rules_under(policy, cell).tininess;
   const Tininess other = tininess == Tininess::after ? Tininess::before : Tininess::after;
   list.push_back({fmt::format("tininess:{}", name(other)),
                   fmt::format("judges tininess {} rounding", name(other)),
@@ -220,6 +233,8 @@ void add_flags(Tininess tininess, Explanations& list) {
                        flags = missing ? flags & ~flag : flags | flag;
                        return true;
                      }));
+      if (missing && flag == kInexact && rounds_to_an_integer(cell))
+        list.back().remark = ", which in rounding to an integer is the policy --notexact";
     }
   }
 }

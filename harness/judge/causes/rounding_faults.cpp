@@ -254,10 +254,9 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
   // And some, like x86, whatever would be tiny with an unbounded exponent.
   list.push_back({"results-flushed", "flushes subnormal results to zero",
                   [](Trace& t) {
-                    Rules rules = rules_under({.tininess = t.tininess}, t.cell);
-                    rules.flush_out = FlushOut::underflow_inexact;
-                    return t.x.below_least_normal &&
-                           t.give(reference::conclude(t.cell, rules, t.x).result);
+                    Expectation flushing = expectation_under(t.policy(), t.cell);
+                    flushing.rules.flush_out = FlushOut::underflow_inexact;
+                    return t.x.below_least_normal && t.give(flushing.result(t.cell, t.x));
                   },
                   Explanation::Stage::result});
   list.push_back({"subnormals-truncated", "truncates subnormal results",

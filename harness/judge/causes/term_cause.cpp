@@ -29,7 +29,8 @@ std::string text_of(const Theory& theory, const Term& term) {
   if (term.explanation.claim == Explanation::Claim::something_wrong) return text;
   const char* const exception =
       is_blanket && has_open_exception(theory, term) ? ", except where the result is open" : "";
-  if (scope.is_whole()) return is_blanket ? text + " for every input" + exception : text;
+  if (scope.is_whole())
+    return is_blanket ? text + " for every input" + exception : text + term.explanation.remark;
   const bool is_one = scope.indices && scope.indices->first == scope.indices->last;
   return text +
          (is_one       ? " for "
