@@ -5,6 +5,7 @@
 
 #include "harness/campaign/campaign.h"
 #include "harness/cli/output.h"
+#include "harness/cli/testfloat.h"
 #include "harness/os/caller.h"
 #include "harness/os/file.h"
 #include "harness/os/startup.h"
@@ -131,7 +132,7 @@ int dispatch(const std::vector<std::string>& words) {
   std::vector<std::string_view> names;
   for (const Command& command : commands) {
     CLI::App* const subcommand = app.add_subcommand(command.name, command.summary);
-    subcommand->footer("Example:\n  " + command.example);
+    subcommand->footer("Example:\n  " + command.example + testfloat_help(command));
     for (const Option& option : command.options) declare(*subcommand, option, arguments);
     for (const Option& option : caller_options()) declare(*subcommand, option, arguments);
     names.emplace_back(command.name);
@@ -141,13 +142,14 @@ int dispatch(const std::vector<std::string>& words) {
     return kBadUsage;
   }
 
-  std::vector<std::string> reversed;
-  for (const std::string& word : words) {
-    arguments.command_line += ' ' + shell_quoted(word);
-    reversed.insert(reversed.begin(), marked(word));
-  }
+  for (const std::string& word : words) arguments.command_line += ' ' + shell_quoted(word);
   try {
-    if (!words[0].starts_with('-')) parse_choice("command", words[0], names);
+    const std::vector<std::string> own_words =
+        words[0].starts_with('-')
+            ? words
+            : without_testfloat_words(commands[parse_choice("command", words[0], names)], words);
+    std::vector<std::string> reversed;
+    for (const std::string& word : own_words) reversed.insert(reversed.begin(), marked(word));
     app.parse(reversed);
     require_plain_out(arguments);
   } catch (const CLI::Success& help) {

@@ -22,7 +22,7 @@ constexpr std::array<std::string_view, 5> kPickles = {".pt", ".pth", ".ckpt", ".
 std::optional<Form> form_by_extension(const std::string& extension) {
   if (extension == ".bin" || extension == ".raw") return Form::bin;
   if (extension == ".npy") return Form::npy;
-  if (extension == ".txt") return Form::txt;
+  if (extension == ".txt" || extension == ".tv") return Form::txt;
   if (extension == ".hex" || extension == ".mem") return Form::dump;
   if (extension == ".csv" || extension == ".tsv") return Form::csv;
   return std::nullopt;
