@@ -89,6 +89,10 @@ Policy read_policy(const Arguments& arguments, const TargetSpec& target);
 void refuse_options(const Arguments& arguments, std::initializer_list<const char*> names,
                     const std::string& reason);
 
+// gen_circuit.cpp: `gen` into a Verilog file writes the golden circuit.
+bool names_a_circuit(const std::string& path);
+int generate_circuit(const Arguments& arguments);
+
 Option random_option();
 // The file of R. Throws unless it is given for just the modes that take one.
 std::optional<std::string> read_random_path(const Arguments& arguments, const Conversion& cell);

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <filesystem>
 
+#include "harness/cli/options.h"
 #include "harness/cli/testfloat_names.h"
 #include "harness/vectors/manifest.h"
 #include "harness/vectors/rows.h"
@@ -21,8 +22,10 @@ const Option* option_named(const Command& command, std::string_view name) {
   return nullptr;
 }
 
+// The operands of `replay` are all cases, whatever they are called.
 bool takes_testfloat_names(const Command& command) {
-  return option_named(command, "--from") != nullptr && option_named(command, "--round") != nullptr;
+  return command.name != "replay" && option_named(command, "--from") != nullptr &&
+         option_named(command, "--round") != nullptr;
 }
 
 bool is_on_disk(const std::string& path) {
@@ -65,6 +68,12 @@ class TestFloatRewrite {
   bool is(std::string_view command) const { return command_.name == command; }
   // Such a target says itself which saturation and profile it has.
   bool has_declaring_target() const { return given_.has("--plugin") || given_.has("--exec"); }
+  bool has_round_port() const {
+    const std::vector<std::string> ports = given_.list("--port");
+    return std::any_of(ports.begin(), ports.end(), [](const std::string& port) {
+      return lowercase(port).starts_with("round=");
+    });
+  }
 
   void add(const std::string& option, std::string_view value) {
     options_.push_back(fmt::format("{}={}", option, value));
@@ -103,6 +112,10 @@ class TestFloatRewrite {
     if (lacks_last_value_) return;
     options_.push_back(words_[next_++]);
     values.push_back(options_.back());
+    while (option->repeats() && next_ < words_.size() && !words_[next_].starts_with('-') &&
+           (!looks_like_testfloat_function(words_[next_]) || is_on_disk(words_[next_]))) {
+      options_.push_back(words_[next_++]);
+    }
   }
 
   // False if it is none of TestFloat's. Of two that contradict each other, the last counts.
@@ -226,14 +239,15 @@ class TestFloatRewrite {
       throw std::invalid_argument(function.name + " raises inexact, so it cannot be notexact");
     if (is("identify")) return;
 
-    add_default("--round", name(Round::rint));
+    if (!has_round_port()) add_default("--round", name(Round::rint));
     if (!exact_ && !function.exact && rounds_to_an_integer({function.from, function.to}) &&
         has(kNotexactByName))
       add(kNotexactByName, function.name);
     if (given_.has("--ctrl")) return;
     // testfloat_ver wants a limit for an invalid integer. Who judges leaves it open which one.
     const bool names_a_platform = given_.has("--profile") && !agrees("--profile", "ieee");
-    const bool wraps = is_trunc_with_overflow(given_.list("--round").front());
+    const bool wraps =
+        given_.has("--round") && is_trunc_with_overflow(given_.list("--round").front());
     if (!is_integer(function.to) || !has_declaring_target()) {
       const bool writes = is("gen") || is("convert");
       add_default("--sat",
@@ -250,10 +264,12 @@ class TestFloatRewrite {
     }
     const bool writes_a_folder = is("gen") && given_.has("--out");
     const std::size_t needed = is("convert") ? 2 : 1;
-    if (!writes_a_folder && !has_declaring_target() && operands_.size() < needed)
+    const bool has_target = has_declaring_target() || given_.has("--verilog");
+    if (!writes_a_folder && !has_target && operands_.size() < needed)
       operands_.resize(needed, std::string(kStandardStream));
-    const auto needs_a_form = [](const std::string& word) {
-      return word != "--" && has_no_telling_extension(word);
+    const auto needs_a_form = [this](const std::string& word) {
+      return word != "--" && has_no_telling_extension(word) &&
+             !(is("gen") && names_a_circuit(word));
     };
     if (writes_a_folder || std::any_of(operands_.begin(), operands_.end(), needs_a_form))
       add_default("--form", name(Form::txt));

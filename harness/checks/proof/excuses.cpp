@@ -13,7 +13,7 @@ std::optional<Prediction> prediction_of(const Explanation& explanation, const Co
       is_stochastic(trace.cell.round)) {
     return std::nullopt;
   }
-  return Prediction{trace.cell, {.tininess = trace.tininess}, is_exact};
+  return Prediction{trace.cell, trace.policy(), is_exact};
 }
 
 }  // namespace

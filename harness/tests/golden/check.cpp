@@ -46,7 +46,8 @@ std::string as_yosys_reads(const std::string& text) {
   for (const std::vector<std::string>& command : std::vector<std::vector<std::string>>{
            {"verilator", "--lint-only", "-Wno-UNSIGNED", "-Wno-CMPCONST", "in.v"},
            {"yosys", "-q", "-p",
-            "read_verilog in.v; hierarchy -top bench; proc -noopt -norom; opt_clean; check -assert; write_verilog "
+            "read_verilog in.v; hierarchy -top bench; proc -noopt -norom; opt_clean; check "
+            "-assert; write_verilog "
             "-noattr out.v"}}) {
     const ToolRun run = run_tool(command[0], command, folder.path);
     if (!run.succeeded()) throw std::runtime_error(run.output);
@@ -62,13 +63,13 @@ std::uint64_t compare(const std::string& text, std::span<const Subject> subjects
   std::uint64_t answers = 0;
   for (std::size_t first = 0, end = 0; first < subjects.size(); first = end) {
     const Conversion& pair = subjects[first].cell;
-    std::vector<std::tuple<Pin, Pin, Rules>> outputs;
+    std::vector<std::tuple<Pin, Pin, Expectation>> outputs;
     for (; end < subjects.size() && subjects[end].cell.from == pair.from &&
            subjects[end].cell.to == pair.to;
          ++end) {
       outputs.emplace_back(simulation.pin(model.port(fmt::format("out{}", end))),
                            simulation.pin(model.port(fmt::format("rest{}", end))),
-                           rules_under(subjects[end].policy, subjects[end].cell));
+                           expectation_under(subjects[end].policy, subjects[end].cell));
     }
     for (const std::uint64_t input :
          level_inputs(pair.from, pair.to, Level::standard, kDefaultSeed)) {
@@ -76,9 +77,9 @@ std::uint64_t compare(const std::string& text, std::span<const Subject> subjects
       simulation.evaluate();
       const reference::Placement placed = reference::place(pair.from, pair.to, input);
       for (std::size_t i = first; i < end; ++i, ++answers) {
-        const auto& [out, rest, rules] = outputs[i - first];
+        const auto& [out, rest, expectation] = outputs[i - first];
         const Conversion& cell = subjects[i].cell;
-        const reference::Result right = expected_result(subjects[i].policy, cell, placed);
+        const reference::Result right = expectation.result(cell, placed);
         const reference::Result got{out.get(), static_cast<Flags>(rest.get() & 31),
                                     static_cast<CaseClass>(rest.get() >> 6),
                                     (rest.get() & 32) != 0};

@@ -35,6 +35,7 @@ class SubjectMaker {
       const Round mode = kStandardRounds[subjects_.size() % (kStandardRounds.size() - 1)];
       Policy policy;
       if (random_.below(8) == 0) policy.tininess = Tininess::before;
+      policy.notexact = random_.below(4) == 0;
       subjects_.push_back({{from, to, mode, random_.below(3) == 0, pick(profiles_)}, policy});
     }
   }

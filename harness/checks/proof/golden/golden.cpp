@@ -46,7 +46,9 @@ std::string golden_module(const std::string& name, const Conversion& cell, const
         "there is no golden circuit for the stochastic mode {}; `castcheck run` checks it",
         castcheck::name(cell.round)));
   }
-  verilog::Golden golden{.cell = cell, .rules = rules_under(policy, cell)};
+  verilog::Golden golden{.cell = cell,
+                         .rules = rules_under(policy, cell),
+                         .shows_inexact = flags_withheld(policy, cell) == 0};
   if (is_float(cell.to)) {
     verilog::write_into_float(golden);
   } else if (is_integer(cell.to)) {
