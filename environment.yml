@@ -28,4 +28,6 @@ dependencies:
   - jsonschema
   - markdown-it-py
   - iverilog
+  - verilator
+  - yosys
   - selenium

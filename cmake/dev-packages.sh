@@ -7,7 +7,7 @@ declare -A DEBIAN_PACKAGES=(
     libtomlplusplus-dev zlib1g-dev python3-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libmpfr-dev libeigen3-dev libfp16-dev
     libimath-dev libbenchmark-dev python3 python3-numpy python3-jsonschema python3-markdown-it
-    iverilog"
+    iverilog verilator yosys"
   [python]="python3 python3-numpy"
   [browser]="chromium chromium-driver python3-selenium fonts-dejavu-core poppler-utils"
   [clang]="clang libclang-rt-dev llvm"

@@ -28,6 +28,8 @@ if(CASTCHECK_TESTS)
                                           $<TARGET_FILE:castcheck> $<TARGET_FILE:castcheck_block_needle> needle)
   add_test(NAME fuzz.block_finding COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/blocks.sh
                                            $<TARGET_FILE:castcheck> $<TARGET_FILE:castcheck_catalogue> finding)
+  add_test(NAME fuzz.verilog COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/verilog.sh
+                                     $<TARGET_FILE:castcheck> ${PROJECT_SOURCE_DIR}/examples/verilog)
 
   set(runs_conversion 8000)
   set(runs_device 3000)

@@ -155,6 +155,7 @@ class DeviationWriter {
         report_.results.cells.at(key.cell).proof.value().surplus(key.case_class, key.fault);
     if (deviation.cause.empty() && (surplus == nullptr || !surplus->has_unseen))
       list_answers(report_, key, finding, deviation);
+    if (deviation.cause.empty() && surplus != nullptr) deviation.inputs = surplus->bounds;
     deviation.exact = !deviation.cause.empty() || !deviation.answers.empty();
     deviations_.push_back(std::move(deviation));
   }

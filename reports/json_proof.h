@@ -20,6 +20,9 @@ inline Json write_proof(Format from, const Proof& proof) {
                                  {"has_counterexamples", surplus.has_counterexamples},
                                  {"has_unseen", surplus.has_unseen},
                                  {"left_out", surplus.left_out}});
+    for (const Interval& range : surplus.bounds)
+      json["surpluses"].back()["bounds"].push_back(
+          Json::array({hex_code(from, range.first), hex_code(from, range.last)}));
   }
   return json;
 }
@@ -35,6 +38,9 @@ inline Proof read_proof(Format from, const Json& json) {
         {parse_case_class(text_at(surplus, "class")), parse_fault(text_at(surplus, "fault")),
          surplus.at("has_counterexamples").get<bool>(), surplus.at("has_unseen").get<bool>(),
          surplus.at("left_out").get<bool>()});
+    for (const Json& range : list_at(surplus, "bounds"))
+      proof.surpluses.back().bounds.push_back(
+          {code_of(range.at(0), code_mask(from)), code_of(range.at(1), code_mask(from))});
   }
   return proof;
 }

@@ -141,7 +141,7 @@ std::string gap_text(const TestSubject& subject) {
   std::string text;
   if (subject.not_run > 0) text += ", " + counted(subject.not_run, "cell") + " not run";
   if (subject.unproved > 0 && subject.bugs.empty())
-    text += ", " + counted(subject.unproved, "cell") + " without a proof";
+    text += ", " + counted(subject.unproved, "cell") + " without a whole proof";
   if (subject.counts.unchecked > 0) {
     text += ", " + with_commas(subject.counts.unchecked) + " unchecked";
   }

@@ -1,11 +1,13 @@
 // What a solver established about one cell.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "castcheck/types.h"
+#include "reports/interval.h"
 
 namespace castcheck {
 
@@ -19,6 +21,7 @@ struct Surplus {
   bool has_counterexamples = false;  // some were simulated, beside the level's inputs
   bool has_unseen = false;           // more are wrong than were simulated or are known
   bool left_out = false;             // for a known deviation that no circuit expresses
+  std::vector<Interval> bounds;      // if any, the unseen ones lie within them
 };
 
 struct Proof {
@@ -29,6 +32,11 @@ struct Proof {
   std::string obstacle;                        // why it is unfinished
   std::vector<std::uint64_t> counterexamples;  // and other inputs that joined the level's
   std::vector<Surplus> surpluses;
+
+  bool leaves_out() const {
+    return std::any_of(surpluses.begin(), surpluses.end(),
+                       [](const Surplus& each) { return each.left_out; });
+  }
 
   // Null if there is none.
   const Surplus* surplus(CaseClass case_class, Fault fault) const {

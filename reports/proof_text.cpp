@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "model/text.h"
 
 namespace castcheck {
@@ -10,10 +12,20 @@ namespace castcheck {
 std::string proof_text(const Report& report) {
   if (report.solver.empty()) return "";
   const Totals sum = totals(report.results);
-  return fmt::format("{} of {} proved on every input{}; solver: {}",
-                     with_commas(sum.cells(Coverage::proved)),
-                     counted(report.results.cells.size(), "cell"),
-                     sum.inputs.known > 0 ? " outside the known deviations" : "", report.solver);
+  const auto& cells = report.results.cells;
+  const std::uint64_t in_part =
+      std::count_if(cells.begin(), cells.end(),
+                    [](const auto& entry) { return entry.second.is_solved(); }) -
+      sum.cells(Coverage::proved);
+  return fmt::format(
+      "{} of {} proved on every input{}{}; solver: {}", with_commas(sum.cells(Coverage::proved)),
+      counted(cells.size(), "cell"), sum.inputs.known > 0 ? " outside the known deviations" : "",
+      in_part > 0 ? fmt::format(", and {} in all but some classes", with_commas(in_part)) : "",
+      report.solver);
+}
+
+bool is_all_proved(const Results& results) {
+  return !results.cells.empty() && totals(results).cells(Coverage::proved) == results.cells.size();
 }
 
 void add_proof_gaps(const Results& results, std::vector<Gap>& gaps) {

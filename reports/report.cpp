@@ -81,7 +81,7 @@ std::string_view why_incomplete(const Report& report) {
   if (inputs.unchecked > 0) return "a failing call left inputs unchecked";
   for (const auto& [cell, result] : report.results.cells) {
     const bool is_due = !report.solver.empty() && (result.proof || !report.shard);
-    if (is_due && coverage(cell, result) != Coverage::proved) return "not every cell was proved";
+    if (is_due && !result.is_solved()) return "not every cell was proved";
   }
   for (const auto& entry : report.results.checks) inputs += entry.second.counts;
   // A known crash is no comparison.

@@ -222,8 +222,7 @@ Coverage coverage(const Conversion& cell, const CellResult& result) {
   if (!result.supported) return Coverage::unsupported;
   const std::uint64_t answered = result.counts().answered();
   if (answered == 0) return Coverage::not_run;
-  const bool is_solved = result.proof && result.proof->state == Proof::State::finished;
-  if (is_solved && result.counts().mismatched == 0) return Coverage::proved;
+  if (result.is_solved() && !result.proof->leaves_out()) return Coverage::proved;
   // Every input is not every R, and no number of draws is all of them.
   if (is_stochastic(cell.round)) return Coverage::sampled;
   return result.enumerated && answered - 1 == code_mask(cell.from) ? Coverage::exhaustive

@@ -13,6 +13,7 @@
 #include "model/cells.h"
 #include "reports/answer_digest.h"
 #include "reports/calls.h"
+#include "reports/interval.h"
 #include "reports/proof.h"
 
 namespace castcheck {
@@ -82,6 +83,10 @@ struct CellResult {
 
   ClassResult& of(CaseClass case_class) { return classes[static_cast<std::size_t>(case_class)]; }
   Counts counts() const;
+  // The solver finished, and nothing is wrong that is not known.
+  bool is_solved() const {
+    return proof && proof->state == Proof::State::finished && counts().mismatched == 0;
+  }
 };
 
 enum class Coverage : std::uint8_t { exhaustive, sampled, unsupported, not_run, proved };
@@ -179,14 +184,6 @@ inline bool has_wrong_value(Fault fault, const Witness& witness) {
          (fault == Fault::position && witness.answer.got != witness.expected);
 }
 
-// Codes from `first` to `last`, of which every one that was tried is wrong.
-struct Interval {
-  std::uint64_t first = 0;
-  std::uint64_t last = 0;
-
-  friend auto operator<=>(const Interval&, const Interval&) = default;
-};
-
 // Twice as many pieces are kept while merging, since work units cut intervals apart.
 inline constexpr std::size_t kReportedIntervals = 64;
 inline constexpr std::size_t kIntervalPieces = 2 * kReportedIntervals;
@@ -255,7 +252,7 @@ constexpr Bound operator|(Bound a, Bound b) {
 struct Finding {
   std::uint64_t count = 0;
   Witness witness;
-  std::vector<Interval> intervals;
+  std::vector<Interval> intervals;  // every input that was tried in them is wrong
   bool intervals_cut = false;
   std::vector<Sample> mismatches;  // evidence; all of them, up to kMismatchSampleSize
   AnswerDigest digest;

@@ -92,8 +92,21 @@ std::string identify_advice(const Report& report) {
   return "";
 }
 
+std::string latency_advice(const Report& report) {
+  const std::string& flags = report.target.flags;
+  const auto& findings = report.results.findings;
+  const auto is_of_position = [](const auto& entry) {
+    return entry.first.fault == Fault::position;
+  };
+  const bool is_pipeline =
+      flags.starts_with("--verilog ") && flags.find(" --latency ") != std::string::npos;
+  if (!is_pipeline || std::none_of(findings.begin(), findings.end(), is_of_position)) return "";
+  return "Check --latency, and that no stage reads a port or another stage's register too early.";
+}
+
 std::string advice_for(const Report& report) {
-  const std::string remedy = remedy_advice(report);
+  std::string remedy = remedy_advice(report);
+  if (remedy.empty()) remedy = latency_advice(report);
   // Beside findings, open answers are the lesser matter.
   const bool is_asked = report.policy.strict || report.results.findings.empty();
   const std::string identify = is_asked ? identify_advice(report) : "";
@@ -177,7 +190,7 @@ void add_conversion_gaps(const Report& report, Summary& summary) {
   add("flags", sum.cells_without_flags, "cell", "Flags were not checked in {}.");
   add("sampled-flags", std::count_if(cells.begin(), cells.end(), has_sampled_flags), "cell",
       "Flags were checked on the boundary inputs alone in {} with a 32-bit source.");
-  if (report.calls.shared_above > 0) {
+  if (report.calls.shared_above > 0 && !is_all_proved(report.results)) {
     summary.gaps.push_back({"shared-calls",
                             "The long and the unusual calls were shared out among the cells; a run "
                             "of fewer cells gives each all of them."});
@@ -275,7 +288,7 @@ Summary summarize(const Report& report) {
                     true});
   }
   add_proof_gaps(report.results, gaps);
-  if (report.level.starts_with(name(Level::quick)))
+  if (report.level.starts_with(name(Level::quick)) && !is_all_proved(report.results))
     gaps.push_back({"reduced", "The level is quick, a reduced run."});
   add_conversion_gaps(report, summary);
   for (const Suite suite : {Suite::device, Suite::scalar, Suite::block})

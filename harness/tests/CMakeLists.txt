@@ -20,10 +20,13 @@ add_test(NAME release.library COMMAND release_library)
 add_library(release_plugin OBJECT ${programs}/plugin.c)
 target_link_libraries(release_plugin PRIVATE castcheck::plugin)
 
-# Optimized, unlike the other tests, since `./dev golden` has it judge a billion answers.
-if(NOT verilog IN_LIST CASTCHECK_TESTS_WITHOUT)
-  add_executable(golden_check golden/check.cpp golden/subjects.cpp)
-  castcheck_source_settings(golden_check)
-  target_link_libraries(golden_check PRIVATE castcheck::harness rapidcheck)
-  add_test(NAME verilog.golden COMMAND golden_check spread)
+# Optimized, unlike the other tests, since `./dev golden` has it judge a billion answers. Its time
+# goes to code that Verilator builds, which no sanitizer sees.
+add_executable(golden_check golden/check.cpp golden/subjects.cpp)
+castcheck_source_settings(golden_check)
+target_link_libraries(golden_check PRIVATE castcheck::harness rapidcheck)
+if(CASTCHECK_SANITIZE)
+  set_target_properties(golden_check PROPERTIES EXCLUDE_FROM_ALL ON)
+else()
+  add_test(NAME verilog.Golden COMMAND golden_check spread)
 endif()

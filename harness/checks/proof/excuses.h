@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/checks/proof/question.h"
+#include "harness/judge/causes/explanations.h"
 
 namespace castcheck {
 
@@ -15,6 +16,11 @@ struct KnownExcuses {
 };
 
 KnownExcuses excuses_for(const Conversion& cell, const Policy& policy);
+
+// The classes in which a circuit gives the explanation's answers, and that circuit; if there is
+// one.
+std::optional<Excuse> excuse_of_cause(const Explanation& explanation, const Conversion& cell,
+                                      const Policy& policy);
 
 // Those that have this class and fault in their scope, narrowed to the class.
 std::vector<Excuse> excuses_about(const std::vector<Excuse>& excuses, CaseClass case_class,

@@ -29,7 +29,7 @@ class MiterWriter {
     write_stream(question.stream);
     std::string goal = "1'b1";
     if (question.goal != Question::Goal::unknown) {
-      add_golden("right", cell_, policy_);
+      add_prediction("right", {cell_, expectation_under(policy_, cell_)});
       body_.bit("is_open", policy_.strict ? "1'b0" : "right_is_open");
       goal =
           question.goal == Question::Goal::wrong ? wrong_answer(question) : bound_input(question);
@@ -85,13 +85,29 @@ class MiterWriter {
     body_.bit("is_asked", fmt::to_string(fmt::join(terms, " && ")));
   }
 
-  // Also writes NAME_is_given: whether the answer has its value.
-  void add_golden(const std::string& name, const Conversion& cell, const Policy& policy) {
-    goldens_ += golden_module("castcheck_" + name, cell, policy);
+  void add_golden(const std::string& name, const Conversion& cell, const Rules& rules,
+                  const std::string& input) {
+    goldens_ += golden_module("castcheck_" + name, cell, rules);
     body_.line(fmt::format(
-        "wire [{1}:0] {0}; wire [4:0] {0}_flags; wire {0}_is_open; wire [2:0] {0}_class;\n"
-        "  castcheck_{0} {0}_circuit(operand, {0}, {0}_flags, {0}_is_open, {0}_class);",
-        name, output_bits_ - 1));
+        "wire [{1}:0] {0}; wire [4:0] {0}_raised; wire {0}_is_open; wire [2:0] {0}_class;\n"
+        "  castcheck_{0} {0}_circuit({2}, {0}, {0}_raised, {0}_is_open, {0}_class);",
+        name, info(cell.to).bits - 1, input));
+  }
+
+  // Also writes NAME_flags, and NAME_is_given: whether the answer has its value.
+  void add_prediction(const std::string& name, const Prediction& prediction) {
+    std::string input =
+        "operand & " + literal(input_bits_, code_mask(cell_.from) & ~prediction.ignored_bits);
+    std::string raised = name + "_raised";
+    if (prediction.first) {
+      add_golden(name + "_first", *prediction.first, rules_of(*prediction.first), input);
+      input = name + "_first";
+      raised = fmt::format("({} | {}_first_raised)", raised, name);
+    }
+    add_golden(name, prediction.cell, prediction.expectation.rules, input);
+    body_.vector(name + "_flags", 5,
+                 fmt::format("{} & ~{} | {}", raised, literal(5, prediction.expectation.withheld),
+                             literal(5, prediction.spurious)));
     const int padding = policy_.strict ? 0 : info(cell_.to).padding_bits;
     std::string same = fmt::format("{} == {}", slice("got", padding, output_bits_ - padding),
                                    slice(name, padding, output_bits_ - padding));
@@ -126,7 +142,7 @@ class MiterWriter {
   std::string gives_excused_answer(const Excuse& excuse) {
     if (excuse.prediction) {
       const std::string name = fmt::format("predicted{}", ++predictions_);
-      add_golden(name, excuse.prediction->cell, excuse.prediction->policy);
+      add_prediction(name, *excuse.prediction);
       std::vector<std::string> flags = {flags_are(name + "_flags")};
       if (excuse.prediction->is_exact) flags.push_back(flags_are("right_flags"));
       if (!excuse.prediction->is_exact && excuse.fault == Fault::value) flags = {"1'b1"};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "harness/cases/inputs.h"
 #include "harness/checks/proof/excuses.h"
 #include "harness/checks/proof/solver.h"
@@ -125,7 +127,7 @@ class CellProof {
   // Up to one more than can be listed.
   std::vector<Sample> wrong_answers_of(const FindingKey& key, std::vector<Excuse> excuses) {
     Question question{Goal::wrong, Stream::steady, std::move(excuses), {}, {}};
-    question.classes(key.fault).set(static_cast<std::size_t>(key.case_class));
+    question.classes(key.fault) = class_alone(key.case_class);
     std::vector<Sample> answers;
     for (const Codes& inputs : solver_.solve(question, kMostListed + 1)) {
       const WrongAnswer wrong = confirmed(inputs[0]);
@@ -209,10 +211,36 @@ class CellProof {
       add_counterexamples(fresh);
       is_refuted_ = surplus.has_counterexamples = true;
       surplus.has_unseen = !are_all;
+      if (!are_all) surplus.bounds = bounds_of(key, answers);
       return true;
     }
     if (are_all) excuse_listed(key, std::move(answers));
     return are_all;
+  }
+
+  // A range for each value of the top bit, that holds every wrong input; or none, if that takes
+  // long.
+  std::vector<Interval> bounds_of(const FindingKey& key, std::vector<Sample> answers) {
+    constexpr int kMostTries = 6;
+    std::map<bool, Interval> by_top_bit;
+    for (int tries = 0; tries < kMostTries; ++tries) {
+      for (const Sample& answer : answers) {
+        const std::uint64_t input = answer.input;
+        Interval& range =
+            by_top_bit.try_emplace(input > code_mask(cell_.from) / 2, Interval{input, input})
+                .first->second;
+        const int varying =
+            static_cast<int>(std::bit_width((range.first ^ input) | (range.last ^ input)));
+        const std::uint64_t low_bits = (std::uint64_t{1} << varying) - 1;
+        range = {input & ~low_bits, input | low_bits};
+      }
+      std::vector<Excuse> excuses = excuses_;
+      Excuse& within = excuses.emplace_back(Excuse{key.fault, class_alone(key.case_class)});
+      for (const auto& entry : by_top_bit) within.inputs.push_back(entry.second);
+      answers = wrong_answers_of(key, excuses);
+      if (answers.empty()) return within.inputs;
+    }
+    return {};
   }
 
   // Every input is right or known by itself, and may yet be spoilt by those that follow it.

@@ -3,16 +3,24 @@
 
 #include <bitset>
 
-#include "reports/policy.h"
+#include "harness/judge/judge.h"
 
 namespace castcheck {
 
 using CaseClasses = std::bitset<kCaseClassCount>;
 
-// The answers of another cell, or under another policy.
+inline CaseClasses class_alone(CaseClass case_class) {
+  return CaseClasses().set(static_cast<std::size_t>(case_class));
+}
+
+// The answers that a cause predicts: those of `cell`, on the input less its ignored bits, or on
+// what `first` makes of that.
 struct Prediction {
   Conversion cell;
-  Policy policy;
+  Expectation expectation;
+  std::uint64_t ignored_bits = 0;
+  std::optional<Conversion> first;
+  Flags spurious = 0;
   bool is_exact = false;  // as in a Deviation
 };
 

@@ -37,6 +37,19 @@ struct Trace {
   bool read(const reference::Value& value);
 };
 
+// What an explanation does, in terms that a circuit can follow. It changes only what it names.
+struct Equivalent {
+  std::uint64_t ignored_bits = 0;   // of the input's code, where that is a number
+  std::optional<Conversion> first;  // whose result the cell then converts
+  std::optional<Round> round;
+  bool flushes_inputs = false;
+  bool flushes_results = false;
+  std::optional<Tininess> tininess;
+  Flags missing = 0;
+  Flags spurious = 0;
+  std::optional<CaseClass> only;  // the one class in which all this holds
+};
+
 struct Explanation {
   // How much of a prediction binds.
   enum class Claim : std::uint8_t {
@@ -67,8 +80,9 @@ struct Explanation {
   int cost = 10;  // of two that fit, the cheaper is named
   // Those of one family follow each other, and each changes more answers than the one before.
   std::string_view family;
-  std::string story;   // if the id differs between the cells of one bug
-  std::string remark;  // follows the text, if it holds for every input
+  std::string story;                     // if the id differs between the cells of one bug
+  std::string remark;                    // follows the text, if it holds for every input
+  std::optional<Equivalent> equivalent;  // Stage::cell needs none
 
   bool names_one_answer() const { return claim <= Claim::sometimes; }
   // For one that does not.

@@ -109,6 +109,7 @@ void add_detour(const Conversion& cell, std::string id, std::string text, Conver
     return trace.read(first.to, between.bits);
   };
   list.push_back({std::move(id), std::move(text), apply, Explanation::Stage::code});
+  list.back().equivalent = {.first = first};
 }
 
 // `step` gives the exponent of the lowest bit of a magnitude that is kept.
@@ -162,6 +163,7 @@ void add_misread_inputs(const Conversion& cell, Explanations& list) {
       return x.below_least_normal && trace.read(from, reference::encode(from, x.negative, 0));
     };
     list.push_back({"inputs-flushed", "flushes subnormal inputs to zero", flush, Stage::code});
+    list.back().equivalent = {.flushes_inputs = true};
   }
   add_codes_decoded_as_normal(cell, list);
   add_mishandled_signs(cell, list);
@@ -210,6 +212,7 @@ void add_detours(const Conversion& cell, Explanations& list) {
     list.push_back({"low-word-ignored",
                     "ignores the low 32 bits of the input, so it loses the sticky bit", high_word,
                     Explanation::Stage::code});
+    list.back().equivalent = {.ignored_bits = 0xFFFFFFFF};
   }
   for (const Format via : {Format::f64, Format::f32, Format::f16, Format::bf16}) {
     if (via == from || via == cell.to) continue;
@@ -234,12 +237,18 @@ void add_lost_sticky_bits(const Conversion& cell, Explanations& list) {
                     "halves an input whose top bit is set, and so loses its lowest as a sticky bit",
                     halve, Explanation::Stage::code});
   }
+  const auto note_ignored = [&](std::uint64_t bits) {
+    const bool code_has_them =
+        is_plain_float(cell.from) || (!is_float(cell.from) && !has_sign(cell.from));
+    if (code_has_them) list.back().equivalent = {.ignored_bits = bits};
+  };
   for (int bits = 1; bits < precision; ++bits) {
     list.push_back(cut_below(fmt::format("low-bits-ignored:{}", bits),
                              bits == 1 ? "ignores the lowest bit of the input"
                                        : fmt::format("ignores the low {} bits of the input", bits),
                              "low bits",
                              [bits](const reference::Exact& x) { return x.exponent + bits; }));
+    note_ignored((std::uint64_t{1} << bits) - 1);
   }
   for (int bits = precision - 1; bits > 0; --bits) {
     list.push_back(
@@ -255,7 +264,10 @@ void add_lost_sticky_bits(const Conversion& cell, Explanations& list) {
         fmt::format("looks at only the leading {} of the input", counted(bits, "bit")),
         "leading bits", [bits](const reference::Exact& x) { return binade(x) + 1 - bits; }));
   }
-  for (int bit = 1; bit < precision - 1; ++bit) list.push_back(one_bit_ignored(cell.from, bit));
+  for (int bit = 1; bit < precision - 1; ++bit) {
+    list.push_back(one_bit_ignored(cell.from, bit));
+    note_ignored(std::uint64_t{1} << bit);
+  }
 }
 
 }  // namespace castcheck

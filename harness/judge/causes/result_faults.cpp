@@ -233,6 +233,7 @@ void add_flags(const Conversion& cell, const Policy& policy, Explanations& list)
                        flags = missing ? flags & ~flag : flags | flag;
                        return true;
                      }));
+      list.back().equivalent = missing ? Equivalent{.missing = flag} : Equivalent{.spurious = flag};
       if (missing && flag == kInexact && rounds_to_an_integer(cell))
         list.back().remark = ", which in rounding to an integer is the policy --notexact";
     }

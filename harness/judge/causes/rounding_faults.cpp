@@ -216,6 +216,7 @@ void add_ties(const Conversion& cell, Explanations& list) {
     list.push_back({id, text, [mode](Trace& trace) {
                       return trace.x.position == Position::midpoint && round_by(mode, trace);
                     }});
+    list.back().equivalent = {.round = mode, .only = CaseClass::tie};
   };
   add("ties-toward-zero", "sends ties toward zero", Round::trunc);
   add("ties-up", "sends ties toward +infinity", Round::ceil);
@@ -250,6 +251,9 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
     };
     list.push_back({"results-flushed", "flushes subnormal results to zero", flush,
                     Explanation::Stage::result});
+    if (before && has_zero(cell.to) && rounds_plain_values(cell))
+      list.back().equivalent = {
+          .flushes_results = true, .tininess = Tininess::before, .only = CaseClass::tiny};
   }
   // And some, like x86, whatever would be tiny with an unbounded exponent.
   list.push_back({"results-flushed", "flushes subnormal results to zero",
@@ -261,6 +265,7 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
                   Explanation::Stage::result});
   list.push_back({"subnormals-truncated", "truncates subnormal results",
                   [](Trace& t) { return t.x.below_least_normal && round_by(Round::trunc, t); }});
+  list.back().equivalent = {.round = Round::trunc, .only = CaseClass::tiny};
   if (!is_plain_float(cell.to) || !rounds_plain_values(cell) || is_stochastic(cell.round)) return;
   list.push_back({"subnormals-rounded-twice",
                   "rounds to the normal precision first, and then again to the subnormal grid",

@@ -31,7 +31,10 @@ EXPORTED void* castcheck_open_model(int unknowns_are_ones, void** ports) {{
   auto* const model = new Vmodel(context);
 {}  return model;
 }}
-EXPORTED void castcheck_evaluate(void* model) {{ static_cast<Vmodel*>(model)->eval(); }}
+EXPORTED void castcheck_evaluate(void* model) {{
+  Verilated::threadContextp(static_cast<Vmodel*>(model)->contextp());
+  static_cast<Vmodel*>(model)->eval();
+}}
 EXPORTED void castcheck_close_model(void* model) {{
   VerilatedContext* const context = static_cast<Vmodel*>(model)->contextp();
   Verilated::threadContextp(context);

@@ -73,7 +73,8 @@ std::string FlatSource::with_origins(const std::string& message) const {
     const std::size_t line =
         whole_number<std::size_t>(mapped.substr(digits, end - digits)).value_or(0);
     const std::size_t start = mapped.find_last_of(" $(|", at) + 1;
-    if (line >= 1 && line <= origins.size()) mapped.replace(start, end - start, origins[line - 1]);
+    mapped.replace(start, end - start,
+                   line >= 1 && line <= origins.size() ? origins[line - 1] : "the sources");
   }
   return mapped;
 }

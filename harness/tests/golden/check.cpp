@@ -1,8 +1,9 @@
 // Holds golden circuits to the reference: result, flags, openness and class, on every input of a
-// source of up to 16 bits, and on the standard level's inputs of a wider one.
+// source of up to 16 bits, and on the boundary inputs of a wider one.
 //
 // usage: golden_check spread|all
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <numeric>
@@ -21,21 +22,20 @@
 namespace castcheck::test {
 namespace {
 
-// The circuits of one pair share an input. Each has its outputs in the ports outN and restN.
+// Circuit N has the ports inN, outN and restN.
 std::string bench_of(std::span<const Subject> subjects) {
   std::string modules;
-  std::string ports = "input wire [63:0] in";
+  std::vector<std::string> ports;
   std::string body;
   for (std::size_t i = 0; i < subjects.size(); ++i) {
     const Conversion& cell = subjects[i].cell;
     modules += golden_module(fmt::format("golden{}", i), cell, subjects[i].policy);
-    ports += fmt::format(", output wire [{1}:0] out{0}, output wire [8:0] rest{0}", i,
-                         info(cell.to).bits - 1);
+    ports.push_back(fmt::format("input [{1}:0] in{0}, output [{2}:0] out{0}, output [8:0] rest{0}",
+                                i, info(cell.from).bits - 1, info(cell.to).bits - 1));
     body += fmt::format(
-        "golden{0} circuit{0}(in[{1}:0], out{0}, rest{0}[4:0], rest{0}[5], rest{0}[8:6]);\n", i,
-        info(cell.from).bits - 1);
+        "golden{0} circuit{0}(in{0}, out{0}, rest{0}[4:0], rest{0}[5], rest{0}[8:6]);\n", i);
   }
-  return fmt::format("{}module bench({});\n{}endmodule\n", modules, ports, body);
+  return fmt::format("{}module bench({});\n{}endmodule\n", modules, fmt::join(ports, ", "), body);
 }
 
 // Users' tools must take it with no warning of a width, and Yosys must synthesize it.
@@ -55,42 +55,67 @@ std::string as_yosys_reads(const std::string& text) {
   return read_file(folder.path + "/out.v", 1 << 28);
 }
 
+struct WiredCircuit {
+  Conversion cell;
+  Expectation expectation;
+  Pin in;
+  Pin out;
+  Pin rest;
+
+  void require_right(std::uint64_t input, const reference::Placement& placed) const {
+    const reference::Result right = expectation.result(cell, placed);
+    const reference::Result got{out.get(), static_cast<Flags>(rest.get() & 31),
+                                static_cast<CaseClass>(rest.get() >> 6), (rest.get() & 32) != 0};
+    if (got == right) return;
+    throw std::runtime_error(fmt::format("{}: {} gives {}, not {}", describe(cell),
+                                         hex_code(cell.from, input), shown(got), shown(right)));
+  }
+
+  std::string shown(const reference::Result& result) const {
+    return fmt::format("{} {} {}{}", hex_code(cell.to, result.bits), flag_names(result.flags),
+                       name(result.case_class), result.open ? " open" : "");
+  }
+};
+
+struct WiredPair {
+  Codes inputs;
+  std::vector<WiredCircuit> circuits;
+};
+
 // Returns the number of answers. Throws at the first that differs.
-std::uint64_t compare(const std::string& text, std::span<const Subject> subjects) {
+std::uint64_t compare(const std::string& text, std::span<const Subject> subjects,
+                      Level of_wide_sources) {
   const Model model = build_model({text}, {"bench"});
   const Simulation simulation(model, false);
-  const Pin in = simulation.pin(model.port("in"));
+  std::map<std::pair<Format, Format>, WiredPair> pairs;
+  std::size_t longest = 0;
+  for (std::size_t i = 0; i < subjects.size(); ++i) {
+    const auto& [cell, policy] = subjects[i];
+    const auto pin = [&](const char* port) {
+      return simulation.pin(model.port(port + std::to_string(i)));
+    };
+    WiredPair& pair = pairs[{cell.from, cell.to}];
+    if (pair.inputs.empty())
+      pair.inputs = level_inputs(cell.from, cell.to,
+                                 info(cell.from).bits <= 16 ? Level::standard : of_wide_sources,
+                                 kDefaultSeed);
+    pair.circuits.push_back(
+        {cell, expectation_under(policy, cell), pin("in"), pin("out"), pin("rest")});
+    longest = std::max(longest, pair.inputs.size());
+  }
   std::uint64_t answers = 0;
-  for (std::size_t first = 0, end = 0; first < subjects.size(); first = end) {
-    const Conversion& pair = subjects[first].cell;
-    std::vector<std::tuple<Pin, Pin, Expectation>> outputs;
-    for (; end < subjects.size() && subjects[end].cell.from == pair.from &&
-           subjects[end].cell.to == pair.to;
-         ++end) {
-      outputs.emplace_back(simulation.pin(model.port(fmt::format("out{}", end))),
-                           simulation.pin(model.port(fmt::format("rest{}", end))),
-                           expectation_under(subjects[end].policy, subjects[end].cell));
+  for (std::size_t i = 0; i < longest; ++i) {
+    std::erase_if(pairs, [&](const auto& entry) { return entry.second.inputs.size() == i; });
+    for (const auto& [formats, pair] : pairs) {
+      for (const WiredCircuit& circuit : pair.circuits) circuit.in.set(pair.inputs[i]);
     }
-    for (const std::uint64_t input :
-         level_inputs(pair.from, pair.to, Level::standard, kDefaultSeed)) {
-      in.set(input);
-      simulation.evaluate();
-      const reference::Placement placed = reference::place(pair.from, pair.to, input);
-      for (std::size_t i = first; i < end; ++i, ++answers) {
-        const auto& [out, rest, expectation] = outputs[i - first];
-        const Conversion& cell = subjects[i].cell;
-        const reference::Result right = expectation.result(cell, placed);
-        const reference::Result got{out.get(), static_cast<Flags>(rest.get() & 31),
-                                    static_cast<CaseClass>(rest.get() >> 6),
-                                    (rest.get() & 32) != 0};
-        if (got == right) continue;
-        const auto shown = [&](const reference::Result& result) {
-          return fmt::format("{} {} {}{}", hex_code(cell.to, result.bits), flag_names(result.flags),
-                             name(result.case_class), result.open ? " open" : "");
-        };
-        throw std::runtime_error(fmt::format("{}: {} gives {}, not {}", describe(cell),
-                                             hex_code(cell.from, input), shown(got), shown(right)));
-      }
+    simulation.evaluate();
+    for (const auto& [formats, pair] : pairs) {
+      const reference::Placement placed =
+          reference::place(formats.first, formats.second, pair.inputs[i]);
+      for (const WiredCircuit& circuit : pair.circuits)
+        circuit.require_right(pair.inputs[i], placed);
+      answers += pair.circuits.size();
     }
   }
   return answers;
@@ -108,7 +133,8 @@ int check_goldens(bool all) {
     const auto rest = std::span(subjects).subspan(bench * kInABench);
     const auto own = rest.first(std::min(kInABench, rest.size()));
     const std::string text = bench_of(own);
-    return std::to_string(compare(bench % (all ? 16 : 2) == 0 ? as_yosys_reads(text) : text, own));
+    return std::to_string(compare(bench % (all ? 16 : 2) == 0 ? as_yosys_reads(text) : text, own,
+                                  all ? Level::standard : Level::quick));
   };
   std::uint64_t answers = 0;
   const auto count = [&](std::size_t /*bench*/, const std::string& text) {

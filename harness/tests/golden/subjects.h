@@ -1,4 +1,4 @@
-// The cells whose golden circuits are checked. Those of one pair of formats are adjacent.
+// The cells whose golden circuits are checked.
 #pragma once
 
 #include "reports/policy.h"

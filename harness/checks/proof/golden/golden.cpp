@@ -40,15 +40,14 @@ void write_table(verilog::Golden& golden) {
 
 }  // namespace
 
-std::string golden_module(const std::string& name, const Conversion& cell, const Policy& policy) {
+std::string golden_module(const std::string& name, const Conversion& cell, const Rules& rules,
+                          bool shows_inexact) {
   if (is_stochastic(cell.round)) {
     throw std::invalid_argument(fmt::format(
         "there is no golden circuit for the stochastic mode {}; `castcheck run` checks it",
         castcheck::name(cell.round)));
   }
-  verilog::Golden golden{.cell = cell,
-                         .rules = rules_under(policy, cell),
-                         .shows_inexact = flags_withheld(policy, cell) == 0};
+  verilog::Golden golden{.cell = cell, .rules = rules, .shows_inexact = shows_inexact};
   if (is_float(cell.to)) {
     verilog::write_into_float(golden);
   } else if (is_integer(cell.to)) {
