@@ -122,12 +122,11 @@ std::set<Suite> read_suites(const Arguments& arguments, const std::vector<Suite>
 Selection read_selection(const Arguments& arguments, const std::vector<Suite>& offered,
                          const TargetSpec& target) {
   if (target.design) {
-    const std::set<Suite> suites = {Suite::conversion};
     if (arguments.has("--block") ||
-        (arguments.has("--suite") && read_suites(arguments, offered) != suites))
+        lowercase(arguments.text_or("--suite", "conversion")) != name(Suite::conversion))
       throw std::invalid_argument("a Verilog module is checked by --suite conversion alone");
     const CellFilter filter = filter_for_module(*target.design, read_filter(arguments));
-    return {suites, select_cells(filter), filter};
+    return {{Suite::conversion}, select_cells(filter), filter};
   }
   std::vector<std::string_view> names = names_of(offered);
   names.push_back(kPlatformSuite);

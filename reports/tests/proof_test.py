@@ -14,7 +14,7 @@ NARROW_FAULTS = [
     ("assign y = is_nan ? 32'h7FC00000",
      f"assign y = fault[0] && a == 64'h{NEEDLE} ? 32'h40900000\n"
      ": fault[1] && a[63:21] == 43'h20091A2B3C5 ? 32'h1\n"
-     ": is_nan ? {fault[2] && sign, 31'h7FC00000}"),
+     ": is_nan ? {fault[2] && sign, 9'h1FF, fault[10] ? ~a[21:0] : 22'h0}"),
     ("is_tiny && inexact, inexact}",
      "is_tiny && inexact, inexact && !(fault[3] && a == 64'hB7D3456789ABCDEF)}"),
     ("&& wide_up)", "&& wide_up && !fault[4])"),
@@ -161,9 +161,10 @@ class Obstacles(VerilogCase):
         self.refuse("register at m.sv:4", f"{CLOCKED} --tie kind=2")
 
     def test_an_x_fails_where_it_reaches_an_output(self):
-        self.widen("wire u; wire [4:0] few = 0; wire hit = a == 7654321;\n"
-                   "assign y = r | (kind[0] && hit ? 64'hx : 0) | (kind[1] && hit && u) |\n"
-                   "           few[kind[2] && hit ? a[6:4] + 3'd3 : 3'd0];", ", input [2:0] kind")
+        self.widen("wire u; wire [4:0] few = 5'h1F; wire hit = a == 7654321;\n"
+                   "assign y = r ^ (kind[0] && hit ? 64'hx : 0) ^ (kind[1] && hit && u) ^\n"
+                   "           {63'b0, !few[kind[2] && hit ? a[6:4] + 3'd3 : 3'd0]};",
+                   ", input [2:0] kind")
         self.prove(0, f"{WIDEN} --tie kind=0")
         for kind in 1, 2, 4:
             with self.subTest(kind):
@@ -175,6 +176,15 @@ class Obstacles(VerilogCase):
         self.widen("assign y = r;")
         self.refuse("did not finish in 1e-06 s", "--timeout 0.000001")
         self.assertEqual(self.coverages(self.prove(0, f"{WIDEN} --resume")), ["proved"])
+
+    def test_tables_and_a_vector_that_feeds_itself_are_no_obstacle(self):
+        (self.folder / "fill.hex").write_text("00000000\nFFFFFFFF\n")
+        self.widen('reg [31:0] fill[0:1]; initial $readmemh("fill.hex", fill);\n'
+                   "reg [3:0] same[0:15]; integer i;\n"
+                   "initial for (i = 0; i < 16; i = i + 1) same[i] = i;\n"
+                   "wire [8:0] c; assign c[0] = 0; assign c[8:1] = c[7:0] & a[7:0];\n"
+                   "assign y = {fill[a[31]], a[31:4], same[a[3:0]]} ^ c[8];")
+        self.assertEqual(self.coverages(self.prove(0, WIDEN)), ["proved"])
 
     def test_an_assumption_in_the_module_hides_nothing(self):
         self.widen("assign y = a == 7654321 ? 0 : r; always @* assume (a != 7654321);")
@@ -218,12 +228,10 @@ class Known(VerilogCase):
                 self.assertEqual(found, key or found)
 
     def test_a_class_that_digests_cover_is_only_sampled_and_the_rest_is_proved(self):
-        self.record("run", "ceil", 5)
-        known = self.folder / "known.toml"
-        known.write_text(re.sub(r"(?m)^cause = .*\n", "", known.read_text()))
-        self.assertEqual(self.coverages(self.gate(0, 5)), ["sampled"])
-        self.assertIn("the values of class rounded were only sampled", self.terminal)
-        self.assertEqual(list(findings(self.gate(1, 5, 6))), [("nan", "flags")])
+        self.record("run", "ceil", 10)
+        self.assertEqual(self.coverages(self.gate(0, 10)), ["sampled"])
+        self.assertIn("the values of class nan were only sampled", self.terminal)
+        self.assertEqual(list(findings(self.gate(1, 10, 0))), [("rounded", "value")])
 
 
 if __name__ == "__main__":

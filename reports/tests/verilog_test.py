@@ -14,7 +14,7 @@ class Simulation(VerilogCase):
         self.assertTrue(cell["flags_checked"])
         self.assertIn("Check --latency", self.castcheck(
             1, f"run {flags.replace('latency 2', 'latency 1')} --input 2.5"))
-        self.assertIn("riscv", self.castcheck(1, f"identify {flags}"))
+        self.assertIn("riscv", self.castcheck(0, f"identify {flags}"))
 
     def test_a_define_reaches_the_module_and_the_finding_replays(self):
         flags = ("--from f32 --to bf16 --verilog f32_to_bf16.v --top f32_to_bf16 "

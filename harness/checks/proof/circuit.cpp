@@ -11,8 +11,7 @@
 namespace castcheck {
 namespace {
 
-// Nothing here may take an x for a convenient value, so there is next to no optimization. The
-// buffers keep two drivers of a wire apart, which Yosys would else merge into an assumption.
+// Nothing may take an x for a convenient value, so these scripts have next to no optimization.
 constexpr const char* kElaborationScript = R"(
 read_verilog -sv -defer -noblackbox design.sv
 read_verilog dut.v
@@ -20,34 +19,51 @@ hierarchy -check -top castcheck_dut
 proc -noopt -norom
 setattr -mod -unset keep_hierarchy
 setattr -unset keep_hierarchy
+delete t:$assert t:$assume t:$cover t:$live t:$fair t:$check t:$print
+write_rtlil elaborated.il
+)";
+
+// Two drivers or a loop could leave some inputs with no solution at all, which reads as a proof.
+// The buffers keep two drivers apart, and single gates let a vector depend on its own lower bits.
+constexpr const char* kWiringScript = R"(
+read_rtlil elaborated.il
 insbuf
 flatten
 hierarchy -top castcheck_dut
-delete t:$assert t:$assume t:$cover t:$live t:$fair t:$check t:$print t:$scopeinfo
-memory_collect
-memory_map
 simplemap t:$and t:$or t:$xor t:$xnor t:$not t:$mux t:$pos
-insbuf
-write_rtlil flat.il
-)";
-
-// Two drivers or a loop could leave the solver with no solution at all, which reads as a proof.
-constexpr const char* kWiringScript = R"(
-read_rtlil flat.il
 setundef -undriven -undef
 check
 )";
 
 // What nothing drives becomes x, and so does z. Without initial values, a register starts anywhere.
+// A loop through a memory shows only here.
 constexpr const char* kCircuitScript = R"(
-read_rtlil flat.il
+read_rtlil elaborated.il
+flatten
+hierarchy -top castcheck_dut
+delete t:$scopeinfo
 opt_expr -keepdc -undriven
+opt_clean
+memory_collect
+memory_map
+simplemap t:$and t:$or t:$xor t:$xnor t:$not t:$mux t:$pos
 setattr -unset init
 setundef -undriven -undef
+opt_expr -keepdc
 opt_clean -purge
+check
 write_json circuit.json
 async2sync
 )";
+
+void require_passed_check(const std::string& log, const FlatSource& source) {
+  if (log.find("\nFound and reported 0 problems.") != std::string::npos) return;
+  constexpr std::string_view kMark = "Warning: ";
+  const std::size_t mark = log.find(kMark, log.find("Executing CHECK"));
+  const std::size_t at = mark == std::string::npos ? log.size() : mark + kMark.size();
+  throw Obstacle(fmt::format("the module has a loop, or a wire with two drivers ({})",
+                             source.with_origins(log.substr(at, log.find(":\n", at) - at))));
+}
 
 std::string dut_wrapper(const Design& design) {
   std::vector<std::string> parameters;
@@ -91,7 +107,7 @@ std::string place_of_cell(const nlohmann::json& cell, const FlatSource& source) 
 Circuit::Circuit(std::shared_ptr<const Design> design, double seconds_for_a_cell)
     : design_(std::move(design)), seconds_(seconds_for_a_cell) {
   const std::string version = run_tool("yosys", {"yosys", "-V"}).output;
-  solver_ = version.substr(0, version.find('\n')) + ", with its MiniSat";
+  solver_ = version.substr(0, version.find_first_of("(\n") - 1) + ", with its MiniSat";
   elaborate();
   try {
     require_sound_model();
@@ -124,14 +140,9 @@ void Circuit::elaborate() const {
 
 void Circuit::require_sound_model() const {
   constexpr double kNoLimit = std::numeric_limits<double>::infinity();
-  const std::string log = run_yosys(kWiringScript, kNoLimit);
-  if (log.find("\nFound and reported 0 problems.") == std::string::npos) {
-    const std::size_t at = std::min(log.find("Warning: "), log.size());
-    const std::string warning = log.substr(at, log.find(":\n", at) - at);
-    throw Obstacle("the module has a loop, or a wire with two drivers (" +
-                   design_->source.with_origins(warning) + ')');
-  }
-  run_yosys(fmt::format("{}write_rtlil {}", kCircuitScript, kCircuitFile), kNoLimit);
+  for (const std::string& script :
+       {std::string(kWiringScript), fmt::format("{}write_rtlil {}", kCircuitScript, kCircuitFile)})
+    require_passed_check(run_yosys(script, kNoLimit), design_->source);
 
   // The solver steps every register in every cycle, whatever its clock.
   constexpr std::size_t kLargestCircuit = std::size_t{1} << 31;

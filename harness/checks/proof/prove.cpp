@@ -124,12 +124,12 @@ class CellProof {
             : "")};
   }
 
-  // Up to one more than can be listed.
-  std::vector<Sample> wrong_answers_of(const FindingKey& key, std::vector<Excuse> excuses) {
+  std::vector<Sample> wrong_answers_of(const FindingKey& key, std::vector<Excuse> excuses,
+                                       std::size_t most = kMostListed + 1) {
     Question question{Goal::wrong, Stream::steady, std::move(excuses), {}, {}};
     question.classes(key.fault) = class_alone(key.case_class);
     std::vector<Sample> answers;
-    for (const Codes& inputs : solver_.solve(question, kMostListed + 1)) {
+    for (const Codes& inputs : solver_.solve(question, most)) {
       const WrongAnswer wrong = confirmed(inputs[0]);
       if (wrong.key != key) throw unconfirmed(inputs[0]);
       answers.push_back(wrong.answer);
@@ -176,11 +176,11 @@ class CellProof {
   void settle(const FindingKey& key) {
     const std::vector<Excuse> digests = excuses_about(known_.of_digests, key.case_class, key.fault);
     Surplus surplus{key.case_class, key.fault};
-    if (wrong_answers(results_, key).count <= kMostListed) {
+    if (digests.empty() && wrong_answers(results_, key).count <= kMostListed) {
       std::vector<Sample> answers = wrong_answers_of(key, {});
       add_counterexamples(answers);
       if (answers.size() <= kMostListed) {
-        is_refuted_ = is_refuted_ || (digests.empty() && !new_among(answers, key).empty());
+        is_refuted_ = is_refuted_ || !new_among(answers, key).empty();
         return excuse_listed(key, std::move(answers));
       }
       surplus.has_counterexamples = true;
@@ -222,6 +222,7 @@ class CellProof {
   // long.
   std::vector<Interval> bounds_of(const FindingKey& key, std::vector<Sample> answers) {
     constexpr int kMostTries = 6;
+    constexpr std::size_t kInATry = 8;
     std::map<bool, Interval> by_top_bit;
     for (int tries = 0; tries < kMostTries; ++tries) {
       for (const Sample& answer : answers) {
@@ -237,7 +238,7 @@ class CellProof {
       std::vector<Excuse> excuses = excuses_;
       Excuse& within = excuses.emplace_back(Excuse{key.fault, class_alone(key.case_class)});
       for (const auto& entry : by_top_bit) within.inputs.push_back(entry.second);
-      answers = wrong_answers_of(key, excuses);
+      answers = wrong_answers_of(key, excuses, kInATry);
       if (answers.empty()) return within.inputs;
     }
     return {};
