@@ -65,7 +65,8 @@ void note_other_answers(Report& report, std::size_t index, const FindingKey& key
   if (is_same_run(report, deviation, key)) {
     note = fmt::format("deviation {} recorded {} here, and today's are not the same", index + 1,
                        counted(sum.count, has_answer(key.fault) ? "wrong answer" : "failure"));
-  } else if (note.empty()) {
+  } else if (note.empty() &&
+             !(deviation.judges_each_answer() && has_chance_inputs(report.results, key))) {
     note = fmt::format("deviation {} holds for {}; it cannot hold for {}", index + 1,
                        with_policy(deviation.recorded_run, deviation.recorded_policy),
                        with_policy(run_text(report, key), policy_text(report.policy)));

@@ -173,10 +173,15 @@ std::optional<TargetSpec> read_verilog_target(const Arguments& arguments) {
   for (const auto& [name, value] :
        read_assignments("--parameter", all_given(arguments, "--parameter")))
     elaboration.parameters[identifier("--parameter", name)] = parameter_literal(value);
-  return TargetSpec{.kind = TargetSpec::Kind::verilog,
-                    .argument = flags_of_module(arguments),
-                    .design = std::make_shared<Design>(
-                        build_design(files, std::move(elaboration), read_wiring(arguments)))};
+  const auto design =
+      std::make_shared<Design>(build_design(files, std::move(elaboration), read_wiring(arguments)));
+  if (design->model.has_feedback) {
+    fmt::print(stderr,
+               "castcheck: warning: a variable feeds itself (Verilator's UNOPTFLAT), which "
+               "Verilator 5.006 may simulate wrongly\n");
+  }
+  return TargetSpec{
+      .kind = TargetSpec::Kind::verilog, .argument = flags_of_module(arguments), .design = design};
 }
 
 CellFilter filter_for_module(const Design& design, CellFilter filter) {

@@ -146,6 +146,11 @@ class Obstacles(VerilogCase):
             ("loop", "wire p = a == 7654321 ? !p : 1'b0; assign y = r ^ p;"),
             ("two drivers", "assign y = r; assign y = r & {64{a != 7654321}};"),
             ("x or undriven", "assign y = a == 0 ? 64'hz : r;"),
+            ("x or undriven", "logic t [0:2]; initial begin t[0] = 0; t[1] = 0; t[2] = 0; end\n"
+                              "assign y = r ^ (t[{a == 7654321, a[0]}] ^ t[{a == 7654321, 1'b1}]);"),
+            # Verilog keeps the carry of a port's expression, and Yosys drops it.
+            ("Resizing cell port", "wire o; top u(a + 32'hFF8B344F, o); assign y = r ^ o;\n"
+             "endmodule module top(input [32:0] v, output o); assign o = v == 33'h100000000;"),
         ]:
             with self.subTest(words):
                 self.widen(body)
@@ -162,7 +167,7 @@ class Obstacles(VerilogCase):
 
     def test_an_x_fails_where_it_reaches_an_output(self):
         self.widen("wire u; wire [4:0] few = 5'h1F; wire hit = a == 7654321;\n"
-                   "assign y = r ^ (kind[0] && hit ? 64'hx : 0) ^ (kind[1] && hit && u) ^\n"
+                   "assign y = r ^ (kind[0] && hit ? 64'hx : 0) ^ (kind[1] && hit && u === 1'b1) ^\n"
                    "           {63'b0, !few[kind[2] && hit ? a[6:4] + 3'd3 : 3'd0]};",
                    ", input [2:0] kind")
         self.prove(0, f"{WIDEN} --tie kind=0")
@@ -185,6 +190,19 @@ class Obstacles(VerilogCase):
                    "wire [8:0] c; assign c[0] = 0; assign c[8:1] = c[7:0] & a[7:0];\n"
                    "assign y = {fill[a[31]], a[31:4], same[a[3:0]]} ^ c[8];")
         self.assertEqual(self.coverages(self.prove(0, WIDEN)), ["proved"])
+
+    def test_nor_are_an_array_of_stages_and_a_temporary(self):
+        self.widen("wire [31:0] stage [0:2]; assign stage[0] = a;\n"
+                   "assign stage[1] = stage[0] + a[16]; assign stage[2] = stage[1] - a[16];\n"
+                   "logic [63:0] o, t; assign y = o;\n"
+                   "always_comb if (a[31]) o = r; else begin t = stage[2]; o = t; end")
+        self.assertEqual(self.coverages(self.prove(0, WIDEN)), ["proved"])
+
+    def test_code_that_only_the_simulation_sees_is_no_pass(self):
+        self.widen("reg [63:0] o; assign y = o; always @* begin o = r;\n"
+                   "// synopsys translate_off\nif (a[0]) o = 0;\n// synopsys translate_on\nend")
+        self.assertIn("read the code differently",
+                      self.prove(1, WIDEN)["cells"][0]["proof"]["obstacle"])
 
     def test_an_assumption_in_the_module_hides_nothing(self):
         self.widen("assign y = a == 7654321 ? 0 : r; always @* assume (a != 7654321);")

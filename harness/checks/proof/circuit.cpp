@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cctype>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "harness/os/tool.h"
 
@@ -12,6 +14,7 @@ namespace castcheck {
 namespace {
 
 // Nothing may take an x for a convenient value, so these scripts have next to no optimization.
+// Gates have no === to tell an x by.
 constexpr const char* kElaborationScript = R"(
 read_verilog -sv -defer -noblackbox design.sv
 read_verilog dut.v
@@ -20,6 +23,8 @@ proc -noopt -norom
 setattr -mod -unset keep_hierarchy
 setattr -unset keep_hierarchy
 delete t:$assert t:$assume t:$cover t:$live t:$fair t:$check t:$print
+chtype -map $eqx $eq
+chtype -map $nex $ne
 write_rtlil elaborated.il
 )";
 
@@ -65,6 +70,31 @@ void require_passed_check(const std::string& log, const FlatSource& source) {
                              source.with_origins(log.substr(at, log.find(":\n", at) - at))));
 }
 
+// Yosys refuses an always_comb with a temporary that one branch leaves unset. A real latch stays
+// one.
+std::string without_always_comb(std::string text) {
+  constexpr std::string_view kWord = "always_comb";
+  const auto is_in_a_name = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '$';
+  };
+  for (auto at = text.find(kWord); at != std::string::npos; at = text.find(kWord, at + 1)) {
+    if ((at == 0 || !is_in_a_name(text[at - 1])) && !is_in_a_name(text[at + kWord.size()]))
+      text.replace(at, kWord.size(), "always @* ");
+  }
+  return text;
+}
+
+// With each of these warnings, Yosys is known to build another circuit than the code describes.
+bool tells_of_misreading(const std::string& warning) {
+  if (warning.find("Warning: Resizing cell port") != std::string::npos) {
+    // "... from 32 bits to 33 bits." It evaluates the expression at the narrower width.
+    const std::vector<std::string_view> words = words_of(warning);
+    return whole_number<int>(words[words.size() - 5]) < whole_number<int>(words[words.size() - 2]);
+  }
+  return warning.find("is implicitly declared") != std::string::npos ||
+         warning.find(" out of bounds on signal") != std::string::npos;
+}
+
 std::string dut_wrapper(const Design& design) {
   std::vector<std::string> parameters;
   for (const auto& [name, value] : design.elaboration.parameters)
@@ -108,8 +138,8 @@ Circuit::Circuit(std::shared_ptr<const Design> design, double seconds_for_a_cell
     : design_(std::move(design)), seconds_(seconds_for_a_cell) {
   const std::string version = run_tool("yosys", {"yosys", "-V"}).output;
   solver_ = version.substr(0, version.find_first_of("(\n") - 1) + ", with its MiniSat";
-  elaborate();
   try {
+    elaborate();
     require_sound_model();
   } catch (const Obstacle& obstacle) {
     obstacle_ = obstacle.what();
@@ -128,14 +158,23 @@ std::string Circuit::run_yosys(const std::string& commands, double seconds) cons
 void Circuit::elaborate() const {
   // Yosys looks for a table of $readmemh beside the source, and Verilator in the current folder.
   std::filesystem::create_directory_symlink(std::filesystem::current_path(), folder() + "/current");
-  write_file(folder() + "/design.sv",
-             fmt::format("`file_push \"current/{}\"\n{}", kFlatFile, design_->source.text));
+  write_file(folder() + "/design.sv", fmt::format("`file_push \"current/{}\"\n{}", kFlatFile,
+                                                  without_always_comb(design_->source.text)));
   write_file(folder() + "/dut.v", dut_wrapper(*design_));
   write_file(folder() + "/elaborate.ys", kElaborationScript);
   const ToolRun run = run_tool("yosys", {"yosys", "-q", "elaborate.ys"}, folder());
-  if (!run.succeeded())
-    throw std::runtime_error("Yosys cannot read the module: " +
-                             design_->source.errors_in(run.output));
+  if (!run.succeeded()) {
+    throw std::runtime_error(
+        fmt::format("Yosys cannot read the module: {}. Verilator can, so `castcheck run` checks "
+                    "it; docs/proofs.md lists what Yosys lacks",
+                    design_->source.errors_in(run.output)));
+  }
+  std::istringstream lines(run.output);
+  for (std::string line; std::getline(lines, line);) {
+    if (tells_of_misreading(line))
+      throw Obstacle("Yosys may misread the code, as it says (" +
+                     design_->source.with_origins(line) + ')');
+  }
 }
 
 void Circuit::require_sound_model() const {

@@ -57,9 +57,15 @@ class CellProof {
   Proof::State search() {
     if (!circuit_.obstacle().empty()) throw Obstacle(circuit_.obstacle());
     require_no_unknown_answer();
-    require_answers_by_the_input_alone();
     add_inputs_that_deviations_name();
-    if (has_wrong_answers() || !solver_.solve({}).empty()) {
+    if (solver_.solve({}).empty()) {
+      if (has_wrong_answers()) {
+        throw Obstacle(
+            "the solver finds no wrong answer, and the simulation does; Yosys and Verilator read "
+            "the code differently");
+      }
+    } else {
+      require_answers_by_the_input_alone();
       settle_each_class();
       if (is_refuted_ || finds_wrong_stream()) return Proof::State::refuted;
     }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "harness/os/file.h"
@@ -88,6 +89,19 @@ std::string read_ports(const std::string& header, std::vector<Port>& ports) {
   return glue;
 }
 
+// Each is the last name in such a warning's quotes.
+std::set<std::string> unordered_variables(const std::string& warnings) {
+  std::set<std::string> variables;
+  std::istringstream lines(warnings);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("%Warning-UNOPTFLAT") || !line.ends_with('\'')) continue;
+    line.pop_back();
+    const std::string name = line.substr(line.find_last_of(".'") + 1);
+    variables.insert(name.substr(0, name.find_first_of("[\"\\")));
+  }
+  return variables;
+}
+
 class ModelBuilder {
  public:
   ModelBuilder(const FlatSource& source, std::string runtime)
@@ -96,18 +110,18 @@ class ModelBuilder {
   // Returns the library's bytes.
   std::string build(const std::vector<std::string>& options, Model& model) {
     write_file(path(kFlatFile), source_.text);
-    std::vector<std::string> command = {"verilator", kFlatFile};
-    command.insert(command.end(), options.begin(), options.end());
-    const ToolRun run = run_tool("verilator", command, work_.path);
-    if (!run.succeeded())
-      throw std::runtime_error("Verilator cannot build the module: " +
-                               source_.errors_in(run.output));
-    const std::string pointers = read_ports(read("Vmodel.h"), model.ports);
-    model.has_unknowns = run.output.find("%Warning-UNDRIVEN") != std::string::npos;
+    std::string warnings = verilate(options, {}, "whole");
+    std::string folder = "whole";
+    // Verilator 5.006 can leave an output stale where one part of a variable feeds another.
+    if (const std::set<std::string> unordered = unordered_variables(warnings); !unordered.empty())
+      warnings = verilate(options, unordered, folder = "split");
+    model.has_feedback = !unordered_variables(warnings).empty();
+    const std::string pointers = read_ports(read(folder + "/Vmodel.h"), model.ports);
+    model.has_unknowns = warnings.find("%Warning-UNDRIVEN") != std::string::npos;
 
     std::string unit;
-    for (const auto& entry : std::filesystem::directory_iterator(work_.path)) {
-      const std::string file = entry.path().filename();
+    for (const auto& entry : std::filesystem::directory_iterator(path(folder))) {
+      const std::string file = folder / entry.path().filename();
       if (!file.ends_with(".cpp")) continue;
       unit += fmt::format("#include \"{}\"\n", file);
       model.has_unknowns = model.has_unknowns || read(file).find("__Vxrand") != std::string::npos;
@@ -125,6 +139,20 @@ class ModelBuilder {
   std::string path(const std::string& file) const { return work_.path + '/' + file; }
   std::string read(const std::string& file) const {
     return read_file(path(file), kLargestBuildFile);
+  }
+
+  // Returns the warnings.
+  std::string verilate(const std::vector<std::string>& options,
+                       const std::set<std::string>& to_split, const std::string& folder) const {
+    std::string settings = "`verilator_config\n";
+    for (const std::string& variable : to_split)
+      settings += fmt::format("split_var -module \"*\" -var \"{}\"\n", variable);
+    write_file(path("settings.vlt"), settings);
+    std::vector<std::string> command = {"verilator", "settings.vlt", kFlatFile, "--Mdir", folder};
+    command.insert(command.end(), options.begin(), options.end());
+    const ToolRun run = run_tool("verilator", command, work_.path);
+    if (run.succeeded()) return run.output;
+    throw std::runtime_error("Verilator cannot build the module: " + source_.errors_in(run.output));
   }
 
   void compile(std::initializer_list<std::string> arguments) const {
@@ -154,9 +182,9 @@ class ModelBuilder {
 
 std::vector<std::string> verilator_options(const Elaboration& elaboration) {
   std::vector<std::string> options = {
-      "--cc",        "--Mdir",      ".",         "--prefix",        "Vmodel",
-      "--no-timing", "-Wno-fatal",  "-Wno-lint", "-Wwarn-UNDRIVEN", "--x-assign",
-      "unique",      "--x-initial", "unique",    "--top-module",    elaboration.top};
+      "--cc",      "--prefix",        "Vmodel",       "--no-timing", "-Wno-fatal",
+      "-Wno-lint", "-Wwarn-UNDRIVEN", "--x-assign",   "unique",      "--x-initial",
+      "unique",    "--top-module",    elaboration.top};
   for (const auto& [name, value] : elaboration.parameters)
     options.push_back("-G" + name + '=' + value);
   return options;
@@ -189,14 +217,14 @@ Model build_model(const FlatSource& source, const Elaboration& elaboration) {
 
   if (std::filesystem::exists(model.library) && std::filesystem::exists(stem + ".ports")) {
     std::istringstream words(read_file(stem + ".ports", kLargestBuildFile));
-    words >> model.has_unknowns;
+    words >> model.has_unknowns >> model.has_feedback;
     for (Port port; words >> port.name >> port.bits >> port.is_input;) model.ports.push_back(port);
     return model;
   }
   prepare_folder(folder, 0);
   ModelBuilder builder(source, fmt::format("{}/runtime-{}.o", folder, hex_digits(tools, 16)));
   write_file(model.library, builder.build(options, model));
-  std::string ports = fmt::format("{:d}\n", model.has_unknowns);
+  std::string ports = fmt::format("{:d} {:d}\n", model.has_unknowns, model.has_feedback);
   for (const Port& port : model.ports)
     ports += fmt::format("{} {} {:d}\n", port.name, port.bits, port.is_input);
   write_file(stem + ".ports", ports);

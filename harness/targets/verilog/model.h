@@ -20,6 +20,7 @@ struct Model {
   std::string library;
   std::vector<Port> ports;
   bool has_unknowns = false;  // it may compute an x, or read what nothing drives
+  bool has_feedback = false;  // Verilator found no order in which to evaluate its logic
   std::string digest;         // of the sources and the elaboration
 
   // Its place among the ports. Throws std::invalid_argument if there is none.
