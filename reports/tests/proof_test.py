@@ -114,8 +114,8 @@ class PlantedFaults(VerilogCase):
             with self.subTest(cause):
                 report = self.prove(1, f"{NARROW} --round {mode} {faults(fault)}")
                 self.assertIn(cause, [finding["cause"]["id"] for finding in report["findings"]])
-        self.assertIn(("rounded", "value"),
-                      findings(self.prove(1, f"{NARROW} --round ceil {faults(5)}")))
+        self.assertIn(("rounded", "value"), findings(
+            self.prove(1, f"{NARROW} --round ceil {faults(5)} --ignore-flags")))
         self.assertEqual(list(findings(self.prove(1, f"{NARROW} --round trunc {faults(7)}"))),
                          [("overflow", "value")])
 

@@ -166,7 +166,7 @@ class CellProof {
 
   void excuse_listed(const FindingKey& key, std::vector<Sample> answers) {
     if (!answers.empty())
-      excuses_.push_back({key.fault, CaseClasses().set(), {}, std::move(answers)});
+      excuses_.push_back({key.fault, class_alone(key.case_class), {}, std::move(answers)});
   }
 
   std::vector<Sample> new_among(std::vector<Sample> answers, const FindingKey& key) const {
@@ -180,10 +180,21 @@ class CellProof {
   // Where the level shows many wrong answers, they stay the same as in `run`, so that one recorded
   // digest serves both.
   void settle(const FindingKey& key) {
-    const std::vector<Excuse> digests = excuses_about(known_.of_digests, key.case_class, key.fault);
+    const auto about_key = [&](const std::vector<Excuse>& excuses) {
+      return excuses_about(excuses, key.case_class, key.fault);
+    };
     Surplus surplus{key.case_class, key.fault};
-    if (digests.empty() && wrong_answers(results_, key).count <= kMostListed) {
-      std::vector<Sample> answers = wrong_answers_of(key, {});
+    if (const std::vector<Excuse> digests = about_key(known_.of_digests); !digests.empty()) {
+      leave_out(digests, surplus);
+      return proof_.surpluses.push_back(surplus);
+    }
+    if (results_.findings.contains(key) && results_.findings.at(key).count > kMostListed) {
+      is_refuted_ = surplus.has_unseen = true;
+      return proof_.surpluses.push_back(surplus);
+    }
+    std::vector<Sample> answers;
+    if (wrong_answers(results_, key).count <= kMostListed) {
+      answers = wrong_answers_of(key, {});
       add_counterexamples(answers);
       if (answers.size() <= kMostListed) {
         is_refuted_ = is_refuted_ || !new_among(answers, key).empty();
@@ -191,14 +202,10 @@ class CellProof {
       }
       surplus.has_counterexamples = true;
     }
-    if (!digests.empty()) {
-      leave_out(digests, surplus);
-    } else if (!surplus.has_counterexamples && results_.findings.contains(key) &&
-               results_.findings.at(key).count > kMostListed) {
-      is_refuted_ = surplus.has_unseen = true;
-    } else if (!settles_beyond_deviations(key, surplus)) {
-      leave_out(excuses_about(known_.of_causes, key.case_class, key.fault), surplus);
-      if (!settles_beyond_deviations(key, surplus))
+    if (answers.empty() || !about_key(excuses_).empty()) answers = wrong_answers_of(key, excuses_);
+    if (!settles(key, std::move(answers), surplus)) {
+      leave_out(about_key(known_.of_causes), surplus);
+      if (!settles(key, wrong_answers_of(key, excuses_), surplus))
         throw Obstacle("the solver cannot be told of a known deviation");
     }
     proof_.surpluses.push_back(surplus);
@@ -209,9 +216,8 @@ class CellProof {
     surplus.left_out = true;
   }
 
-  // False if the solver finds no end of wrong answers that are all known.
-  bool settles_beyond_deviations(const FindingKey& key, Surplus& surplus) {
-    std::vector<Sample> answers = wrong_answers_of(key, excuses_);
+  // The answers are beyond the excuses so far. False if they are all known, and there are more.
+  bool settles(const FindingKey& key, std::vector<Sample> answers, Surplus& surplus) {
     const bool are_all = answers.size() <= kMostListed;
     if (const std::vector<Sample> fresh = new_among(answers, key); !fresh.empty()) {
       add_counterexamples(fresh);

@@ -20,7 +20,7 @@ hierarchy -check -top castcheck_miter
 proc -noopt -norom
 flatten
 opt_clean
-sat -seq {cycles} -enable_undef -set-def-inputs -set-init-def -set-at {cycles} found 1 {unknown} -max {most} -show x castcheck_miter
+sat -seq {cycles} -set-at {cycles} found 1 {unknown} -max {most} -show x castcheck_miter
 )";
 
 // Only the solver's own words for it count as the end of the solutions.
@@ -52,9 +52,11 @@ std::vector<Codes> Solver::solve(const Question& question, std::size_t most) {
   const std::string miter = fmt::format("miter-{:x}.v", digest(describe(cell_)));
   write_file(circuit_.folder() + '/' + miter,
              miter_modules(circuit_.design(), cell_, policy_, question));
-  const std::string unknown = question.goal == Question::Goal::unknown
-                                  ? fmt::format("-set-any-undef-at {} answer", cycles)
-                                  : "";
+  // Modelling x is slow, and once no answer has one, any value will do in its place.
+  const std::string unknown =
+      question.goal == Question::Goal::unknown
+          ? fmt::format("-set-def-inputs -set-init-def -set-any-undef-at {} answer", cycles)
+          : "";
   const Stopwatch watch;
   const std::string log = circuit_.run_yosys(
       fmt::format(fmt::runtime(kQuestionScript), fmt::arg("circuit", kCircuitFile),
