@@ -47,7 +47,8 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
     }
     return true;
   };
-  CLI::Option* const declared = app.add_option(name, store, option.help)->type_name(option.value);
+  CLI::Option* const declared = app.add_option(name, store, option.help)
+                                    ->type_name(option.value.substr(0, option.value.find("...")));
   declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   if (option.help.empty()) declared->group("");
   if (positional) declared->required(!option.name.starts_with('['));

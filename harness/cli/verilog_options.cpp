@@ -151,7 +151,7 @@ Options verilog_options() {
       {"--port", "ROLE=NAME",
        "Its ports: in and out, and perhaps flags, round, random, clock, and reset or reset_n"},
       {"--latency", "N", "Rising edges of the clock from an input to its answer"},
-      {"--round-codes", "MODE=CODE,...", "Of the round port; RISC-V's by default"},
+      {"--round-codes", "MODE=CODE", "Of the round port, separated by commas; RISC-V's by default"},
       {"--tie", "NAME=VALUE", "Hold any other input at this value"},
       {"--parameter", "NAME=VALUE", "Set a parameter of the module"},
       {"--define", "NAME[=VALUE]", "Define a macro"},

@@ -146,8 +146,6 @@ class Obstacles(VerilogCase):
             ("loop", "wire p = a == 7654321 ? !p : 1'b0; assign y = r ^ p;"),
             ("two drivers", "assign y = r; assign y = r & {64{a != 7654321}};"),
             ("x or undriven", "assign y = a == 0 ? 64'hz : r;"),
-            ("x or undriven", "logic t [0:2]; initial begin t[0] = 0; t[1] = 0; t[2] = 0; end\n"
-                              "assign y = r ^ (t[{a == 7654321, a[0]}] ^ t[{a == 7654321, 1'b1}]);"),
             # Verilog keeps the carry of a port's expression, and Yosys drops it.
             ("Resizing cell port", "wire o; top u(a + 32'hFF8B344F, o); assign y = r ^ o;\n"
              "endmodule module top(input [32:0] v, output o); assign o = v == 33'h100000000;"),
@@ -167,11 +165,14 @@ class Obstacles(VerilogCase):
 
     def test_an_x_fails_where_it_reaches_an_output(self):
         self.widen("wire u; wire [4:0] few = 5'h1F; wire hit = a == 7654321;\n"
-                   "assign y = r ^ (kind[0] && hit ? 64'hx : 0) ^ (kind[1] && hit && u === 1'b1) ^\n"
+                   "logic t [0:2]; initial begin t[0] = 1; t[1] = 1; t[2] = 1; end\n"
+                   "assign y = r ^ {63'b0, !t[{kind[3] && hit, a[0]}]} ^\n"
+                   "           (kind[0] && hit ? 64'hx : 0) ^\n"
+                   "           (kind[1] && hit && u === 1'b1) ^\n"
                    "           {63'b0, !few[kind[2] && hit ? a[6:4] + 3'd3 : 3'd0]};",
-                   ", input [2:0] kind")
+                   ", input [3:0] kind")
         self.prove(0, f"{WIDEN} --tie kind=0")
-        for kind in 1, 2, 4:
+        for kind in 1, 2, 4, 8:
             with self.subTest(kind):
                 report = self.prove(1, f"{WIDEN} --tie kind={kind}")
                 self.assertIn("x or undriven", report["cells"][0]["proof"]["obstacle"])
@@ -238,12 +239,20 @@ class Known(VerilogCase):
                 self.assertEqual(self.gate(1)["reason"], "the known deviations are out of date")
 
     def test_a_cause_hides_no_other_fault_in_its_class(self):
-        for fault, needle, key in (4, 3, ("tiny", "flags")), (9, 3, None), (8, 0, None):
+        for fault, needle, key in (4, 3, ("tiny", "flags")), (8, 0, ("rounded", "value")):
             with self.subTest(fault):
                 self.record("run", "rint", fault)
                 self.assertEqual(self.coverages(self.gate(0, fault)), ["proved"])
-                [found] = findings(self.gate(1, fault, needle))
-                self.assertEqual(found, key or found)
+                self.assertEqual(list(findings(self.gate(1, fault, needle))), [key])
+
+    def test_nor_does_a_cause_that_takes_a_circuit_of_its_own(self):
+        self.cell = f"{NARROW} --round rint --level quick"
+        (self.folder / "known.toml").write_text(
+            'version = 2\n[[deviation]]\nreason = "r"\nfrom = "f64"\nto = "f32"\n'
+            'profile = "riscv"\ncause = "results-flushed"\n')
+        self.assertEqual(self.coverages(self.gate(0, 9)), ["proved"])
+        [finding] = self.gate(1, 9, 3)["findings"]
+        self.assertEqual(finding["witness"]["input"], "B7D3456789ABCDEF")
 
     def test_a_class_that_digests_cover_is_only_sampled_and_the_rest_is_proved(self):
         self.record("run", "ceil", 10)

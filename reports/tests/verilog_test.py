@@ -77,8 +77,8 @@ class Mistakes(VerilogCase):
         (odd / "bias.vh").write_text("`define BIAS 3\n")
         self.prove(0, flags)
         (odd / "bias.vh").write_text("`define BIAS 4\n")
-        self.assertIn("differs", self.castcheck(2, f"prove {flags} --level quick --out out --resume")
-                      .replace("another target", "differs"))
+        resumed = f"prove {flags} --level quick --out out --resume"
+        self.assertIn("target", self.castcheck(2, resumed))
         self.castcheck(1, f"run {flags} --input 1")
 
     def test_a_second_run_builds_nothing(self):
