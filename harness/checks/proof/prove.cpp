@@ -184,7 +184,9 @@ class CellProof {
       return excuses_about(excuses, key.case_class, key.fault);
     };
     Surplus surplus{key.case_class, key.fault};
-    if (const std::vector<Excuse> digests = about_key(known_.of_digests); !digests.empty()) {
+    const std::uint64_t in_the_level = wrong_answers(results_, key).count;
+    const std::vector<Excuse> digests = about_key(known_.of_digests);
+    if (!digests.empty() && in_the_level > 0) {
       leave_out(digests, surplus);
       return proof_.surpluses.push_back(surplus);
     }
@@ -193,7 +195,7 @@ class CellProof {
       return proof_.surpluses.push_back(surplus);
     }
     std::vector<Sample> answers;
-    if (wrong_answers(results_, key).count <= kMostListed) {
+    if (in_the_level <= kMostListed) {
       answers = wrong_answers_of(key, {});
       add_counterexamples(answers);
       if (answers.size() <= kMostListed) {
