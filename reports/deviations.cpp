@@ -85,7 +85,7 @@ Deviation deviation_for(const Report& report, const FindingKey& key, const Findi
 
 // Random answers differ in every run, so no digest or list can stand for them. Nor can one for a
 // few of a solver's many counterexamples.
-Deviation deviation_for_draws(const FindingKey& key, const Finding& finding) {
+Deviation deviation_without_digest(const FindingKey& key, const Finding& finding) {
   const Conversion& cell = key.cell;
   Deviation deviation{
       .reason = finding.cause.fits() ? finding.cause.text : kNoReasonYet,
@@ -132,7 +132,7 @@ class DeviationWriter {
 
   void add_finding(const FindingKey& key, const Finding& finding) {
     if (key.suite == Suite::conversion && key.cell.round == Round::stochastic)
-      return deviations_.push_back(deviation_for_draws(key, finding));
+      return deviations_.push_back(deviation_without_digest(key, finding));
     if (has_chance_inputs(report_.results, key)) return add_counterexamples(key, finding);
     Deviation deviation = deviation_for(report_, key, finding);
     const auto earlier = reasons_.find(key);
@@ -150,7 +150,7 @@ class DeviationWriter {
  private:
   // With no digest, since the solver may choose others next time.
   void add_counterexamples(const FindingKey& key, const Finding& finding) {
-    Deviation deviation = deviation_for_draws(key, finding);
+    Deviation deviation = deviation_without_digest(key, finding);
     const Surplus* const surplus =
         report_.results.cells.at(key.cell).proof.value().surplus(key.case_class, key.fault);
     if (deviation.cause.empty() && (surplus == nullptr || !surplus->has_unseen))

@@ -1,7 +1,7 @@
 // The JSON form of a cell's proof.
 #pragma once
 
-#include "reports/json_fields.h"
+#include "reports/json_policy.h"
 
 namespace castcheck::json_fields {
 
@@ -20,9 +20,7 @@ inline Json write_proof(Format from, const Proof& proof) {
                                  {"has_counterexamples", surplus.has_counterexamples},
                                  {"has_unseen", surplus.has_unseen},
                                  {"left_out", surplus.left_out}});
-    for (const Interval& range : surplus.bounds)
-      json["surpluses"].back()["bounds"].push_back(
-          Json::array({hex_code(from, range.first), hex_code(from, range.last)}));
+    put_intervals(json["surpluses"].back(), "bounds", from, surplus.bounds);
   }
   return json;
 }

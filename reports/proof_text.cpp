@@ -25,7 +25,10 @@ std::string proof_text(const Report& report) {
 }
 
 bool is_all_proved(const Results& results) {
-  return !results.cells.empty() && totals(results).cells(Coverage::proved) == results.cells.size();
+  const auto& cells = results.cells;
+  return !cells.empty() && std::all_of(cells.begin(), cells.end(), [](const auto& entry) {
+    return coverage(entry.first, entry.second) == Coverage::proved;
+  });
 }
 
 void add_proof_gaps(const Results& results, std::vector<Gap>& gaps) {

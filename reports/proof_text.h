@@ -5,7 +5,7 @@
 
 namespace castcheck {
 
-// "5 of 5 cells proved on every input, by Yosys 0.23 ...". Empty if no proof was tried.
+// "5 of 5 cells proved on every input; solver: Yosys 0.23 ...". Empty if no proof was tried.
 std::string proof_text(const Report& report);
 
 // Then the level and the calls of the simulation leave no gap.

@@ -51,8 +51,7 @@ void require_cells_of_one_module(const Design& design, const std::vector<Convers
           "the cases are of more cells than the module serves; choose with --from, --to and "
           "--round");
     }
-    if (const std::string misfit = design.misfit(cell); !misfit.empty())
-      throw std::invalid_argument(misfit);
+    design.require_fit(cell);
   }
 }
 

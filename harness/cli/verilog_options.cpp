@@ -195,10 +195,7 @@ CellFilter filter_for_module(const Design& design, CellFilter filter) {
   if (filter.round.empty()) filter.round = {Round::rint};
   if (filter.saturate.empty()) filter.saturate = {false};
   if (filter.profile.empty()) filter.profile = {Profile::ieee};
-  for (const Conversion& cell : select_cells(filter)) {
-    if (const std::string misfit = design.misfit(cell); !misfit.empty())
-      throw std::invalid_argument(misfit);
-  }
+  for (const Conversion& cell : select_cells(filter)) design.require_fit(cell);
   return filter;
 }
 

@@ -171,7 +171,7 @@ class MiterWriter {
     body_.bit("wrong_value", "!is_open && !right_is_given");
     body_.vector("bound_flags", 8,
                  fmt::format("is_open ? right_flags & {} : 8'hFF",
-                             literal(8, is_integer(cell_.to) ? kInvalid : 0)));
+                             literal(8, never_open_flags(cell_, 0xFF))));
     body_.bit("wrong_flags", judges_flags_
                                  ? "!wrong_value && ((got_flags ^ right_flags) & bound_flags) != 0"
                                  : "1'b0");

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "harness/cases/inputs.h"
+#include "harness/checks/elements/ways.h"
 #include "harness/checks/proof/excuses.h"
 #include "harness/checks/proof/solver.h"
 #include "harness/judge/known.h"
@@ -107,7 +108,7 @@ class CellProof {
   // The input is held until its answer comes, as in a steady question.
   WrongAnswer confirmed(std::uint64_t input) {
     const reference::Result expected = expected_result(policy_, cell_, input);
-    const bool has_flags = target_.support(cell_).element_flags && !policy_.ignore_flags;
+    const bool has_flags = judged_support(target_, cell_, policy_).element_flags;
     CallBuffers& buffers = CallBuffers::of_this_thread();
     last_simulated_ = input;
     buffers.call(target_, cell_, {0, has_flags ? FlagsMode::per_element : FlagsMode::none},

@@ -110,6 +110,10 @@ std::string Design::misfit(const Conversion& cell) const {
                      name(cell.round), code->second);
 }
 
+void Design::require_fit(const Conversion& cell) const {
+  if (const std::string reason = misfit(cell); !reason.empty()) throw std::invalid_argument(reason);
+}
+
 Design build_design(const VerilogFiles& files, Elaboration elaboration, Wiring wiring) {
   Design design{std::move(elaboration), std::move(wiring), {}, flatten(files)};
   design.model = build_model(design.source, design.elaboration);

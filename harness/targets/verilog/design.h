@@ -31,6 +31,8 @@ struct Design {
   int missing_padding(PortRole role, Format format) const;
   // Why the ports cannot carry this cell; empty if they can.
   std::string misfit(const Conversion& cell) const;
+  // Throws std::invalid_argument with that reason.
+  void require_fit(const Conversion& cell) const;
 };
 
 // Throws unless it builds, every input is driven once, and each port suits its role.

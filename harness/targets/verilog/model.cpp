@@ -110,11 +110,13 @@ class ModelBuilder {
   // Returns the library's bytes.
   std::string build(const std::vector<std::string>& options, Model& model) {
     write_file(path(kFlatFile), source_.text);
-    std::string warnings = verilate(options, {}, "whole");
     std::string folder = "whole";
+    std::string warnings = verilate(options, {}, folder);
     // Verilator 5.006 can leave an output stale where one part of a variable feeds another.
-    if (const std::set<std::string> unordered = unordered_variables(warnings); !unordered.empty())
-      warnings = verilate(options, unordered, folder = "split");
+    if (const std::set<std::string> unordered = unordered_variables(warnings); !unordered.empty()) {
+      folder = "split";
+      warnings = verilate(options, unordered, folder);
+    }
     model.has_feedback = !unordered_variables(warnings).empty();
     const std::string pointers = read_ports(read(folder + "/Vmodel.h"), model.ports);
     model.has_unknowns = warnings.find("%Warning-UNDRIVEN") != std::string::npos;

@@ -27,7 +27,7 @@ class Bench {
     const int input_shift = design_.missing_padding(PortRole::in, cell.from);
     const int output_shift = design_.missing_padding(PortRole::out, cell.to);
     const std::size_t latency = design_.wiring.latency;
-    if (pin(PortRole::round)) drive(PortRole::round, design_.wiring.round_codes.at(cell.round));
+    if (pin(PortRole::round)) pin(PortRole::round).set(design_.wiring.round_codes.at(cell.round));
     drive(PortRole::random, 0);
     for (std::size_t cycle = 0; cycle < call.count + latency; ++cycle) {
       if (cycle < call.count) {
