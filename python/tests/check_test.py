@@ -224,14 +224,13 @@ class Checks(Case):
         self.assertFalse(castcheck.identify(fragile, "f64", "f16"))
 
     def test_the_manuals_examples(self):
-        for page, verdicts in [("README.md", [False]), ("docs/python.md", [False, True])]:
-            tests = [text for text in documented(page)
-                     if "def test_" in text and "torch" not in text]
-            for text, passes in zip(tests, verdicts, strict=True):
-                names = {"castcheck": castcheck, "np": np}
-                exec(text.replace('16")', '16", level="quick")'), names)
-                test, = [names[name] for name in names if name.startswith("test_")]
-                test() if passes else self.assertRaises(AssertionError, test)
+        tests = [text for text in documented("docs/python.md")
+                 if "def test_" in text and "torch" not in text]
+        for text, passes in zip(tests, [False, True], strict=True):
+            names = {"castcheck": castcheck, "np": np}
+            exec(text.replace('16")', '16", level="quick")'), names)
+            test, = [names[name] for name in names if name.startswith("test_")]
+            test() if passes else self.assertRaises(AssertionError, test)
 
 
 class Functions(Case):

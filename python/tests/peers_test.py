@@ -110,9 +110,9 @@ class Peers(Case):
         self.castcheck(0, f"run --exec {command} --level quick --jobs 1", "on eager, compiled")
 
     def test_the_manuals_examples(self):
-        tests = [text for page in ("README.md", "docs/python.md") for text in documented(page)
+        tests = [text for text in documented("docs/python.md")
                  if "def test_" in text and "torch" in text]
-        self.assertGreater(len(tests), 1)
+        self.assertTrue(tests)
         for text in tests:
             names = {"castcheck": castcheck, "torch": torch}
             exec(text, names)

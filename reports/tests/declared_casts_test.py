@@ -9,7 +9,8 @@ from unittest import mock
 
 import numpy as np
 
-from program_case import SOURCE, Case
+import manual
+from program_case import Case
 
 MINE = "--exec " + shlex.quote(f"{shlex.quote(sys.executable)} mine.py")
 
@@ -109,8 +110,7 @@ class Stochastic(Declared):
             self.campaign(1, f"{MINE} --round stochastic --bias-bits 16 --level standard")
 
     def test_the_script_of_the_manual(self):
-        page = (SOURCE / "docs/stochastic.md").read_text()
-        self.write("mine.py", re.search("```python\n(.*?)```", page, re.S)[1])
+        self.write("mine.py", manual.blocks("docs/stochastic.md")[0].text)
         self.assertIn("2 checked", self.castcheck(0, f"run {MINE} --level quick"))
 
     def test_the_three_classic_faults_are_named_in_both_modes(self):

@@ -1,10 +1,10 @@
 """`castcheck prove`, with Verilator and Yosys."""
 
-import re
 import subprocess
 import unittest
 
-from program_case import PROGRAM, SOURCE
+import manual
+from program_case import PROGRAM
 from verilog_case import CLOCKED, NARROW, PIPELINE, WIDEN, VerilogCase
 
 NEEDLE = "40123456789ABCDE"
@@ -44,8 +44,9 @@ def findings(report):
 
 class Examples(VerilogCase):
     def test_the_commands_of_the_manual_prove_every_mode(self):
-        manual = (SOURCE / "docs/verilog.md").read_text().replace("\\\n", "")
-        commands = re.findall(r"^castcheck (prove .*)$", manual, re.MULTILINE)
+        commands = [command.removeprefix("castcheck ") for block in manual.blocks("docs/verilog.md")
+                    if block.language == "sh" for command, _ in manual.commands(block)
+                    if command.startswith("castcheck prove ")]
         self.assertEqual(len(commands), 2)
         for command in commands:
             self.assertIn("5 of 5 cells proved", self.castcheck(0, f"{command} --out out"))

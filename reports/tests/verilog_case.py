@@ -7,7 +7,8 @@ from pathlib import Path
 from program_case import PROGRAM, SOURCE, Case
 
 # Beside the program, so that the tests share their builds and leave the user's cache alone.
-os.environ["XDG_CACHE_HOME"] = str(Path(PROGRAM).parent / "test-cache")
+CACHE = str(Path(PROGRAM).parent / "test-cache")
+os.environ["XDG_CACHE_HOME"] = CACHE
 
 RISCV = "--profile riscv --port in=a --port out=y --port flags=fflags --port round=rm"
 NARROW = f"--from f64 --to f32 {RISCV} --verilog fcvt_s_d.v round_up.v --top fcvt_s_d"
