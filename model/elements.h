@@ -36,10 +36,24 @@ inline void store_element(void* buffer, std::size_t size, std::size_t index, std
   copy_element(static_cast<std::uint8_t*>(buffer) + index * size, &code, size);
 }
 
+// Stores `code_at(i)` for each index. The size is chosen once, and not for each element.
+template <class CodeAt>
+void store_elements(void* buffer, std::size_t size, std::size_t count, CodeAt code_at) {
+  const auto of_size = [=](auto fixed) {
+    for (std::size_t i = 0; i < count; ++i) store_element(buffer, sizeof fixed, i, code_at(i));
+  };
+  switch (size) {
+    case 1: return of_size(std::uint8_t{});
+    case 2: return of_size(std::uint16_t{});
+    case 4: return of_size(std::uint32_t{});
+    default: return of_size(std::uint64_t{});
+  }
+}
+
 inline Bytes to_bytes(Format format, std::span<const std::uint64_t> codes) {
   const std::size_t size = element_size(format);
   Bytes bytes(codes.size() * size);
-  for (std::size_t i = 0; i < codes.size(); ++i) store_element(bytes.data(), size, i, codes[i]);
+  store_elements(bytes.data(), size, codes.size(), [codes](std::size_t i) { return codes[i]; });
   return bytes;
 }
 

@@ -6,8 +6,7 @@ namespace castcheck::reference {
 
 Exact operator+(const Exact& a, const Exact& b) {
   const int exponent = std::min(a.exponent, b.exponent);
-  return {a.significand * power_of_two(a.exponent - exponent) +
-              b.significand * power_of_two(b.exponent - exponent),
+  return {(a.significand << (a.exponent - exponent)) + (b.significand << (b.exponent - exponent)),
           exponent};
 }
 

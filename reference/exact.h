@@ -36,7 +36,11 @@ bool operator<(const Exact& a, const Exact& b);
 Exact quotient(const Exact& a, const Exact& b, int bits);
 inline constexpr int kQuotientBits = 32;  // enough for f32
 
-inline Exact midpoint(const Exact& a, const Exact& b) { return (a + b) * Exact{1, -1}; }
+inline Exact midpoint(const Exact& a, const Exact& b) {
+  Exact sum = a + b;
+  --sum.exponent;
+  return sum;
+}
 
 // What a code stands for.
 struct Value {

@@ -16,6 +16,8 @@ struct Neighbour {
   std::uint64_t code = 0;  // with the input's sign; the low bits of an out-of-range integer
   bool out_of_range = false;
   bool out_of_i32 = false;  // of an integer
+
+  friend bool operator==(const Neighbour&, const Neighbour&) = default;
 };
 
 enum class HybridRule : std::uint8_t { flush, as_round, threshold };
@@ -41,6 +43,8 @@ struct Placement {
   // Between the least normal and its lower neighbour under an unbounded exponent; `on_lower` for
   // a magnitude below that neighbour too.
   Position approach_to_normal = Position::on_lower;
+
+  friend bool operator==(const Placement&, const Placement&) = default;
 };
 
 Placement place(Format from, Format to, std::uint64_t input);
@@ -57,7 +61,8 @@ struct Conclusion {
   const char* rule;  // the rule that decided, in words
 };
 
-// `rules` stand in for the conversion's profile.
+// `rules` stand in for the conversion's profile. It may pass a neighbour's code on, but never looks
+// at one, and only a stochastic mode looks at the fraction.
 Conclusion conclude(const Conversion& conversion, const Rules& rules, const Placement& input);
 
 inline Conclusion conclude(const Conversion& conversion, const Placement& input) {

@@ -64,10 +64,7 @@ std::vector<std::string> ask_in_new_processes(std::size_t count, const TargetSpe
 std::vector<bool> cases_show(const std::vector<std::pair<FindingKey, Witness>>& findings,
                              const Policy& policy, const TargetSpec& target, unsigned jobs) {
   // A replay command names no deviations.
-  const Policy bare{.strict = policy.strict,
-                    .ignore_flags = policy.ignore_flags,
-                    .tininess = policy.tininess,
-                    .notexact = policy.notexact};
+  const Policy bare = without_deviations(policy);
   const auto ask = [&](std::size_t i) -> std::string {
     const auto& [key, witness] = findings[i];
     const bool shown = key.suite == Suite::conversion

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 #include <thread>
 
@@ -13,42 +15,75 @@
 namespace castcheck {
 namespace {
 
+// Gives a worker the units that share work with its last one, unless another would be idle.
+class UnitQueue {
+ public:
+  UnitQueue(std::span<const std::size_t> units, const PoolOptions& options)
+      : unclaimed_(units), claimed_(options.jobs), options_(options) {}
+
+  std::optional<std::size_t> next_for(std::size_t worker) {
+    Units& own = claimed_[worker];
+    if (own.empty()) own = unclaimed_.empty() ? half_of_the_longest_claim() : next_group();
+    if (own.empty()) return std::nullopt;
+    return std::exchange(own, own.subspan(1)).front();
+  }
+
+ private:
+  using Units = std::span<const std::size_t>;
+
+  Units next_group() {
+    std::size_t size = 1;
+    while (size < unclaimed_.size() && options_.share_work &&
+           options_.share_work(unclaimed_[size - 1], unclaimed_[size]))
+      ++size;
+    return std::exchange(unclaimed_, unclaimed_.subspan(size)).first(size);
+  }
+
+  Units half_of_the_longest_claim() {
+    Units& longest = *std::max_element(claimed_.begin(), claimed_.end(),
+                                       [](Units a, Units b) { return a.size() < b.size(); });
+    const std::size_t kept = longest.size() / 2;
+    return std::exchange(longest, longest.first(kept)).subspan(kept);
+  }
+
+  Units unclaimed_;
+  std::vector<Units> claimed_;  // by worker
+  const PoolOptions& options_;
+};
+
 class Pool {
  public:
   Pool(std::span<const std::size_t> units, const PoolOptions& options,
        const std::function<std::string(std::size_t)>& work,
        const std::function<void(std::size_t, std::string)>& done)
-      : waiting_(units), options_(options), work_(work), done_(done) {}
+      : waiting_(units, options), options_(options), work_(work), done_(done) {}
 
   bool run() {
-    while (workers_.size() < options_.jobs && !waiting_.empty()) {
-      workers_.push_back(std::make_unique<Worker>(work_, next_unit()));
+    while (workers_.size() < options_.jobs) {
+      const std::optional<std::size_t> unit = waiting_.next_for(workers_.size());
+      if (!unit) break;
+      workers_.emplace(workers_.size(), std::make_unique<Worker>(work_, *unit));
     }
     while (!workers_.empty() && !interrupt_.requested()) {
       std::vector<int> channels;
-      for (const auto& worker : workers_) channels.push_back(worker->channel());
+      for (const auto& entry : workers_) channels.push_back(entry.second->channel());
       const std::vector<bool> readable = wait_for_input(channels, kTick.count());
       const double elapsed = watch_.waking_lap();
-      for (std::size_t i = 0; i < workers_.size() && !interrupt_.requested(); ++i) {
-        attend(workers_[i], readable[i], elapsed);
+      std::size_t channel = 0;
+      for (auto& [number, worker] : workers_) {
+        if (!interrupt_.requested()) attend(number, worker, readable[channel++], elapsed);
       }
-      std::erase(workers_, nullptr);
+      std::erase_if(workers_, [](const auto& entry) { return entry.second == nullptr; });
     }
     return workers_.empty();
   }
 
  private:
-  std::size_t next_unit() {
-    const std::size_t unit = waiting_.front();
-    waiting_ = waiting_.subspan(1);
-    return unit;
-  }
-
-  void attend(std::unique_ptr<Worker>& worker, bool readable, double elapsed) {
+  void attend(std::size_t number, std::unique_ptr<Worker>& worker, bool readable, double elapsed) {
     if (readable) {
       std::string result;
       const Worker::News news = worker->receive(result);
-      if (news == Worker::News::result) finish(worker, std::move(result));
+      if (news == Worker::News::result) finish(number, worker, std::move(result));
       if (news == Worker::News::death) replace(worker, Fault::crash);
       return;
     }
@@ -72,15 +107,16 @@ class Pool {
             fmt::format("{} {} of its {}", overrun.verb, overrun.side, overrun.buffer)};
   }
 
-  void finish(std::unique_ptr<Worker>& worker, std::string result) {
+  void finish(std::size_t number, std::unique_ptr<Worker>& worker, std::string result) {
     const std::size_t unit = worker->unit();
-    if (waiting_.empty()) {
+    const std::optional<std::size_t> next = waiting_.next_for(number);
+    if (!next) {
       worker.reset();
     } else if (options_.fresh_workers) {
       worker.reset();
-      worker = std::make_unique<Worker>(work_, next_unit());
+      worker = std::make_unique<Worker>(work_, *next);
     } else {
-      worker->assign(next_unit());
+      worker->assign(*next);
     }
     done_(unit, std::move(result));
   }
@@ -103,11 +139,11 @@ class Pool {
   }
 
   InterruptScope interrupt_;
-  std::span<const std::size_t> waiting_;
+  UnitQueue waiting_;
   const PoolOptions& options_;
   const std::function<std::string(std::size_t)>& work_;
   const std::function<void(std::size_t, std::string)>& done_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::map<std::size_t, std::unique_ptr<Worker>> workers_;
   std::set<std::size_t> retried_;
   Stopwatch watch_;
 };

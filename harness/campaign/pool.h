@@ -13,6 +13,8 @@ struct PoolOptions {
   bool fresh_workers = false;  // each unit gets a new process
   // Runs in this process before a unit is started again, so that its workers inherit the result.
   std::function<void(std::size_t)> before_retry;
+  // Whether the second of two neighbouring units costs less in the worker that did the first.
+  std::function<bool(std::size_t, std::size_t)> share_work;
 };
 
 // `work` runs in a worker, and must make the same guarded calls each time it is given a unit.

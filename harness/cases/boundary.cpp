@@ -1,9 +1,11 @@
 #include "harness/cases/boundary.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "harness/cases/curated.h"
+#include "harness/cases/inputs.h"
 #include "model/cells.h"
 #include "model/format.h"
 #include "model/hash.h"
@@ -50,34 +52,70 @@ class BoundaryMaker {
         to_(to),
         list_(rounds_to_integral(from, to) ? Format::u64 : to),
         density_(density),
+        largest_ranks_{reference::largest_rank(from, false), reference::largest_rank(from, true)},
         least_(std::max(least_exponent(from), least_exponent(list_))),
         greatest_(std::min(greatest_exponent(from), greatest_exponent(list_) + 1)),
         random_{seed, stable_key(from), stable_key(to)} {}
 
+  // The order of the kinds decides how a level shares its inputs among them.
   std::vector<Codes> kinds() {
-    Codes values;
-    Codes midpoints;
-    Codes beside;
-    const bool has_few_values = bits_without_padding(list_) <= 16;
-    for (const Integer& rank : has_few_values ? every_target_rank() : spread_ranks()) {
-      const Exact value = reference::value_at_rank(list_, rank);
-      add_with_sides(values, beside, value);
-      add_with_sides(midpoints, beside, midpoint_above(rank));
-    }
-    std::vector<Codes> kinds = {curated(),    extremes(),          thresholds(),
-                                exponents(),  low_bits(),          within_source_binades(),
-                                nans(),       hybrid_thresholds(), random_in_range(),
-                                random_bits()};
-    for (Codes* kind : {&values, &midpoints, &beside}) kinds.push_back(std::move(*kind));
-    for (Codes& kind : kinds) add_dirty_copies(kind);
+    const Seedless& seedless = kept_seedless();
+    std::vector<Codes> last = has_few_values() ? seedless.around_ranks : around(spread_ranks());
+    std::vector<Codes> kinds = seedless.first;
+    kinds.insert(kinds.end(),
+                 {finished(within_source_binades()), seedless.nans, finished(hybrid_thresholds()),
+                  finished(random_in_range()), finished(random_bits())});
+    for (Codes& kind : last) kinds.push_back(std::move(kind));
     return kinds;
   }
 
  private:
+  struct Seedless {
+    std::vector<Codes> first;
+    Codes nans;
+    std::vector<Codes> around_ranks;  // of a target that has few
+  };
+
+  bool has_few_values() const { return bits_without_padding(list_) <= 16; }
+
+  // A campaign asks twice about each pair, with two seeds.
+  const Seedless& kept_seedless() const {
+    thread_local std::optional<std::pair<std::uint64_t, std::uint64_t>> pair;
+    thread_local Seedless kept;
+    const std::pair wanted(stable_key(from_), stable_key(to_));
+    if (pair != wanted) {
+      kept = {{finished(curated()), finished(extremes()), finished(thresholds()),
+               finished(exponents()), finished(low_bits())},
+              finished(nans()),
+              has_few_values() ? around(every_target_rank()) : std::vector<Codes>()};
+    }
+    pair = wanted;
+    return kept;
+  }
+
+  Codes finished(Codes codes) const {
+    add_dirty_copies(codes);
+    sort_distinct(codes);
+    return codes;
+  }
+
+  // The target's values of these ranks, the midpoints above them, and what lies beside either.
+  std::vector<Codes> around(const std::vector<Integer>& ranks) const {
+    std::vector<Codes> kinds(3);
+    for (const Integer& rank : ranks) {
+      const Exact value = reference::value_at_rank(list_, rank);
+      add_with_sides(kinds[0], kinds[2], value);
+      add_with_sides(kinds[1], kinds[2],
+                     midpoint(value, reference::value_at_rank(list_, rank + 1)));
+    }
+    for (Codes& kind : kinds) kind = finished(std::move(kind));
+    return kinds;
+  }
+
   // A rank outside the source is dropped. One that wrapped around 2^64 is just another input.
   void add(Codes& codes, std::uint64_t rank) const {
     for (const bool negative : {false, true}) {
-      if (rank <= reference::largest_rank(from_, negative)) {
+      if (rank <= largest_ranks_[negative ? 1 : 0]) {
         codes.push_back(reference::encode(from_, negative, rank));
       }
     }
@@ -310,6 +348,7 @@ class BoundaryMaker {
   Format to_;
   Format list_;  // whose values the conversion rounds to
   unsigned density_;
+  std::array<std::uint64_t, 2> largest_ranks_;  // of the source, by sign
   int least_;  // the binades that both formats reach, if any, and the first that overflows
   int greatest_;
   Random random_;

@@ -1,6 +1,7 @@
 #include "harness/cases/inputs.h"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <numeric>
 
 #include "castcheck/reference.h"
@@ -24,20 +25,26 @@ Codes every_code(Format format) {
   return codes;
 }
 
+// Each list ascends, and so does their union.
 Codes joined(const std::vector<Codes>& kinds) {
   Codes codes;
-  for (const Codes& kind : kinds) codes.insert(codes.end(), kind.begin(), kind.end());
-  sort_distinct(codes);
+  for (const Codes& kind : kinds) {
+    Codes both(codes.size() + kind.size());
+    both.erase(std::set_union(codes.begin(), codes.end(), kind.begin(), kind.end(), both.begin()),
+               both.end());
+    codes = std::move(both);
+  }
   return codes;
 }
 
-// Keeps `count` distinct codes, chosen by hash.
+// Keeps `count` of these distinct codes, chosen by hash, in their order.
 void thin(Codes& codes, std::size_t count) {
-  const auto by_hash = [](std::uint64_t a, std::uint64_t b) { return mix(a) < mix(b); };
   if (codes.size() <= count) return;
-  std::nth_element(codes.begin(), codes.begin() + static_cast<std::ptrdiff_t>(count), codes.end(),
-                   by_hash);
-  codes.resize(count);
+  Codes hashes(codes.size());
+  std::transform(codes.begin(), codes.end(), hashes.begin(), mix);
+  const auto least_dropped = hashes.begin() + static_cast<std::ptrdiff_t>(count);
+  std::nth_element(hashes.begin(), least_dropped, hashes.end());
+  std::erase_if(codes, [&](std::uint64_t code) { return mix(code) >= *least_dropped; });
 }
 
 // A source with a wider exponent than f32's has too many binades for its share to reach each one.
@@ -53,6 +60,7 @@ Codes in_each_subnormal_binade(Format format, std::uint64_t seed) {
         codes.push_back(reference::encode(format, negative, rank));
     }
   }
+  sort_distinct(codes);
   return codes;
 }
 
@@ -67,7 +75,7 @@ Codes every_clean_code(Format format) {
 }  // namespace
 
 void sort_distinct(Codes& codes) {
-  std::sort(codes.begin(), codes.end());
+  boost::sort::spreadsort::integer_sort(codes.begin(), codes.end());
   codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
 }
 
@@ -88,7 +96,6 @@ std::uint64_t harmless_input(Format from, Format to) {
 Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t seed) {
   if (code_mask(from) < limit) return every_code(from);
   std::vector<Codes> kinds = boundary_kinds(from, to, seed, 1);
-  for (Codes& kind : kinds) sort_distinct(kind);
   // The small kinds go first, and leave what they do not use to the large ones.
   std::stable_sort(kinds.begin(), kinds.end(),
                    [](const Codes& a, const Codes& b) { return a.size() < b.size(); });
@@ -99,8 +106,8 @@ Codes thinned_inputs(Format from, Format to, std::size_t limit, std::uint64_t se
                         std::back_inserter(fresh));
     const std::size_t kinds_left = kinds.size() - i;
     thin(fresh, (limit - codes.size() + kinds_left - 1) / kinds_left);
-    codes.insert(codes.end(), fresh.begin(), fresh.end());
-    std::sort(codes.begin(), codes.end());
+    const auto added = codes.insert(codes.end(), fresh.begin(), fresh.end());
+    std::inplace_merge(codes.begin(), added, codes.end());
   }
   return codes;
 }

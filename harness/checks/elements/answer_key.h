@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "castcheck/reference.h"
+#include "harness/checks/elements/expected_results.h"
 #include "model/elements.h"
 #include "model/stochastic.h"
 #include "reports/results.h"
@@ -47,6 +47,22 @@ class AnswerKey {
       std::copy_n(ids_.data(), more, &ids_[at]);
       if (has_randoms_) std::copy_n(randoms_.data(), more, &randoms_[at]);
     }
+  }
+
+  // These inputs, in this order.
+  void assign(std::span<const std::uint32_t> ids, const TrialInputs& inputs,
+              const ExpectedResults& expected) {
+    ids_.assign(ids.begin(), ids.end());
+    resize(ids.size());
+    store_elements(inputs_.data(), input_size_, ids.size(),
+                   [ids, codes = inputs.codes.data()](std::size_t i) { return codes[ids[i]]; });
+    store_elements(outputs_.data(), output_size_, ids.size(),
+                   [ids, of = expected.lookup(), flags = flags_.data()](std::size_t i) {
+                     const reference::Result result = of[ids[i]];
+                     flags[i] = result.flags;
+                     return result.bits;
+                   });
+    for (std::size_t i = 0; i < randoms_.size(); ++i) randoms_[i] = inputs.placed[ids[i]].random;
   }
 
   // `id` is the caller's name for the input.

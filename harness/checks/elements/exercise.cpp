@@ -46,11 +46,23 @@ Ids varied_ids(const TrialInputs& inputs, const Ids& order, std::span<const std:
   return ids;
 }
 
+Ids firsts_of_kinds(const TrialInputs& inputs, const Ids& order) {
+  Ids ids;
+  std::vector<bool> seen(inputs.kinds.size());
+  for (const std::uint32_t id : order) {
+    const std::uint32_t kind = inputs.placed[id].kind;
+    if (!seen[kind]) ids.push_back(id);
+    seen[kind] = true;
+  }
+  return ids;
+}
+
 struct Questions {
   TrialInputs inputs;
   Codes drawn;  // for the measurement of bias, which a pair's first unit makes
   Ids order;
-  Ids of_every_kind;
+  Ids firsts_of_kinds;  // in that order
+  Ids varied;
 };
 
 Questions questions_for(const Conversion& cell, const Exercise& work) {
@@ -71,7 +83,8 @@ Questions questions_for(const Conversion& cell, const Exercise& work) {
   Questions questions{TrialInputs(cell, own, borrowed), std::move(drawn)};
   Random shuffler{work.seed};
   questions.order = shuffled_ids(questions.inputs, shuffler);
-  if (is_first) questions.of_every_kind = varied_ids(questions.inputs, questions.order, varied);
+  questions.firsts_of_kinds = firsts_of_kinds(questions.inputs, questions.order);
+  if (is_first) questions.varied = varied_ids(questions.inputs, questions.order, varied);
   return questions;
 }
 
@@ -86,16 +99,16 @@ Layout anywhere(Layout layout, Random& random) {
 // One cell's calls.
 class CellExercise {
  public:
-  CellExercise(Trial& trial, const Target& target, const Exercise& work, const Ids& order,
-               const Ids& varied)
+  CellExercise(Trial& trial, const Target& target, const Exercise& work, const Questions& questions)
       : trial_(trial),
         work_(work),
-        order_(order),
+        order_(questions.order),
+        firsts_of_kinds_(questions.firsts_of_kinds),
         support_(judged_support(target, trial.cell(), work.policy)),
         ways_(ways_to_call(target, support_)),
         shares_memory_(target.shares_our_memory()),
-        key_(trial.key_of(order)),
-        fillings_(trial, key_, varied),
+        key_(trial.key_of(order_)),
+        fillings_(trial, key_, questions.varied),
         // Seeded by the cell, so that it meets the same calls whatever else is checked.
         seed_(Random{work.seed, static_cast<std::uint64_t>(trial.cell().round),
                      trial.cell().saturate ? 1U : 0U, stable_key(trial.cell().profile)}
@@ -156,15 +169,15 @@ class CellExercise {
     check_tails(way);
   }
 
-  // One input for each combination of case class and flags, or all of them.
-  Ids live_ids(bool all) const {
+  // One input for each combination of case class and flags.
+  Ids live_ids() const {
     Ids ids;
     std::bitset<kCaseClassCount * 32> seen;
-    for (const std::uint32_t id : order_) {
-      const reference::Result& expected = trial_.expected(id);
-      const std::size_t kind = static_cast<std::size_t>(expected.case_class) * 32 + expected.flags;
-      if (all || !seen[kind]) ids.push_back(id);
-      seen[kind] = true;
+    for (const std::uint32_t id : firsts_of_kinds_) {
+      const reference::Result expected = trial_.expected(id);
+      const std::size_t both = static_cast<std::size_t>(expected.case_class) * 32 + expected.flags;
+      if (!seen[both]) ids.push_back(id);
+      seen[both] = true;
     }
     return ids;
   }
@@ -177,7 +190,7 @@ class CellExercise {
     const bool has_time =
         work_.shapes.scope != ShapeWork::Scope::none && work_.shapes.plan.shared_above == 0;
     const bool all = !support_.element_flags || (has_time && way.variant == 0);
-    const Ids ids = live_ids(all);
+    const Ids ids = all ? order_ : live_ids();
     AnswerKey key = trial_.key_of(std::array{trial_.padding()});
     key.cycle_to(2 * longest);
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -191,10 +204,9 @@ class CellExercise {
     if (all) trial_.note_all_answered(way);
   }
 
-  bool gets(const CallShape& shape, const Layout& way, std::uint64_t lot) const {
-    if (!shape.suits(way.flags_mode, shares_memory_)) return false;
+  bool gets(const CallShape& shape, std::size_t cost, const Layout& way, std::uint64_t lot) const {
     const std::size_t limit = work_.shapes.plan.shared_above;
-    if (limit == 0 || lot % shape.cost() < limit) return true;
+    if (limit == 0 || lot % cost < limit) return true;
     const bool stands_for_the_pair =
         shape.filling == Filling::shuffled || trial_.cell() == work_.cells.front();
     return shape.in_every_pair && work_.shapes.at_least_standard && stands_for_the_pair &&
@@ -205,10 +217,12 @@ class CellExercise {
   void check_shapes(std::span<const CallShape> shapes) {
     for (std::size_t i = 0; i < shapes.size() && !trial_.has_stopped(); ++i) {
       const CallShape& shape = shapes[i];
+      const std::size_t cost = shape.cost();
       for (const Layout& way : ways_) {
+        if (!shape.suits(way.flags_mode, shares_memory_)) continue;
         Random random{seed_ +
                       (i << 8 | way.variant << 2 | static_cast<std::size_t>(way.flags_mode))};
-        if (!gets(shape, way, random.next())) continue;
+        if (!gets(shape, cost, way, random.next())) continue;
         Layout layout = anywhere(way, random);
         if (shape.offsets)
           layout = {way.variant, way.flags_mode, shape.offsets->input, shape.offsets->output,
@@ -253,6 +267,7 @@ class CellExercise {
   Trial& trial_;
   const Exercise& work_;
   const Ids& order_;
+  const Ids& firsts_of_kinds_;
   Support support_;
   std::vector<Layout> ways_;
   bool shares_memory_;
@@ -274,7 +289,7 @@ Results exercise(Target& target, const Exercise& work) {
     std::optional<Questions>& questions = is_stochastic(cell.round) ? own : shared;
     if (!questions) questions.emplace(questions_for(cell, work));
     Trial trial(target, cell, work.policy, questions->inputs, work.shapes.log);
-    CellExercise calls(trial, target, work, questions->order, questions->of_every_kind);
+    CellExercise calls(trial, target, work, *questions);
     calls.run();
     const BiasVerdict bias =
         measure_bias(trial, target, work.policy, calls.ways(), questions->drawn,

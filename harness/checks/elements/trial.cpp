@@ -23,22 +23,18 @@ Trial::Trial(Target& target, const Conversion& cell, const Policy& policy,
       cell_(cell),
       policy_(policy),
       inputs_(inputs),
+      expected_(cell, expectation_under(policy, cell), inputs),
       log_(log),
       states_(inputs.codes.size(), State::as_expected),
       unanswered_(inputs.own) {
   std::fill_n(states_.begin(), inputs.own, State::unanswered);
   if (target.support(cell).functions > 1) functions_ = target.variants_in(cell);
-  const Expectation expectation = expectation_under(policy, cell);
-  expected_.reserve(inputs.placements.size());
-  for (const reference::Placement& placed : inputs.placements) {
-    expected_.push_back(expectation.result(cell, is_drawn() ? drawn(placed, true) : placed));
-    if (is_drawn()) farther_.push_back(expectation.result(cell, drawn(placed, false)));
-  }
+  if (is_drawn()) farther_.emplace(cell, expectation_under(policy, cell), inputs, false);
 }
 
-const reference::Result& Trial::expected_for(std::uint32_t id, const Sample& answer) const {
+reference::Result Trial::expected_for(std::uint32_t id, const Sample& answer) const {
   if (!has_two_results(id)) return expected_[id];
-  return neighbour_taken(policy_, cell_, expected_[id], farther_[id], answer);
+  return neighbour_taken(policy_, cell_, expected_[id], (*farther_)[id], answer);
 }
 
 bool Trial::may_be_open(const Sample& question) const {
@@ -50,8 +46,7 @@ bool Trial::may_be_open(const Sample& question) const {
 
 AnswerKey Trial::key_of(std::span<const std::uint32_t> ids) const {
   AnswerKey key(cell_);
-  key.resize(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) put(key, i, ids[i]);
+  key.assign(ids, inputs_, expected_);
   return key;
 }
 
@@ -139,15 +134,23 @@ void Trial::check(const AnswerKey& key, Window window, const Layout& layout,
   }
 }
 
+void Trial::note_answered(std::span<const std::uint32_t> ids) {
+  // In locals, since a store to a state might change any member.
+  State* const states = states_.data();
+  std::size_t left = unanswered_;
+  for (const std::uint32_t id : ids) {
+    if (states[id] != State::unanswered) continue;
+    states[id] = State::as_expected;
+    --left;
+  }
+  unanswered_ = left;
+}
+
 void Trial::judge_call(Made& made, std::optional<std::size_t> live) {
   const Window window = made.window;
   const FlagsMode mode = made.layout.flags_mode;
   const auto ids = made.key.ids(window);
-  for (std::size_t i = 0; unanswered_ > 0 && i < ids.size(); ++i) {
-    if (states_[ids[i]] != State::unanswered) continue;
-    states_[ids[i]] = State::as_expected;
-    --unanswered_;
-  }
+  if (unanswered_ > 0) note_answered(ids);
   const auto flags = made.key.flags(window);
   const bool flags_differ =
       live ? *buffers_.flags() != flags[*live]
@@ -185,7 +188,7 @@ void Trial::judge_elements(Made& made, std::optional<std::size_t> live, bool onl
     };
 
     const bool has_no_code = uncoded != buffers_.uncoded().end() && uncoded->index == i;
-    if (!has_no_code && (is_given(expected_[id]) || (is_drawn() && is_given(farther_[id]))))
+    if (!has_no_code && (is_given(expected_[id]) || (is_drawn() && is_given((*farther_)[id]))))
       continue;
     if (has_no_code) answer.got = uncoded++->code;
     std::optional<Fault> fault = judge(policy_, cell_, expected_for(id, answer), answer);
@@ -210,16 +213,16 @@ Trial::FlagBounds Trial::flag_bounds(const Made& made, std::size_t index) const 
     return {0, static_cast<Flags>(observations_[id].first.answer.flags.value_or(0xFF) |
                                   expected_[id].flags)};
   }
-  if (!is_drawn() || bounds_of(farther_[id]) == bounds_of(expected_[id]))
+  if (!is_drawn() || bounds_of((*farther_)[id]) == bounds_of(expected_[id]))
     return bounds_of(expected_[id]);
   FlagBounds all;
   for (std::size_t i = index; i < made.window.count; i += made.window.distinct()) {
     // Saturation can give both neighbours the same bits, and then either's flags will do.
     Flags required = 0xFF;
-    for (const reference::Result* result : {&expected_[id], &farther_[id]}) {
-      if (judge(policy_, cell_, *result, answer_at(i, inputs_.question(id), made.layout))) continue;
-      required &= bounds_of(*result).required;
-      all.allowed |= bounds_of(*result).allowed;
+    for (const reference::Result& result : {expected_[id], (*farther_)[id]}) {
+      if (judge(policy_, cell_, result, answer_at(i, inputs_.question(id), made.layout))) continue;
+      required &= bounds_of(result).required;
+      all.allowed |= bounds_of(result).allowed;
     }
     all.required |= required & all.allowed;
   }

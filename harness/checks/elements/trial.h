@@ -8,8 +8,8 @@
 #include "harness/cases/boundary.h"
 #include "harness/checks/elements/answer_key.h"
 #include "harness/checks/elements/call_log.h"
+#include "harness/checks/elements/expected_results.h"
 #include "harness/checks/elements/failing_kinds.h"
-#include "harness/checks/elements/trial_inputs.h"
 #include "harness/judge/tally.h"
 #include "harness/targets/buffers.h"
 
@@ -32,9 +32,12 @@ class Trial {
   std::uint32_t padding() const { return inputs_.own; }
   std::size_t size() const { return inputs_.codes.size(); }
   std::uint64_t input(std::uint32_t id) const { return inputs_.codes[id]; }
-  const reference::Placement& placement(std::uint32_t id) const { return inputs_.placements[id]; }
+  // Only in a stochastic mode.
+  const reference::Placement& placement(std::uint32_t id) const {
+    return inputs_.kinds[id].example;
+  }
   // Under `stochastic`, what the nearer neighbour gives.
-  const reference::Result& expected(std::uint32_t id) const { return expected_[id]; }
+  reference::Result expected(std::uint32_t id) const { return expected_[id]; }
   AnswerKey key_of(std::span<const std::uint32_t> ids) const;
   void put(AnswerKey& key, std::size_t at, std::uint32_t id) const {
     key.set(at, id, inputs_.question(id), expected_[id]);
@@ -139,10 +142,11 @@ class Trial {
   Sample answer_at(std::size_t index, Sample question, const Layout& layout) const;
   bool is_drawn() const { return cell_.round == Round::stochastic; }
   bool has_two_results(std::uint32_t id) const {
-    return is_drawn() && farther_[id] != expected_[id];
+    return is_drawn() && (*farther_)[id] != expected_[id];
   }
-  const reference::Result& expected_for(std::uint32_t id, const Sample& answer) const;
+  reference::Result expected_for(std::uint32_t id, const Sample& answer) const;
   bool may_be_open(const Sample& question) const;
+  void note_answered(std::span<const std::uint32_t> ids);
   void judge_call(Made& made, std::optional<std::size_t> live);
   std::size_t elements_to_judge(const Made& made) const;
   void judge_elements(Made& made, std::optional<std::size_t> live, bool only_wrong = false);
@@ -181,6 +185,7 @@ class Trial {
   std::optional<std::uint64_t> binding_answer(std::uint32_t id) const;
   void describe_call(const CallRecord& call, std::size_t index, const FindingKey& key,
                      bool needs_call, Witness& witness) const;
+  void count_by_kinds(Tally& tally) const;
   void count_failure(std::uint32_t id, const Failure& failure, Tally& tally) const;
   void count_wrong(std::uint32_t id, Tally& tally, std::uint32_t more_hash = 0) const;
   void count_borrowed(std::uint32_t id, Tally& tally) const;
@@ -191,8 +196,8 @@ class Trial {
   Conversion cell_;
   const Policy& policy_;
   const TrialInputs& inputs_;
-  std::vector<reference::Result> expected_;
-  std::vector<reference::Result> farther_;  // empty but under `stochastic`
+  ExpectedResults expected_;
+  std::optional<ExpectedResults> farther_;  // only under `stochastic`
   CallLog* log_;
   std::vector<State> states_;
   std::size_t unanswered_;

@@ -44,7 +44,7 @@ void Trial::count_failure(std::uint32_t id, const Failure& failure, Tally& tally
 void Trial::count_wrong(std::uint32_t id, Tally& tally, std::uint32_t more_hash) const {
   const Observation& seen = observations_[id];
   const Fault fault = *seen.fault;
-  const reference::Result& right = expected_for(id, seen.first.answer);
+  const reference::Result right = expected_for(id, seen.first.answer);
   const auto describe = [&](Witness& witness) {
     const Sighting& shown =
         seen.other && witness.answer == seen.other->answer ? *seen.other : seen.first;
@@ -86,7 +86,18 @@ void Trial::count_borrowed(std::uint32_t id, Tally& tally) const {
   failed ? count_failure(id, failures_.at(id), tally) : count_wrong(id, tally);
 }
 
+void Trial::count_by_kinds(Tally& tally) const {
+  for (const TrialInputs::Kind& kind : inputs_.kinds) {
+    const reference::Result right = expected_[kind.example_id];
+    tally.conforming(AnswerRun{right.case_class, right.open, kind.own});
+  }
+}
+
 void Trial::count(Tally& tally) const {
+  // A known deviation must see each answer, to tell whether it is stale.
+  if (unanswered_ == 0 && observations_.empty() && !has_failed_call() && policy_.known.empty())
+    return count_by_kinds(tally);
+
   // Borrowed inputs make a finding only where the trial's own show no fault of position. Otherwise
   // they go into the digest of the first that does.
   std::uint32_t first_by_position = observations_.empty() ? padding() : 0;
@@ -97,11 +108,11 @@ void Trial::count(Tally& tally) const {
     borrowed_hash += is_wrong_by_position(id) ? observations_[id].hash : 0;
 
   for (std::uint32_t id = 0; id < padding(); ++id) {
-    const reference::Result& right = expected_[id];
+    const reference::Result right = expected_[id];
     if (!failures_.empty() && failures_.contains(id)) {
       count_failure(id, failures_.at(id), tally);
     } else if (states_[id] == State::as_expected) {
-      tally.conforming(right, {input(id), right.bits, right.flags, placement(id).random});
+      tally.conforming(right, {input(id), right.bits, right.flags, inputs_.placed[id].random});
     } else if (states_[id] == State::unanswered) {
       tally.unanswered(right, input(id));
     } else if (const Observation& seen = observations_[id]; seen.fault) {
@@ -135,9 +146,7 @@ void Trial::probe(const Codes& inputs, bool with_flags, Tally& tally) {
   const TrialInputs probes(cell_, inputs);
   AnswerKey key(cell_);
   key.resize(in_whole_blocks(probes.own));
-  std::vector<reference::Result> expected;
-  for (const reference::Placement& placed : probes.placements)
-    expected.push_back(expected_result(policy_, cell_, placed));
+  const ExpectedResults expected(cell_, expectation_under(policy_, cell_), probes);
   for (std::size_t i = 0; i < key.size(); ++i) {
     const std::uint32_t id = std::min<std::size_t>(i, probes.own);
     key.set(i, 0, probes.question(id), expected[id]);
