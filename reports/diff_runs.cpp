@@ -118,6 +118,7 @@ bool TwoRuns::covers_old_trials(const FindingKey& key) const {
   if (!depends_on_calls(key)) return same_plan() || effort_in(after, key).exhaustive;
   const std::set<ExtraCall>& extras = after.calls.extras;
   return same_plan() && after.calls.shared_above == 0 &&
+         after.calls.finer_slices == before.calls.finer_slices &&
          std::includes(extras.begin(), extras.end(), before.calls.extras.begin(),
                        before.calls.extras.end());
 }

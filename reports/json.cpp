@@ -268,7 +268,8 @@ Report read_report(const Json& json) {
     const std::vector<ExtraCall> extras = read_names(calls, "extras", parse_extra_call);
     report.calls = {count_of(calls.at("revision")),
                     count_or_zero(calls, "shared_above"),
-                    {extras.begin(), extras.end()}};
+                    {extras.begin(), extras.end()},
+                    count_or_zero(calls, "finer_slices")};
   }
   if (json.contains("resumed")) {
     report.resumed = {count_of(json.at("resumed").at("units")),
@@ -351,6 +352,7 @@ std::string report_to_json(const Report& report) {
     head["target"]["partly_checked_variants"].push_back(variant);
   head["calls"]["revision"] = report.calls.revision;
   put_if_any(head["calls"], "shared_above", report.calls.shared_above);
+  put_if_any(head["calls"], "finer_slices", report.calls.finer_slices);
   for (const ExtraCall extra : report.calls.extras) head["calls"]["extras"].push_back(name(extra));
   if (report.resumed.units > 0)
     head["resumed"] = {{"units", report.resumed.units}, {"rerun", report.resumed.rerun}};

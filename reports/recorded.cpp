@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/names.h"
+#include "model/sweeps.h"
 
 namespace castcheck {
 namespace {
@@ -137,6 +138,8 @@ std::string run_text(const Report& report, const FindingKey& key) {
   text += fmt::format(", calls of revision {}", report.calls.revision);
   if (report.calls.shared_above > 0)
     text += fmt::format(" shared above {}", report.calls.shared_above);
+  if (report.calls.finer_slices > 0 && has_cell && can_be_swept(key.cell))
+    text += fmt::format(" in {} slices", report.calls.finer_slices);
   for (const ExtraCall extra : report.calls.extras) text += fmt::format(" and {}", name(extra));
   return text;
 }

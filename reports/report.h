@@ -73,6 +73,7 @@ struct CallPlan {
   std::uint64_t revision = 1;
   std::uint64_t shared_above = 0;  // longer calls went to some cells only; 0 if all got all
   std::set<ExtraCall> extras;
+  std::uint64_t finer_slices = 0;  // of each sweep, where its shards needed more than the usual
 
   friend bool operator==(const CallPlan&, const CallPlan&) = default;
 };

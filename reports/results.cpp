@@ -93,6 +93,18 @@ void uncount(std::initializer_list<std::uint64_t*> counts, std::uint64_t inputs)
   }
 }
 
+// One interval may cross any number of slices, so a piece that fills its slices takes no room.
+void keep_pieces(Finding& finding) {
+  std::vector<Interval>& pieces = finding.intervals;
+  std::sort(pieces.begin(), pieces.end());
+  std::size_t room = kIntervalPieces;
+  const auto end = std::find_if(pieces.begin(), pieces.end(), [&](const Interval& piece) {
+    return (piece.first | (piece.last + 1)) % kLeastFineSlice != 0 && room-- == 0;
+  });
+  finding.intervals_cut = finding.intervals_cut || end != pieces.end();
+  pieces.erase(end, pieces.end());
+}
+
 void add_answers(Format source, Finding& into, Finding from) {
   if (into.count == 0 || is_better_witness(source, from.witness, into.witness)) {
     into.witness = std::move(from.witness);
@@ -103,7 +115,7 @@ void add_answers(Format source, Finding& into, Finding from) {
   into.unanswered += from.unanswered;
   append(into.intervals, from.intervals);
   into.intervals_cut = into.intervals_cut || from.intervals_cut;
-  keep_intervals(into, kIntervalPieces);
+  keep_pieces(into);
   append(into.mismatches, from.mismatches);
   keep_sample(into.mismatches, kMismatchSampleSize);
 }

@@ -187,6 +187,8 @@ inline bool has_wrong_value(Fault fault, const Witness& witness) {
 // Twice as many pieces are kept while merging, since work units cut intervals apart.
 inline constexpr std::size_t kReportedIntervals = 64;
 inline constexpr std::size_t kIntervalPieces = 2 * kReportedIntervals;
+// However finely shards divide a sweep, a slice has whole multiples of so many inputs.
+inline constexpr std::uint64_t kLeastFineSlice = 1 << 16;
 
 struct FindingKey {
   Suite suite = Suite::conversion;

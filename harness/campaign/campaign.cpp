@@ -42,7 +42,7 @@ Results empty_results(const Plan& plan, const Survey& survey, const Shard& shard
 }
 
 Report planned_report(const Plan& plan, const TargetSpec& target, const Survey& survey,
-                      const std::vector<Unit>& units) {
+                      const std::vector<Unit>& units, const Shard& shard) {
   Report report = new_report();
   report.level = plan.inputs.empty() ? name(plan.level) : kGivenInputs;
   if (!plan.cases.empty()) report.level = kReplayedCases;
@@ -50,7 +50,7 @@ Report planned_report(const Plan& plan, const TargetSpec& target, const Survey& 
   report.target = survey.description;
   report.policy = plan.policy;
   if (plan.circuit) report.solver = plan.circuit->solver();
-  report.calls = plan_calls(plan, survey, report.target.variants.size(), target);
+  report.calls = plan_calls(plan, survey, report.target.variants.size(), target, shard.count);
   if (plan.cases.empty()) report.plan_digest = results_digest(plan, units);
   return report;
 }
@@ -105,16 +105,17 @@ Report run_units(const Plan& plan, const TargetSpec& target, const Survey& surve
                  const CampaignOptions& options, const Stopwatch& watch) {
   require_reference_agrees_with_curated_vectors();
   require_reference_agrees_with_board();
-  const std::vector<Unit> units = divide_into_units(plan, survey);
+  const Shard shard = options.shard.value_or(Shard{});
+  const std::vector<Unit> units = divide_into_units(plan, survey, shard.count);
   if (units.empty())
     throw std::invalid_argument(
         "the target offers nothing of what was selected; see `castcheck list targets`");
 
-  Report started = planned_report(plan, target, survey, units);
+  Report started = planned_report(plan, target, survey, units, shard);
   started.shard = options.shard;
   Report report = started;
-  report.results = empty_results(plan, survey, options.shard.value_or(Shard{}));
-  std::vector<std::size_t> to_do = units_of_shard(units, options.shard.value_or(Shard{}));
+  report.results = empty_results(plan, survey, shard);
+  std::vector<std::size_t> to_do = units_of_shard(units, shard);
   std::optional<JournalFile> journal;
   Recheck recheck;
   if (!options.folder.empty()) journal = open_journal(plan, units, options, to_do, recheck, report);
@@ -130,7 +131,8 @@ Report run_units(const Plan& plan, const TargetSpec& target, const Survey& surve
   const PoolOptions pool{
       options.jobs, target.watched_seconds(),
       !plan.shrink && std::any_of(plan.cases.begin(), plan.cases.end(), has_call),
-      [&](std::size_t index) { prepare_unit(plan, units[index]); }};
+      [&](std::size_t index) { prepare_unit(plan, units[index]); },
+      [&](std::size_t a, std::size_t b) { return share_inputs(units[a], units[b]); }};
   report.resumed.rerun = recheck.run(pool, work, options.folder);
 
   const auto seconds = [&, earlier = report.seconds] { return earlier + watch.seconds(); };

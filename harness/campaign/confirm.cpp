@@ -134,7 +134,8 @@ class Confirmation {
       rerun.level = Level::standard;
       if (fails(key, rerun)) return rerun;
       rerun.level = Level::exhaustive;
-      rerun.shard = {SweepSlice::holding(key.cell.from, witness.answer.input), SweepSlice::kSlices};
+      const std::uint32_t slices = sweep_slices(key.cell, report_.calls.finer_slices);
+      rerun.shard = {SweepSlice::holding(key.cell, slices, witness.answer.input).slice, slices};
     }
     return fails(key, rerun) ? std::optional(rerun) : std::nullopt;
   }

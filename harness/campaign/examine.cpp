@@ -50,9 +50,9 @@ class Examination {
     }
     if (!plan.cases.empty()) return;
     // A shard's share of the conversions depends on the other suites' units too.
-    const std::vector<Unit> all = report.shard
-                                      ? divide_into_units(plan, survey_target(spec, plan.cells))
-                                      : divide_into_units(plan, {.cells = offered});
+    const std::vector<Unit> all =
+        report.shard ? divide_into_units(plan, survey_target(spec, plan.cells), report.shard->count)
+                     : divide_into_units(plan, {.cells = offered});
     for (const std::size_t index : units_of_shard(all, report.shard.value_or(Shard{})))
       units_.push_back(all[index]);
   }
@@ -92,6 +92,7 @@ class Examination {
       listed.insert(listed.end(), proof->counterexamples.begin(), proof->counterexamples.end());
     }
     std::set<std::uint64_t> swept;
+    std::uint32_t slices = 0;
     for (const Unit& unit : units_) {
       const auto* const slice = std::get_if<PairSlice>(&unit.work);
       if (slice != nullptr && slice->from == cell.from && slice->to == cell.to &&
@@ -100,11 +101,13 @@ class Examination {
         listed.insert(listed.end(), own.begin(), own.end());
       }
       const auto* const sweep = std::get_if<SweepSlice>(&unit.work);
-      if (sweep != nullptr && sweep->cell == cell) swept.insert(sweep->slice);
+      if (sweep == nullptr || sweep->cell != cell) continue;
+      swept.insert(sweep->slice);
+      slices = sweep->slices;
     }
     sort_distinct(listed);
-    return [listed, swept, from = cell.from](std::uint64_t input) {
-      return (!swept.empty() && swept.contains(SweepSlice::holding(from, input))) ||
+    return [listed, swept, slices, cell](std::uint64_t input) {
+      return (!swept.empty() && swept.contains(SweepSlice::holding(cell, slices, input).slice)) ||
              std::binary_search(listed.begin(), listed.end(), input);
     };
   }

@@ -34,16 +34,32 @@ std::uint32_t slice_count(const Plan& plan, Format from) {
   return plan.level == Level::quick ? 4 : 8;
 }
 
-void add_sweep_units(const Conversion& cell, std::vector<Unit>& units) {
+// Nothing finer where the usual slices give each shard work. Stored shards rely on that.
+std::uint64_t finer_slices_for(const Plan& plan, const Offers& offers, std::uint64_t shards) {
+  constexpr std::uint64_t kUnitsForAnEvenShare = 8;
+  constexpr std::uint64_t kMostSlices = (std::uint64_t{1} << 32) / kLeastFineSlice;
+  if (plan.circuit) return 0;
+  const std::uint64_t cells =
+      std::count_if(offers.cells.begin(), offers.cells.end(),
+                    [&](const Conversion& cell) { return is_swept(plan, cell); });
+  if (cells == 0 || cells * SweepSlice::kFewest >= shards) return 0;
+  std::uint64_t slices = SweepSlice::kFewest;
+  while (slices < kMostSlices && cells * slices % shards != 0 &&
+         cells * slices / kUnitsForAnEvenShare < shards)
+    slices *= 2;
+  return slices;
+}
+
+void add_sweep_units(const Conversion& cell, std::uint32_t slices, std::vector<Unit>& units) {
   // The end of each slice may cut an interval, and a merge must have room for those pieces.
-  static_assert(kReportedIntervals + SweepSlice::kSlices <= kIntervalPieces);
+  static_assert(kReportedIntervals + SweepSlice::kFewest <= kIntervalPieces);
   constexpr double kWeightOfTheLongest = 600000;
   constexpr double kWeightOfBoundaryInputs = 4000;
-  const double weight =
-      std::max(std::ldexp(kWeightOfTheLongest, info(cell.from).bits - 32), kWeightOfBoundaryInputs);
-  for (std::uint32_t slice = 0; slice < SweepSlice::kSlices; ++slice) {
-    units.push_back({SweepSlice{cell, slice}, weight});
-  }
+  const double weight = std::max(
+      std::ldexp(kWeightOfTheLongest, info(cell.from).bits - 32) * SweepSlice::kFewest / slices,
+      kWeightOfBoundaryInputs);
+  for (std::uint32_t slice = 0; slice < slices; ++slice)
+    units.push_back({SweepSlice{cell, slice, slices}, weight});
 }
 
 void add_block_units(const BlockCell& cell, Level level, std::vector<Unit>& units) {
@@ -72,6 +88,11 @@ bool is_swept(const Plan& plan, const Conversion& cell) {
   return plan.level == Level::exhaustive && plan.inputs.empty() && can_be_swept(cell);
 }
 
+std::uint32_t sweep_slices(const Conversion& cell, std::uint64_t finer_slices) {
+  const std::uint64_t most = (code_mask(cell.from) + 1) / kLeastFineSlice;
+  return std::max<std::uint64_t>(std::min(finer_slices, most), SweepSlice::kFewest);
+}
+
 Plan plan_of_cases(std::vector<Case> cases, Policy policy) {
   std::set<Conversion> cells;
   for (const Case& saved : cases) {
@@ -83,16 +104,17 @@ Plan plan_of_cases(std::vector<Case> cases, Policy policy) {
           .cases = std::move(cases)};
 }
 
-std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
+std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers, std::uint64_t shards) {
   const std::vector<Conversion>& cells = offers.cells;
   if (!plan.cases.empty()) return units_of_cases(plan, cells);
   std::map<Conversion, unsigned> cells_by_pair;  // a cell's order is the same in every process
+  const std::uint64_t finer = finer_slices_for(plan, offers, shards);
   std::vector<Unit> units;
   for (const Conversion& cell : cells) {
     if (plan.circuit) {
       units.push_back({ProofWork{cell}});
     } else if (is_swept(plan, cell)) {
-      add_sweep_units(cell, units);
+      add_sweep_units(cell, sweep_slices(cell, finer), units);
     } else {
       ++cells_by_pair[{cell.from, cell.to}];
     }
@@ -113,7 +135,7 @@ std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers) {
 }
 
 CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
-                    const TargetSpec& target) {
+                    const TargetSpec& target, std::uint64_t shards) {
   // In elements over the whole campaign, by kind of target and level. The built-in's cells share a
   // few loops, and an element costs another process or a simulation far more than a plug-in.
   constexpr std::array<std::array<double, 3>, 4> kBudgets = {
@@ -133,7 +155,7 @@ CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants
   budget = target.call_budget.value_or(budget);
   const bool shares_memory = target.shares_our_memory();
   return {kRevision, plan.cases.empty() ? sharing_limit(rounds, shares_memory, budget) : 0,
-          plan.extra_calls};
+          plan.extra_calls, finer_slices_for(plan, offers, shards)};
 }
 
 std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Shard& shard) {

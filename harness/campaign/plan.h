@@ -49,13 +49,21 @@ bool is_swept(const Plan& plan, const Conversion& cell);
 
 // Of all inputs of one cell.
 struct SweepSlice {
-  static constexpr std::uint32_t kSlices = 64;  // a power of two
+  static constexpr std::uint32_t kFewest = 64;
   Conversion cell;
   std::uint32_t slice = 0;
+  std::uint32_t slices = kFewest;  // a power of two
 
-  static std::uint32_t inputs_of(Format from) { return code_mask(from) / kSlices + 1; }
-  static std::uint32_t holding(Format from, std::uint64_t input) { return input / inputs_of(from); }
+  static SweepSlice holding(const Conversion& cell, std::uint32_t slices, std::uint64_t input) {
+    return {cell, static_cast<std::uint32_t>(input / (code_mask(cell.from) / slices + 1)), slices};
+  }
+  std::uint32_t count() const { return code_mask(cell.from) / slices + 1; }
+  std::uint32_t first() const { return slice * count(); }
+  bool holds(std::uint64_t input) const { return input - first() < count(); }
 };
+
+// Into how many slices the cell's sweep divides; see CallPlan.
+std::uint32_t sweep_slices(const Conversion& cell, std::uint64_t finer_slices);
 
 // A block cell's boundaries, or one slice of its exhaustive pass.
 struct BlockWork {
@@ -75,11 +83,12 @@ struct Unit {
 };
 
 // Only what the target offers.
-std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers);
+std::vector<Unit> divide_into_units(const Plan& plan, const Offers& offers,
+                                    std::uint64_t shards = 1);
 
 // The more cells and ways to call them, the more the long calls are shared out.
 CallPlan plan_calls(const Plan& plan, const Offers& offers, std::size_t variants,
-                    const TargetSpec& target);
+                    const TargetSpec& target, std::uint64_t shards = 1);
 
 // The indices of the shard's units, ascending. The shards' weights are as even as the units allow.
 std::vector<std::size_t> units_of_shard(const std::vector<Unit>& units, const Shard& shard);

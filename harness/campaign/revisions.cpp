@@ -36,7 +36,7 @@ std::string plan_digest(const Plan& plan, const std::vector<Unit>& units) {
     PairSlice part;
     if (const auto* pair = std::get_if<PairSlice>(&unit.work)) part = *pair;
     if (const auto* sweep = std::get_if<SweepSlice>(&unit.work)) {
-      part = {sweep->cell.from, sweep->cell.to, sweep->slice, SweepSlice::kSlices};
+      part = {sweep->cell.from, sweep->cell.to, sweep->slice, sweep->slices};
     }
     add(stable_key(part.from), stable_key(part.to), part.slice, part.slices, unit.weight);
   }

@@ -7,8 +7,9 @@ namespace castcheck {
 
 // Raise it when a plan comes to divide into other units. An older journal of a plan that has
 // changed is then redone whole. The first release had 1, with no platform suite; 2 had no
-// checks of the starts and of the compiler's paths; 3 had no blocks.
-inline constexpr std::uint64_t kDivision = 4;
+// checks of the starts and of the compiler's paths; 3 had no blocks; 4 had 64 slices in every
+// sweep.
+inline constexpr std::uint64_t kDivision = 5;
 
 // Raise it, and kDivision, when the block suite comes to make other calls or judge by other rules.
 inline constexpr std::uint64_t kBlockRevision = 1;

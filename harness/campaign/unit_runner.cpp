@@ -97,15 +97,12 @@ struct UnitRunner {
   }
 
   Results run(const SweepSlice& unit) {
-    const std::uint32_t count = SweepSlice::inputs_of(unit.cell.from);
     Pair& pair = pair_of(unit.cell);
-    const Sweep work{unit.cell, unit.slice * count, count,
-                     plan.seed, pair.inputs,        shapes_for(pair, unit.slice)};
+    const Sweep work{unit.cell, unit.first(), unit.count(),
+                     plan.seed, pair.inputs,  shapes_for(pair, unit.slice)};
     Results results = sweep(*target, work, plan.policy);
     for (const CuratedVector& vector : curated_vectors()) {
-      if (vector.cell == work.cell &&
-          SweepSlice::holding(work.cell.from, vector.input) == unit.slice)
-        ++results.curated_vectors;
+      if (vector.cell == work.cell && unit.holds(vector.input)) ++results.curated_vectors;
     }
     return results;
   }
@@ -184,6 +181,17 @@ std::function<Results(const Unit&)> unit_runner(const Plan& plan, const CallPlan
                                                 const std::vector<Conversion>& cells,
                                                 const TargetSpec& spec, CallLog* log) {
   return UnitRunner{plan, calls, cells, spec, log};
+}
+
+bool share_inputs(const Unit& a, const Unit& b) {
+  const auto formats_of = [](const Unit& unit) -> std::optional<std::pair<Format, Format>> {
+    if (const auto* slice = std::get_if<PairSlice>(&unit.work))
+      return std::pair(slice->from, slice->to);
+    if (const auto* slice = std::get_if<SweepSlice>(&unit.work))
+      return std::pair(slice->cell.from, slice->cell.to);
+    return std::nullopt;
+  };
+  return formats_of(a) && formats_of(a) == formats_of(b);
 }
 
 void prepare_unit(const Plan& plan, const Unit& unit) {

@@ -15,4 +15,7 @@ std::function<Results(const Unit&)> unit_runner(const Plan& plan, const CallPlan
 // Does the slow part of starting on a unit, for the workers that this process then starts.
 void prepare_unit(const Plan& plan, const Unit& unit);
 
+// Whether a runner that has done one of them has the inputs of the other.
+bool share_inputs(const Unit& a, const Unit& b);
+
 }  // namespace castcheck

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "harness/campaign/campaign.h"
+#include "harness/campaign/pool.h"
 #include "harness/findings/describe.h"
 #include "harness/tests/support.h"
 #include "harness/tests/tampered.h"
@@ -35,6 +36,57 @@ TEST(Shards, EveryUnitGoesToOneShardAndTheLoadsAreEven) {
     EXPECT_LT(*std::max_element(loads.begin(), loads.end()),
               1.01 * *std::min_element(loads.begin(), loads.end()));
   }
+}
+
+TEST(Shards, ASweepHasAsManyUnitsAsItsShardsNeed) {
+  const Plan plan{{kToHalf}, Level::exhaustive};
+  for (const auto& [shards, slices] :
+       {std::pair(48U, 64U), {64, 64}, {65, 1024}, {100, 1024}, {256, 256}, {1U << 20, 1U << 16}}) {
+    const std::vector<Unit> units = divide_into_units(plan, {.cells = plan.cells}, shards);
+    ASSERT_EQ(units.size(), slices);
+    std::uint64_t next = 0;
+    for (const Unit& unit : units) {
+      ASSERT_EQ(std::get<SweepSlice>(unit.work).first(), next);
+      next += std::get<SweepSlice>(unit.work).count();
+    }
+    EXPECT_EQ(next, 1ULL << 32);
+    EXPECT_EQ(units_of_shard(units, {shards - 1, shards}).size(), slices / shards);
+  }
+}
+
+TEST(Shards, AnIntervalOverHundredsOfSlicesStaysWhole) {
+  constexpr std::uint64_t kSlices = 1024;
+  const Interval wrong{kLeastFineSlice + 5, (kSlices - 1) * kLeastFineSlice - 7};
+  Finding whole;
+  for (std::uint64_t turn = 0; turn < kSlices; ++turn) {
+    const std::uint64_t first = turn * 389 % kSlices * kLeastFineSlice;
+    const Interval piece{std::max(first, wrong.first),
+                         std::min(first + kLeastFineSlice - 1, wrong.last)};
+    if (piece.first <= piece.last)
+      merge_finding(Format::f32, whole, {.count = 1, .intervals = {piece}});
+  }
+  join_intervals(whole);
+  EXPECT_THAT(whole.intervals, testing::ElementsAre(wrong));
+  EXPECT_FALSE(whole.intervals_cut);
+}
+
+TEST(Pool, AWorkerKeepsTheUnitsThatShareWorkAndEachRunsOnce) {
+  std::vector<std::size_t> units(40);
+  std::iota(units.begin(), units.end(), 0);
+  const PoolOptions options{
+      .jobs = 3, .share_work = [](std::size_t a, std::size_t b) { return a / 8 == b / 8; }};
+  std::multimap<std::size_t, std::string> done;
+  std::optional<std::size_t> first_of_worker;
+  const auto work = [&](std::size_t unit) {
+    if (!first_of_worker) first_of_worker = unit;
+    return std::to_string(*first_of_worker);
+  };
+  ASSERT_TRUE(run_in_workers(
+      units, options, work,
+      [&](std::size_t unit, const std::string& worker) { done.emplace(unit, worker); }));
+  for (const std::size_t unit : units) EXPECT_EQ(done.count(unit), 1U) << unit;
+  for (const std::size_t unit : {0, 8, 16})
+    EXPECT_EQ(done.find(unit)->second, std::to_string(unit));
 }
 
 TEST(Shards, TheMergeOfAFaultyTargetEqualsOneRun) {
