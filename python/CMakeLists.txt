@@ -42,6 +42,7 @@ if(CASTCHECK_TESTS)
   castcheck_python_tests(python tests/exec_test.py Results Declarations Failures Prints Lifetime)
 endif()
 if(CASTCHECK_TESTS AND NOT CASTCHECK_SANITIZE)
+  castcheck_python_tests(python tests/sweeps_test.py Sweeps)
   castcheck_python_tests(python tests/device_test.py Devices)
 endif()
 

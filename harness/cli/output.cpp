@@ -28,12 +28,17 @@ void write_known(const std::string& path, const Report& report) {
   if (report.calls.revision == 1)
     throw std::runtime_error(
         "--write-known needs digests, which an older release's shards lack; run them again");
-  const std::string text = deviations_to_toml(deviations_for(report));
+  const std::vector<Deviation> deviations = deviations_for(report);
+  const std::string text = deviations_to_toml(deviations);
   if (text.size() > kLargestDeviationFile)
     throw std::runtime_error(
         in_quotes(path) +
         " is not written, since it would be too large to read; record fewer cells at a time");
   write_file(path, text);
+  if (!has_caller()) {
+    fmt::print(stderr, "castcheck: wrote {} to {}\n", counted(deviations.size(), "known deviation"),
+               in_quotes(path));
+  }
   const auto& findings = report.results.findings;
   const auto has_state = [](const auto& entry) {
     return !entry.second.witness.earlier.empty() || entry.second.witness.right_when_repeated;

@@ -34,6 +34,13 @@ std::span<const Sample> listed_answers_in(const Deviation& deviation, const Inte
           })};
 }
 
+bool holds_all(const Deviation& deviation, const Interval& inputs) {
+  return deviation.inputs.empty() ||
+         std::any_of(deviation.inputs.begin(), deviation.inputs.end(), [&](const Interval& scope) {
+           return scope.first <= inputs.first && inputs.last <= scope.last;
+         });
+}
+
 // Flags that were not listed are the right ones.
 bool is_listed(const Deviation& deviation, const Policy& policy, const Conversion& cell,
                const Sample& answer) {
@@ -64,10 +71,8 @@ KnownInCell::KnownInCell(const Conversion& cell, const Policy& policy)
 
 bool KnownInCell::in_scope(const Entry& entry, CaseClass case_class, std::uint64_t input) const {
   const Deviation& deviation = policy_.known[entry.index];
-  const auto holds_input = [&](const Interval& i) { return i.first <= input && input <= i.last; };
   return entry.classes[static_cast<std::size_t>(case_class)] &&
-         (deviation.inputs.empty() ||
-          std::any_of(deviation.inputs.begin(), deviation.inputs.end(), holds_input)) &&
+         holds_all(deviation, {input, input}) &&
          (deviation.answers.empty() || !listed_answers_in(deviation, {input, input}).empty());
 }
 
@@ -93,12 +98,12 @@ bool KnownInCell::entry_covers(const Entry& entry, Fault fault, CaseClass case_c
 }
 
 bool KnownInCell::covers(Fault fault, CaseClass case_class, const Sample& answer,
-                         bool stands_for_a_call) {
+                         bool stands_for_a_call, std::uint64_t speaks_for) {
   bool covered = false;
   for (Entry& entry : entries_) {
     if (stands_for_a_call && !policy_.known[entry.index].inputs.empty()) continue;
     if (!entry_covers(entry, fault, case_class, answer)) continue;
-    entry.use = {true, entry.use.matched + 1};
+    entry.use = {true, entry.use.matched + speaks_for};
     covered = true;
   }
   return covered;
@@ -117,33 +122,43 @@ bool KnownInCell::covers_bias(const std::optional<Witness>& bias) {
   return covered;
 }
 
+bool KnownInCell::reaches(const Entry& entry, Fault fault, const AnswerRun& run) const {
+  const Deviation& deviation = policy_.known[entry.index];
+  if (deviation.fault != fault || !entry.classes[static_cast<std::size_t>(run.case_class)])
+    return false;
+  if (!deviation.answers.empty()) return !listed_answers_in(deviation, run.inputs).empty();
+  return deviation.inputs.empty() ||
+         std::any_of(deviation.inputs.begin(), deviation.inputs.end(), [&](const Interval& scope) {
+           return scope.first <= run.inputs.last && run.inputs.first <= scope.last;
+         });
+}
+
 bool KnownInCell::may_cover(Fault fault, const AnswerRun& run) const {
-  const auto overlaps = [&](const Interval& scope) {
-    return scope.first <= run.inputs.last && run.inputs.first <= scope.last;
-  };
   return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+    if (!reaches(entry, fault, run)) return false;
     const Deviation& deviation = policy_.known[entry.index];
-    if (deviation.fault != fault || !entry.classes[static_cast<std::size_t>(run.case_class)])
-      return false;
-    if (!deviation.answers.empty()) return !listed_answers_in(deviation, run.inputs).empty();
-    if (!deviation.inputs.empty())
-      return std::any_of(deviation.inputs.begin(), deviation.inputs.end(), overlaps);
-    // A sweep's own digest says as much as the exact model would, a thousand times faster.
-    return deviation.recorded_run != kEveryInput ||
+    // A sweep's own digest says as much as any cause would.
+    return !deviation.answers.empty() || !deviation.inputs.empty() ||
+           deviation.recorded_run != kEveryInput ||
            deviation.recorded_policy != policy_text(policy_);
   });
 }
 
+bool KnownInCell::judges_alike(Fault fault, const AnswerRun& run,
+                               const JudgedAlike& by_cause) const {
+  return std::all_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+    const Deviation& deviation = policy_.known[entry.index];
+    return !reaches(entry, fault, run) ||
+           (deviation.answers.empty() && holds_all(deviation, run.inputs) &&
+            (deviation.cause.empty() || by_cause(entry)));
+  });
+}
+
 bool KnownInCell::excuses_silence(CaseClass case_class, const Interval& inputs) const {
-  const auto holds_all = [&](const Interval& scope) {
-    return scope.first <= inputs.first && inputs.last <= scope.last;
-  };
   return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
     const Deviation& deviation = policy_.known[entry.index];
     return !has_answer(deviation.fault) && deviation.digests.empty() &&
-           entry.classes[static_cast<std::size_t>(case_class)] &&
-           (deviation.inputs.empty() ||
-            std::any_of(deviation.inputs.begin(), deviation.inputs.end(), holds_all));
+           entry.classes[static_cast<std::size_t>(case_class)] && holds_all(deviation, inputs);
   });
 }
 

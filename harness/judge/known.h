@@ -25,14 +25,17 @@ class KnownInCell {
   const std::vector<Entry>& entries() const { return entries_; }
 
   // Whether a deviation covers this wrong answer. One that lists inputs says nothing of a call that
-  // an input only stands for.
+  // an input only stands for. The answer counts for as many as it speaks for.
   bool covers(Fault fault, CaseClass case_class, const Sample& answer,
-              bool stands_for_a_call = false);
+              bool stands_for_a_call = false, std::uint64_t speaks_for = 1);
   // Whether one covers the bias that was measured, if there is any.
   bool covers_bias(const std::optional<Witness>& bias);
 
-  // Whether a sweep must ask that of each of these answers.
+  // Whether a sweep must ask that of these answers.
   bool may_cover(Fault fault, const AnswerRun& run) const;
+  // Whether any one of them speaks for all. `by_cause` says so of an entry's cause.
+  using JudgedAlike = std::function<bool(const Entry&)>;
+  bool judges_alike(Fault fault, const AnswerRun& run, const JudgedAlike& by_cause) const;
 
   // Whether the target is known to crash, hang or fail somewhere in this cell, or on this input.
   bool foresees_failure() const;
@@ -49,6 +52,7 @@ class KnownInCell {
   void add_uses_to(Results& results) const;
 
  private:
+  bool reaches(const Entry& entry, Fault fault, const AnswerRun& run) const;
   bool in_scope(const Entry& entry, CaseClass case_class, std::uint64_t input) const;
   bool entry_covers(const Entry& entry, Fault fault, CaseClass case_class,
                     const Sample& answer) const;

@@ -158,12 +158,12 @@ reference::Result Tally::confirmed(const AnswerRun& run, const Sample& answer) c
 }
 
 // Counts a few of the answers one by one, as evidence, and returns their number.
-std::uint64_t Tally::sample_wrong(Fault fault, const AnswerRun& run) {
+std::uint64_t Tally::sample_wrong(bool known, Fault fault, const AnswerRun& run) {
   constexpr std::uint64_t kSampledRuns = 64;
   const auto count_one = [&](const Sample& answer) {
-    count_wrong(false, fault, confirmed(run, answer), answer, {});
+    count_wrong(known, fault, confirmed(run, answer), answer, {});
   };
-  const std::uint64_t number = ++wrong_runs_[{run.case_class, fault}];
+  const std::uint64_t number = ++wrong_runs_[{known, run.case_class, fault}];
   const Interval& inputs = run.inputs;
   // The fault may lie in the first run alone, and a small one is listed in full.
   if (number == 1 || (number <= kSampledRuns && run.count <= kMismatchSampleSize)) {
@@ -181,14 +181,15 @@ std::uint64_t Tally::sample_wrong(Fault fault, const AnswerRun& run) {
   return 1;
 }
 
-void Tally::differing(Fault fault, const AnswerRun& run) {
+void Tally::differing(Fault fault, const AnswerRun& run, const KnownInCell::JudgedAlike& by_cause) {
   ClassResult& of_class = result_.of(run.case_class);
   if (fault == Fault::value && is_open(policy_, run)) {
     of_class.counts.open += run.count;
     of_class.open_hash += run.hash;
     return note_open_differing(run.case_class, run.count, run.first_from(run.inputs.first).value());
   }
-  if (known_.may_cover(fault, run)) {
+  const bool may_be_known = known_.may_cover(fault, run);
+  if (may_be_known && !known_.judges_alike(fault, run, by_cause)) {
     return for_each_answer(run, [&](const Sample& answer) {
       Finding& finding = count_wrong(known_.covers(fault, run.case_class, answer), fault,
                                      confirmed(run, answer), answer, {});
@@ -197,11 +198,15 @@ void Tally::differing(Fault fault, const AnswerRun& run) {
       return true;
     });
   }
-  const std::uint64_t others = run.count - sample_wrong(fault, run);
-  Finding& finding = findings_.at({.cell = cell_, .case_class = run.case_class, .fault = fault});
+  const bool known =
+      may_be_known && known_.covers(fault, run.case_class, run.first_from(run.inputs.first).value(),
+                                    false, run.count);
+  const std::uint64_t others = run.count - sample_wrong(known, fault, run);
+  Finding& finding = (known ? excused_ : findings_)
+                         .at({.cell = cell_, .case_class = run.case_class, .fault = fault});
   finding.count += others;
   finding.digest.add(cell_.from, run.inputs.first, {run.count, run.hash});
-  of_class.counts.mismatched += others;
+  (known ? of_class.counts.known : of_class.counts.mismatched) += others;
   if (run.count > run.inputs.last - run.inputs.first) return append_interval(finding, run.inputs);
   for_each_answer(run, [&](const Sample& answer) {
     append_interval(finding, {answer.input, answer.input});

@@ -50,7 +50,7 @@ class Tally {
   // known deviation must see each answer. `differing` throws std::logic_error if the exact model
   // finds an answer right.
   void conforming(const AnswerRun& run);
-  void differing(Fault fault, const AnswerRun& run);
+  void differing(Fault fault, const AnswerRun& run, const KnownInCell::JudgedAlike& by_cause);
   void unanswered(const AnswerRun& run);
 
   // Evidence for diagnosis: an answer that conformed, on an input that was not open.
@@ -89,7 +89,7 @@ class Tally {
   Finding& count_wrong(bool known, Fault fault, const reference::Result& expected,
                        const Sample& answer, const Circumstances& circumstances);
   reference::Result confirmed(const AnswerRun& run, const Sample& answer) const;
-  std::uint64_t sample_wrong(Fault fault, const AnswerRun& run);
+  std::uint64_t sample_wrong(bool known, Fault fault, const AnswerRun& run);
 
   Conversion cell_;
   const Policy& policy_;
@@ -102,7 +102,7 @@ class Tally {
   // What was added. Under `stochastic` any wrong input may have been right between its neighbours.
   bool ascends_ = cell_.round != Round::stochastic;
   std::vector<Finding*> unlisted_;
-  std::map<std::pair<CaseClass, Fault>, std::uint64_t> wrong_runs_;
+  std::map<std::tuple<bool, CaseClass, Fault>, std::uint64_t> wrong_runs_;
 };
 
 }  // namespace castcheck

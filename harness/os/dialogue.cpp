@@ -20,8 +20,8 @@ Dialogue::Dialogue(const std::string& command, const Environment& added) {
   keep_our_ends();
 }
 
-Dialogue::Dialogue() {
-  hand_to_caller("function", requests_.reader.get(), replies_.writer.get());
+Dialogue::Dialogue(const std::string& memory_path) {
+  hand_to_caller("function " + memory_path, requests_.reader.get(), replies_.writer.get());
   keep_our_ends();
 }
 

@@ -17,7 +17,8 @@ struct Silence {
 class Dialogue {
  public:
   Dialogue(const std::string& command, const Environment& added);
-  Dialogue();  // with the caller: see caller.h
+  // With the caller, who is told of the memory: see caller.h.
+  explicit Dialogue(const std::string& memory_path);
   ~Dialogue();
 
   // Sends `request` while it fills `received`, until all is sent and `whole(received)` holds.

@@ -23,12 +23,6 @@ void complement(std::span<const std::uint8_t> from, std::uint8_t* to) {
   for (std::size_t i = 8 * words; i < from.size(); ++i) to[i] = ~from[i];
 }
 
-// The first `filled` bytes are the period.
-void cycle(std::uint8_t* bytes, std::size_t filled, std::size_t size) {
-  for (; filled < size; filled *= 2)
-    std::memcpy(bytes + filled, bytes, std::min(filled, size - filled));
-}
-
 // A signal handler has nothing else to go by.
 const CallBuffers* buffers_in_call = nullptr;
 
@@ -43,7 +37,12 @@ TargetFailure failure_of(const UncodedAnswer& answer, Format to) {
 bool repeats(const std::uint8_t* bytes, std::size_t size, std::span<const std::uint8_t> period) {
   const std::size_t first = std::min(period.size(), size);
   return size == 0 || (std::memcmp(bytes, period.data(), first) == 0 &&
-                       std::memcmp(bytes + first, bytes, size - first) == 0);
+                       (first == size || std::memcmp(bytes + first, bytes, size - first) == 0));
+}
+
+void cycle(std::uint8_t* bytes, std::size_t filled, std::size_t size) {
+  for (; filled < size; filled *= 2)
+    std::memcpy(bytes + filled, bytes, std::min(filled, size - filled));
 }
 
 void GuardedBuffer::place(std::size_t offset_bytes, std::size_t size_bytes, std::size_t count,

@@ -81,5 +81,7 @@ class CallBuffers {
 
 // Whether `size` bytes are the period, over and over.
 bool repeats(const std::uint8_t* bytes, std::size_t size, std::span<const std::uint8_t> period);
+// Makes them so. The first `filled` bytes are the period.
+void cycle(std::uint8_t* bytes, std::size_t filled, std::size_t size);
 
 }  // namespace castcheck

@@ -37,6 +37,8 @@ struct Call {
   std::vector<UncodedAnswer>* uncoded = nullptr;
   HostMode host = HostMode::usual;
   const std::uint32_t* random = nullptr;  // an R for each input, if the mode takes random bits
+  // Only the first input is given. It has four bytes, and each further one is one more.
+  bool counts_up = false;
 };
 
 // Answers that came as values which their format cannot hold, in the order of their indices.
@@ -101,6 +103,9 @@ class Target {
 
   // The fewest inputs that make a call worth its cost, in a sweep. A power of two.
   virtual std::uint32_t least_batch() const { return 1; }
+  // If more, so many serve it better still, in calls that count up. They are too many to search for
+  // the cause of a failure.
+  virtual std::uint32_t long_batch() const { return 1; }
 
   // False if the target does not model that product, or that start: see bring_to_start.
   virtual bool start_device(const DeviceSetup& /*setup*/, std::size_t /*variant*/) { return false; }

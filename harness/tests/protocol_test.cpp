@@ -1,9 +1,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "harness/cases/inputs.h"
 #include "harness/targets/process/process.h"
 #include "harness/targets/process/protocol.h"
+#include "harness/targets/process/values.h"
 #include "model/elements.h"
+#include "model/names.h"
 
 namespace castcheck::protocol {
 namespace {
@@ -37,7 +40,8 @@ TEST(Protocol, AGreetingDeclaresProductsAfterAnyBanner) {
 
 TEST(Protocol, BadGreetingsAreNamed) {
   const std::map<std::string, std::string> cases = {
-      {sized("\211CASTCHK\6\0\0\0"s, ""), "version 6"},
+      {sized("\211CASTCHK\7\0\0\0"s, ""), "version 7"},
+      {greeting_of("\nmemory 00"), "needs version 6"},
       {greeting_of("\nf32 f16 rint off ieee name=a"), "needs version 4"},
       {sized("\211CASTCHK\4\0\0\0"s, "\nf32 f16 rint off ieee name="), "1 to 64 bytes"},
       {sized("\211CASTCHK\2\0\0\0"s, "\noperation ceil_div * *"), "need version 3"},
@@ -81,6 +85,55 @@ TEST(Protocol, AReplyIsWholeOnlyAtItsLastByte) {
   store_reply(parse_reply(bytes, call).value(), call);
   EXPECT_EQ(output, (Bytes{8, 7}));
   EXPECT_EQ(flags, (Bytes{kInvalid, kInexact}));
+}
+
+TEST(Protocol, SharedMemoryHoldsTheElementsAndTheResults) {
+  const std::array<std::uint32_t, 2> inputs = {0x3F800000, 0x40000000};
+  Call call{.cell = {Format::f32, Format::f16}, .input = inputs.data(), .count = 2};
+  std::string memory = "........abcd....";
+  EXPECT_EQ(request(call, Profile::ieee, {}, memory), "\x81\1\2\0\0\0\0\1\0\0\0\0\2\0\0\0"s);
+  EXPECT_EQ(memory.substr(0, 8), "\0\0\x80\x3F\0\0\0\x40"s);
+  EXPECT_EQ(parse_reply("\211RE\2\4\0\0\0"s, call, memory).value().payload, "abcd");
+  EXPECT_EQ(parse_reply(sized("\211RE\377", "no"), call, memory).value().payload, "no");
+  EXPECT_THAT([&] { parse_reply(sized("\211RE\2", "abcd"), call, memory); },
+              ThrowsMessage<TargetFailure>(HasSubstr("after a reply")));
+
+  call.counts_up = true;
+  EXPECT_EQ(request(call, Profile::ieee, {}, memory)[0], '\xC1');
+  EXPECT_EQ(request(call, Profile::ieee, {}).substr(16), "\0\0\x80\x3F\1\0\x80\x3F"s);
+}
+
+// Long enough for the blocks that are taken at once, and for those that go through a kernel.
+TEST(Protocol, ValuesAreReadInBulkAsTheyAreOneByOne) {
+  using enum Format;
+  for (const auto& [format, cell] : std::vector<std::pair<Format, Conversion>>{
+           {f32, {f32, bf16}},
+           {f32, {f32, i32}},
+           {f64, {i32, f32}},
+           {i64, {f32, u32}},
+           {f32, {f32, boolean}},
+           {i8, {f32, i4}},
+           {f16, {f32, e4m3fnuz}},
+           {f32, {f64, e8m0}},
+           {f64, {f32, f16, Round::rint, false, Profile::x86}}}) {
+    Codes values = thinned_inputs(format, cell.to, 1500, 1);
+    for (const std::uint64_t repeated : {values.front(), values[values.size() / 3], values.back()})
+      values.insert(values.end(), 2048, repeated);
+    const Bytes elements = to_bytes(format, values);
+    const auto read = [&, format = format, cell = cell](std::size_t first, std::size_t count) {
+      Bytes codes(count * element_size(cell.to), 0xEE);
+      std::vector<UncodedAnswer> uncoded;
+      read_results(format, &elements[first * element_size(format)],
+                   {.cell = cell, .output = codes.data(), .count = count, .uncoded = &uncoded});
+      std::vector<std::optional<std::uint64_t>> results;
+      for (const std::uint64_t code : to_codes(cell.to, codes)) results.emplace_back(code);
+      for (const UncodedAnswer& answer : uncoded) results.at(answer.index).reset();
+      return results;
+    };
+    const auto in_bulk = read(0, values.size());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      ASSERT_EQ(in_bulk[i], read(i, 1)[0]) << describe(cell) << ' ' << hex_code(format, values[i]);
+  }
 }
 
 TEST(Protocol, BadRepliesAreNamed) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import sys
 from typing import Any, Literal, NamedTuple
@@ -34,8 +35,14 @@ def held(x: Any) -> Held:
     array = np.asarray(x)
     if not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder())
-    type_name = array.dtype.name
+    type_name = _name_of(array.dtype)
     return Held(array, type_name, FORMAT_OF_TYPE.get(type_name, ""))
+
+
+@functools.lru_cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """NumPy works it out anew each time, which takes longer than a short call."""
+    return dtype.name
 
 
 def _held_tensor(tensor: Any) -> Held:

@@ -24,6 +24,7 @@ from typing import Any, BinaryIO, Callable, Iterator, Mapping, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._memory import Memory
 from ._server import Server
 
 PROGRAM = Path(__file__).with_name("bin") / "castcheck"
@@ -160,14 +161,16 @@ class _Exchange:
         else:
             assert self._server is not None
             server: Server = self._server
-            self._watch(requests, lambda: self._answer(server, requests, replies))
-            _send(replies, server.greeting())
+            memory = Memory.at(purpose.removeprefix("function "))
+            self._watch(requests, lambda: self._answer(server, requests, replies, memory))
+            _send(replies, server.greeting(memory))
         return True
 
-    def _answer(self, server: Server, requests: BinaryIO, replies: BinaryIO) -> bool:
+    def _answer(self, server: Server, requests: BinaryIO, replies: BinaryIO,
+                memory: Memory | None) -> bool:
         try:
             self._in_call = requests
-            reply = server.next_reply(requests)
+            reply = server.next_reply(requests, memory)
             self._in_call = None
         except _GivenUp:
             return False

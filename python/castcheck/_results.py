@@ -53,9 +53,11 @@ def elements_of(returned: Held, to: str, size: int) -> tuple[str, NDArray[Any]]:
 def codes_of(result: NDArray[Any], size: int) -> NDArray[Any]:
     if result.dtype.kind not in "iub":
         raise TypeError(f"flags must be integers, not {result.dtype}")
+    if result.itemsize == size:
+        return result.view(f"u{size}") if result.dtype.kind != "b" else result.astype(np.uint8)
     codes = result.astype(f"u{size}")
-    if result.itemsize != size:
+    if result.size and (result.dtype.kind == "i" and result.min() < 0
+                        or int(result.max()) >> 8 * size):
         changed = (result < 0) | (codes != result)
-        if changed.any():
-            raise ValueError(f"the function returned {result[changed][0]} as a {size}-byte code")
+        raise ValueError(f"the function returned {result[changed][0]} as a {size}-byte code")
     return codes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import json
 import os
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 
 from ._block_calls import BlockRequest, answer_blocks
 from ._declarations import Operation, Target, declared_operations, declared_targets
+from ._memory import Memory
 from ._names import FORMATS, TYPE_NAMES, Cell, Refused, Unsupported, size_of
 from ._operations import Operations
 from ._results import codes_of, elements_of, flat, number_of_format
@@ -23,9 +25,13 @@ from ._results import codes_of, elements_of, flat, number_of_format
 _ROUNDS = ["rint", "round", "floor", "ceil", "trunc", "odd", "hybrid"]
 _PROFILES = ["ieee", "ascend"]
 _REQUEST = struct.Struct("<8B2I")
+_REPLY = struct.Struct("<3sBI")
+_REPLY_MARK = b"\x89RE"
 _NAMED_REQUEST = 2
 _OPERATION_REQUEST = 3
 _BLOCK_REQUEST = 4
+_IN_MEMORY = 0x80
+_COUNTS_UP = 0x40
 _UNSUPPORTED = 0xFC
 _REFUSED = 0xFD
 _ERROR = 0xFF
@@ -48,7 +54,7 @@ class Server:
         self._operations = Operations(operations)
         self._failures = (Exception, SystemExit) if catches_exit else (Exception,)
 
-    def greeting(self, oldest_version: int = 2) -> bytes:
+    def greeting(self, memory: Memory | None, oldest_version: int = 2) -> bytes:
         operations = self._operations.by_name.values()
         lines = [" ".join(self._name.split()), *(each.declaration for each in self._targets),
                  *(each.declaration for each in operations)]
@@ -56,9 +62,13 @@ class Server:
         version = 4 if has_names else 3 if operations else oldest_version
         if any(each.serves_blocks() for each in self._targets):
             version = 5
-        return _framed(b"\x89CASTCHK" + struct.pack("<I", version), _utf8("\n".join(lines)))
+        if memory is not None:
+            version = 6
+            lines.append(f"memory {memory.token}")
+        text = _utf8("\n".join(lines))
+        return b"\x89CASTCHK" + struct.pack("<II", version, len(text)) + text
 
-    def next_reply(self, requests: BinaryIO) -> bytes | None:
+    def next_reply(self, requests: BinaryIO, memory: Memory | None) -> bytes | None:
         """None at the end of the requests."""
         try:
             header = _read(requests, _REQUEST.size)
@@ -69,15 +79,17 @@ class Server:
                 elif header[0] == _BLOCK_REQUEST:
                     kind, payload = self._convert_blocks(header, requests)
                 else:
-                    kind, payload = self._convert(self._read_request(header, requests))
+                    in_memory = header[0] & _IN_MEMORY
+                    return self._convert(header, requests, memory if in_memory else None)
         except EOFError:
             return None
-        return _framed(b"\x89RE" + bytes([kind]), payload)
+        return _reply(kind, payload)
 
-    def _read_request(self, header: bytearray, requests: BinaryIO) -> _Request:
+    def _read_request(self, header: bytearray, requests: BinaryIO,
+                      memory: Memory | None) -> _Request:
         kind, source, to, mode, saturate, profile, flags, sent, index, count = (
             _REQUEST.unpack(header))
-        if kind == _NAMED_REQUEST:
+        if kind & ~(_IN_MEMORY | _COUNTS_UP) == _NAMED_REQUEST:
             words = requests.readline().decode().split()
             cell = Cell(words[0], words[1], words[2], bool(saturate), words[4])
             size, result_size = int(words[5]), int(words[6])
@@ -87,13 +99,20 @@ class Server:
             size, result_size = size_of(FORMATS[sent]), size_of(cell.to)
         chosen = self._targets[index]
         dtype = TYPE_NAMES[FORMATS[sent]] if chosen.presentation.is_widened() else f"u{size}"
-        inputs = np.frombuffer(_read(requests, count * size), dtype).copy()
-        random = None
-        if cell.round.startswith("sr-"):
-            random = np.frombuffer(_read(requests, count * 4), np.uint32).copy()
+        has_random = cell.round.startswith("sr-")
+        end = count * (size + 4 * has_random)
+        data = (np.frombuffer(_read(requests, end), np.uint8) if memory is None
+                else memory.requests[:end])
+        # Copies, which a function may keep or change.
+        if kind & _COUNTS_UP:
+            inputs = (_first_numbers(count) + data[:size].view(np.uint32)[0]).view(dtype)
+        else:
+            inputs = data[:count * size].view(dtype).copy()
+        random = data[count * size:].view(np.uint32).copy() if has_random else None
         return _Request(chosen, cell, inputs, random, result_size, bool(flags))
 
-    def _convert(self, request: _Request) -> tuple[int, bytes]:
+    def _convert(self, header: bytearray, requests: BinaryIO, memory: Memory | None) -> bytes:
+        request = self._read_request(header, requests, memory)
         chosen, count = request.target, request.inputs.size
         try:
             inputs = chosen.presentation.inputs(request.inputs, request.cell.source)
@@ -104,12 +123,14 @@ class Server:
             result, flags = result if chosen.gives_flags else (result, None)
             name, elements = elements_of(
                 flat(result, count, "results"), request.cell.to, request.result_size)
-            payload = elements.tobytes()
+            parts = [elements]
             if request.wants_flags:
-                payload += codes_of(flat(flags, count, "flags").array, 1).tobytes()
-            return number_of_format(name), payload
+                parts.append(codes_of(flat(flags, count, "flags").array, 1))
         except self._failures as error:
-            return _ERROR, _utf8(_describe(error))
+            return _reply(_ERROR, _utf8(_describe(error)))
+        if memory is None:
+            return _reply(number_of_format(name), b"".join(part.tobytes() for part in parts))
+        return _REPLY.pack(_REPLY_MARK, number_of_format(name), memory.store(parts))
 
     def _convert_blocks(self, header: bytearray, requests: BinaryIO) -> tuple[int, bytes]:
         index, size = _REQUEST.unpack(header)[-2:]
@@ -143,13 +164,17 @@ def serve(name: str | None = None) -> None:
         sys.exit(2)
     server = Server(name or "", declared_targets, declared_operations)
     requests, replies = _take_standard_streams()
+    theirs = os.environ["CASTCHECK_PROTOCOL"]
+    # An older castcheck may have inherited the variable.
+    offers_memory = theirs.isdigit() and int(theirs) >= 6
+    memory = Memory.at(os.environ.get("CASTCHECK_MEMORY", "")) if offers_memory else None
     with requests, replies:
-        reply: bytes | None = server.greeting(1 if os.environ["CASTCHECK_PROTOCOL"] == "1" else 2)
+        reply: bytes | None = server.greeting(memory, 1 if theirs == "1" else 2)
         while reply is not None:
             sys.stdout.flush()  # castcheck may end this process once it has the reply
             replies.write(reply)
             replies.flush()
-            reply = server.next_reply(requests)
+            reply = server.next_reply(requests, memory)
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -166,8 +191,8 @@ def _utf8(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
-def _framed(header: bytes, payload: bytes) -> bytes:
-    return header + struct.pack("<I", len(payload)) + payload
+def _reply(kind: int, payload: bytes) -> bytes:
+    return _REPLY.pack(_REPLY_MARK, kind, len(payload)) + payload
 
 
 def _read(requests: BinaryIO, size: int) -> bytearray:
@@ -175,6 +200,11 @@ def _read(requests: BinaryIO, size: int) -> bytearray:
     if len(data) < size:
         raise EOFError
     return data
+
+
+@functools.lru_cache(maxsize=1)
+def _first_numbers(count: int) -> NDArray[np.uint32]:
+    return np.arange(count, dtype=np.uint32)
 
 
 def _keywords(request: _Request) -> dict[str, Any]:

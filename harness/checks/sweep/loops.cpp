@@ -68,9 +68,9 @@ HWY_INLINE void for_each_magnitude(const Piece& p, std::uint32_t first, std::uin
   }
 }
 
-template <class T>
-void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* expected_bytes,
-            void* output_bytes) {
+template <class T, bool kFills>
+void write_expected(const Piece& piece, std::uint32_t first, std::uint32_t count,
+                    void* expected_bytes, void* output_bytes) {
   T* HWY_RESTRICT expected = static_cast<T*>(expected_bytes);
   T* HWY_RESTRICT output = static_cast<T*>(output_bytes);
   const Piece p = piece;
@@ -80,7 +80,7 @@ void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* 
   std::uint32_t m = p.magnitude + p.direction * (first - p.first);
   const auto put = [&](std::size_t i, T bits) {
     expected[i] = bits;
-    output[i] = ~bits;
+    if (kFills) output[i] = ~bits;
   };
   if (p.rule == Piece::Rule::constant) {
     for (std::size_t i = 0; i < count; ++i) put(i, base);
@@ -104,6 +104,13 @@ void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* 
       put(i, (base + unit * (std::common_type_t<T, std::uint32_t>{whole} + up)) & mask);
     });
   }
+}
+
+template <class T>
+void expect(const Piece& piece, std::uint32_t first, std::uint32_t count, void* expected,
+            void* output) {
+  (output != nullptr ? write_expected<T, true> : write_expected<T, false>)(piece, first, count,
+                                                                           expected, output);
 }
 
 template <class T>
@@ -150,6 +157,12 @@ void mark_flags(const Flags* expected, const Flags* got, std::uint32_t count, bo
     const std::uint8_t mark = marks[i] == kRight ? if_same_value : kOtherValue;
     marks[i] = (other & bound) != 0 ? kWrongFlags : mark;
   }
+}
+
+void choose(const MarkedAnswers& answers, std::uint8_t* HWY_RESTRICT chosen) {
+  const MarkedAnswers a = answers;
+  for (std::size_t i = 0; i < a.count; ++i)
+    chosen[i] = ((a.subclasses[i] ^ a.subclass) | (a.marks[i] ^ a.mark)) == 0 ? 1 : 0;
 }
 
 template <class T>
@@ -211,9 +224,9 @@ std::uint32_t count_of_subclass(const std::uint8_t* subclasses, std::uint8_t wan
 
 template <class T>
 constexpr SweepLoops loops_for() {
-  return {enumerate,       expect<T>,    refill<T>,         equal,
-          classify,        expect_flags, union_of,          mark_different<T>,
-          mark_outside<T>, mark_flags,   count_of_subclass, hash_marked<T>};
+  return {enumerate,         expect<T>, refill<T>,         equal,           classify,
+          expect_flags,      union_of,  mark_different<T>, mark_outside<T>, mark_flags,
+          count_of_subclass, choose,    hash_marked<T>};
 }
 
 const SweepLoops* all_loops() {

@@ -29,7 +29,7 @@ struct MarkedAnswers {
 // Each covers `count` inputs from `first`. Buffers of results are aligned to their elements.
 struct SweepLoops {
   void (*enumerate)(std::uint32_t first, std::uint32_t count, std::uint32_t* inputs);
-  // Writes the expected results, and their complements as the output's filling.
+  // Writes the expected results, and their complements as the filling of any output.
   void (*expect)(const Piece& piece, std::uint32_t first, std::uint32_t count, void* expected,
                  void* output);
   // Writes that filling alone, for a constant piece whose expected results are still in place.
@@ -52,6 +52,8 @@ struct SweepLoops {
   // How many inputs are of this subclass; with `marks`, how many of those have `mark`.
   std::uint32_t (*count)(const std::uint8_t* subclasses, std::uint8_t subclass,
                          const std::uint8_t* marks, std::uint8_t mark, std::uint32_t count);
+  // Writes 1 for each of them, and 0 for any other input.
+  void (*choose)(const MarkedAnswers& answers, std::uint8_t* chosen);
   // The sum of their answer_hash.
   std::uint32_t (*hash)(const MarkedAnswers& answers);
 };

@@ -224,8 +224,7 @@ class PieceFinder {
 
   void confirm_at(const Piece& piece, std::uint32_t input) const {
     std::uint64_t bits = 0;
-    std::uint64_t complement = 0;
-    sweep_loops(sizeof bits).expect(piece, input, 1, &bits, &complement);
+    sweep_loops(sizeof bits).expect(piece, input, 1, &bits, nullptr);
     confirm(cell_, expectation_, piece, input, bits);
   }
 

@@ -72,20 +72,24 @@ void SecondLook::count_batch(Results results) {
   merge(of_whole_batches_, std::move(results));
 }
 
+void SecondLook::blame_batch(std::uint32_t first, const TargetFailure& failure,
+                             Results& results) const {
+  if (has_failure(results)) return;
+  const Conversion& cell = work_.cell;
+  Tally tally(cell, policy_, results.cells[cell].flags_checked);
+  tally.wrong(failure.fault, expected_result(policy_, cell, first), {first}, [&](Witness& witness) {
+    witness.call = batch_at(first, FlagsMode::none);
+    witness.detail = std::string(failure.what()) + ", once, on this buffer";
+  });
+  Results blamed;
+  tally.finish(blamed);
+  merge_second_look(cell, results, std::move(blamed));
+}
+
 void SecondLook::judge_failed_batch(std::uint32_t first, const TargetFailure& failure) {
   const Conversion& cell = work_.cell;
   Results results = results_of_batch(first);
-  if (!has_failure(results)) {
-    Tally tally(cell, policy_, results.cells[cell].flags_checked);
-    tally.wrong(failure.fault, expected_result(policy_, cell, first), {first},
-                [&](Witness& witness) {
-                  witness.call = batch_at(first, FlagsMode::none);
-                  witness.detail = std::string(failure.what()) + ", once, on this buffer";
-                });
-    Results blamed;
-    tally.finish(blamed);
-    merge_second_look(cell, results, std::move(blamed));
-  }
+  blame_batch(first, failure, results);
   const CellResult& counted = results.cells[cell];
   const KnownInCell known(cell, policy_);
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {

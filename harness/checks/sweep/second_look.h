@@ -24,6 +24,8 @@ class SecondLook {
   // These count the batch, in place of the sweep. In the first, the cell's functions disagree.
   void judge_disputed_batch(std::uint32_t first) { count_batch(results_of_batch(first)); }
   void judge_failed_batch(std::uint32_t first, const TargetFailure& failure);
+  // Adds the failure to the results, unless they show one already.
+  void blame_batch(std::uint32_t first, const TargetFailure& failure, Results& results) const;
   // So many calls have failed that these inputs are no longer sent.
   bool has_given_up_any() const { return given_up_.any(); }
   bool has_given_up(CaseClass case_class) const {

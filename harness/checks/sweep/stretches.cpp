@@ -18,14 +18,15 @@ std::uint32_t count_with_remainder(const Stretch& stretch, std::uint32_t remaind
 
 }  // namespace
 
-StretchSorter::StretchSorter(const Conversion& cell, const Policy& policy, std::uint32_t batch,
+StretchSorter::StretchSorter(const Sweep& work, const Policy& policy, std::uint32_t batch,
                              Fault fault_of_flags, Tally& tally)
-    : cell_(cell),
+    : cell_(work.cell),
       fault_of_flags_(fault_of_flags),
       policy_(policy),
-      size_(element_size(cell.to)),
+      size_(element_size(cell_.to)),
       loops_(sweep_loops(size_)),
       tally_(tally),
+      forecasts_(work, policy, batch),
       subclasses_(batch),
       differing_(batch) {}
 
@@ -83,6 +84,12 @@ std::optional<Sample> StretchSorter::first_answer(std::uint64_t from, std::uint8
   return std::nullopt;
 }
 
+MarkedAnswers StretchSorter::marked_answers(std::uint8_t subclass, std::uint8_t mark) {
+  const Stretch& all = stretch_;
+  return {all.first,    all.count,         all.got,  all.got_flags,
+          subclasses(), differing_.data(), subclass, mark};
+}
+
 AnswerRun StretchSorter::run_of(std::uint8_t subclass, std::uint8_t mark, std::uint32_t count) {
   const Stretch& all = stretch_;
   return {all.piece->classes[subclass],
@@ -90,9 +97,19 @@ AnswerRun StretchSorter::run_of(std::uint8_t subclass, std::uint8_t mark, std::u
           count,
           {all.first, all.first + (all.count - 1)},
           [this, subclass, mark](std::uint64_t from) { return first_answer(from, subclass, mark); },
-          mark == kRight ? 0
-                         : loops_.hash({all.first, all.count, all.got, all.got_flags, subclasses(),
-                                        differing_.data(), subclass, mark})};
+          mark == kRight ? 0 : loops_.hash(marked_answers(subclass, mark))};
+}
+
+void StretchSorter::count_differing(std::uint8_t subclass, std::uint8_t mark, std::uint32_t count) {
+  const AnswerRun run = run_of(subclass, mark, count);
+  if (mark == kOtherOpenFlags) return tally_.conforming(run);
+  const Fault fault = mark == kOtherValue ? Fault::value : fault_of_flags_;
+  const auto are_judged_alike = [&](const KnownInCell::Entry& entry) {
+    return forecasts_.are_judged_alike(
+        entry, {fault, *stretch_.piece, marked_answers(subclass, mark), count,
+                run.first_from(run.inputs.first).value()});
+  };
+  tally_.differing(fault, run, std::cref(are_judged_alike));
 }
 
 const std::uint8_t* StretchSorter::count(const Stretch& stretch, Answers answers) {
@@ -110,10 +127,7 @@ const std::uint8_t* StretchSorter::count(const Stretch& stretch, Answers answers
           loops_.count(subclasses(), subclass, differing_.data(), mark, stretch.count);
       if (marked == 0) continue;
       left -= marked;
-      const AnswerRun run = run_of(subclass, mark, marked);
-      mark == kOtherOpenFlags
-          ? tally_.conforming(run)
-          : tally_.differing(mark == kOtherValue ? Fault::value : fault_of_flags_, run);
+      count_differing(subclass, mark, marked);
     }
     if (left == 0) continue;
     const AnswerRun run = run_of(subclass, kRight, left);

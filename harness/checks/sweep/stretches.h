@@ -1,7 +1,7 @@
 // Sorts a sweep's answers into runs for the tally, with vector loops.
 #pragma once
 
-#include "harness/checks/sweep/loops.h"
+#include "harness/checks/sweep/forecasts.h"
 #include "harness/judge/tally.h"
 #include "model/elements.h"
 
@@ -22,8 +22,8 @@ class StretchSorter {
  public:
   enum class Answers : std::uint8_t { as_expected, to_be_compared, missing };
 
-  StretchSorter(const Conversion& cell, const Policy& policy, std::uint32_t batch,
-                Fault fault_of_flags, Tally& tally);
+  StretchSorter(const Sweep& work, const Policy& policy, std::uint32_t batch, Fault fault_of_flags,
+                Tally& tally);
 
   // Returns which inputs are wrong, as a byte for each that is not kRight, or null if none is.
   const std::uint8_t* count(const Stretch& stretch, Answers answers);
@@ -33,6 +33,8 @@ class StretchSorter {
   std::array<std::uint32_t, 3> inputs_by_subclass();
   bool mark_differing();
   std::optional<Sample> first_answer(std::uint64_t from, std::uint8_t subclass, std::uint8_t mark);
+  MarkedAnswers marked_answers(std::uint8_t subclass, std::uint8_t mark);
+  void count_differing(std::uint8_t subclass, std::uint8_t mark, std::uint32_t count);
   AnswerRun run_of(std::uint8_t subclass, std::uint8_t mark, std::uint32_t count);
 
   Conversion cell_;
@@ -41,6 +43,7 @@ class StretchSorter {
   std::size_t size_;
   const SweepLoops& loops_;
   Tally& tally_;
+  Forecasts forecasts_;
 
   // The rest is of the stretch in hand. Each list is filled only when it is needed.
   Stretch stretch_{};

@@ -20,25 +20,40 @@ namespace {
 constexpr std::size_t kSlackInputs = 4096;
 constexpr std::uint32_t kInputsPerRandomCheck = 1 << 15;
 
-// The inputs, the expected results and the output then fit in any first-level cache of 32 KiB.
-std::uint32_t batch_in_cache(Format to) {
-  return std::bit_floor(32768 / (sizeof(std::uint32_t) + 2 * element_size(to)));
+std::uint32_t usual_batch(const Target& target, const Sweep& work) {
+  // The inputs, the expected results and the output then fit in any first-level cache of 32 KiB.
+  const std::uint32_t in_cache =
+      std::bit_floor(32768 / (sizeof(std::uint32_t) + 2 * element_size(work.cell.to)));
+  return std::min(std::max(in_cache, target.least_batch()), work.count);
 }
+
+bool has_fault_of_calls(const Results& results) {
+  const auto is_one = [](const auto& entry) { return depends_on_calls(entry.first); };
+  return std::any_of(results.findings.begin(), results.findings.end(), is_one) ||
+         std::any_of(results.excused.begin(), results.excused.end(), is_one);
+}
+
+// Ends a sweep in long calls.
+struct LongCallFailed {
+  std::uint32_t first;
+  TargetFailure failure;
+};
 
 class Sweeper {
  public:
-  Sweeper(Target& target, const Sweep& work, const Policy& policy)
+  Sweeper(Target& target, const Sweep& work, const Policy& policy, std::uint32_t batch)
       : target_(target),
         work_(work),
         policy_(policy),
         expectation_(expectation_under(policy, work.cell)),
         support_(judged_support(target, work.cell, policy)),
-        batch_(std::min(std::max(batch_in_cache(work.cell.to), target.least_batch()), work.count)),
+        batch_(batch),
+        is_long_(batch > usual_batch(target, work)),
         size_(element_size(work.cell.to)),
         loops_(sweep_loops(size_)),
         pieces_(find_pieces(work.cell, expectation_, work.first, work.count)),
         tally_(work.cell, policy, has_flags()),
-        sorter_(work.cell, policy, batch_,
+        sorter_(work, policy, batch_,
                 support_.element_flags ? Fault::flags : Fault::accumulated_flags, tally_),
         look_(target, work, policy, batch_),
         random_{work.seed, work.first},
@@ -83,16 +98,18 @@ class Sweeper {
     }
   }
 
-  // Writes what is expected, and its complement into `output`.
+  // Writes what is expected, and its complement into `output`. A long call's is a copy in any case.
   void expect(std::uint32_t first, std::uint8_t* output) {
     const Piece* const whole = stretches_.size() == 1 ? stretches_[0].piece : nullptr;
     if (std::exchange(expected_of_, whole) == whole && whole != nullptr &&
-        whole->rule == Piece::Rule::constant)
-      return loops_.refill(*whole, batch_, output);
+        whole->rule == Piece::Rule::constant) {
+      if (!is_long_) loops_.refill(*whole, batch_, output);
+      return;
+    }
     for (const Stretch& stretch : stretches_) {
       const std::size_t done = stretch.first - first;
       loops_.expect(*stretch.piece, stretch.first, stretch.count, &expected_[done * size_],
-                    output + done * size_);
+                    is_long_ ? nullptr : output + done * size_);
       if (!has_flags()) continue;
       loops_.expect_flags(*stretch.piece, stretch.first, stretch.count, &expected_flags_[done]);
     }
@@ -123,11 +140,28 @@ class Sweeper {
     }
   }
 
+  void convert(const Call& call) {
+    const CallGuard guard;
+    target_.convert(call);
+  }
+
+  // Each call gets its inputs afresh, since the target may have changed them.
+  Call call_from(std::uint32_t first, void* output, FlagsMode mode = FlagsMode::none,
+                 Flags* flags = nullptr) {
+    loops_.enumerate(first, is_long_ ? 1 : batch_, inputs_.get());
+    return {.cell = work_.cell,
+            .input = inputs_.get(),
+            .output = output,
+            .count = batch_,
+            .flags_mode = mode,
+            .flags = flags,
+            .counts_up = is_long_};
+  }
+
   // A neighbour's flags would hide a missing one, so accumulated flags take a call for each input.
   void call_with_flags(std::uint32_t first) {
     const FlagsMode mode = support_.element_flags ? FlagsMode::per_element : FlagsMode::accumulated;
-    const Call call{work_.cell, 0,    inputs_.get(), output_with_flags_.data,
-                    batch_,     mode, flags_.data};
+    const Call call = call_from(first, output_with_flags_.data, mode, flags_.data);
     expect(first, output_with_flags_.data);
     std::fill_n(flags_.data, batch_, 0xFF);
     {
@@ -145,11 +179,7 @@ class Sweeper {
     if (std::any_of(stretches_.begin(), stretches_.end(), is_open_stretch)) return;
     Flags all = 0;
     expect(first, output_with_flags_.data);
-    {
-      const CallGuard guard;
-      target_.convert({work_.cell, 0, inputs_.get(), output_with_flags_.data, batch_,
-                       FlagsMode::accumulated, &all});
-    }
+    convert(call_from(first, output_with_flags_.data, FlagsMode::accumulated, &all));
     if (all != loops_.union_of(expected_flags_.data(), batch_) ||
         !loops_.equal(output_.data, output_with_flags_.data, batch_ * size_)) {
       look_.suspect_union(first);
@@ -162,15 +192,9 @@ class Sweeper {
     constexpr std::uint32_t kBatchesPerUnion = 16;
     expect(first, output_.data);
     if ((first - work_.first) % kInputsPerRandomCheck == 0) check_oracle_at_random(first);
-    loops_.enumerate(first, batch_, inputs_.get());
-    {
-      const CallGuard guard;
-      target_.convert({work_.cell, 0, inputs_.get(), output_.data, batch_});
-    }
+    convert(call_from(first, output_.data));
     bool as_expected = loops_.equal(expected_.get(), output_.data, batch_ * size_);
     if (has_flags()) {
-      // The target may have changed them.
-      loops_.enumerate(first, batch_, inputs_.get());
       call_with_flags(first);
       as_expected = as_expected && loops_.equal(expected_flags_.data(), flags_.data, batch_);
       const bool in_sample = !support_.element_flags || first / batch_ % kBatchesPerUnion == 0;
@@ -186,10 +210,9 @@ class Sweeper {
     Bytes output(batch_ * size_);
     std::vector<Flags> flags(batch_);
     const auto agrees = [&](std::size_t function, FlagsMode mode, const std::uint8_t* firsts) {
-      loops_.enumerate(first, batch_, inputs_.get());
-      const CallGuard guard;
-      target_.convert(
-          {work_.cell, function, inputs_.get(), output.data(), batch_, mode, flags.data()});
+      Call call = call_from(first, output.data(), mode, flags.data());
+      call.variant = function;
+      convert(call);
       return loops_.equal(output.data(), firsts, output.size()) &&
              (mode == FlagsMode::none || loops_.equal(flags.data(), flags_.data, batch_));
     };
@@ -233,6 +256,7 @@ class Sweeper {
         answers = call_target(first) ? Answers::as_expected : Answers::to_be_compared;
       is_disputed = answers != Answers::missing && !functions_agree(first);
     } catch (const TargetFailure& failure) {
+      if (is_long_) throw LongCallFailed{first, failure};
       return look_.judge_failed_batch(first, failure);
     }
     if (is_disputed) return look_.judge_disputed_batch(first);
@@ -249,6 +273,7 @@ class Sweeper {
   Expectation expectation_;
   Support support_;
   std::uint32_t batch_;
+  bool is_long_;
   std::size_t size_;
   const SweepLoops& loops_;
   std::vector<Piece> pieces_;
@@ -271,7 +296,23 @@ class Sweeper {
 }  // namespace
 
 Results sweep(Target& target, const Sweep& work, const Policy& policy) {
-  return Sweeper(target, work, policy).run();
+  const auto in_calls_of = [&](std::uint32_t batch) {
+    return Sweeper(target, work, policy, batch).run();
+  };
+  const std::uint32_t usual = usual_batch(target, work);
+  const std::uint32_t longer = std::min(target.long_batch(), work.count);
+  if (longer <= usual) return in_calls_of(usual);
+  // A fault of the calls is shown in the usual ones, if they have it too.
+  try {
+    Results results = in_calls_of(longer);
+    if (!has_fault_of_calls(results)) return results;
+    Results in_usual = in_calls_of(usual);
+    return has_fault_of_calls(in_usual) ? in_usual : results;
+  } catch (const LongCallFailed& call) {
+    Results results = in_calls_of(usual);
+    SecondLook(target, work, policy, longer).blame_batch(call.first, call.failure, results);
+    return results;
+  }
 }
 
 }  // namespace castcheck

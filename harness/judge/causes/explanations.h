@@ -83,6 +83,8 @@ struct Explanation {
   std::string story;                     // if the id differs between the cells of one bug
   std::string remark;                    // follows the text, if it holds for every input
   std::optional<Equivalent> equivalent;  // Stage::cell needs none
+  // It predicts one answer for all inputs that the cell rounds alike, as in one half of a step.
+  bool is_steady = false;
 
   bool names_one_answer() const { return claim <= Claim::sometimes; }
   // For one that does not.

@@ -65,6 +65,7 @@ void add_mishandled_signs(const Conversion& cell, Explanations& list) {
   const auto add = [&](const char* id, const char* text, std::function<bool(Trace&)> apply) {
     list.push_back({id, text, std::move(apply), Explanation::Stage::code,
                     Explanation::Claim::always, Explanation::Reach::whole, 12});
+    list.back().is_steady = true;
   };
   const auto is_negative = [](const Trace& t) {
     return t.x.negative && t.x.kind <= Kind::infinity;
@@ -86,6 +87,7 @@ void add_mishandled_signs(const Conversion& cell, Explanations& list) {
     reference::Value value = reference::decode(t.cell.from, t.input);
     return std::exchange(value.negative, false) && t.read(value);
   });
+  list.back().is_steady = false;
 }
 
 // Code passes through a small float only on its way to a still smaller one.

@@ -17,8 +17,13 @@ using Reach = Explanation::Reach;
 
 Explanation of_results(std::string id, std::string text, std::function<bool(Trace&)> apply,
                        Claim claim = Claim::sometimes, Reach reach = Reach::any) {
-  return {std::move(id), std::move(text), std::move(apply), Explanation::Stage::result, claim,
-          reach};
+  return {.id = std::move(id),
+          .text = std::move(text),
+          .apply = std::move(apply),
+          .stage = Explanation::Stage::result,
+          .claim = claim,
+          .reach = reach,
+          .is_steady = true};
 }
 
 bool has_nan_input(const Trace& trace) { return trace.result.case_class == CaseClass::nan; }
@@ -61,6 +66,7 @@ void add_rounded_nans(const Conversion& cell, Explanations& list) {
           const std::uint64_t bias = to_even ? half - 1 + (t.input >> shift & 1) : half;
           return has_nan_input(t) && t.give_bits((t.input + bias) >> shift & code_mask(cell.to));
         }));
+    list.back().is_steady = false;
   }
 }
 
@@ -155,6 +161,7 @@ void add_special_values(const Conversion& cell, Explanations& list) {
         "least-integer", "is wrong for the least integer alone, whose negation overflows",
         [from = cell.from](Trace& t) { return t.cell.from == from && t.input == top_bit(from); },
         Claim::something_wrong));
+    list.back().is_steady = false;
   }
 }
 

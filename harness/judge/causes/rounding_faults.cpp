@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/judge/causes/faults.h"
+#include "harness/judge/judge.h"
 #include "model/names.h"
 #include "model/standard.h"
 #include "model/stochastic.h"
@@ -124,6 +125,7 @@ void add_float_range(const Conversion& cell, Explanations& list) {
                       return t.x.kind == Placement::Kind::number &&
                              (code | mantissa) == (top | mantissa) && overflow(t);
                     }});
+    list.back().is_steady = true;
   }
   list.push_back(
       {"clamps-below-top-binade",
@@ -132,6 +134,7 @@ void add_float_range(const Conversion& cell, Explanations& list) {
          return t.result.case_class != CaseClass::nan && (t.result.bits & ~mantissa) == top &&
                 t.give_bits(top - 1);
        }});
+  list.back().is_steady = true;
   list.push_back({.id = "lost-carry",
                   .text = "loses the carry from the mantissa into the exponent",
                   .apply =
@@ -155,6 +158,7 @@ void add_integer_range(const Conversion& cell, Explanations& list) {
                       t.give(with_saturation(true, t));
                       return t.give_bits(t.result.bits == least ? least + 1 : t.result.bits);
                     }});
+    list.back().is_steady = true;
   }
   list.push_back({"wraps-after-rounding",
                   "tests the range before rounding, so a value that rounds out of it wraps",
@@ -251,6 +255,7 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
     };
     list.push_back({"results-flushed", "flushes subnormal results to zero", flush,
                     Explanation::Stage::result});
+    list.back().is_steady = true;
     if (before && has_zero(cell.to) && rounds_plain_values(cell))
       list.back().equivalent = {
           .flushes_results = true, .tininess = Tininess::before, .only = CaseClass::tiny};
@@ -263,6 +268,7 @@ void add_subnormal_results(const Conversion& cell, Explanations& list) {
                     return t.x.below_least_normal && t.give(flushing.result(t.cell, t.x));
                   },
                   Explanation::Stage::result});
+  list.back().is_steady = true;
   list.push_back({"subnormals-truncated", "truncates subnormal results",
                   [](Trace& t) { return t.x.below_least_normal && round_by(Round::trunc, t); }});
   list.back().equivalent = {.round = Round::trunc, .only = CaseClass::tiny};

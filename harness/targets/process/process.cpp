@@ -4,9 +4,11 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <random>
 
 #include "harness/os/dialogue.h"
 #include "harness/os/machine.h"
+#include "harness/os/shared_memory.h"
 #include "harness/targets/declared.h"
 #include "harness/targets/patience.h"
 #include "harness/targets/process/protocol.h"
@@ -18,9 +20,24 @@ namespace {
 // Importing a large library may well take longer than a call.
 constexpr double kLeastSecondsToGreet = 50;
 
+constexpr std::size_t kMemorySize = 16 << 20;
+
+// By repeating it, a target shows that the path led it to this very memory.
+std::string write_token(std::span<char> memory) {
+  constexpr std::size_t kTokenSize = 16;
+  std::random_device random;
+  std::string token;
+  for (char& byte : memory.first(kTokenSize)) {
+    byte = static_cast<char>(random());
+    token += hex_digits(static_cast<std::uint8_t>(byte), 2);
+  }
+  return lowercase(token);
+}
+
 // Our module comes last on the path, and gives way to any other that the interpreter has.
-Environment child_environment() {
-  Environment added = {{"CASTCHECK_PROTOCOL", std::to_string(protocol::kVersion)}};
+Environment child_environment(const std::string& memory_path) {
+  Environment added = {{"CASTCHECK_PROTOCOL", std::to_string(protocol::kVersion)},
+                       {"CASTCHECK_MEMORY", memory_path}};
   if (const auto module = find_shipped("python")) {
     const char* const own = std::getenv("PYTHONPATH");
     added["PYTHONPATH"] = own != nullptr && *own != '\0' ? own + (':' + *module) : *module;
@@ -77,10 +94,12 @@ class ProcessTarget : public Target {
   void convert(const Call& call) override {
     if (!child_) restart();
     const auto& declared = required_declaration(greeting_.offers, call.cell);
+    const std::span<char> memory =
+        memory_ && protocol::fits_memory(call, kMemorySize) ? memory_->bytes() : std::span<char>();
     const std::string request =
-        protocol::request(call, declared.first.profile, declared.second.at(call.variant));
+        protocol::request(call, declared.first.profile, declared.second.at(call.variant), memory);
     const protocol::Reply reply = ask(request, patience_.begin(call), [&](std::string_view bytes) {
-      return protocol::parse_reply(bytes, call);
+      return protocol::parse_reply(bytes, call, memory);
     });
     patience_.finish();
     // The exchange is still in step after these failures, so the process stays.
@@ -111,11 +130,16 @@ class ProcessTarget : public Target {
 
   // A round trip to another process costs as much as thousands of conversions.
   std::uint32_t least_batch() const override { return 1 << 16; }
+  std::uint32_t long_batch() const override { return memory_ ? 1 << 19 : 1; }
 
  private:
   protocol::Greeting start() {
-    auto child = in_caller_ ? std::make_unique<Dialogue>()
-                            : std::make_unique<Dialogue>(command_, child_environment());
+    // Each start gets its own, since a call that was given up may still write its results.
+    memory_ = SharedMemory::of_size(kMemorySize);
+    const std::string token = memory_ ? write_token(memory_->bytes()) : "";
+    const std::string path = memory_ ? memory_->path() : "";
+    auto child = in_caller_ ? std::make_unique<Dialogue>(path)
+                            : std::make_unique<Dialogue>(command_, child_environment(path));
     // The caller may still be inside a call that was given up.
     const double seconds = in_caller_ ? HUGE_VAL : std::max(timeout_seconds_, kLeastSecondsToGreet);
     std::optional<protocol::Greeting> greeting;
@@ -131,6 +155,7 @@ class ProcessTarget : public Target {
                                                   " sent no greeting: " + advised(*silence) +
                                                   start_hint(silence->exited_cleanly));
     }
+    if (lowercase(greeting->memory_token) != token) memory_.reset();
     child_ = std::move(child);
     return std::move(*greeting);
   }
@@ -192,7 +217,8 @@ class ProcessTarget : public Target {
   std::string command_;
   double timeout_seconds_;
   bool in_caller_;
-  std::unique_ptr<Dialogue> child_;  // none after a failure
+  std::unique_ptr<Dialogue> child_;     // none after a failure
+  std::optional<SharedMemory> memory_;  // none if the target does not use it
   Patience patience_;
   std::string received_;
   protocol::Greeting greeting_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <sstream>
 
 #include "harness/targets/declared.h"
@@ -23,6 +24,9 @@ constexpr std::size_t kGreetingHeaderSize = 16;
 constexpr std::size_t kReplyHeaderSize = 8;
 constexpr std::uint8_t kConvertRequest = 1;
 constexpr std::uint8_t kNamedRequest = 2;  // for a cell that is not standard
+constexpr std::uint8_t kInMemory = 0x80;   // added to either
+constexpr std::uint8_t kCountsUp = 0x40;   // added to that
+constexpr std::string_view kMemoryLine = "memory ";
 constexpr double kMostDeclaredCells = 1e6;
 
 TargetFailure bad_reply(const std::string& what) { return {Fault::bad_reply, what}; }
@@ -123,7 +127,10 @@ Greeting read_greeting_text(std::string_view text, std::uint32_t version) {
   Greeting greeting{as_one_line(line)};
   for (std::uint32_t index = 0; std::getline(lines, line); ++index) {
     try {
-      if (declares_blocks(line)) {
+      if (line.starts_with(kMemoryLine)) {
+        if (version < 6) throw std::invalid_argument("memory needs version 6 of the protocol");
+        std::istringstream(line.substr(kMemoryLine.size())) >> greeting.memory_token;
+      } else if (declares_blocks(line)) {
         if (version < 5)
           throw std::invalid_argument("block formats need version 5 of the protocol");
         declare_blocks(line, index, greeting.blocks);
@@ -176,11 +183,19 @@ std::optional<Greeting> parse_greeting(std::string_view bytes) {
   return read_greeting_text(bytes, version);
 }
 
-std::string request(const Call& call, Profile declared, const Offer& offer) {
+bool fits_memory(const Call& call, std::size_t size) {
+  return call.count * (sizeof(std::uint64_t) + sizeof *call.random) <= size / 2;
+}
+
+std::string request(const Call& call, Profile declared, const Offer& offer,
+                    std::span<char> memory) {
   Conversion cell = call.cell;
   cell.profile = declared;
   const Format format = offer.widen ? widened(cell.from) : cell.from;
-  std::string bytes = {static_cast<char>(is_standard(cell) ? kConvertRequest : kNamedRequest),
+  const bool counts_up = call.counts_up && format == cell.from && !memory.empty();
+  const int kind = (is_standard(cell) ? kConvertRequest : kNamedRequest) +
+                   (memory.empty() ? 0 : kInMemory) + (counts_up ? kCountsUp : 0);
+  std::string bytes = {static_cast<char>(kind),
                        wire_number(cell.from),
                        wire_number(cell.to),
                        wire_number(cell.round),
@@ -197,15 +212,22 @@ std::string request(const Call& call, Profile declared, const Offer& offer) {
                          element_size(cell.to));
   }
   const std::size_t start = bytes.size();
-  bytes.resize(start + call.count * element_size(format));
-  write_inputs(call, format, &bytes[start]);
-  if (takes_random_bits(cell.round))
-    bytes.append(reinterpret_cast<const char*>(call.random), call.count * sizeof *call.random);
+  const std::size_t inputs_size = call.count * element_size(format);
+  const std::size_t randoms = takes_random_bits(cell.round) ? call.count : 0;
+  if (memory.empty()) bytes.resize(start + inputs_size + randoms * sizeof *call.random);
+  char* const elements = memory.empty() ? &bytes[start] : memory.data();
+  std::vector<std::uint32_t> counted(call.counts_up ? (counts_up ? 1 : call.count) : 0);
+  if (call.counts_up) std::iota(counted.begin(), counted.end(), load_element(call.input, 4, 0));
+  write_inputs(call.counts_up ? Call{call.cell, 0, counted.data(), nullptr, counted.size()} : call,
+               format, elements);
+  std::copy_n(reinterpret_cast<const char*>(call.random), randoms * sizeof *call.random,
+              elements + inputs_size);
   return bytes;
 }
 
 std::optional<std::string_view> parse_frame(
-    std::string_view bytes, const std::function<void(std::uint8_t kind, std::size_t size)>& check) {
+    std::string_view bytes, const std::function<void(std::uint8_t kind, std::size_t size)>& check,
+    std::span<const char> memory) {
   if (!kReplyMark.starts_with(bytes.substr(0, kReplyMark.size()))) {
     throw stray_bytes(bytes, "in place of a reply");
   }
@@ -216,16 +238,19 @@ std::optional<std::string_view> parse_frame(
     throw bad_reply("sent an error message over the limit of 1 MiB");
   check(kind, size);
   const std::string_view payload = bytes.substr(kReplyHeaderSize);
-  if (payload.size() < size) return std::nullopt;
-  if (payload.size() > size) throw stray_bytes(payload.substr(size), "after a reply");
-  return payload;
+  const bool is_in_memory = !memory.empty() && kind != kErrorReply;
+  const std::size_t due = is_in_memory ? 0 : size;
+  if (payload.size() < due) return std::nullopt;
+  if (payload.size() > due) throw stray_bytes(payload.substr(due), "after a reply");
+  return is_in_memory ? std::string_view(&memory[memory.size() / 2], size) : payload;
 }
 
-std::optional<Reply> parse_reply(std::string_view bytes, const Call& call) {
+std::optional<Reply> parse_reply(std::string_view bytes, const Call& call,
+                                 std::span<const char> memory) {
   const std::size_t count = call.count;
   const bool with_flags = call.flags_mode == FlagsMode::per_element;
   std::optional<Format> format;
-  const auto payload = parse_frame(bytes, [&](std::uint8_t kind, std::size_t size) {
+  const auto check = [&](std::uint8_t kind, std::size_t size) {
     if (kind == kErrorReply) return;
     if (kind >= kStandardFormats.size() && kind != kUnnumbered)
       throw bad_reply(fmt::format("replied in unknown format {}", kind));
@@ -236,7 +261,8 @@ std::optional<Reply> parse_reply(std::string_view bytes, const Call& call) {
                                   size < due ? "short" : "long", size, count, name(*format),
                                   with_flags ? " with flags" : "", due));
     }
-  });
+  };
+  const auto payload = parse_frame(bytes, check, memory);
   if (!payload) return std::nullopt;
   return Reply{format, *payload};
 }

@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,7 @@
 
 namespace castcheck::protocol {
 
-inline constexpr std::uint32_t kVersion = 5;          // the newest; each adds to the one before
+inline constexpr std::uint32_t kVersion = 6;          // the newest; each adds to the one before
 inline constexpr std::size_t kLongestText = 1 << 20;  // before a greeting, in one, or in an error
 inline constexpr std::uint8_t kErrorReply = 0xFF;
 inline constexpr std::uint8_t kUnnumbered = 0xFE;
@@ -43,6 +44,7 @@ struct Greeting {
   std::map<Conversion, std::vector<Offer>> offers;  // several only if each has a name
   DeviceOffers device;
   BlockOffers blocks;
+  std::string memory_token;  // in hex, if it has mapped the shared memory
 };
 
 // Views into the parsed bytes.
@@ -56,16 +58,23 @@ std::optional<Greeting> parse_greeting(std::string_view bytes);
 std::string_view before_greeting(std::string_view bytes);
 
 // The target is told the profile that it declared, which may not be the one that judges the call.
-std::string request(const Call& call, Profile declared, const Offer& offer);
+// The elements go into `memory`, if there is any.
+std::string request(const Call& call, Profile declared, const Offer& offer,
+                    std::span<char> memory = {});
+// Whether the call's elements, and any reply to it, each fit in half of so many bytes.
+bool fits_memory(const Call& call, std::size_t size);
 
-// What follows the header of any reply. `check` gets the header's kind and size, and may throw.
+// What follows the header of any reply, or else lies in `memory`. `check` gets the header's kind
+// and size, and may throw.
 std::optional<std::string_view> parse_frame(
-    std::string_view bytes, const std::function<void(std::uint8_t kind, std::size_t size)>& check);
+    std::string_view bytes, const std::function<void(std::uint8_t kind, std::size_t size)>& check,
+    std::span<const char> memory = {});
 
 // A target's text, fit for a message.
 std::string as_one_line(std::string_view text);
 
-std::optional<Reply> parse_reply(std::string_view bytes, const Call& call);
+std::optional<Reply> parse_reply(std::string_view bytes, const Call& call,
+                                 std::span<const char> memory = {});
 // Fills the call's buffers from a reply parsed for it. Throws TargetFailure for an error's message,
 // and for an element that is not a value of the target format.
 void store_reply(const Reply& reply, const Call& call);
