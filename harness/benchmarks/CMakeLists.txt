@@ -4,14 +4,16 @@ find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_library(IMATH_LIBRARY NAMES Imath Imath-3_1 REQUIRED)
 find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
 
-add_executable(benchmarks blocks.cpp kernels.cpp loops.cpp main.cpp sweeps.cpp)
+add_executable(benchmarks blocks.cpp campaigns.cpp kernels.cpp loops.cpp main.cpp mpfr_peer.cpp
+               sweeps.cpp)
 castcheck_source_settings(benchmarks)
 target_link_libraries(benchmarks PRIVATE castcheck::harness benchmark::benchmark hwy::hwy
                       ${MPFR_LIBRARY} ${CMAKE_DL_LIBS})
-target_compile_definitions(benchmarks PRIVATE CASTCHECK_MODULES="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(benchmarks PRIVATE CASTCHECK_MODULES="${CMAKE_CURRENT_BINARY_DIR}"
+                           CASTCHECK_PROGRAM="$<TARGET_FILE:castcheck>")
 
-function(benchmark_module name source)
-  add_library(${name} MODULE ${source})
+function(benchmark_module name)
+  add_library(${name} MODULE ${ARGN})
   set_target_properties(${name} PROPERTIES PREFIX "")
   add_dependencies(benchmarks ${name})
 endfunction()
@@ -26,6 +28,6 @@ endfunction()
 baselines(avx2 -march=x86-64-v3)
 baselines(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
 
-benchmark_module(for_python for_python.cpp)
+benchmark_module(for_python for_python.cpp mpfr_peer.cpp)
 castcheck_source_settings(for_python)
-target_link_libraries(for_python PRIVATE castcheck::impl)
+target_link_libraries(for_python PRIVATE castcheck::impl ${MPFR_LIBRARY})

@@ -32,9 +32,10 @@ class Figures : public benchmark::BenchmarkReporter {
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
       const std::string& workload = run.run_name.function_name;
-      const auto bytes = run.counters.find(kBytesCounter);
-      const double figure =
-          bytes != run.counters.end() ? bytes->second : run.counters.at("items_per_second");
+      const std::string counter = run.counters.contains(kBytesCounter)   ? kBytesCounter
+                                  : run.counters.contains(kRatioCounter) ? kRatioCounter
+                                                                         : "items_per_second";
+      const double figure = run.counters.at(counter) / (counter == kRatioCounter ? 1 : 1e6);
       double& best = best_[workload][run.run_name.args];
       best = std::max(best, figure);
     }
@@ -49,7 +50,7 @@ class Figures : public benchmark::BenchmarkReporter {
       fmt::print("| `{}` |", workload);
       for (const InstructionSet set : kMeasuredSets) {
         const std::optional<double> figure = find(workload, set);
-        fmt::print(" {} |", figure ? fmt::format("{:.1f}", *figure / 1e6) : "");
+        fmt::print(" {} |", figure ? fmt::format("{:.1f}", *figure) : "");
       }
       fmt::print("\n");
     }
@@ -59,13 +60,16 @@ class Figures : public benchmark::BenchmarkReporter {
     std::vector<std::pair<double, std::string>> ratios;
     for (const Comparison& comparison : goal.comparisons) {
       const std::optional<double> subject = find(comparison.subject, set);
-      const std::optional<double> baseline = find(comparison.baseline, set);
+      const std::optional<double> baseline =
+          comparison.baseline.empty() ? 1.0 : find(comparison.baseline, set);
       if (!subject || !baseline) return "not measured";
       ratios.emplace_back(*subject / *baseline, comparison.subject);
     }
     std::sort(ratios.begin(), ratios.end());
     const auto& [ratio, subject] = goal.at_most ? ratios.back() : ratios.front();
-    const bool holds = goal.at_most ? ratio <= goal.ratio : ratio >= goal.ratio;
+    const double target =
+        set == InstructionSet::avx2 ? goal.ratio_on_avx2.value_or(goal.ratio) : goal.ratio;
+    const bool holds = goal.at_most ? ratio <= target : ratio >= target;
     return fmt::format("{:.{}f}× {} (`{}`)", ratio, ratio < 10 ? 2 : 0,
                        holds ? "holds" : "**misses**", subject.substr(subject.rfind('/') + 1));
   }
@@ -85,8 +89,9 @@ class Figures : public benchmark::BenchmarkReporter {
 void print_goals(const std::vector<Goal>& goals, const Figures& figures) {
   fmt::print("| what | against | target | AVX-512 | AVX2 |\n|---|---|---|---|---|\n");
   for (const Goal& goal : goals) {
-    fmt::print("| {} | {} | {}{}× |", goal.what, goal.against, goal.at_most ? "at most " : "",
-               goal.ratio);
+    fmt::print("| {} | {} | {}{}×{} |", goal.what, goal.against, goal.at_most ? "at most " : "",
+               goal.ratio,
+               goal.ratio_on_avx2 ? fmt::format("; AVX2 {}×", *goal.ratio_on_avx2) : "");
     for (const InstructionSet set : kMeasuredSets) fmt::print(" {} |", figures.verdict(goal, set));
     fmt::print("\n");
   }
@@ -108,10 +113,12 @@ int run_benchmarks(std::vector<char*> arguments) {
     for (Goal& goal : add_block_workloads(loops)) goals.push_back(std::move(goal));
   }
   if (goals.empty()) throw std::runtime_error("this machine has neither AVX2 nor AVX-512");
+  for (Goal& goal : add_campaign_workloads()) goals.push_back(std::move(goal));
 
   Figures figures;
   if (benchmark::RunSpecifiedBenchmarks(&figures) == 0) return 2;
-  fmt::print("Millions of elements a second, or megabytes for `peak`:\n\n");
+  fmt::print(
+      "Millions of elements a second, megabytes for `peak`, and a ratio for `campaign`:\n\n");
   figures.print();
   fmt::print("\n");
   print_goals(goals, figures);

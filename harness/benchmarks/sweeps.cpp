@@ -1,15 +1,14 @@
-// The exhaustive sweep: against MPFR, on two cores, around a plug-in, and on a wrong target.
-#include <mpfr.h>
+// The exhaustive sweep: against MPFR, with flags, around a plug-in, and on a wrong target.
 #include <sys/resource.h>
 
-#include <bit>
 #include <cstdlib>
 #include <map>
 #include <numeric>
 
+#include "harness/benchmarks/mpfr_peer.h"
 #include "harness/benchmarks/suite.h"
-#include "harness/campaign/campaign.h"
 #include "harness/campaign/pool.h"
+#include "harness/cases/inputs.h"
 #include "harness/checks/sweep/sweep.h"
 #include "harness/targets/builtin.h"
 #include "harness/targets/plugin/plugin.h"
@@ -75,12 +74,11 @@ const Codes& boundary_inputs(const Conversion& cell) {
 }
 
 // As in a campaign, boundary inputs get their whole exercise too.
-void time_slice(benchmark::State& state, Target& target, const Conversion& cell, bool wrong,
-                std::uint32_t count = kSlice) {
+void time_slice(benchmark::State& state, Target& target, const Conversion& cell,
+                const Policy& policy, bool wrong, std::uint32_t count = kSlice) {
   const Sweep work{cell, first_of_slice(state.range()), count, kDefaultSeed, boundary_inputs(cell)};
   while (state.KeepRunning()) {
-    const std::uint64_t mismatches =
-        sweep(target, work, kValuesOnly).cells.at(cell).counts().mismatched;
+    const std::uint64_t mismatches = sweep(target, work, policy).cells.at(cell).counts().mismatched;
     if (wrong ? mismatches < count / 2 : mismatches > 0) {
       throw std::logic_error("the sweep of " + short_name(cell) + " gave an unexpected verdict");
     }
@@ -93,57 +91,30 @@ void add_slices(const std::string& workload, InstructionSet set,
   add_workload(workload, set, run)
       ->DenseRange(0, kSampledSlices - 1)
       ->Iterations(1)
-      ->Repetitions(set == best_instruction_set() ? 10 : 3);
+      ->Repetitions(3);
 }
 
-// Rounds inputs from all over f32 to the precision and range of f16, subnormals included.
 void time_mpfr(benchmark::State& state) {
-  constexpr std::uint32_t kCount = 1 << 16;
-  mpfr_set_emin(-23);
-  mpfr_set_emax(16);
-  mpfr_t half;
-  mpfr_init2(half, 11);
-  while (state.KeepRunning()) {
-    for (std::uint32_t i = 0; i < kCount; ++i) {
-      const int ternary = mpfr_set_flt(half, std::bit_cast<float>(i * (kCount + 1)), MPFR_RNDN);
-      mpfr_subnormalize(half, ternary, MPFR_RNDN);
-      benchmark::DoNotOptimize(mpfr_get_flt(half, MPFR_RNDN));
-    }
-  }
-  mpfr_clear(half);
-  state.SetItemsProcessed(state.iterations() * kCount);
+  std::int64_t items = 0;
+  while (state.KeepRunning()) items += round_by_mpfr();
+  state.SetItemsProcessed(items);
 }
 
-Goal against_mpfr(Goal goal, InstructionSet set, std::span<const Conversion> cells) {
+// Each cell is also swept with its flags, for the other goal.
+Goal against_mpfr(Goal goal, InstructionSet set, std::span<const Conversion> cells,
+                  Goal& with_flags) {
   for (const Conversion& cell : cells) {
-    goal.comparisons.push_back({"sweep/" + short_name(cell), "peer/mpfr_f16"});
-    const auto run = [=](benchmark::State& state) {
-      LimitedTarget target(set);
-      time_slice(state, target, cell, false);
+    const auto add = [&](const std::string& kind, const Policy& policy) {
+      add_slices(kind + short_name(cell), set, [=](benchmark::State& state) {
+        LimitedTarget target(set);
+        time_slice(state, target, cell, policy, false);
+      });
+      return kind + short_name(cell);
     };
-    add_slices(goal.comparisons.back().subject, set, run);
+    goal.comparisons.push_back({add("sweep/", kValuesOnly), "peer/mpfr_f16"});
+    with_flags.comparisons.push_back({add("sweep_flags/", {}), goal.comparisons.back().subject});
   }
   return goal;
-}
-
-Goal on_two_cores(InstructionSet set) {
-  for (const unsigned jobs : {1, 2}) {
-    const auto run = [=](benchmark::State& state) {
-      const TargetSpec source{.stand_in = [=] { return std::make_unique<LimitedTarget>(set); }};
-      while (state.KeepRunning()) {
-        run_campaign({{{f32, e4m3fn}}, Level::exhaustive, kDefaultSeed, kValuesOnly}, source,
-                     {jobs});
-      }
-      state.SetItemsProcessed(state.iterations() << 32);
-    };
-    const std::string workload = "campaign/jobs=" + std::to_string(jobs);
-    add_workload(workload, set, run)->Iterations(1)->Repetitions(2)->UseRealTime();
-  }
-  return {"a whole sweep with two workers",
-          "one worker",
-          1.8,
-          false,
-          {{"campaign/jobs=2", "campaign/jobs=1"}}};
 }
 
 Goal around_a_plugin(InstructionSet set) {
@@ -153,7 +124,7 @@ Goal around_a_plugin(InstructionSet set) {
   if (path == nullptr)
     throw std::runtime_error("CASTCHECK_SCALAR_PLUGIN is unset; use ./dev bench");
   const auto swept = [=](benchmark::State& state) {
-    time_slice(state, *open_plugin(path), kCell, false, kCount);
+    time_slice(state, *open_plugin(path), kCell, kValuesOnly, false, kCount);
   };
   const auto alone = [=](benchmark::State& state) {
     const auto plugin = open_plugin(path);
@@ -181,7 +152,7 @@ std::vector<Goal> on_a_wrong_target(InstructionSet set) {
   static constexpr Conversion kCell{f32, bf16, Round::floor};
   const auto time = [=](benchmark::State& state) {
     LimitedTarget target(set, Round::ceil);
-    time_slice(state, target, kCell, true);
+    time_slice(state, target, kCell, kValuesOnly, true);
   };
   add_slices("sweep/wrong", set, time);
 
@@ -222,10 +193,14 @@ std::vector<Goal> on_a_wrong_target(InstructionSet set) {
 std::vector<Goal> add_sweep_workloads(InstructionSet set) {
   add_workload("peer/mpfr_f16", set, time_mpfr)->Iterations(1)->Repetitions(40);
   const std::string mpfr = "MPFR rounding `f32` to `f16`";
+  Goal with_flags{"a sweep with flags", "the same without", 0.5};
   std::vector<Goal> goals = {
-      against_mpfr({"sweep of `f32` to a float of up to 16 bits", mpfr, 150}, set, kToSmallFloats),
-      against_mpfr({"sweep of any other cell with a 32-bit source", mpfr, 50}, set, kOtherSweeps),
-      on_two_cores(set), around_a_plugin(set)};
+      against_mpfr({"sweep of `f32` to a float of up to 16 bits", mpfr, 170, false, {}, 100}, set,
+                   kToSmallFloats, with_flags),
+      against_mpfr({"sweep of any other cell with a 32-bit source", mpfr, 70, false, {}, 45}, set,
+                   kOtherSweeps, with_flags)};
+  goals.push_back(with_flags);
+  goals.push_back(around_a_plugin(set));
   for (Goal& goal : on_a_wrong_target(set)) goals.push_back(std::move(goal));
   return goals;
 }
