@@ -43,7 +43,8 @@ void convert_with_flags(const Conversion& conversion, const void* input, void* o
   require_no_random_bits(conversion);
   require_valid(conversion, set);
   const impl::DefaultFloatEnvironment environment;
-  impl::Pipeline(conversion, flags != nullptr, set, count).run(input, output, 0, count, flags);
+  impl::Pipeline(impl::plan_for(conversion), flags != nullptr, set, count)
+      .run(input, output, 0, count, flags);
 }
 
 void convert_stochastic(const Conversion& conversion, const void* input,
@@ -54,7 +55,7 @@ void convert_stochastic(const Conversion& conversion, const void* input,
   if (random == nullptr && count > 0)
     throw std::invalid_argument("convert_stochastic needs a random word for each input");
   const impl::DefaultFloatEnvironment environment;
-  impl::Pipeline(conversion, flags != nullptr, set, count)
+  impl::Pipeline(impl::plan_for(conversion), flags != nullptr, set, count)
       .run(input, output, 0, count, flags, random);
 }
 
@@ -63,7 +64,7 @@ Flags convert_accumulating_flags(const Conversion& conversion, const void* input
   require_no_random_bits(conversion);
   require_valid(conversion, set);
   const impl::DefaultFloatEnvironment environment;
-  const impl::Pipeline pipeline(conversion, true, set, count);
+  const impl::Pipeline pipeline(impl::plan_for(conversion), true, set, count);
   alignas(64) Flags flags[4096];
   Flags all = 0;
   for (std::size_t done = 0; done < count; done += sizeof flags) {

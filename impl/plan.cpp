@@ -162,7 +162,7 @@ Step plan_look_up(Format from, std::size_t target_size, const void* table) {
 
 Plan plan(const Conversion& cell) {
   const Rules rules = rules_of(cell);
-  Plan steps{.raises_flags = rules.flags};
+  Plan steps{.from = cell.from, .input_size = element_size(cell.from), .raises_flags = rules.flags};
   if (!is_specialised(cell, rules)) {
     if (cell.from == Format::hif8) steps.preparation = plan_hif8_values();
     steps.result = plan_general(cell, rules);

@@ -13,6 +13,8 @@ struct Plan {
   // that give the same results and flags as the inputs would; its own flags are not used.
   std::optional<Step> preparation;
   Step result;
+  Format from;
+  std::size_t input_size;
   bool raises_flags;
 };
 

@@ -173,7 +173,7 @@ struct Step {
 inline constexpr int kHif8Bias = 23;
 inline constexpr int kHif8RankBits = 3;
 
-// `flags` may be null.
+// `flags` may be null. A kernel rounds `count` up, to a granule at most.
 using KernelFunction = void (*)(const Step& step, const std::uint8_t* input, std::uint8_t* output,
                                 Flags* flags, std::size_t count);
 

@@ -14,7 +14,7 @@ class LazyCast {
       : cell_(cell), set_(set), total_count_(total_count) {}
 
   void operator()(const void* input, void* output, std::size_t count) {
-    if (!pipeline_) pipeline_.emplace(cell_, false, set_, total_count_);
+    if (!pipeline_) pipeline_.emplace(plan_.emplace(plan_for(cell_)), false, set_, total_count_);
     pipeline_->run(input, output, 0, count, nullptr);
   }
 
@@ -22,6 +22,7 @@ class LazyCast {
   Conversion cell_;
   InstructionSet set_;
   std::size_t total_count_;
+  std::optional<Plan> plan_;
   std::optional<Pipeline> pipeline_;
 };
 
