@@ -163,7 +163,7 @@ HWY_FLATTEN void run_folded(const Step& shared_step, const std::uint8_t* input,
 
 // Null for any other step.
 inline KernelFunction select_folded(const Step& step) {
-  if (!step.folds) return nullptr;
+  if (step.batched != Batched::to_byte_float) return nullptr;
   if (step.rounding.mode == Round::hybrid) return run_folded<HalvesToHif8ByHybrid>;
   switch (step.kernel) {
     case Kernel::to_e8m0: return run_folded<FoldedToE8m0>;

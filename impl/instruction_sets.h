@@ -16,7 +16,7 @@ struct InstructionSetInfo {
   std::string_view name;
   std::int64_t highway_target;  // 0 for the one that runs anywhere
   // Kernels take a whole number of granules, so that none of them has a loop tail. A power of two,
-  // and at least the 16-bit lanes of a vector where a shortcut uses those.
+  // and at least the elements that any of the set's loops takes at a time.
   std::size_t granule;
   KernelFunction (*select_kernel)(const Step& step, bool with_flags);  // null if not compiled
   const BlockKernels& (*block_kernels)();

@@ -10,6 +10,8 @@
 #define HWY_TARGET_INCLUDE "impl/kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "impl/batch_byte_floats-inl.h"
+#include "impl/batch_integers-inl.h"
 #include "impl/folded-inl.h"
 #include "impl/general-inl.h"
 #include "impl/look_up-inl.h"
@@ -18,6 +20,13 @@
 #include "impl/to_float-inl.h"
 #include "impl/to_hif8-inl.h"
 #include "impl/to_integer-inl.h"
+
+// AVX-512 borrows the batch kernels, and may be compiled first.
+#if HWY_TARGET == HWY_AVX3
+namespace castcheck::impl::N_AVX2 {
+KernelFunction select_batched(const Step& step, bool with_flags);
+}
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace castcheck::impl::HWY_NAMESPACE {
@@ -35,6 +44,19 @@ HWY_FLATTEN void run(const Step& shared_step, const std::uint8_t* input, std::ui
         Rule::convert(step, load_elements(d, input + i * step.source.size, step.source.size));
     store_elements(result.code, output + i * step.target_size, step.target_size);
     if (flags != nullptr) store_as<Flags>(result.flags, flags + i);
+  }
+}
+
+// From 32-bit elements to whole lanes, for a rule without flags that is shorter than such branches.
+template <class Rule, class Lane>
+HWY_FLATTEN void run_words(const Step& shared_step, const std::uint8_t* input, std::uint8_t* output,
+                           Flags* /*flags*/, std::size_t count) {
+  const Step step = shared_step;
+  const hn::ScalableTag<Lane> d;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    store_bytes(Rule::convert(step, load_elements(d, input + 4 * i, 4)).code,
+                output + i * sizeof(Lane));
   }
 }
 
@@ -80,14 +102,10 @@ KernelFunction select_f32_to_f16(Round mode) {
 
 // Null where this instruction set lacks the shortcut.
 KernelFunction select_shortcut(const Step& step) {
-#if HWY_TARGET == HWY_AVX3
-  if (const KernelFunction folded = select_folded(step)) return folded;
-#endif
   switch (step.shortcut) {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-    case Shortcut::f32_to_plain_f16:
+    case Shortcut::f32_to_plain_f16: return run_to_16_bits<F32ToPlainF16>;
     case Shortcut::f32_to_f16: return select_f32_to_f16(step.rounding.mode);
-    case Shortcut::f32_to_64_bits: return run_f32_to_64_bits;
     case Shortcut::f16_to_f32: return run_from_16_bits<F16ToF32>;
 #elif CASTCHECK_HAS_SHORTCUTS
     case Shortcut::f32_to_plain_f16:
@@ -108,8 +126,9 @@ KernelFunction select_shortcut(const Step& step) {
     case Shortcut::f32_to_f64: return run_f32_to_f64;
     case Shortcut::f32_to_bf16: return run_to_16_bits<F32ToBf16>;
     case Shortcut::f32_to_plain_bf16: return run_to_16_bits<F32ToPlainBf16>;
-    case Shortcut::f32_to_byte: return run<F32ToByte, std::uint32_t>;
-    case Shortcut::integer_to_f64: return run<IntegerToF64, std::uint64_t>;
+    case Shortcut::integer_to_f64:
+      return step.source.size == 4 ? run_words<IntegerToF64, std::uint64_t>
+                                   : run<IntegerToF64, std::uint64_t>;
     case Shortcut::bf16_to_f32: return run_from_16_bits<Bf16ToF32>;
     case Shortcut::byte_to_f32: return run_byte_to_f32;
 #endif
@@ -119,7 +138,54 @@ KernelFunction select_shortcut(const Step& step) {
   }
 }
 
+#if CASTCHECK_HAS_BATCHES
+// The shortcut gives the results, and `Rule` then reads the inputs again while they are in cache.
+template <class Rule>
+void run_shortcut_and_flags(const Step& step, const std::uint8_t* input, std::uint8_t* output,
+                            Flags* flags, std::size_t count) {
+  constexpr std::size_t kBlock = 2048;
+  const KernelFunction shortcut = select_shortcut(step);
+  for (std::size_t done = 0; done < count; done += kBlock) {
+    const std::size_t block = std::min(kBlock, count - done);
+    shortcut(step, input + 4 * done, output + done * step.target_size, nullptr, block);
+    run_batches<Rule>(step, input + 4 * done, output, flags + done, block);
+  }
+}
+
+KernelFunction select_byte_float(const Step& step) {
+  if (step.kernel == Kernel::to_e8m0) return run_batches<BatchToE8m0>;
+  if (step.kernel != Kernel::to_hif8) return run_batches<BatchToFixedFields>;
+  return step.rounding.mode == Round::hybrid ? run_batches<BatchToHif8<true>>
+                                             : run_batches<BatchToHif8<false>>;
+}
+
+// Null where no batch kernel serves the call.
+KernelFunction select_batched(const Step& step, bool with_flags) {
+  if (with_flags && step.kernel >= Kernel::general_to_float) return nullptr;
+  const bool adds_flags = with_flags && select_shortcut(step) != nullptr;
+  switch (step.batched) {
+    case Batched::to_byte_float: return select_byte_float(step);
+    case Batched::to_16_bits: return adds_flags ? run_shortcut_and_flags<FlagsOf16Bits> : nullptr;
+    case Batched::to_f64: return adds_flags ? run_shortcut_and_flags<FlagsOfWidening> : nullptr;
+    case Batched::to_integral: return run_batches<BatchToIntegral>;
+    case Batched::to_integer:
+      if (step.target_size <= 2) return run_batches<BatchToInteger<2>>;
+      return step.wide ? run_batches<BatchToInteger<8>> : run_batches<BatchToInteger<4>>;
+    case Batched::word_to_f32: return run_batches<BatchOfWordsToF32>;
+    case Batched::word_to_integer: return run_batches<BatchOfWordsToInteger>;
+    case Batched::to_bool: return run_batches<BatchToBool>;
+    default: return nullptr;
+  }
+}
+#endif
+
 KernelFunction select_for_target(const Step& step, bool with_flags) {
+#if HWY_TARGET == HWY_AVX3
+  if (const KernelFunction folded = with_flags ? nullptr : select_folded(step)) return folded;
+  if (const KernelFunction batched = N_AVX2::select_batched(step, with_flags)) return batched;
+#elif CASTCHECK_HAS_BATCHES
+  if (const KernelFunction batched = select_batched(step, with_flags)) return batched;
+#endif
   if (const KernelFunction shortcut = with_flags ? nullptr : select_shortcut(step)) return shortcut;
   switch (step.kernel) {
 #if HWY_TARGET == HWY_AVX3
@@ -131,9 +197,11 @@ KernelFunction select_for_target(const Step& step, bool with_flags) {
     case Kernel::from_e8m0: return run<FromE8m0, std::uint32_t>;
     case Kernel::narrow: return in_lanes_of<Narrow>(step);
     case Kernel::to_integral: return in_lanes_of<ToIntegral>(step);
-    case Kernel::to_hif8: return run<ToHif8, std::uint32_t>;
     case Kernel::fold_f64: return run<FoldF64, std::uint64_t>;
     case Kernel::clamp_integer: return in_lanes_of<ClampInteger>(step);
+    case Kernel::clamp_word: return run_words<ClampWord, std::uint32_t>;
+    case Kernel::fold_word: return run_words<FoldWord, std::uint32_t>;
+    case Kernel::to_hif8: return run<ToHif8, std::uint32_t>;
     case Kernel::to_e8m0: return in_lanes_of<ToE8m0>(step);
     case Kernel::float_to_integer: return in_lanes_of<FloatToInteger>(step);
     case Kernel::integer_to_float: return in_lanes_of<IntegerToFloat>(step);
@@ -158,11 +226,11 @@ namespace castcheck::impl {
 constexpr auto kInstructionSets = std::to_array<InstructionSetInfo>({
     {InstructionSet::avx512, "avx512", HWY_AVX3, 32, HWY_CHOOSE_AVX3(select_for_target),
      HWY_CHOOSE_AVX3(block_kernels)},
-    {InstructionSet::avx2, "avx2", HWY_AVX2, 16, HWY_CHOOSE_AVX2(select_for_target),
+    {InstructionSet::avx2, "avx2", HWY_AVX2, 32, HWY_CHOOSE_AVX2(select_for_target),
      HWY_CHOOSE_AVX2(block_kernels)},
-    {InstructionSet::sse4, "sse4", HWY_SSE4, 8, HWY_CHOOSE_SSE4(select_for_target),
+    {InstructionSet::sse4, "sse4", HWY_SSE4, 16, HWY_CHOOSE_SSE4(select_for_target),
      HWY_CHOOSE_SSE4(block_kernels)},
-    {InstructionSet::neon, "neon", HWY_NEON, 8, HWY_CHOOSE_NEON(select_for_target),
+    {InstructionSet::neon, "neon", HWY_NEON, 16, HWY_CHOOSE_NEON(select_for_target),
      HWY_CHOOSE_NEON(block_kernels)},
     {InstructionSet::portable, "portable", 0, 4, HWY_CHOOSE_FALLBACK(select_for_target),
      HWY_CHOOSE_FALLBACK(block_kernels)},

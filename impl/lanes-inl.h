@@ -25,6 +25,7 @@ template <class V>
 constexpr int kLaneBits = 8 * sizeof(hn::TFromV<V>);
 
 using Words = hn::ScalableTag<std::uint32_t>;
+using Floats = hn::ScalableTag<float>;
 using Halves = hn::ScalableTag<std::uint16_t>;
 
 // The fields of the float that is as wide as a lane: bf16, f32 or f64.
@@ -43,7 +44,13 @@ struct Converted {
 
 template <class V, class Integer>
 HWY_INLINE V splat(Integer value) {
-  return hn::Set(hn::DFromV<V>(), static_cast<hn::TFromV<V>>(value));
+  auto lane = static_cast<hn::TFromV<V>>(value);
+#if HWY_TARGET == HWY_AVX2 && !HWY_COMPILER_CLANG
+  // Short of registers, g++ builds a known constant anew in each iteration, in three instructions.
+  // One that it cannot see waits on the stack, and is read as an operand.
+  if (__builtin_constant_p(lane) && lane != 0) lane += kUnseenZero;
+#endif
+  return hn::Set(hn::DFromV<V>(), lane);
 }
 
 template <class V>
@@ -126,9 +133,13 @@ HWY_INLINE void store_bytes(V v, std::uint8_t* bytes) {
 }
 
 // The hardware's own prefetcher does not keep up with a loop that is busy computing.
+template <std::size_t kBytes = 1>
 HWY_INLINE void prefetch_ahead(const std::uint8_t* buffer, std::size_t offset, std::size_t size) {
   constexpr std::size_t kDistance = 4096;
-  hwy::Prefetch(buffer + HWY_MIN(offset + kDistance, size));
+  if (offset + kDistance + kBytes > size) return;
+  for (std::size_t line = 0; line < kBytes; line += 64) {
+    hwy::Prefetch(buffer + offset + kDistance + line);
+  }
 }
 
 // Zero-extends elements of `size` bytes to the lanes.

@@ -139,7 +139,7 @@ struct NarrowedTo16Bits {
     // Saturating packs keep the signs, and share the permute that puts them in order.
     const V packed = hn::OrAnd(V{_mm256_packs_epi32(first_ranks.raw, second_ranks.raw)},
                                V{_mm256_packs_epi32(first.raw, second.raw)}, splat<V>(0x8000));
-    return V{_mm256_permute4x64_epi64(packed.raw, 0xD8)};
+    return in_order(packed);
 #else
     const Halves d;
     return hn::OrAnd(hn::ConcatEven(d, hn::BitCast(d, second_ranks), hn::BitCast(d, first_ranks)),

@@ -18,8 +18,9 @@ std::optional<Kernel> direct_kernel(Format from, Format to) {
   if (to == Format::boolean) return Kernel::to_bool;
   if (!is_float(from)) {
     if (is_integer(to)) return Kernel::integer_to_integer;
-    if (to != Format::hif8) return Kernel::integer_to_float;
-    return std::nullopt;
+    // Two steps are quicker where the second is one of the fast ones from f32.
+    if (to == Format::hif8 || (info(from).bits == 32 && info(to).bits <= 16)) return std::nullopt;
+    return Kernel::integer_to_float;
   }
   if (rounds_to_integral(from, to)) return Kernel::to_integral;
   if (is_plain_float(from) && is_f32_or_f64(to) && info(from).bits < info(to).bits) {
@@ -42,6 +43,11 @@ bool is_specialised(const Conversion& cell, const Rules& rules) {
          (is_known(cell.to) || (is_plain_float(cell.to) && narrows(cell.from, cell.to)));
 }
 
+bool is_always_exact(const Conversion& cell) {
+  return (cell.to == Format::f64 && !is_float(cell.from) && info(cell.from).bits <= 32) ||
+         (cell.to == Format::boolean && is_standard(cell));
+}
+
 // The source magnitudes from which rounding, with no lower limit on the exponent, reaches the
 // target's least normal.
 BySign tininess_thresholds(const Conversion& cell, const Rules& rules) {
@@ -61,8 +67,7 @@ BySign tininess_thresholds(const Conversion& cell, const Rules& rules) {
 }
 
 Step make_step(const Conversion& cell, const Rules& rules, Kernel kernel) {
-  const bool wide =
-      kernel != Kernel::to_hif8 && (info(cell.from).bits > 32 || info(cell.to).bits > 32);
+  const bool wide = info(cell.from).bits > 32 || info(cell.to).bits > 32;
   Step step{.kernel = kernel,
             .wide = wide,
             .source = describe_source(cell.from),
@@ -82,29 +87,18 @@ Step make_step(const Conversion& cell, const Rules& rules, Kernel kernel) {
   return step;
 }
 
-// Makes a step from f64 read folded inputs. They are a float format with 20 mantissa bits, which is
-// plenty for hif8, and they double the elements per vector.
-void fold_source(Step& step) {
-  Source& source = step.source;
-  FloatTarget& target = step.to_float;
-  source.size -= 4;
-  source.bits -= 32;
-  source.mantissa_bits -= 32;
-  source.value_mask >>= 32;
-  for (std::uint64_t* code : {&source.sign_bit, &source.infinity, &target.quiet_mask,
-                              &target.tiny_below.positive, &target.tiny_below.negative}) {
-    *code = *code >> 32 | ((*code & 0xFFFFFFFF) != 0 ? 1 : 0);
-  }
-}
-
 Step plan_hif8_values() { return plan_look_up(Format::hif8, 4, kHif8Values.data()); }
 
-Step plan_preparation(Format from) {
+Step plan_preparation(Format from, Format to) {
   if (from == Format::hif8) return plan_hif8_values();
   const Conversion to_f32{from, Format::f32};
   if (from == Format::e8m0) return make_step(to_f32, {}, Kernel::from_e8m0);
   if (from == Format::f64) return make_step(to_f32, {}, Kernel::fold_f64);
-  if (!is_float(from)) return make_step(to_f32, {}, Kernel::clamp_integer);
+  if (!is_float(from)) {
+    if (info(from).bits != 32) return make_step(to_f32, {}, Kernel::clamp_integer);
+    const bool overflows_early = to == Format::hif8 || top_exponent(to) <= 24;
+    return make_step(to_f32, {}, overflows_early ? Kernel::clamp_word : Kernel::fold_word);
+  }
   Step step = make_step(to_f32, {}, Kernel::widen);
   if (has_ieee_nans(from)) {
     step.to_float.nan = {kF32Infinity, kF32Infinity | sign_bit(Format::f32)};
@@ -115,18 +109,19 @@ Step plan_preparation(Format from) {
 
 Step plan_after_preparation(const Conversion& cell, const Rules& rules) {
   Conversion rest = cell;
-  rest.from = info(cell.from).bits > 32 ? Format::f64 : Format::f32;
+  rest.from = Format::f32;
   // f32 to itself would round to an integral value. Widening by no bits only replaces the specials.
   Step step = make_step(rest, rules,
                         cell.to == Format::f32
                             ? Kernel::widen
                             : direct_kernel(Format::f32, cell.to).value_or(Kernel::widen));
-  if (rest.from == Format::f64) fold_source(step);
   if (cell.from == Format::f16) step.rounding.hybrid_offset = bit(30);
   return step;
 }
 
 }  // namespace
+
+const std::uint8_t kUnseenZero = 0;
 
 bool has_common_rules(const Conversion& cell, const Rules& rules) {
   if (is_stochastic(cell.round) || (rules.flush_in && is_float(cell.from))) return false;
@@ -162,7 +157,9 @@ Step plan_look_up(Format from, std::size_t target_size, const void* table) {
 
 Plan plan(const Conversion& cell) {
   const Rules rules = rules_of(cell);
-  Plan steps{.from = cell.from, .input_size = element_size(cell.from), .raises_flags = rules.flags};
+  Plan steps{.from = cell.from,
+             .input_size = element_size(cell.from),
+             .raises_flags = rules.flags && !is_always_exact(cell)};
   if (!is_specialised(cell, rules)) {
     if (cell.from == Format::hif8) steps.preparation = plan_hif8_values();
     steps.result = plan_general(cell, rules);
@@ -170,7 +167,7 @@ Plan plan(const Conversion& cell) {
   } else if (const auto kernel = direct_kernel(cell.from, cell.to)) {
     steps.result = make_step(cell, rules, *kernel);
   } else {
-    steps.preparation = plan_preparation(cell.from);
+    steps.preparation = plan_preparation(cell.from, cell.to);
     steps.result = plan_after_preparation(cell, rules);
   }
   return steps;

@@ -33,7 +33,7 @@ bool narrows(Format from, Format to);
 
 Step plan_general(const Conversion& cell, const Rules& rules);
 
-// Fills in the step's shortcut, if one gives its results.
+// Fills in the step's shortcut and batch kernel, where those give its results.
 void plan_shortcut(const Conversion& cell, const Rules& rules, Step& step);
 
 }  // namespace castcheck::impl

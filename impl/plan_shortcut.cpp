@@ -13,9 +13,6 @@ bool has_fields_of(Format format, Format standard) {
          a.mantissa_bits == b.mantissa_bits && a.bias == b.bias && a.nan == b.nan;
 }
 
-// An exponent above that of every finite value, and not below that of the rank after them.
-int top_exponent(Format format) { return (1 << info(format).exponent_bits) - info(format).bias; }
-
 bool gives_canonical_nan(const Conversion& cell, const FloatTarget& target) {
   return target.nan.positive == canonical_nan(cell.to) &&
          target.nan.negative == (canonical_nan(cell.to) | sign_bit(cell.to));
@@ -26,8 +23,8 @@ bool gives_canonical_nan(const Conversion& cell, const FloatTarget& target) {
 // 2^-127, and has to be shifted out whole.
 bool can_fold(Format to) {
   const FormatInfo& row = info(to);
-  return row.bits <= 8 && row.mantissa_bits <= 5 && row.bias + row.mantissa_bits <= 118 &&
-         top_exponent(to) <= 126;
+  return row.bits <= 8 && row.padding_bits == 0 && row.mantissa_bits <= 5 &&
+         row.bias + row.mantissa_bits <= 118 && top_exponent(to) <= 126;
 }
 
 // The addend, which lies the dropped bits above the input, must be finite. The sum's last bit
@@ -90,12 +87,12 @@ Shortcut shortcut_to_f32(const Conversion& cell, const Step& step) {
 Shortcut narrowing_shortcut(const Conversion& cell, const Rules& rules, const Step& step) {
   const FloatTarget& target = step.to_float;
   if (cell.from == Format::f32) {
-    const bool plain = target.infinity > target.largest && gives_canonical_nan(cell, target);
+    const bool plain = cell.round == Round::rint && target.infinity > target.largest &&
+                       gives_canonical_nan(cell, target);
     if (has_fields_of(cell.to, Format::f16))
       return plain ? Shortcut::f32_to_plain_f16 : Shortcut::f32_to_f16;
     if (has_fields_of(cell.to, Format::bf16))
-      return plain && cell.round == Round::rint ? Shortcut::f32_to_plain_bf16
-                                                : Shortcut::f32_to_bf16;
+      return plain ? Shortcut::f32_to_plain_bf16 : Shortcut::f32_to_bf16;
   }
   if (can_narrow_by_carry(cell, rules)) return Shortcut::narrow_by_carry;
   if (can_narrow_by_normalizing(cell)) return Shortcut::narrow_by_normalizing;
@@ -112,11 +109,6 @@ Shortcut find_shortcut(const Conversion& cell, const Rules& rules, const Step& s
     case Kernel::integer_to_float:
       return cell.to == Format::f64 && info(cell.from).bits <= 32 ? Shortcut::integer_to_f64
                                                                   : Shortcut::none;
-    case Kernel::float_to_integer:
-      if (from_f32 && info(cell.to).bits == 64) return Shortcut::f32_to_64_bits;
-      return from_f32 && info(cell.to).bits <= 8 && cell.round == Round::rint
-                 ? Shortcut::f32_to_byte
-                 : Shortcut::none;
     case Kernel::narrow: return narrowing_shortcut(cell, rules, step);
     case Kernel::general_to_float:
       return is_standard(cell.to) || !has_common_rules(cell, rules)
@@ -126,16 +118,41 @@ Shortcut find_shortcut(const Conversion& cell, const Rules& rules, const Step& s
   }
 }
 
+// All need common rules, which a shortcut or a specialised kernel implies, and a source that fills
+// 32 bits. An integer target may have any width.
+Batched find_batched(const Conversion& cell, const Step& step) {
+  if (cell.from != Format::f32 && (!is_integer(cell.from) || info(cell.from).bits != 32))
+    return Batched::none;
+  switch (step.shortcut) {
+    case Shortcut::narrow:
+    case Shortcut::narrow_by_addition:
+      return can_fold(cell.to) ? Batched::to_byte_float : Batched::none;
+    case Shortcut::f32_to_f16:
+    case Shortcut::f32_to_plain_f16:
+    case Shortcut::f32_to_bf16:
+    case Shortcut::f32_to_plain_bf16: return Batched::to_16_bits;
+    case Shortcut::f32_to_f64: return Batched::to_f64;
+    default: break;
+  }
+  switch (step.kernel) {
+    case Kernel::to_hif8:
+    case Kernel::to_e8m0: return Batched::to_byte_float;
+    case Kernel::to_integral: return Batched::to_integral;
+    case Kernel::float_to_integer: return Batched::to_integer;
+    case Kernel::integer_to_float:
+      return cell.to == Format::f32 ? Batched::word_to_f32 : Batched::none;
+    case Kernel::integer_to_integer: return Batched::word_to_integer;
+    case Kernel::to_bool: return Batched::to_bool;
+    default: return Batched::none;
+  }
+}
+
 }  // namespace
 
 void plan_shortcut(const Conversion& cell, const Rules& rules, Step& step) {
   step.shortcut = find_shortcut(cell, rules, step);
   if (step.shortcut == Shortcut::narrow_by_carry) step.carrying = describe_carrying(cell);
-  if (cell.from != Format::f32) return;
-  const bool narrowed =
-      step.shortcut == Shortcut::narrow || step.shortcut == Shortcut::narrow_by_addition;
-  step.folds = step.kernel == Kernel::to_hif8 || step.kernel == Kernel::to_e8m0 ||
-               (narrowed && can_fold(cell.to) && info(cell.to).padding_bits == 0);
+  step.batched = find_batched(cell, step);
 }
 
 }  // namespace castcheck::impl

@@ -75,12 +75,29 @@ HWY_INLINE Split<V> split_or_keep(V bits, V count) {
 }
 
 #if HWY_TARGET != HWY_SCALAR
-// Two vectors of 32-bit elements, split in the middle.
+// Two vectors of 32-bit elements, split in the middle. On AVX2 they come in the order that its
+// packs leave, which `in_order` mends.
 HWY_INLINE Split<hn::Vec<Halves>> load_halves(const std::uint8_t* input) {
   const Halves d;
   const auto first = load_bytes(d, input);
   const auto second = load_bytes(d, input + sizeof first);
+#if HWY_TARGET == HWY_AVX2
+  const __m256i by_half = _mm256_setr_epi64x(0x0D0C090805040100, 0x0F0E0B0A07060302,
+                                             0x0D0C090805040100, 0x0F0E0B0A07060302);
+  const __m256i a = _mm256_shuffle_epi8(first.raw, by_half);
+  const __m256i b = _mm256_shuffle_epi8(second.raw, by_half);
+  return {{_mm256_unpackhi_epi64(a, b)}, {_mm256_unpacklo_epi64(a, b)}};
+#else
   return {hn::ConcatOdd(d, second, first), hn::ConcatEven(d, second, first)};
+#endif
+}
+
+HWY_INLINE hn::Vec<Halves> in_order(hn::Vec<Halves> halves) {
+#if HWY_TARGET == HWY_AVX2
+  return {_mm256_permute4x64_epi64(halves.raw, 0xD8)};
+#else
+  return halves;
+#endif
 }
 
 // The halves of an f32 as a bf16, rounded to odd. That keeps a NaN apart from infinity.
@@ -91,7 +108,7 @@ HWY_INLINE Input<V> fold(const Split<V>& halves) {
 }
 #endif
 
-// For lanes of `bits`, where the step's own have twice as many.
+// For lanes that have `bits` fewer than the step's own.
 HWY_INLINE Rounding for_narrower_lanes(Rounding rounding, int bits) {
   rounding.threshold = {rounding.threshold.positive >> bits, rounding.threshold.negative >> bits};
   return rounding;

@@ -8,35 +8,12 @@
 #endif
 
 #include "impl/to_float-inl.h"
-#include "impl/to_integer-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace castcheck::impl::HWY_NAMESPACE {
 
 #define CASTCHECK_HAS_SHORTCUTS (HWY_TARGET & (HWY_SSE4 | HWY_AVX2 | HWY_AVX3 | HWY_NEON))
 #if CASTCHECK_HAS_SHORTCUTS
-
-struct F32ToByte {
-  template <class V>
-  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
-    const hn::DFromV<V> d;
-    const IntegerTarget& target = step.to_integer;
-    const Input<V> input = read_float(step.source, code);
-    // NearestInt saturates to 32 bits.
-    const V rounded =
-        hn::BitCast(d, hn::NearestInt(hn::BitCast(hn::RebindToFloat<decltype(d)>(), code)));
-    V result =
-        least(greatest(rounded, splat<V>(-target.limit.negative)), splat<V>(target.limit.positive));
-    if (!target.saturate) {
-      // From 2^31 up, the low 8 bits of an f32 value are zero.
-      const V wrapped = hn::IfThenElseZero(less(input.magnitude, splat<V>(0x4F000000)), rounded);
-      result = hn::IfThenElse(is_infinity(step.source, input), result, wrapped);
-    }
-    return {
-        hn::IfThenZeroElse(is_nan(step.source, input), hn::And(result, splat<V>(target.code_mask))),
-        splat<V>(0)};
-  }
-};
 
 // Flipping the sign bit adds its value to the integer. That sum is exact as the mantissa of 2^52.
 struct IntegerToF64 {
@@ -79,15 +56,27 @@ HWY_FLATTEN inline void run_f32_to_f64(const Step& step, const std::uint8_t* inp
   }
 }
 
+// In the lanes of `load_halves`.
+HWY_INLINE Mask<hn::Vec<Halves>> nans_at(const std::uint8_t* input) {
+  using V = hn::Vec<Halves>;
+#if HWY_TARGET == HWY_AVX2
+  const auto nans = [](const std::uint8_t* bytes) HWY_ATTR {
+    return hn::BitCast(Words(), hn::VecFromMask(Floats(), hn::IsNaN(load_bytes(Floats(), bytes))));
+  };
+  return hn::MaskFromVec(V{_mm256_packs_epi32(nans(input).raw, nans(input + sizeof(V)).raw)});
+#else
+  return less(splat<V>(0x7F80), fold(load_halves(input)).magnitude);
+#endif
+}
+
 struct F32ToBf16 {
   static HWY_INLINE hn::Vec<Halves> convert(const Step& step, const std::uint8_t* input) {
     using V = hn::Vec<Halves>;
     const auto [upper, lower] = load_halves(input);
-    const Input<V> folded = fold<V>({upper, lower});
     const V kept = hn::And(upper, splat<V>(0x7FFF));
-    const V rank =
-        round_off(for_narrower_lanes(step.rounding, 16), Split<V>{kept, lower}, folded.negative);
-    return finish_ieee(step.to_float, rank, upper, less(splat<V>(0x7F80), folded.magnitude));
+    const V rank = round_off(for_narrower_lanes(step.rounding, 16), Split<V>{kept, lower},
+                             less(upper, splat<V>(0)));
+    return in_order(finish_ieee(step.to_float, rank, upper, nans_at(input)));
   }
 };
 
@@ -96,14 +85,10 @@ struct F32ToPlainBf16 {
   static HWY_INLINE hn::Vec<Halves> convert(const Step& /*step*/, const std::uint8_t* input) {
     using V = hn::Vec<Halves>;
     const auto [upper, lower] = load_halves(input);
-    const V one = splat<V>(1);
-    // The average of 7FFE and the discarded half, with the parity to break a tie, carries into
-    // bit 15.
-    const V carry =
-        hn::ShiftRight<15>(hn::AverageRound(lower, hn::OrAnd(splat<V>(0x7FFE), upper, one)));
-    const V magnitude = fold<V>({upper, lower}).magnitude;
-    return hn::IfThenElse(less(magnitude, splat<V>(0x7F81)), hn::Add(upper, carry),
-                          hn::OrAnd(splat<V>(0x7FC0), upper, splat<V>(0x8000)));
+    // Taking 1 from the discarded half of an even rank sends its tie down.
+    const V carry = hn::ShiftRight<15>(hn::SaturatedSub(lower, hn::AndNot(upper, splat<V>(1))));
+    const V nan = hn::OrAnd(splat<V>(0x7FC0), upper, splat<V>(0x8000));
+    return in_order(hn::IfThenElse(nans_at(input), nan, hn::Add(upper, carry)));
   }
 };
 
@@ -113,7 +98,7 @@ struct Bf16ToF32 {
   }
 };
 
-// These need F16C, and x86's per-lane shifts.
+// These need F16C.
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 template <Round kMode>
 struct F32ToF16 {
@@ -157,47 +142,20 @@ struct F32ToF16 {
 
   static HWY_INLINE V convert(const Step& step, const std::uint8_t* input) {
     const V code = rounded(input);
-    // Without saturation only a NaN's payload has to go, and the hardware has made it quiet.
-    if (step.shortcut == Shortcut::f32_to_plain_f16)
-      return hn::Min(least(code, splat<V>(0x7E00)), splat<V>(0xFE00));
     const V magnitude = hn::And(code, splat<V>(0x7FFF));
     return finish_ieee(step.to_float, magnitude, code, less(splat<V>(0x7C00), magnitude));
   }
 };
 
-// Rounds in 32-bit lanes, and builds the two words of each result apart. These instruction sets
-// shift every bit out when a count is 32 or more.
-HWY_FLATTEN inline void run_f32_to_64_bits(const Step& shared_step, const std::uint8_t* input,
-                                           std::uint8_t* output, Flags* /*flags*/,
-                                           std::size_t count) {
-  using V = hn::Vec<Words>;
-  const Step step = shared_step;
-  const Source& source = step.source;
-  const BySign limit{step.to_integer.limit.positive, -step.to_integer.limit.negative};
-  const bool is_signed = limit.negative != 0;
-  BySign last_unclamped{source.infinity - 1, source.infinity - 1};
-  if (step.to_integer.saturate) {
-    last_unclamped = is_signed ? BySign{0x5EFFFFFF, 0x5EFFFFFF} : BySign{0x5F7FFFFF, 0};
+// Without saturation only a NaN's payload has to go, and the hardware has made it quiet.
+struct F32ToPlainF16 {
+  using V = hn::Vec<Halves>;
+
+  static HWY_INLINE V convert(const Step& /*step*/, const std::uint8_t* input) {
+    return hn::Min(least(F32ToF16<Round::rint>::rounded(input), splat<V>(0x7E00)),
+                   splat<V>(0xFE00));
   }
-  const Rounding rounding = for_narrower_lanes(step.rounding, 32);
-  for (std::size_t i = 0; i < count; i += hn::Lanes(Words())) {
-    const Input<V> in = read_float(source, load_bytes(Words(), input + 4 * i));
-    const auto [parts, left] = split_at_one(source, in.magnitude);
-    const V rounded = round_off(rounding, parts, in.negative);
-    const V value = hn::IfThenElse(in.negative, hn::Sub(splat<V>(0), rounded), rounded);
-    const V spilled =
-        hn::BitCast(Words(), hn::Shr(as_signed(value), as_signed(hn::Sub(splat<V>(32), left))));
-    const V upper = hn::IfThenElse(less(left, splat<V>(32)), spilled,
-                                   hn::Shl(value, hn::Sub(left, splat<V>(32))));
-    const auto clamped = less(by_sign<V>(in.negative, last_unclamped), in.magnitude);
-    const auto finish = [&](V word, BySign limits) HWY_ATTR {
-      return hn::IfThenZeroElse(is_nan(source, in),
-                                hn::IfThenElse(clamped, by_sign<V>(in.negative, limits), word));
-    };
-    store_pairs(finish(hn::Shl(value, left), limit),
-                finish(upper, {limit.positive >> 32, limit.negative >> 32}), output + 8 * i);
-  }
-}
+};
 
 struct F16ToF32 {
   static HWY_INLINE hn::Vec<Words> load(const std::uint8_t* input) {

@@ -16,9 +16,11 @@ enum class Kernel : std::uint8_t {
   from_e8m0,         // to f32
   narrow,            // IEEE source to a fixed-field float with fewer bits and no lower exponents
   to_integral,       // IEEE source to itself
-  to_hif8,           // from f32 or a folded f64
-  fold_f64,          // to its upper 32 bits, rounded to odd
-  clamp_integer,     // to f32 or a folded f64, exactly wherever hif8 does not overflow
+  to_hif8,           // from f32
+  fold_f64,          // to an f32 that gives the same hif8
+  clamp_integer,     // to f32, exactly wherever hif8 does not overflow
+  clamp_word,        // a 32-bit integer to f32, exactly below 2^24
+  fold_word,         // the same for any range, rounded to odd at 16 bits or more
   to_e8m0,           // from f32 or f64
   float_to_integer,  // from an IEEE source
   integer_to_float,  // to a fixed-field float or e8m0
@@ -38,17 +40,29 @@ enum class Shortcut : std::uint8_t {
   narrow_by_carry,        // f32 to a float that has its subnormals, or none
   narrow_by_normalizing,  // f32 to a float in which all its values are normal
   narrow_by_addition,     // f32 or f64 to a float with fewer exponents, by `rint`
-  f32_to_byte,            // to an integer of up to 8 bits, by `rint`
   integer_to_f64,         // from up to 32 bits
   f32_to_f64,
   f32_to_f16,
-  f32_to_plain_f16,  // without saturation
+  f32_to_plain_f16,  // by `rint`, without saturation
   f32_to_bf16,
   f32_to_plain_bf16,  // by `rint`, without saturation
-  f32_to_64_bits,     // to an integer
   f16_to_f32,
   bf16_to_f32,
   byte_to_f32,  // from a fixed-field float of up to 8 bits, unless infinity is clamped
+};
+
+// Code that takes four vectors of a 32-bit source at a time. It gives flags too, unless the step's
+// kernel is a general one. plan_shortcut.cpp states what each one needs.
+enum class Batched : std::uint8_t {
+  none,
+  to_byte_float,  // from f32, which may be rounded to odd at 16 bits
+  to_16_bits,     // the flags for a shortcut from f32 to the fields of f16 or bf16
+  to_f64,         // the flags for the shortcut from f32
+  to_integral,    // from f32
+  to_integer,     // from f32
+  word_to_f32,
+  word_to_integer,
+  to_bool,
 };
 
 struct BySign {
@@ -152,8 +166,8 @@ struct Chance {
 struct Step {
   Kernel kernel;
   Shortcut shortcut;
-  bool folds;  // where no flags are wanted, the f32 source may be rounded to odd at 16 bits
-  bool wide;   // 64-bit lanes, not 32-bit ones
+  Batched batched;
+  bool wide;  // 64-bit lanes, not 32-bit ones
   Source source;
   std::size_t target_size;
   Rounding rounding;
@@ -172,6 +186,9 @@ struct Step {
 // hif8 ranks are spaced as if every binade had eight values: rank / 8 is 1 at 2^-22.
 inline constexpr int kHif8Bias = 23;
 inline constexpr int kHif8RankBits = 3;
+
+// Defined apart from the kernels, to keep constants from their compiler.
+extern const std::uint8_t kUnseenZero;
 
 // `flags` may be null. A kernel rounds `count` up, to a granule at most.
 using KernelFunction = void (*)(const Step& step, const std::uint8_t* input, std::uint8_t* output,

@@ -31,6 +31,11 @@ constexpr std::uint64_t largest_rank(Format format) {
   return magnitude_mask(format) - (row.nan == NanKind::ones ? 1 : 0) - (row.infinity ? 1 : 0);
 }
 
+// An exponent above that of every finite value, and not below that of the rank after them.
+constexpr int top_exponent(Format format) {
+  return (1 << info(format).exponent_bits) - info(format).bias;
+}
+
 constexpr std::uint64_t canonical_nan(Format format) {
   switch (info(format).nan) {
     case NanKind::ieee: return largest_rank(format) + 1 + bit(info(format).mantissa_bits - 1);

@@ -229,6 +229,33 @@ struct IntegerToFloat {
   }
 };
 
+// For a target that overflows below 2^24, it does not matter how greater integers round.
+struct ClampWord {
+  template <class V>
+  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+    const V clamped = hn::Min(code, splat<V>(step.source.sign_bit == 0 ? 1 << 24 : -1));
+    return {hn::BitCast(Words(), hn::ConvertTo(Floats(), as_signed(clamped))), splat<V>(0)};
+  }
+};
+
+// From 2^23 or 2^24 up, this rounds to odd at bit 8. That leaves over two bits below the last place
+// of any float of up to 16 bits, and makes the conversion exact.
+struct FoldWord {
+  template <class V>
+  static HWY_INLINE Converted<V> convert(const Step& step, V code) {
+    const std::uint64_t sign_bit = step.source.sign_bit;
+    const auto small = is_zero(hn::ShiftRight<24>(hn::Add(code, splat<V>(sign_bit >> 8))));
+    const V dropped = hn::IfThenZeroElse(small, splat<V>(0xFF));
+    const V folded = hn::AndNot(dropped, hn::Or(code, hn::Add(hn::And(code, dropped), dropped)));
+    // An unsigned integer that is read as negative lacks 2^32.
+    const V lacking =
+        hn::IfThenElseZero(less(code, splat<V>(0)), splat<V>(sign_bit == 0 ? 0x4F800000 : 0));
+    const auto value =
+        hn::Add(hn::ConvertTo(Floats(), as_signed(folded)), hn::BitCast(Floats(), lacking));
+    return {hn::BitCast(Words(), value), splat<V>(0)};
+  }
+};
+
 }  // namespace castcheck::impl::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -87,12 +87,27 @@ struct ToHif8 {
   }
 };
 
+// The f32 magnitude for the upper word of an f64's, which must be zero or normal in f32.
+template <class V>
+HWY_INLINE V upper_word_to_f32(V magnitude) {
+  const V rebias = splat<V>((1023 - 127) << 20);
+  return hn::ShiftLeft<3>(hn::Sub(greatest(magnitude, rebias), rebias));
+}
+
+// Rounding to odd at 20 bits is plenty for hif8, and all that lies far out of its range ends alike.
 struct FoldF64 {
   template <class V>
   static HWY_INLINE Converted<V> convert(const Step& /*step*/, V code) {
     const V upper = hn::ShiftRight<32>(code);
-    const auto exact = is_zero(hn::And(code, splat<V>(0xFFFFFFFF)));
-    return {hn::IfThenElse(exact, upper, hn::Or(upper, splat<V>(1))), splat<V>(0)};
+    const V sticky = hn::IfThenZeroElse(is_zero(hn::ShiftLeft<32>(code)), splat<V>(1));
+    const V magnitude = hn::OrAnd(sticky, upper, splat<V>(0x7FFFFFFF));
+    const V clamped =
+        least(greatest(magnitude, splat<V>((1023 - 64) << 20)), splat<V>((1023 + 64) << 20));
+    const V result =
+        hn::IfThenElse(less(magnitude, splat<V>(0x7FF00000)),
+                       hn::IfThenZeroElse(is_zero(magnitude), upper_word_to_f32(clamped)),
+                       hn::And(hn::ShiftLeft<3>(magnitude), splat<V>(0x7FFFFFFF)));
+    return {hn::OrAnd(result, upper, splat<V>(0x80000000)), splat<V>(0)};
   }
 };
 
@@ -103,7 +118,8 @@ struct ClampInteger {
     constexpr std::uint64_t kScale = (kLaneBias<V> + kLaneMantissaBits<V>)*kLaneUnit<V>;
     const Input<V> input = read_integer(step.source, code);
     const V value = normalize(hn::Min(input.magnitude, splat<V>(1 << 16)), splat<V>(kScale));
-    const V magnitude = hn::And(hn::ShiftRight<kLaneBits<V> - 32>(value), splat<V>(0x7FFFFFFF));
+    V magnitude = hn::And(hn::ShiftRight<kLaneBits<V> - 32>(value), splat<V>(0x7FFFFFFF));
+    if constexpr (kLaneBits<V> == 64) magnitude = upper_word_to_f32(magnitude);
     return {hn::IfThenElse(input.negative, hn::Or(magnitude, splat<V>(0x80000000)), magnitude),
             splat<V>(0)};
   }

@@ -99,4 +99,30 @@ inline constexpr Hif8Order kHif8Order = [] {
   return order;
 }();
 
+// The same for byte lanes, where a table has 16 entries.
+struct Hif8Bytes {
+  // The first entry serves the binades below it too, and the last those above.
+  static constexpr int kFirstExponent = -16;
+  using ByBinade = std::array<std::uint8_t, 32>;
+
+  alignas(16) ByBinade factor;       // 2 to the power of the significand's bits that are kept
+  alignas(16) ByBinade rank_offset;  // to add to those bits and the binades from 2^-22 up
+  // At every eighth rank. The other seven flip the code's low bits by their own.
+  alignas(16) std::array<std::uint8_t, 16> code;
+};
+
+inline constexpr Hif8Bytes kHif8Bytes = [] {
+  Hif8Bytes bytes{};
+  for (int binade = 0; binade < 32; ++binade) {
+    const int exponent = Hif8Bytes::kFirstExponent + binade;
+    const int field = exponent + 127;
+    const int mantissa_bits = 7 - kHif8Order.dropped_bits[field % 64];
+    bytes.factor[binade] = 2 << mantissa_bits;
+    bytes.rank_offset[binade] =
+        kHif8Order.rank_offset[field % 64] + ((field - 1) << mantissa_bits) - (exponent + 22);
+  }
+  for (int i = 0; i < 16; ++i) bytes.code[i] = 8 * i + kHif8Order.code_offset[4 * i];
+  return bytes;
+}();
+
 }  // namespace castcheck::impl

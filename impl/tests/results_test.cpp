@@ -54,6 +54,10 @@ TEST(Results, RoundOnceInEveryMode) {
       {{f32, bf16}, 0x3F808001, 0x3F81, kInexact},
       {{f32, bf16}, 0x3F818000, 0x3F82, kInexact},
       {{f64, bf16}, 0x3FF0100000001000, 0x3F81, kInexact},  // 3F80 if rounded through f32
+      {{i32, bf16}, 0x40400001, 0x4E81, kInexact},          // 4E80 if rounded through f32
+      {{u32, bf16, Round::trunc}, 0xFFFFFFFF, 0x4F7F, kInexact},
+      {{i32, bf16, Round::floor}, 0xFEFFFFFF, 0xCB81, kInexact},
+      {{u32, f16}, 0x80000000, 0x7C00, kHuge},
       {{i64, f32}, 0x4000004000000001, 0x5E800001, kInexact},
       {{u64, f64}, 0xFFFFFFFFFFFFFFFF, 0x43F0000000000000, kInexact},
       {{i64, f64}, 0x8000000000000000, 0xC3E0000000000000, 0},
@@ -114,6 +118,8 @@ TEST(Results, Hif8) {
       {{f32, hif8, Round::round}, 0xB3FFFFFF, 0x00, kTiny},
       {{f32, hif8, Round::ceil}, 0x00000001, 0x01, kTiny},
       {{f64, hif8}, 0x3FF1000000000001, 0x09, kInexact},
+      {{f64, hif8, Round::floor}, 0x8000000000000001, 0x81, kTiny},
+      {{f64, hif8, Round::trunc}, 0x7FEFFFFFFFFFFFFF, 0x6E, kHuge},
       {{i64, hif8}, 0x8000000000000000, 0xEF, kHuge},
       {{i16, hif8}, 0xFFF0, 0xC0, 0},
       {hybrid, 0x41800000, 0x41, kInexact},  // 16 becomes 20
@@ -182,6 +188,23 @@ TEST(Agreement, InstructionSetsAndEntryPointsInEveryCell) {
         << describe(cell);
     for (const InstructionSet set : supported_instruction_sets().subspan(1)) {
       ASSERT_TRUE(convert_every_way(cell, input, set) == best)
+          << describe(cell) << " on " << name(set);
+    }
+  }
+}
+
+// At the edges of what the batch kernels accept.
+TEST(Agreement, InstructionSetsOnUserFormats) {
+  CellFilter filter{.from = {f32, i32, u32}, .profile = {Profile::ascend, parse_profile("arm")}};
+  for (const char* to : {"e1m2:nan=ones", "e2m5:nan=none", "e4m0:nan=none", "ue5m3",
+                         "e4m3:nan=ones:bias=115", "e4m3:nan=ones:bias=-20", "u1", "u25", "i33"}) {
+    filter.to.push_back(parse_format(to));
+  }
+  for (const Conversion& cell : cells_of(filter)) {
+    const Bytes input = sample_inputs(cell.from, 1024);
+    const Outputs expected = convert_every_way(cell, input, InstructionSet::portable);
+    for (const InstructionSet set : supported_instruction_sets()) {
+      ASSERT_TRUE(convert_every_way(cell, input, set) == expected)
           << describe(cell) << " on " << name(set);
     }
   }

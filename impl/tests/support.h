@@ -99,6 +99,16 @@ inline std::vector<Conversion> cells_on_every_path() {
           {i64, i4},
           {f16, boolean},
           {u64, boolean},
+          // The batch kernels that are not above.
+          {f32, hif8, Round::hybrid, false, Profile::ascend},
+          {f32, f32, Round::odd},
+          {f32, i16, Round::round},
+          {f32, i64},
+          {f32, boolean},
+          {i32, e4m3fn},
+          {u32, f64},
+          {u32, i8},
+          {i32, u64},
           // The general kernels, and the shortcuts to user floats.
           {f32, tf32},
           {f32, dlfloat16},
