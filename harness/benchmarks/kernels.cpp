@@ -44,7 +44,7 @@ constexpr std::pair<std::string_view, Format> kUserFloats[] = {{"tf32", bf16},
 
 Goal against_copies(Loops& loops) {
   Goal goal{"`f32` to `f16`, `bf16`, `e4m3fn`, `e5m2`, `e2m1`, `i8`, and the floats back; 64 M",
-            "a bare copy with the same sizes", 0.75};
+            "a bare copy with the same sizes", 0.8};
   for (const Format narrow : {f16, bf16, e4m3fn, e5m2, e2m1, i8}) {
     for (const Conversion& cell : {Conversion{f32, narrow}, Conversion{narrow, f32}}) {
       if (cell.from != i8)
@@ -70,7 +70,9 @@ std::vector<Goal> against_each_other(Loops& loops) {
     slowest.comparisons.push_back({loops.cast(cell), loops.cast({f32, e4m3fn})});
     random.comparisons.push_back({loops.cast_of_random_bits(cell), loops.cast(cell)});
   }
-  return {slowest, random};
+  Goal scales{"`f32` to `e8m0`, in cache", "our `f32` to `e4m3fn`", 1};
+  scales.comparisons.push_back({loops.cast({f32, e8m0}), loops.cast({f32, e4m3fn})});
+  return {scales, slowest, random};
 }
 
 Goal user_floats(Loops& loops, std::size_t count) {

@@ -27,7 +27,6 @@ ML_DTYPES = {
     "e3m2": ml_dtypes.float6_e3m2fn, "e2m3": ml_dtypes.float6_e2m3fn,
     "e2m1": ml_dtypes.float4_e2m1fn,
 }
-ML_DTYPES_SCALES = {"e8m0": ml_dtypes.float8_e8m0fnu}
 
 Array = NDArray[Any]
 Call = Callable[[], object]
@@ -48,10 +47,10 @@ def aligned(count: int, dtype: Any) -> Array:
     return raw[-raw.ctypes.data % 64:][:size].view(dtype)
 
 
-def normal_values(signed: bool = True) -> Array:
+def normal_values() -> Array:
     random = np.random.default_rng(1)
     values = aligned(COUNT, np.float32)
-    values[:] = random.uniform(1, 6, COUNT) * (random.choice([-1, 1], COUNT) if signed else 1)
+    values[:] = random.uniform(1, 6, COUNT) * random.choice([-1, 1], COUNT)
     return values
 
 
@@ -102,10 +101,10 @@ class Bench:
         peer = partial(torch.from_numpy(output).view(dtype).copy_, torch.from_numpy(inputs))
         return self.race("f32", to, inputs, output, peer)
 
-    def against_ml_dtypes(self, types: dict[str, Any]) -> tuple[list[Race], list[Race]]:
+    def against_ml_dtypes(self) -> tuple[list[Race], list[Race]]:
         narrowing, widening = [], []
-        for name, dtype in types.items():
-            wide, narrow = normal_values(signed=name != "e8m0"), aligned(COUNT, dtype)
+        for name, dtype in ML_DTYPES.items():
+            wide, narrow = normal_values(), aligned(COUNT, dtype)
             narrowing.append(self.race("f32", name, wide, narrow,
                                        partial(np.copyto, narrow, wide, "unsafe")))
             back = aligned(COUNT, np.float32)
@@ -121,16 +120,15 @@ def main() -> None:
     if not bench.prepare("f32", "f16", np.zeros(0), np.zeros(0)):
         print(f"peers.py: this machine lacks {bench.instruction_set}", file=sys.stderr)
         return
+    narrowing, widening = bench.against_ml_dtypes()
     goals: list[tuple[str, str, float, list[Race]]] = [
         ("`f32` to `e4m3fn` and `e5m2`", "PyTorch", 1.7,
          [bench.against_torch(to, f"float8_{to}") for to in ("e4m3fn", "e5m2")]),
         ("`f32` to `f16`", "PyTorch", 1, [bench.against_torch("f16", "float16")]),
         ("`f32` to `bf16`", "PyTorch", 1, [bench.against_torch("bf16", "bfloat16")]),
+        ("`f32` to FP8, FP6 and FP4", "ml_dtypes", 20, narrowing),
+        ("FP8, FP6 and FP4 to `f32`", "ml_dtypes", 20, widening),
     ]
-    for names, types in (("FP8, FP6 and FP4", ML_DTYPES), ("`e8m0`", ML_DTYPES_SCALES)):
-        narrowing, widening = bench.against_ml_dtypes(types)
-        goals.append((f"`f32` to {names}", "ml_dtypes", 20, narrowing))
-        goals.append((f"{names} to `f32`", "ml_dtypes", 20, widening))
 
     # Each race's repetitions are spread over the whole run, so that some meet a quiet moment.
     for race in [race for *_, races in goals for race in races] * REPETITIONS:
