@@ -19,9 +19,10 @@ Placement::Kind kind_of(const Value& value) {
 
 Neighbour neighbour_at(Format to, bool negative, const Integer& rank) {
   const bool out_of_range = rank > largest_rank(to, negative);
-  if (out_of_range && is_float(to)) return {0, true};
-  return {encode(to, negative, static_cast<std::uint64_t>(rank & code_mask(to))), out_of_range,
-          out_of_range && rank > largest_rank(Format::i32, negative)};
+  if (!out_of_range) return {encode(to, negative, static_cast<std::uint64_t>(rank))};
+  if (is_float(to)) return {0, true};
+  return {encode(to, negative, static_cast<std::uint64_t>(rank & code_mask(to))), true,
+          rank > largest_rank(Format::i32, negative)};
 }
 
 Position approach_to_normal(Format to, const Exact& x) {

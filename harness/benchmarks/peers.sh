@@ -12,3 +12,6 @@ done
 echo
 PYTHONPATH=build/release/python "$python" -B harness/benchmarks/package.py \
   build/release/harness/benchmarks/for_python.so
+echo
+PYTHONPATH=build/release/python "$python" -B harness/benchmarks/python_sweeps.py \
+  build/release/harness/benchmarks/for_python.so

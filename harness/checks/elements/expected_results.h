@@ -19,7 +19,7 @@ class ExpectedResults {
     const TrialInputs::Placed* placed;
     const OfKind* of_kinds;
 
-    reference::Result operator[](std::uint32_t id) const {
+    [[gnu::always_inline]] reference::Result operator[](std::uint32_t id) const {
       const OfKind& of_kind = of_kinds[placed[id].kind];
       reference::Result result = of_kind.result;
       result.bits |= placed[id].neighbours[of_kind.neighbour] & of_kind.passed_on;

@@ -48,14 +48,22 @@ class PieceFinder {
         has_few_steps_(info(cell.to).bits - info(cell.to).padding_bits <= 16 &&
                        (cell.saturate || !is_integer(cell.to))) {}
 
-  // Exact values and ties lie on multiples of powers of two, so they come first in a half.
   void cover(std::uint32_t first, std::uint32_t count) {
-    const std::uint32_t last = first + (count - 1);
     if (count == 1) return add(first, first);
-    const Landmark end = landmark(last);
-    if (landmark(first + 1) != end) {
-      cover(first, count / 2);
-      cover(first + count / 2, count / 2);
+    cover(first, count, landmark(first + 1), landmark(first + (count - 1)));
+  }
+
+  std::vector<Piece> take() { return std::move(pieces_); }
+
+ private:
+  // Exact values and ties lie on multiples of powers of two, so they come first in a half.
+  void cover(std::uint32_t first, std::uint32_t count, const Landmark& second,
+             const Landmark& end) {
+    const std::uint32_t last = first + (count - 1);
+    const std::uint32_t middle = first + count / 2;
+    if (second != end) {
+      cover(first, count / 2, second, landmark(middle - 1));
+      cover(middle, count / 2, landmark(middle + 1), end);
     } else if (landmark(first) == end) {
       add(first, last);
     } else {
@@ -64,9 +72,6 @@ class PieceFinder {
     }
   }
 
-  std::vector<Piece> take() { return std::move(pieces_); }
-
- private:
   Placement place(std::uint32_t code) const {
     return reference::place(cell_.from, cell_.to, code << padding_);
   }
