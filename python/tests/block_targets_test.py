@@ -132,7 +132,7 @@ class Declaring(Case):
         self.castcheck(0, f"run --level quick --jobs 1 --block mxfp4 --exec {command}", "1 check")
 
     def test_the_program_of_the_protocols_page(self):
-        (self.folder / "mine.py").write_text(documented("docs/protocol.md")[1])
+        (self.folder / "mine.py").write_text(documented("docs/protocol-operations.md")[0])
         command = shlex.quote(f"{sys.executable} mine.py")
         self.castcheck(0, f"run --level quick --jobs 1 --suite block --exec {command}", "1 check")
 
