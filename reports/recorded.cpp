@@ -134,12 +134,14 @@ std::string run_text(const Report& report, const FindingKey& key) {
     text += ' ' + hex_digits(cell->second.inputs_hash, 16);
   }
   if (report.shard) text += fmt::format(", shard {}/{}", report.shard->index, report.shard->count);
+  // They change which units a shard has, and the calls of a sweep.
+  if (report.calls.finer_slices > 0 &&
+      (report.shard || (has_cell && can_be_swept(key.cell) && depends_on_calls(key))))
+    text += fmt::format(", in {} slices", report.calls.finer_slices);
   if (!depends_on_calls(key) || report.target.from_files) return text;
   text += fmt::format(", calls of revision {}", report.calls.revision);
   if (report.calls.shared_above > 0)
     text += fmt::format(" shared above {}", report.calls.shared_above);
-  if (report.calls.finer_slices > 0 && has_cell && can_be_swept(key.cell))
-    text += fmt::format(" in {} slices", report.calls.finer_slices);
   for (const ExtraCall extra : report.calls.extras) text += fmt::format(" and {}", name(extra));
   return text;
 }

@@ -70,7 +70,7 @@ def seconds_by_exec(name: str, known: Path | None) -> float:
     script = shlex.join([sys.executable, "-B", str(Path(__file__).with_name("functions.py")), name])
     start = time.perf_counter()
     subprocess.run([PROGRAM, "run", "--exec", script, "--level", "exhaustive", "--jobs", "1",
-                    *(["--known", known] if known else [])], check=True, capture_output=True)
+                    *(["--known", str(known)] if known else [])], check=True, capture_output=True)
     return time.perf_counter() - start
 
 

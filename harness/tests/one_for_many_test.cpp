@@ -126,21 +126,23 @@ TEST(Forecasts, ExcuseWhatTheCausePredictsAndNothingElse) {
     std::uint32_t first;
     Fault fault = Fault::value;
   };
-  for (const Known& known :
-       std::vector<Known>{{{f32, bf16}, "round:trunc", "all-zero", 0x3F80C000},
-                          {{f32, i32}, "round:trunc", "round:ceil", 0x49000000},
-                          {{i32, f32}, "round:floor", "round:odd", 0xC0000000},
-                          {{f32, e4m3fn}, "through:f16", "round:trunc", 0x3F880000},
-                          {{f32, e4m3fn, Round::rint, true}, "sat:off", "all-zero", 0x50000000},
-                          {{f32, f16}, "results-flushed", "round:ceil", 0x36000000},
-                          {{f32, f16}, "zero-sign-lost", "round:floor", 0xA0000000},
-                          {{f32, i8, Round::rint, true}, "wraps", "all-zero", 0x48000000},
-                          {{f32, bf16}, "nan-rounded", "all-zero", 0x7F800000},
-                          {{f32, i32},
-                           "flag-missing:inexact",
-                           "flag-spurious:overflow",
-                           0x49000000,
-                           Fault::flags}}) {
+  for (const Known& known : std::vector<Known>{
+           {{f32, bf16}, "round:trunc", "all-zero", 0x3F80C000},
+           {{f32, i32}, "round:trunc", "round:ceil", 0x49000000},
+           {{i32, f32}, "round:floor", "round:odd", 0xC0000000},
+           {{f32, e4m3fn}, "through:f16", "round:trunc", 0x3F880000},
+           {{f32, e4m3fn, Round::rint, true}, "sat:off", "all-zero", 0x50000000},
+           {{f32, f16}, "results-flushed", "round:ceil", 0x36000000},
+           {{f32, f16}, "zero-sign-lost", "round:floor", 0xA0000000},
+           {{f32, i8, Round::rint, true}, "wraps", "all-zero", 0x48000000},
+           {{f32, i8, Round::trunc, true}, "wraps-through:i32", "all-zero", 0xC8000000},
+           {{f32, i16, Round::rint, true}, "wraps-through:i32", "wraps", 0x4F000000},
+           {{f32, bf16}, "nan-rounded", "all-zero", 0x7F800000},
+           {{f32, i32},
+            "flag-missing:inexact",
+            "flag-spurious:overflow",
+            0x49000000,
+            Fault::flags}}) {
     const Sweep work{known.cell, known.first, 1 << 10};
     const auto answers_by = [&](const char* id) {
       const Explanation cause = cause_named(known.cell, id);

@@ -297,6 +297,34 @@ TEST(Sweep, AWriteOutsideTheOutputNamesItsInput) {
   }
 }
 
+// Its long calls have wrong answers up to 3F80C000, and it crashes on one input past that.
+struct WrongInLongCalls : BuiltinTarget {
+  Support support(const Conversion& /*cell*/) const override { return {true}; }
+  std::uint32_t long_batch() const override { return 1 << 14; }
+  void convert(const Call& call) override {
+    std::vector<std::uint32_t> inputs(call.count);
+    for (std::size_t i = 0; i < call.count; ++i)
+      inputs[i] =
+          call.counts_up ? load_element(call.input, 4, 0) + i : load_element(call.input, 4, i);
+    if (std::count(inputs.begin(), inputs.end(), 0x3F80F123) > 0)
+      throw TargetFailure(Fault::crash, "died");
+    BuiltinTarget::convert({call.cell, 0, inputs.data(), call.output, call.count});
+    if (call.counts_up) store_element(call.output, 2, 10001, 0);
+  }
+};
+
+TEST(Sweep, AFailedLongCallNamesItsInputAndLosesNoEarlierAnswer) {
+  const TargetSpec target{.stand_in = [] { return std::make_unique<WrongInLongCalls>(); }};
+  const Results results = swept(target, {kToHalf, 0x3F800000, 1 << 17});
+  EXPECT_EQ(results.cells.at(kToHalf).counts(), (Counts{.passed = (1 << 17) - 3, .mismatched = 3}));
+  std::map<Fault, std::uint64_t> counts;
+  for (const auto& [key, finding] : results.findings) {
+    counts[key.fault] += finding.count;
+    EXPECT_EQ(key.fault == Fault::crash, finding.witness.answer.input == 0x3F80F123);
+  }
+  EXPECT_EQ(counts, (std::map<Fault, std::uint64_t>{{Fault::position, 2}, {Fault::crash, 1}}));
+}
+
 TEST(Sweep, AWrongOracleIsCaught) {
   const Piece piece = find_pieces(kToHalf, {}, 0x3F800000, 1).at(0);
   EXPECT_NO_THROW(confirm(kToHalf, {}, piece, 0x3F800000, 0x3C00));

@@ -14,7 +14,7 @@ def to_bf16(x):
     {}
     return y.view(np.float32)
 """
-# 2^20 inputs from 3F900000.
+# 2^20 inputs from 3F900000, of which the second half makes a long call.
 SHARD = "--shard 1017/4096"
 
 
@@ -67,6 +67,16 @@ class Sweeps(Case):
             self.write(BF16.format(statement))
             self.expect(1)
             self.assertEqual({finding["fault"] for finding in self.findings()}, {fault})
+            self.assertLess(max(case.stat().st_size for case in self.folder.glob("out/cases/*")),
+                            100_000)
+
+    def test_a_known_fault_of_the_calls_hides_no_wrong_answer_of_a_long_one(self):
+        known = "y[-1] *= x.size not in (1 << 16, 1 << 19)"
+        self.write(BF16.format(known))
+        self.expect(1, flags="--write-known known.toml")
+        self.expect(0, flags="--known known.toml")
+        self.write(BF16.format(known + "; y[300000:] = 0"))
+        self.expect(1, flags="--known known.toml")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,19 @@ void pass_through(const Prediction& prediction, Piece& piece) {
   piece.flags.fill(result.flags | (piece.flags[0] & ~prediction.expectation.withheld));
 }
 
+std::vector<Piece> low_bits_of(Format wide, const Sweep& work, const Policy& policy) {
+  const Conversion cell{work.cell.from, wide, work.cell.round};
+  std::vector<Piece> pieces =
+      find_pieces(cell, expectation_under(policy, cell), work.first, work.count);
+  for (Piece& piece : pieces) {
+    piece.mask = code_mask(work.cell.to);
+    piece.base &= piece.mask;
+    if ((piece.flags[0] & kInvalid) == 0) continue;
+    piece = {.first = piece.first, .last = piece.last, .flags = piece.flags};
+  }
+  return pieces;
+}
+
 }  // namespace
 
 Forecasts::Forecasts(const Sweep& work, const Policy& policy, std::uint32_t batch)
@@ -31,6 +44,8 @@ Forecasts::Forecasts(const Sweep& work, const Policy& policy, std::uint32_t batc
 }
 
 Forecasts::Forecast Forecasts::forecast_of(const Explanation& explanation) const {
+  if (explanation.wraps_through)
+    return {CaseClasses().set(), low_bits_of(*explanation.wraps_through, work_, policy_)};
   const std::optional<Excuse> excuse = excuse_of_cause(explanation, work_.cell, policy_);
   if (!excuse || excuse->prediction->ignored_bits != 0) return {};
   const Prediction& prediction = *excuse->prediction;

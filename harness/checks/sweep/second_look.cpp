@@ -19,8 +19,13 @@ bool has_failure(const Results& results) {
 
 }  // namespace
 
-SecondLook::SecondLook(Target& target, const Sweep& work, const Policy& policy, std::uint32_t batch)
-    : target_(target), work_(work), policy_(policy), batch_(batch) {
+SecondLook::SecondLook(Target& target, const Sweep& work, const Policy& policy,
+                       std::uint32_t usual_batch, std::uint32_t long_batch)
+    : target_(target),
+      work_(work),
+      policy_(policy),
+      usual_batch_(usual_batch),
+      long_batch_(long_batch) {
   const auto& all = work.boundary_inputs;
   const std::uint64_t end = std::uint64_t{work.first} + work.count;
   boundary_.assign(std::lower_bound(all.begin(), all.end(), work.first),
@@ -29,6 +34,17 @@ SecondLook::SecondLook(Target& target, const Sweep& work, const Policy& policy, 
     if (work.first <= input && input < end) boundary_.push_back(input);
   }
   sort_distinct(boundary_);
+}
+
+std::uint32_t SecondLook::batch_length(std::uint64_t input) const {
+  const bool is_long = input - work_.first >= long_batch_ && input < end_of_long_calls_;
+  return is_long ? long_batch_ : usual_batch_;
+}
+
+void SecondLook::end_long_calls(std::uint32_t first, const TargetFailure& failure) {
+  failed_long_call_.emplace(call_to_save(first, FlagsMode::none), failure);
+  end_of_long_calls_ = first;
+  std::erase_if(suspects_, [&](std::uint64_t input) { return input >= first; });
 }
 
 void SecondLook::leave_out(std::uint32_t first, std::uint32_t count, const std::uint8_t* wrong) {
@@ -51,17 +67,26 @@ void SecondLook::suspect_union(std::uint32_t first) {
   constexpr std::size_t kMostBatches = 4;
   if (suspect_batches_.size() == kMostBatches) return;
   suspect_batches_.push_back(first);
-  leave_out(first, batch_, nullptr);
+  leave_out(first, batch_length(first), nullptr);
 }
 
 ConversionCase SecondLook::batch_at(std::uint64_t input, FlagsMode mode) const {
-  ConversionCase saved{{.cell = work_.cell, .inputs = Codes(batch_), .flags_mode = mode}};
-  std::iota(saved.inputs.begin(), saved.inputs.end(), input / batch_ * batch_);
+  const std::uint32_t length = batch_length(input);
+  ConversionCase saved{{.cell = work_.cell, .inputs = Codes(length), .flags_mode = mode}};
+  std::iota(saved.inputs.begin(), saved.inputs.end(), input / length * length);
   return saved;
 }
 
+// All of a long one would take megabytes in each report.
+SavedCall SecondLook::call_to_save(std::uint64_t input, FlagsMode mode) const {
+  SavedCall call = batch_at(input, mode);
+  const Codes all = call.inputs;
+  if (all.size() > usual_batch_) keep_elements(call, all, all.size(), input % all.size());
+  return call;
+}
+
 Results SecondLook::results_of_batch(std::uint32_t first) {
-  leave_out(first, batch_, nullptr);
+  leave_out(first, batch_length(first), nullptr);
   return exercise_case(target_, batch_at(first, FlagsMode::none), policy_, Evidence::none);
 }
 
@@ -72,13 +97,13 @@ void SecondLook::count_batch(Results results) {
   merge(of_whole_batches_, std::move(results));
 }
 
-void SecondLook::blame_batch(std::uint32_t first, const TargetFailure& failure,
-                             Results& results) const {
-  if (has_failure(results)) return;
+void SecondLook::blame_call(const SavedCall& call, const TargetFailure& failure,
+                            Results& results) const {
+  const std::uint64_t first = call.inputs.front();
   const Conversion& cell = work_.cell;
   Tally tally(cell, policy_, results.cells[cell].flags_checked);
   tally.wrong(failure.fault, expected_result(policy_, cell, first), {first}, [&](Witness& witness) {
-    witness.call = batch_at(first, FlagsMode::none);
+    witness.call = call;
     witness.detail = std::string(failure.what()) + ", once, on this buffer";
   });
   Results blamed;
@@ -89,7 +114,8 @@ void SecondLook::blame_batch(std::uint32_t first, const TargetFailure& failure,
 void SecondLook::judge_failed_batch(std::uint32_t first, const TargetFailure& failure) {
   const Conversion& cell = work_.cell;
   Results results = results_of_batch(first);
-  blame_batch(first, failure, results);
+  if (!has_failure(results)) blame_call(call_to_save(first, FlagsMode::none), failure, results);
+  if (first - end_of_long_calls_ < long_batch_) failed_long_call_.reset();
   const CellResult& counted = results.cells[cell];
   const KnownInCell known(cell, policy_);
   for (std::size_t i = 0; i < kCaseClassCount; ++i) {
@@ -114,9 +140,10 @@ void SecondLook::complete_findings(Results& results) {
     if (alone.findings.contains(key) || alone.excused.contains(key)) {
       results.cells[work_.cell].matches = std::move(alone.cells[work_.cell].matches);
     } else {
-      witness.call = batch_at(witness.answer.input,
-                              key.fault == Fault::flags ? FlagsMode::per_element : FlagsMode::none);
-      witness.index = witness.answer.input % batch_;
+      witness.call =
+          call_to_save(witness.answer.input,
+                       key.fault == Fault::flags ? FlagsMode::per_element : FlagsMode::none);
+      witness.index = witness.answer.input % batch_length(witness.answer.input);
       key.fault = Fault::position;
     }
     merge_finding(key.cell.from, results.findings[key], std::move(finding));
@@ -127,6 +154,7 @@ void SecondLook::finish(Results& results, std::uint64_t seed) {
   const Conversion& cell = work_.cell;
   complete_findings(results);
   merge(results, std::move(of_whole_batches_));
+  if (failed_long_call_) blame_call(failed_long_call_->first, failed_long_call_->second, results);
   if (given_up_.all()) return;
   for (const std::uint64_t input : suspects_)
     merge_second_look(cell, results,

@@ -27,45 +27,33 @@ std::uint32_t usual_batch(const Target& target, const Sweep& work) {
   return std::min(std::max(in_cache, target.least_batch()), work.count);
 }
 
-bool has_fault_of_calls(const Results& results) {
-  const auto is_one = [](const auto& entry) { return depends_on_calls(entry.first); };
-  return std::any_of(results.findings.begin(), results.findings.end(), is_one) ||
-         std::any_of(results.excused.begin(), results.excused.end(), is_one);
-}
-
-// Ends a sweep in long calls.
-struct LongCallFailed {
-  std::uint32_t first;
-  TargetFailure failure;
-};
-
 class Sweeper {
  public:
-  Sweeper(Target& target, const Sweep& work, const Policy& policy, std::uint32_t batch)
+  Sweeper(Target& target, const Sweep& work, const Policy& policy)
       : target_(target),
         work_(work),
         policy_(policy),
         expectation_(expectation_under(policy, work.cell)),
         support_(judged_support(target, work.cell, policy)),
-        batch_(batch),
-        is_long_(batch > usual_batch(target, work)),
+        usual_batch_(usual_batch(target, work)),
+        longest_batch_(std::max(usual_batch_, std::min(target.long_batch(), work.count))),
         size_(element_size(work.cell.to)),
         loops_(sweep_loops(size_)),
         pieces_(find_pieces(work.cell, expectation_, work.first, work.count)),
         tally_(work.cell, policy, has_flags()),
-        sorter_(work, policy, batch_,
+        sorter_(work, policy, longest_batch_,
                 support_.element_flags ? Fault::flags : Fault::accumulated_flags, tally_),
-        look_(target, work, policy, batch_),
+        look_(target, work, policy, usual_batch_, longest_batch_),
         random_{work.seed, work.first},
-        inputs_(hwy::AllocateAligned<std::uint32_t>(batch_ + kSlackInputs)),
-        expected_(hwy::AllocateAligned<std::uint8_t>(batch_ * size_)),
-        expected_flags_(batch_) {
-    place_buffers();
-  }
+        inputs_(hwy::AllocateAligned<std::uint32_t>(usual_batch_ + kSlackInputs)),
+        expected_(hwy::AllocateAligned<std::uint8_t>(longest_batch_ * size_)),
+        expected_flags_(longest_batch_) {}
 
   Results run() {
-    for (std::uint32_t done = 0; done < work_.count; done += batch_)
-      check_batch(work_.first + done);
+    for (std::uint32_t done = 0; done < work_.count;) {
+      set_batch(look_.batch_length(work_.first + done));
+      if (check_batch(work_.first + done)) done += batch_;
+    }
     Results results;
     tally_.finish(results);
     look_.finish(results, random_.next());
@@ -82,6 +70,14 @@ class Sweeper {
     output_with_flags_.place(0, batch_ * size_, batch_);
     flags_.place(0, batch_, batch_);
   }
+
+  void set_batch(std::uint32_t length) {
+    if (std::exchange(batch_, length) == length) return;
+    expected_of_ = nullptr;
+    place_buffers();
+  }
+
+  bool is_long() const { return batch_ > usual_batch_; }
 
   void divide_batch(std::uint32_t first) {
     stretches_.clear();
@@ -103,13 +99,13 @@ class Sweeper {
     const Piece* const whole = stretches_.size() == 1 ? stretches_[0].piece : nullptr;
     if (std::exchange(expected_of_, whole) == whole && whole != nullptr &&
         whole->rule == Piece::Rule::constant) {
-      if (!is_long_) loops_.refill(*whole, batch_, output);
+      if (!is_long()) loops_.refill(*whole, batch_, output);
       return;
     }
     for (const Stretch& stretch : stretches_) {
       const std::size_t done = stretch.first - first;
       loops_.expect(*stretch.piece, stretch.first, stretch.count, &expected_[done * size_],
-                    is_long_ ? nullptr : output + done * size_);
+                    is_long() ? nullptr : output + done * size_);
       if (!has_flags()) continue;
       loops_.expect_flags(*stretch.piece, stretch.first, stretch.count, &expected_flags_[done]);
     }
@@ -148,14 +144,14 @@ class Sweeper {
   // Each call gets its inputs afresh, since the target may have changed them.
   Call call_from(std::uint32_t first, void* output, FlagsMode mode = FlagsMode::none,
                  Flags* flags = nullptr) {
-    loops_.enumerate(first, is_long_ ? 1 : batch_, inputs_.get());
+    loops_.enumerate(first, is_long() ? 1 : batch_, inputs_.get());
     return {.cell = work_.cell,
             .input = inputs_.get(),
             .output = output,
             .count = batch_,
             .flags_mode = mode,
             .flags = flags,
-            .counts_up = is_long_};
+            .counts_up = is_long()};
   }
 
   // A neighbour's flags would hide a missing one, so accumulated flags take a call for each input.
@@ -246,8 +242,10 @@ class Sweeper {
            });
   }
 
-  void check_batch(std::uint32_t first) {
+  // False if its inputs are still to be checked, in shorter calls.
+  bool check_batch(std::uint32_t first) {
     using Answers = StretchSorter::Answers;
+    const std::size_t first_piece = next_piece_;
     divide_batch(first);
     Answers answers = Answers::missing;
     bool is_disputed = false;
@@ -256,15 +254,20 @@ class Sweeper {
         answers = call_target(first) ? Answers::as_expected : Answers::to_be_compared;
       is_disputed = answers != Answers::missing && !functions_agree(first);
     } catch (const TargetFailure& failure) {
-      if (is_long_) throw LongCallFailed{first, failure};
-      return look_.judge_failed_batch(first, failure);
+      if (is_long()) next_piece_ = first_piece;
+      is_long() ? look_.end_long_calls(first, failure) : look_.judge_failed_batch(first, failure);
+      return !is_long();
     }
-    if (is_disputed) return look_.judge_disputed_batch(first);
+    if (is_disputed) {
+      look_.judge_disputed_batch(first);
+      return true;
+    }
     if (answers == Answers::missing) look_.leave_out(first, batch_, nullptr);
     for (const Stretch& stretch : stretches_) {
       if (const std::uint8_t* const wrong = sorter_.count(stretch, answers))
         look_.leave_out(stretch.first, stretch.count, wrong);
     }
+    return true;
   }
 
   Target& target_;
@@ -272,8 +275,9 @@ class Sweeper {
   const Policy& policy_;
   Expectation expectation_;
   Support support_;
-  std::uint32_t batch_;
-  bool is_long_;
+  std::uint32_t usual_batch_;
+  std::uint32_t longest_batch_;
+  std::uint32_t batch_ = 0;
   std::size_t size_;
   const SweepLoops& loops_;
   std::vector<Piece> pieces_;
@@ -296,23 +300,7 @@ class Sweeper {
 }  // namespace
 
 Results sweep(Target& target, const Sweep& work, const Policy& policy) {
-  const auto in_calls_of = [&](std::uint32_t batch) {
-    return Sweeper(target, work, policy, batch).run();
-  };
-  const std::uint32_t usual = usual_batch(target, work);
-  const std::uint32_t longer = std::min(target.long_batch(), work.count);
-  if (longer <= usual) return in_calls_of(usual);
-  // A fault of the calls is shown in the usual ones, if they have it too.
-  try {
-    Results results = in_calls_of(longer);
-    if (!has_fault_of_calls(results)) return results;
-    Results in_usual = in_calls_of(usual);
-    return has_fault_of_calls(in_usual) ? in_usual : results;
-  } catch (const LongCallFailed& call) {
-    Results results = in_calls_of(usual);
-    SecondLook(target, work, policy, longer).blame_batch(call.first, call.failure, results);
-    return results;
-  }
+  return Sweeper(target, work, policy).run();
 }
 
 }  // namespace castcheck

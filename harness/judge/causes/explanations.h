@@ -85,6 +85,8 @@ struct Explanation {
   std::optional<Equivalent> equivalent;  // Stage::cell needs none
   // It predicts one answer for all inputs that the cell rounds alike, as in one half of a step.
   bool is_steady = false;
+  // It gives the low bits of the conversion to this integer, and 0 where that is invalid.
+  std::optional<Format> wraps_through;
 
   bool names_one_answer() const { return claim <= Claim::sometimes; }
   // For one that does not.

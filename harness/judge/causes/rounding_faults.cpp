@@ -191,7 +191,8 @@ void add_integer_range(const Conversion& cell, Explanations& list) {
          .text = fmt::format("keeps the low bits of x86's conversion to {}, where it should clamp",
                              name(via)),
          .apply = apply,
-         .reach = Explanation::Reach::whole});
+         .reach = Explanation::Reach::whole,
+         .wraps_through = via});
   }
 }
 

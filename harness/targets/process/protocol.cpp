@@ -152,6 +152,12 @@ Greeting read_greeting_text(std::string_view text, std::uint32_t version) {
   return greeting;
 }
 
+void write_counted_inputs(const Call& call, std::size_t count, Format format, void* elements) {
+  std::vector<std::uint32_t> inputs(count);
+  std::iota(inputs.begin(), inputs.end(), load_element(call.input, sizeof inputs[0], 0));
+  write_inputs({.cell = call.cell, .input = inputs.data(), .count = count}, format, elements);
+}
+
 }  // namespace
 
 std::string as_one_line(std::string_view text) {
@@ -192,9 +198,9 @@ std::string request(const Call& call, Profile declared, const Offer& offer,
   Conversion cell = call.cell;
   cell.profile = declared;
   const Format format = offer.widen ? widened(cell.from) : cell.from;
-  const bool counts_up = call.counts_up && format == cell.from && !memory.empty();
+  const bool sends_only_the_first = call.counts_up && format == cell.from && !memory.empty();
   const int kind = (is_standard(cell) ? kConvertRequest : kNamedRequest) +
-                   (memory.empty() ? 0 : kInMemory) + (counts_up ? kCountsUp : 0);
+                   (memory.empty() ? 0 : kInMemory) + (sends_only_the_first ? kCountsUp : 0);
   std::string bytes = {static_cast<char>(kind),
                        wire_number(cell.from),
                        wire_number(cell.to),
@@ -216,10 +222,11 @@ std::string request(const Call& call, Profile declared, const Offer& offer,
   const std::size_t randoms = takes_random_bits(cell.round) ? call.count : 0;
   if (memory.empty()) bytes.resize(start + inputs_size + randoms * sizeof *call.random);
   char* const elements = memory.empty() ? &bytes[start] : memory.data();
-  std::vector<std::uint32_t> counted(call.counts_up ? (counts_up ? 1 : call.count) : 0);
-  if (call.counts_up) std::iota(counted.begin(), counted.end(), load_element(call.input, 4, 0));
-  write_inputs(call.counts_up ? Call{call.cell, 0, counted.data(), nullptr, counted.size()} : call,
-               format, elements);
+  if (call.counts_up) {
+    write_counted_inputs(call, sends_only_the_first ? 1 : call.count, format, elements);
+  } else {
+    write_inputs(call, format, elements);
+  }
   std::copy_n(reinterpret_cast<const char*>(call.random), randoms * sizeof *call.random,
               elements + inputs_size);
   return bytes;
