@@ -40,6 +40,12 @@ void Dialogue::pass_on_messages() {
   if (got > 0) write_to_standard_error({block.data(), static_cast<std::size_t>(got)});
 }
 
+// The pipe is empty between two exchanges, so it takes all of it.
+void Dialogue::send_ahead(std::string_view request) const {
+  if (!requests_.writer.write_fully(request.data(), request.size()))
+    throw os_error("cannot send a request");
+}
+
 std::optional<Silence> Dialogue::exchange(std::string_view request, std::string& received,
                                           double timeout_seconds,
                                           const std::function<bool(std::string_view)>& whole) {

@@ -27,6 +27,9 @@ class Dialogue {
                                   double timeout_seconds,
                                   const std::function<bool(std::string_view)>& whole);
 
+  // For a request of a few bytes, whose answer an exchange with no request then awaits.
+  void send_ahead(std::string_view request) const;
+
  private:
   void keep_our_ends();
   void pass_on_messages();

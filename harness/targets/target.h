@@ -39,6 +39,8 @@ struct Call {
   const std::uint32_t* random = nullptr;  // an R for each input, if the mode takes random bits
   // Only the first input is given. It has four bytes, and each further one is one more.
   bool counts_up = false;
+  // Unless it fails, the next call is the same but goes on counting. A target may start on that.
+  bool is_followed = false;
 };
 
 // Answers that came as values which their format cannot hold, in the order of their indices.

@@ -90,13 +90,17 @@ TEST(Protocol, AReplyIsWholeOnlyAtItsLastByte) {
 TEST(Protocol, SharedMemoryHoldsTheElementsAndTheResults) {
   const std::array<std::uint32_t, 2> inputs = {0x3F800000, 0x40000000};
   Call call{.cell = {Format::f32, Format::f16}, .input = inputs.data(), .count = 2};
-  std::string memory = "........abcd....";
+  std::string bytes = "........abcdefgh";
+  const Memory memory{bytes};
   EXPECT_EQ(request(call, Profile::ieee, {}, memory), "\x81\1\2\0\0\0\0\1\0\0\0\0\2\0\0\0"s);
-  EXPECT_EQ(memory.substr(0, 8), "\0\0\x80\x3F\0\0\0\x40"s);
+  EXPECT_EQ(bytes.substr(0, 8), "\0\0\x80\x3F\0\0\0\x40"s);
   EXPECT_EQ(parse_reply("\211RE\2\4\0\0\0"s, call, memory).value().payload, "abcd");
   EXPECT_EQ(parse_reply(sized("\211RE\377", "no"), call, memory).value().payload, "no");
   EXPECT_THAT([&] { parse_reply(sized("\211RE\2", "abcd"), call, memory); },
               ThrowsMessage<TargetFailure>(HasSubstr("after a reply")));
+
+  EXPECT_EQ(request(call, Profile::ieee, {}, {bytes, true})[0], '\xA1');
+  EXPECT_EQ(parse_reply("\211RE\2\4\0\0\0"s, call, {bytes, true}).value().payload, "efgh");
 
   call.counts_up = true;
   EXPECT_EQ(request(call, Profile::ieee, {}, memory)[0], '\xC1');

@@ -23,7 +23,7 @@ def keep_freed_arrays() -> None:
 class Memory(NamedTuple):
     token: str  # tells castcheck that this is its memory
     requests: NDArray[np.uint8]
-    replies: NDArray[np.uint8]
+    replies: NDArray[np.uint8]  # two rows, so that castcheck can read one while we write the other
 
     @staticmethod
     def at(path: str) -> Memory | None:
@@ -37,12 +37,13 @@ class Memory(NamedTuple):
             return None
         keep_freed_arrays()
         half = whole.size // 2
-        return Memory(whole[:_TOKEN_SIZE].tobytes().hex(), whole[:half], whole[half:])
+        return Memory(whole[:_TOKEN_SIZE].tobytes().hex(), whole[:half],
+                      whole[half:].reshape(2, -1))
 
-    def store(self, parts: list[NDArray[Any]]) -> int:
+    def store(self, parts: list[NDArray[Any]], row: int) -> int:
         """Returns their size."""
         end = 0
         for part in parts:
-            self.replies[end:end + part.nbytes] = part.view(np.uint8)
+            self.replies[row, end:end + part.nbytes] = part.view(np.uint8)
             end += part.nbytes
         return end

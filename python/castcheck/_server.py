@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 import json
 import os
@@ -32,9 +31,11 @@ _OPERATION_REQUEST = 3
 _BLOCK_REQUEST = 4
 _IN_MEMORY = 0x80
 _COUNTS_UP = 0x40
+_IN_LAST_QUARTER = 0x20
 _UNSUPPORTED = 0xFC
 _REFUSED = 0xFD
 _ERROR = 0xFF
+_ROW = np.arange(1 << 13, dtype=np.uint32)
 
 
 class _Request(NamedTuple):
@@ -89,7 +90,7 @@ class Server:
                       memory: Memory | None) -> _Request:
         kind, source, to, mode, saturate, profile, flags, sent, index, count = (
             _REQUEST.unpack(header))
-        if kind & ~(_IN_MEMORY | _COUNTS_UP) == _NAMED_REQUEST:
+        if kind & ~(_IN_MEMORY | _COUNTS_UP | _IN_LAST_QUARTER) == _NAMED_REQUEST:
             words = requests.readline().decode().split()
             cell = Cell(words[0], words[1], words[2], bool(saturate), words[4])
             size, result_size = int(words[5]), int(words[6])
@@ -105,7 +106,7 @@ class Server:
                 else memory.requests[:end])
         # Copies, which a function may keep or change.
         if kind & _COUNTS_UP:
-            inputs = (_first_numbers(count) + data[:size].view(np.uint32)[0]).view(dtype)
+            inputs = _counted(int(data[:size].view(np.uint32)[0]), count).view(dtype)
         else:
             inputs = data[:count * size].view(dtype).copy()
         random = data[count * size:].view(np.uint32).copy() if has_random else None
@@ -130,7 +131,8 @@ class Server:
             return _reply(_ERROR, _utf8(_describe(error)))
         if memory is None:
             return _reply(number_of_format(name), b"".join(part.tobytes() for part in parts))
-        return _REPLY.pack(_REPLY_MARK, number_of_format(name), memory.store(parts))
+        size = memory.store(parts, 1 if header[0] & _IN_LAST_QUARTER else 0)
+        return _REPLY.pack(_REPLY_MARK, number_of_format(name), size)
 
     def _convert_blocks(self, header: bytearray, requests: BinaryIO) -> tuple[int, bytes]:
         index, size = _REQUEST.unpack(header)[-2:]
@@ -202,9 +204,10 @@ def _read(requests: BinaryIO, size: int) -> bytearray:
     return data
 
 
-@functools.lru_cache(maxsize=1)
-def _first_numbers(count: int) -> NDArray[np.uint32]:
-    return np.arange(count, dtype=np.uint32)
+def _counted(first: int, count: int) -> NDArray[np.uint32]:
+    """As a sum of a column and a row, which is quicker than `arange`."""
+    starts = np.arange(first, first + count, _ROW.size, dtype=np.uint32)
+    return np.add(starts[:, None], _ROW).ravel()[:count]
 
 
 def _keywords(request: _Request) -> dict[str, Any]:

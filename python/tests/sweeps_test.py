@@ -14,8 +14,8 @@ def to_bf16(x):
     {}
     return y.view(np.float32)
 """
-# 2^20 inputs from 3F900000, of which the second half makes a long call.
-SHARD = "--shard 1017/4096"
+# 2^21 inputs from 3F800000. Three long calls start at 3F880000.
+SHARD = "--shard 508/2048"
 
 
 class Sweeps(Case):
@@ -31,14 +31,14 @@ class Sweeps(Case):
 
     def test_pipes_serve_where_the_memory_is_out_of_reach_or_is_another(self):
         self.write(BF16.format("print(x.size, file=open('lengths', 'a'))"))
-        self.expect(0, "1,048,576 passed")
+        self.expect(0, "2,097,152 passed")
         self.assertIn(1 << 19, self.lengths())
         another = ("import os; memory = os.memfd_create('castcheck'); os.ftruncate(memory, 1 << 24)"
                    "; os.environ['CASTCHECK_MEMORY'] = f'/proc/self/fd/{memory}'")
         for before in ["import os; os.environ['CASTCHECK_MEMORY'] = '/proc/0/fd/3'", another]:
             (self.folder / "lengths").unlink()
             self.write(BF16.format("print(x.size, file=open('lengths', 'a'))"), before)
-            self.expect(0, "1,048,576 passed")
+            self.expect(0, "2,097,152 passed")
             self.assertNotIn(1 << 19, self.lengths())
 
     def test_a_limit_on_files_leaves_the_pipes(self):
@@ -46,20 +46,20 @@ class Sweeps(Case):
         arguments = self.arguments
         self.arguments = lambda *given: ["sh", "-c", 'ulimit -f 24000; exec "$@"', "sh",
                                          *arguments(*given)]
-        self.expect(0, "1,048,576 passed")
+        self.expect(0, "2,097,152 passed")
 
     def test_a_function_may_keep_and_change_its_inputs(self):
         self.write(BF16.format("assert all((a == b).all() for a, b in kept[-2:]); x[:] = 7; "
                                "kept.append((x, x.copy()))"), "kept = []")
-        self.expect(0, "1,048,576 passed")
+        self.expect(0, "2,097,152 passed")
 
     def test_one_wrong_value_is_found(self):
         self.write(BF16.format("y[bits == 0x3F9ABCDE] += 0x10000"))
-        self.expect(1, "3F9ABCDE", "1,048,575 passed, 1 mismatched")
+        self.expect(1, "3F9ABCDE", "2,097,151 passed, 1 mismatched")
 
     def test_one_value_beside_the_format_is_not_rounded_into_it(self):
         self.write(BF16.format("y[bits == 0x3F900123] += 1"))
-        self.expect(1, "3F900123", "which bf16 cannot hold", "1,048,575 passed, 1 mismatched")
+        self.expect(1, "3F900123", "which bf16 cannot hold", "2,097,151 passed, 1 mismatched")
 
     def test_a_fault_of_the_long_calls_alone_is_found(self):
         for fault, statement in [("position", "y[-1] *= x.size != 1 << 19"),

@@ -144,6 +144,9 @@ class Sweeper {
   // Each call gets its inputs afresh, since the target may have changed them.
   Call call_from(std::uint32_t first, void* output, FlagsMode mode = FlagsMode::none,
                  Flags* flags = nullptr) {
+    const bool has_one_call_a_batch =
+        !has_flags() && support_.functions == 1 && !look_.has_given_up_any();
+    const bool is_last = first - work_.first == work_.count - batch_;
     loops_.enumerate(first, is_long() ? 1 : batch_, inputs_.get());
     return {.cell = work_.cell,
             .input = inputs_.get(),
@@ -151,7 +154,8 @@ class Sweeper {
             .count = batch_,
             .flags_mode = mode,
             .flags = flags,
-            .counts_up = is_long()};
+            .counts_up = is_long(),
+            .is_followed = is_long() && has_one_call_a_batch && !is_last};
   }
 
   // A neighbour's flags would hide a missing one, so accumulated flags take a call for each input.

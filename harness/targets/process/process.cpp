@@ -12,6 +12,7 @@
 #include "harness/targets/declared.h"
 #include "harness/targets/patience.h"
 #include "harness/targets/process/protocol.h"
+#include "model/elements.h"
 #include "model/text.h"
 
 namespace castcheck {
@@ -20,7 +21,7 @@ namespace {
 // Importing a large library may well take longer than a call.
 constexpr double kLeastSecondsToGreet = 50;
 
-constexpr std::size_t kMemorySize = 16 << 20;
+constexpr std::size_t kMemorySize = 32 << 20;
 
 // By repeating it, a target shows that the path led it to this very memory.
 std::string write_token(std::span<char> memory) {
@@ -92,16 +93,17 @@ class ProcessTarget : public Target {
   }
 
   void convert(const Call& call) override {
+    const std::optional<SentAhead> ahead = std::exchange(sent_ahead_, std::nullopt);
+    const bool was_sent = ahead && call.counts_up && ahead->first == first_input(call);
+    // Its reply to another call would put the exchange out of step.
+    if (ahead && !was_sent) child_.reset();
     if (!child_) restart();
-    const auto& declared = required_declaration(greeting_.offers, call.cell);
-    const std::span<char> memory =
-        memory_ && protocol::fits_memory(call, kMemorySize) ? memory_->bytes() : std::span<char>();
-    const std::string request =
-        protocol::request(call, declared.first.profile, declared.second.at(call.variant), memory);
-    const protocol::Reply reply = ask(request, patience_.begin(call), [&](std::string_view bytes) {
-      return protocol::parse_reply(bytes, call, memory);
-    });
+    const protocol::Memory memory = was_sent ? ahead->memory : memory_for(call);
+    const protocol::Reply reply =
+        ask(was_sent ? "" : request_for(call, memory), patience_.begin(call),
+            [&](std::string_view bytes) { return protocol::parse_reply(bytes, call, memory); });
     patience_.finish();
+    if (call.is_followed && reply.format && memory.is_used()) send_next(call, memory);
     // The exchange is still in step after these failures, so the process stays.
     protocol::store_reply(reply, call);
   }
@@ -133,6 +135,32 @@ class ProcessTarget : public Target {
   std::uint32_t long_batch() const override { return memory_ ? 1 << 19 : 1; }
 
  private:
+  struct SentAhead {
+    std::uint32_t first;
+    protocol::Memory memory;
+  };
+
+  static std::uint32_t first_input(const Call& call) { return load_element(call.input, 4, 0); }
+
+  protocol::Memory memory_for(const Call& call) const {
+    const protocol::Memory memory{memory_ ? memory_->bytes() : std::span<char>()};
+    return memory_ && memory.fits(call) ? memory : protocol::Memory{};
+  }
+
+  std::string request_for(const Call& call, const protocol::Memory& memory) const {
+    const auto& declared = required_declaration(greeting_.offers, call.cell);
+    return protocol::request(call, declared.first.profile, declared.second.at(call.variant),
+                             memory);
+  }
+
+  // The target works on it while the last call's results are read and judged.
+  void send_next(Call call, const protocol::Memory& last) {
+    sent_ahead_ = {static_cast<std::uint32_t>(first_input(call) + call.count),
+                   {last.bytes, !last.uses_last_quarter}};
+    call.input = &sent_ahead_->first;
+    child_->send_ahead(request_for(call, sent_ahead_->memory));
+  }
+
   protocol::Greeting start() {
     // Each start gets its own, since a call that was given up may still write its results.
     memory_ = SharedMemory::of_size(kMemorySize);
@@ -219,6 +247,7 @@ class ProcessTarget : public Target {
   bool in_caller_;
   std::unique_ptr<Dialogue> child_;     // none after a failure
   std::optional<SharedMemory> memory_;  // none if the target does not use it
+  std::optional<SentAhead> sent_ahead_;
   Patience patience_;
   std::string received_;
   protocol::Greeting greeting_;

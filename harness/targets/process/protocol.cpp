@@ -23,9 +23,10 @@ constexpr std::string_view kReplyMark = "\211RE";
 constexpr std::size_t kGreetingHeaderSize = 16;
 constexpr std::size_t kReplyHeaderSize = 8;
 constexpr std::uint8_t kConvertRequest = 1;
-constexpr std::uint8_t kNamedRequest = 2;  // for a cell that is not standard
-constexpr std::uint8_t kInMemory = 0x80;   // added to either
-constexpr std::uint8_t kCountsUp = 0x40;   // added to that
+constexpr std::uint8_t kNamedRequest = 2;      // for a cell that is not standard
+constexpr std::uint8_t kInMemory = 0x80;       // added to either
+constexpr std::uint8_t kCountsUp = 0x40;       // added to that
+constexpr std::uint8_t kInLastQuarter = 0x20;  // and to that
 constexpr std::string_view kMemoryLine = "memory ";
 constexpr double kMostDeclaredCells = 1e6;
 
@@ -189,18 +190,14 @@ std::optional<Greeting> parse_greeting(std::string_view bytes) {
   return read_greeting_text(bytes, version);
 }
 
-bool fits_memory(const Call& call, std::size_t size) {
-  return call.count * (sizeof(std::uint64_t) + sizeof *call.random) <= size / 2;
-}
-
-std::string request(const Call& call, Profile declared, const Offer& offer,
-                    std::span<char> memory) {
+std::string request(const Call& call, Profile declared, const Offer& offer, const Memory& memory) {
   Conversion cell = call.cell;
   cell.profile = declared;
   const Format format = offer.widen ? widened(cell.from) : cell.from;
-  const bool sends_only_the_first = call.counts_up && format == cell.from && !memory.empty();
-  const int kind = (is_standard(cell) ? kConvertRequest : kNamedRequest) +
-                   (memory.empty() ? 0 : kInMemory) + (sends_only_the_first ? kCountsUp : 0);
+  const bool sends_only_the_first = call.counts_up && format == cell.from && memory.is_used();
+  const int kind =
+      (is_standard(cell) ? kConvertRequest : kNamedRequest) + (memory.is_used() ? kInMemory : 0) +
+      (memory.uses_last_quarter ? kInLastQuarter : 0) + (sends_only_the_first ? kCountsUp : 0);
   std::string bytes = {static_cast<char>(kind),
                        wire_number(cell.from),
                        wire_number(cell.to),
@@ -220,8 +217,8 @@ std::string request(const Call& call, Profile declared, const Offer& offer,
   const std::size_t start = bytes.size();
   const std::size_t inputs_size = call.count * element_size(format);
   const std::size_t randoms = takes_random_bits(cell.round) ? call.count : 0;
-  if (memory.empty()) bytes.resize(start + inputs_size + randoms * sizeof *call.random);
-  char* const elements = memory.empty() ? &bytes[start] : memory.data();
+  if (!memory.is_used()) bytes.resize(start + inputs_size + randoms * sizeof *call.random);
+  char* const elements = memory.is_used() ? memory.bytes.data() : &bytes[start];
   if (call.counts_up) {
     write_counted_inputs(call, sends_only_the_first ? 1 : call.count, format, elements);
   } else {
@@ -234,7 +231,7 @@ std::string request(const Call& call, Profile declared, const Offer& offer,
 
 std::optional<std::string_view> parse_frame(
     std::string_view bytes, const std::function<void(std::uint8_t kind, std::size_t size)>& check,
-    std::span<const char> memory) {
+    const Memory& memory) {
   if (!kReplyMark.starts_with(bytes.substr(0, kReplyMark.size()))) {
     throw stray_bytes(bytes, "in place of a reply");
   }
@@ -245,15 +242,14 @@ std::optional<std::string_view> parse_frame(
     throw bad_reply("sent an error message over the limit of 1 MiB");
   check(kind, size);
   const std::string_view payload = bytes.substr(kReplyHeaderSize);
-  const bool is_in_memory = !memory.empty() && kind != kErrorReply;
+  const bool is_in_memory = memory.is_used() && kind != kErrorReply;
   const std::size_t due = is_in_memory ? 0 : size;
   if (payload.size() < due) return std::nullopt;
   if (payload.size() > due) throw stray_bytes(payload.substr(due), "after a reply");
-  return is_in_memory ? std::string_view(&memory[memory.size() / 2], size) : payload;
+  return is_in_memory ? std::string_view(memory.results(), size) : payload;
 }
 
-std::optional<Reply> parse_reply(std::string_view bytes, const Call& call,
-                                 std::span<const char> memory) {
+std::optional<Reply> parse_reply(std::string_view bytes, const Call& call, const Memory& memory) {
   const std::size_t count = call.count;
   const bool with_flags = call.flags_mode == FlagsMode::per_element;
   std::optional<Format> format;

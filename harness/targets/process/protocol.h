@@ -47,6 +47,18 @@ struct Greeting {
   std::string memory_token;  // in hex, if it has mapped the shared memory
 };
 
+// Where one call's elements and results lie; in the pipes if there are no bytes.
+struct Memory {
+  std::span<char> bytes;
+  bool uses_last_quarter = false;  // for its results, in place of the third
+
+  bool is_used() const { return !bytes.empty(); }
+  bool fits(const Call& call) const {
+    return call.count * (sizeof(std::uint64_t) + sizeof *call.random) <= bytes.size() / 4;
+  }
+  const char* results() const { return &bytes[bytes.size() / 4 * (uses_last_quarter ? 3 : 2)]; }
+};
+
 // Views into the parsed bytes.
 struct Reply {
   std::optional<Format> format;  // of the elements; none if the payload is an error's message
@@ -58,23 +70,20 @@ std::optional<Greeting> parse_greeting(std::string_view bytes);
 std::string_view before_greeting(std::string_view bytes);
 
 // The target is told the profile that it declared, which may not be the one that judges the call.
-// The elements go into `memory`, if there is any.
 std::string request(const Call& call, Profile declared, const Offer& offer,
-                    std::span<char> memory = {});
-// Whether the call's elements, and any reply to it, each fit in half of so many bytes.
-bool fits_memory(const Call& call, std::size_t size);
+                    const Memory& memory = {});
 
 // What follows the header of any reply, or else lies in `memory`. `check` gets the header's kind
 // and size, and may throw.
 std::optional<std::string_view> parse_frame(
     std::string_view bytes, const std::function<void(std::uint8_t kind, std::size_t size)>& check,
-    std::span<const char> memory = {});
+    const Memory& memory = {});
 
 // A target's text, fit for a message.
 std::string as_one_line(std::string_view text);
 
 std::optional<Reply> parse_reply(std::string_view bytes, const Call& call,
-                                 std::span<const char> memory = {});
+                                 const Memory& memory = {});
 // Fills the call's buffers from a reply parsed for it. Throws TargetFailure for an error's message,
 // and for an element that is not a value of the target format.
 void store_reply(const Reply& reply, const Call& call);
