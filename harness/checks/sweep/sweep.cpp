@@ -191,7 +191,9 @@ class Sweeper {
     // Where each element's flags are seen, their union is a sample's business.
     constexpr std::uint32_t kBatchesPerUnion = 16;
     expect(first, output_.data);
-    if ((first - work_.first) % kInputsPerRandomCheck == 0) check_oracle_at_random(first);
+    for (std::uint32_t done = 0; done < batch_; done += usual_batch_) {
+      if ((first + done - work_.first) % kInputsPerRandomCheck == 0) check_oracle_at_random(first);
+    }
     convert(call_from(first, output_.data));
     bool as_expected = loops_.equal(expected_.get(), output_.data, batch_ * size_);
     if (has_flags()) {
