@@ -64,9 +64,9 @@ bool fits_f32(Format format) {
 }
 
 // Takes a reply in blocks, since the exact model is too slow for each element of a sweep.
-class ResultReader {
+class ElementReader {
  public:
-  ResultReader(Format format, const void* elements, const Call& call)
+  ElementReader(Format format, const void* elements, const Call& call)
       : format_(format),
         to_(call.cell.to),
         size_(element_size(format)),
@@ -202,7 +202,7 @@ void write_inputs(const Call& call, Format format, void* elements) {
 }
 
 void read_results(Format format, const void* elements, const Call& call) {
-  ResultReader(format, elements, call).read();
+  ElementReader(format, elements, call).read();
 }
 
 }  // namespace castcheck::protocol
