@@ -72,8 +72,8 @@ void store_list(const BlockReply::List& list, Format to, void* output,
   }
 }
 
-void store_elements(const BlockReply::List& list, const BlockCall& call,
-                    std::vector<UncodedAnswer>* uncoded) {
+void store_lanes(const BlockReply::List& list, const BlockCall& call,
+                 std::vector<UncodedAnswer>* uncoded) {
   const Format element = call.cell.format.element;
   const std::size_t count = call.shape.count();
   Bytes codes(count, kUnwrittenByte & code_mask(element));
@@ -182,7 +182,7 @@ void store_block_reply(const BlockReply& reply, const BlockCall& call) {
   } else if (!has_given_scale(format)) {
     throw TargetFailure(Fault::bad_reply, "returned no scales");
   }
-  store_elements(reply.lanes, call, uncoded_lanes);
+  store_lanes(reply.lanes, call, uncoded_lanes);
   if (!reply.tensor_scale.format) return;
   if (!derives_tensor_scale(format))
     throw TargetFailure(Fault::bad_reply, "returned a tensor scale, which only t=amax derives");
