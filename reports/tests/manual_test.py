@@ -71,7 +71,9 @@ class Reader(Case):
     def type(self, command, shown):
         """The variables and the folder carry over to the next command."""
         state = self.folder / "tools/state"
-        script = f"{command}\nstatus=$?; env -0 >{shlex.quote(str(state))}; exit $status"
+        # Where the tools are conda-forge's, Debian's Python may lack NumPy.
+        typed = command.replace("/usr/bin/python3", "python3")
+        script = f"{typed}\nstatus=$?; env -0 >{shlex.quote(str(state))}; exit $status"
         done = subprocess.run(["bash", "-c", script], cwd=self.environment["PWD"], text=True,
                               env=self.environment, capture_output=True)
         story = "\n".join([f"$ {command}", done.stdout + done.stderr, "The page shows:", *shown])
